@@ -1,0 +1,1 @@
+"""The site: settings, commands, home page, reports and demo."""

@@ -1,0 +1,1 @@
+"""What is inferred: trained models, forecasts and predictions."""

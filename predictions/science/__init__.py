@@ -1,0 +1,1 @@
+"""Estimators, tuning, validation and explanations: arrays in, arrays out, no Django."""

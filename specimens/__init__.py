@@ -1,0 +1,1 @@
+"""What was observed: projects, materials, mixes, specimens, readings and results."""

@@ -1,0 +1,1 @@
+"""The arithmetic of the test standards: pure functions, no Django."""

@@ -1,0 +1,1 @@
+from labsys.settings import *  # noqa: F403
