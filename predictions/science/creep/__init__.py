@@ -1,0 +1,1 @@
+"""Forecasts of how far a loaded specimen will go on deforming."""

@@ -1,0 +1,89 @@
+"""A specimen's readings under constant load, and the forecast made from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+MAX_POINTS = 100
+
+
+def thin(days: ArrayLike, values: ArrayLike) -> tuple[Floats, Floats]:
+    """The readings after loading, in order of time; a logger's are reduced to MAX_POINTS medians."""
+    days, values = np.asarray(days, dtype=float), np.asarray(values, dtype=float)
+    usable = (days > 0) & np.isfinite(days) & np.isfinite(values)
+    days, values = days[usable], values[usable]
+    order = np.lexsort((values, days)) if len(days) <= MAX_POINTS else np.argsort(days, kind="stable")
+    days, values = days[order], values[order]
+    if len(days) <= MAX_POINTS:
+        return days, values
+    # The bins narrow towards the last reading, where a forecast starts.
+    edges = days[-1] * (days[0] / days[-1]) ** (np.linspace(1, 0, MAX_POINTS + 1)[1:-1] ** 2)
+    starts = np.setdiff1d(np.searchsorted(days, edges), [0, len(days)])
+    days, values = (np.array([np.median(part) for part in np.split(a, starts)]) for a in (days, values))
+    return days, values
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Deformation against days under load, thinned. Values, limit, thickness and x0 share any one unit."""
+
+    code: str
+    product: str
+    days: Floats
+    values: Floats
+    limit: float | None = None
+    thickness: float | None = None
+    x0: float | None = None
+    load: float | None = None
+    descriptors: Mapping[str, float | str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        days, values = thin(self.days, self.values)
+        object.__setattr__(self, "days", days)
+        object.__setattr__(self, "values", values)
+
+    @property
+    def bound(self) -> float | None:
+        """What no forecast may pass: the lower of limit and thickness, unless a reading has passed it."""
+        highest = self.values.max(initial=0)
+        return min((b for b in (self.limit, self.thickness) if b and b >= highest), default=None)
+
+    @property
+    def limit_lifted(self) -> bool:
+        declared = self.limit or self.thickness
+        return bool(declared and self.values.max(initial=0) > declared)
+
+    def until(self, day: float) -> Self:
+        """The curve as it was known on that day."""
+        known = self.days <= day
+        return type(self)(**{**vars(self), "days": self.days[known], "values": self.values[known]})
+
+    def as_json(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self)} | {
+            "days": self.days.tolist(),
+            "values": self.values.tolist(),
+            "descriptors": dict(self.descriptors),
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**data)
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A forecast with its 90 % band, on the days that were asked for."""
+
+    days: Floats
+    ml: Floats
+    lower: Floats
+    upper: Floats
+    learned: bool  # False: the curve's own trend, continued
+    approximate: bool  # too few products were held out to measure the band
+    checked_until_days: float  # forecasts this far ahead have been compared with real readings
+    unfamiliar: bool  # the curve is unlike those that the model learned from

@@ -1,0 +1,77 @@
+"""How far predictions lie from measurements, by the textbook formulas.
+
+Each takes the measured values first. A score that the data leave undefined is NaN.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def r(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Pearson's correlation coefficient."""
+    a, b = _centred(measured), _centred(predicted)
+    return _ratio(np.sum(a * b), np.sqrt(np.sum(a**2) * np.sum(b**2)))
+
+
+def r2(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """The coefficient of determination, which unlike R squared is lowered by a bias."""
+    return 1 - rrse(measured, predicted) ** 2
+
+
+def vaf(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Variance accounted for, in per cent."""
+    return 100 * (1 - _ratio(np.var(_errors(measured, predicted)), np.mean(_centred(measured) ** 2)))
+
+
+def rmse(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Root mean squared error."""
+    return float(np.sqrt(np.mean(_errors(measured, predicted) ** 2)))
+
+
+def mae(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Mean absolute error."""
+    return float(np.mean(np.abs(_errors(measured, predicted))))
+
+
+def mape(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Mean absolute error in per cent of each measured value, leaving out those that are zero."""
+    values = np.asarray(measured, dtype=float)
+    shares = _errors(values, predicted)[values != 0] / values[values != 0]
+    return 100 * _ratio(np.sum(np.abs(shares)), len(shares))
+
+
+def rae(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Relative absolute error: 1 is as wrong as always answering the mean."""
+    return _ratio(mae(measured, predicted), np.mean(np.abs(_centred(measured))))
+
+
+def rrse(measured: ArrayLike, predicted: ArrayLike) -> float:
+    """Root relative squared error: 1 is as wrong as always answering the mean."""
+    return _ratio(rmse(measured, predicted), np.sqrt(np.mean(_centred(measured) ** 2)))
+
+
+METRICS: dict[str, Callable[[ArrayLike, ArrayLike], float]] = {
+    metric.__name__: metric for metric in (r, r2, vaf, rmse, mae, mape, rae, rrse)
+}
+
+
+def scores(measured: ArrayLike, predicted: ArrayLike) -> dict[str, float | None]:
+    """Every metric by its name, ready for JSON: None where it is undefined."""
+    values = {name: metric(measured, predicted) for name, metric in METRICS.items()}
+    return {name: value if np.isfinite(value) else None for name, value in values.items()}
+
+
+def _errors(measured: ArrayLike, predicted: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(predicted, dtype=float) - np.asarray(measured, dtype=float)
+
+
+def _centred(values: ArrayLike) -> NDArray[np.float64]:
+    array = np.asarray(values, dtype=float)
+    # The mean of equal values can differ from them by a rounding error.
+    return array - array.mean() if np.ptp(array) else np.zeros_like(array)
+
+
+def _ratio(above: float | np.floating, below: float | np.floating) -> float:
+    return float(above / below) if below else float("nan")

@@ -1,0 +1,44 @@
+"""Trained models as bytes, in a format that cannot run code when it is loaded."""
+
+from importlib.metadata import version
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile
+
+import skops.io
+
+OUR_MODULES = "predictions.science."
+# What our models hold beyond the types that skops trusts by itself.
+LIBRARY_TYPES = frozenset(
+    {
+        "sklearn.tree._tree.Tree",
+        "sklearn.gaussian_process.kernels.ConstantKernel",
+        "sklearn.gaussian_process.kernels.Matern",
+        "sklearn.gaussian_process.kernels.Product",
+        "sklearn.gaussian_process.kernels.Sum",
+        "sklearn.gaussian_process.kernels.WhiteKernel",
+    }
+)
+
+
+class UnreadableModelError(ValueError):
+    """The bytes are not a model that this program saved."""
+
+
+def dumps(estimator: object) -> bytes:
+    return skops.io.dumps(estimator, compression=ZIP_DEFLATED, compresslevel=1)
+
+
+def loads(data: bytes) -> Any:
+    try:
+        types = skops.io.get_untrusted_types(data=data)
+    except (BadZipFile, KeyError) as error:
+        raise UnreadableModelError("This is not a saved model.") from error
+    foreign = [name for name in types if name not in LIBRARY_TYPES and not name.startswith(OUR_MODULES)]
+    if foreign:
+        raise UnreadableModelError(f"The model holds types that are not trusted: {', '.join(foreign)}.")
+    return skops.io.loads(data, trusted=types)
+
+
+def library_versions() -> dict[str, str]:
+    """What a saved model depends on. It must be retrained when one of these changes."""
+    return {name: version(name) for name in ("labsys", "numpy", "scipy", "scikit-learn", "skops")}
