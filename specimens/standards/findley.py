@@ -200,7 +200,7 @@ def _number(value: float | None) -> float | None:
 
 
 def _late_enough(t: NDArray[np.float64], rules: Rules) -> NDArray[np.bool_]:
-    """The day-7 reading and all after it. Only the one nearest to day 7 may be early, not a logger's stream."""
+    """The day-7 reading and all after it. Only the one nearest to day 7 may be early, not a logged run."""
     start = rules.fit_from_hours
     if t.size:
         nearest = t[np.abs(t - start).argmin()]

@@ -1,0 +1,81 @@
+"""What a set of results comes to, and whether it meets a specification."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from specimens.standards.rounding import half_up
+
+MAX_RANGE_PCT = 15.0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Unrounded. `deviation` is the sample's, and needs two results; `range_pct` is of the mean."""
+
+    count: int
+    mean: float
+    deviation: float | None
+    lowest: float
+    highest: float
+    range_pct: float | None
+    flags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`passed` is None when there is no limit, or too few results to judge."""
+
+    passed: bool | None
+    rule: str
+    reasons: tuple[str, ...]
+
+
+def summarise(values: Sequence[float], max_range_pct: float | None = MAX_RANGE_PCT) -> Summary | None:
+    """A wide range is flagged, and no result is dropped. None for an empty set."""
+    if not values:
+        return None
+    mean, lowest, highest = statistics.fmean(values), min(values), max(values)
+    range_pct = 100 * (highest - lowest) / abs(mean) if mean else None
+    flags = []
+    if range_pct is not None and max_range_pct is not None and round(range_pct, 9) > max_range_pct:
+        shown = half_up(range_pct, 1 if range_pct >= max_range_pct + 1 else 0.01)
+        flags.append(f"The range is {shown:g} % of the mean, above {max_range_pct:g} %.")
+    deviation = statistics.stdev(values) if len(values) > 1 else None
+    return Summary(len(values), mean, deviation, lowest, highest, range_pct, tuple(flags))
+
+
+def judge(
+    values: Sequence[float],
+    *,
+    min_mean: float | None = None,
+    min_single: float | None = None,
+    max_mean: float | None = None,
+    max_single: float | None = None,
+    min_count: int = 1,
+    step: float | None = 0.1,
+    unit: str = "MPa",
+) -> Verdict:
+    """Compare the figures as they are reported, rounded to `step`, so that a reader can check the verdict."""
+    limits = [
+        ("mean", "at least", min_mean, statistics.fmean),
+        ("lowest result", "at least", min_single, min),
+        ("mean", "at most", max_mean, statistics.fmean),
+        ("highest result", "at most", max_single, max),
+    ]
+    rules, reasons = [], []
+    for name, side, limit, figure_of in limits:
+        if limit is None:
+            continue
+        demand = f"{side} {limit:g} {unit}".rstrip()
+        rules.append(f"{name} {demand}")
+        if values:
+            figure = half_up(figure_of(values), step or 1e-12)
+            if figure < limit if side == "at least" else figure > limit:
+                reasons.append(f"The {name} is {figure:g} and must be {demand}.")
+    if not rules:
+        return Verdict(None, "", ("No limit is specified.",))
+    rule = ", ".join(rules)
+    if len(values) < (needed := max(min_count, 1)):
+        return Verdict(None, rule, (f"Valid results: {len(values)} of the {needed} that a verdict needs.",))
+    return Verdict(not reasons, rule, tuple(reasons))
