@@ -1,1 +1,1 @@
-"""From a file as a person or an instrument saved it to a typed table. No Django."""
+"""A user's file to a typed table. `errors`, `options`, `numbers` and `units` load without pandas."""

@@ -1,0 +1,82 @@
+import csv
+import re
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.core.management.base import CommandParser
+
+from specimens.management.table_command import TableCommand, explain
+from specimens.tables.column import Column
+from specimens.tables.errors import Ambiguous, quoted
+from specimens.tables.grid import Kind
+from specimens.tables.table import Description
+from specimens.tables.units import split_header
+
+_FORMULA = re.compile(r"'*(?:[=@]|[-+](?![\d.,]*$))")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CHUNK_ROWS = 20_000
+
+
+class Command(TableCommand):
+    help = "Prints a file's table as it was understood, as plain CSV with one header row."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", help="CSV, TSV, instrument text, xlsx, xls or ods")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with self.reading(options["file"]) as table:
+            descriptions = table.describe()
+            columns = [_values(*pair) for pair in zip(table.columns, descriptions, strict=True)]
+        for about in descriptions:
+            self.stderr.write(f"{quoted(about.header)}: {about.understood}", style_func=str)
+            if about.problem:
+                self.stderr.write(f"{explain(about.problem)}\nThat is shown as it was typed.")
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(_text(_heading(column)) for column in table.columns)
+        for start in range(0, len(table), _CHUNK_ROWS):
+            writer.writerows(
+                zip(*(_printed(values[start : start + _CHUNK_ROWS]) for values in columns), strict=True)
+            )
+
+
+def _heading(column: Column) -> str:
+    """A unit from a row of its own joins the name."""
+    unit = column.unit or column.cell_unit
+    if column.kind == Kind.NUMBER and unit and split_header(column.header)[1] != unit:
+        return f"{column.name} ({unit})"
+    return column.header
+
+
+def _values(column: Column, about: Description) -> np.ndarray:
+    if column.kind == Kind.MOMENT and not about.problem:
+        return column.moments().tz_convert(None).to_numpy()
+    if column.kind != Kind.NUMBER:
+        return column.text()
+    if isinstance(about.problem, Ambiguous):
+        raise about.problem  # Printed as typed, 1.234 would pass for a decimal.
+    if not about.problem:
+        return column.numbers()
+    wrong = (column.kinds != Kind.NUMBER) | np.isin(
+        column.rows, [problem.row or 0 for problem in about.problem.problems]
+    )
+    wrong |= np.isin(np.strings.lower(column.cells), ["nan", "inf", "-inf"])
+    sound = replace(column, kinds=np.where(wrong, Kind.EMPTY, column.kinds))
+    return np.where(wrong, column.text(), np.array(_printed(sound.numbers()), object))
+
+
+def _printed(values: np.ndarray) -> list[str]:
+    if values.dtype.kind == "f":
+        return [repr(value).removesuffix(".0") if value == value else "" for value in values.tolist()]
+    if values.dtype.kind == "M":
+        texts = np.datetime_as_string(values, "us").tolist()
+        return ["" if text == "NaT" else f"{text.rstrip('0').rstrip('.')}Z" for text in texts]
+    return list(map(_text, values))
+
+
+@lru_cache(maxsize=4096)
+def _text(text: str) -> str:
+    """Text that neither a spreadsheet nor a terminal will act on."""
+    text = _CONTROL.sub(" ", text)
+    return f"'{text}" if _FORMULA.match(text) and text.strip("-") else text

@@ -1,0 +1,278 @@
+"""One column of a table, read as text, numbers, durations or moments."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from specimens.tables.errors import Ambiguous, Problem, Problems, TableError, quoted
+from specimens.tables.grid import CLOCK, WITH_UNIT, Kind
+from specimens.tables.moments import Moments, read_moments
+from specimens.tables.numbers import decimal_mark_of, parse_number, reads_either_way, which_mark
+from specimens.tables.options import Options
+from specimens.tables.units import Unit, header_key, known_unit, symbols_for, unit_named
+
+# How spreadsheets are told that a cell is text: '=1+1 and ="007".
+_GUARDED = re.compile(r"""'('*[-=+@].*)|="([^"]*)\"""", re.DOTALL)
+_SAMPLE = 2000
+
+
+@dataclass(eq=False, repr=False)
+class Column:
+    """Each way of reading it gives one value for each of the table's rows, or raises TableError."""
+
+    header: str
+    name: str  # The header without its unit.
+    unit: str | None
+    rows: np.ndarray
+    cells: np.ndarray
+    kinds: np.ndarray
+    options: Options
+    stored_numbers: np.ndarray | None = None
+    file_decimal: str | None = None  # What the rest of the file says the decimal mark is.
+
+    def __repr__(self) -> str:
+        return f"<Column {self.header!r}>"
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What most of its filled cells hold."""
+        counts = np.bincount(self.kinds, minlength=len(Kind))
+        counts[Kind.EMPTY] = 0
+        kind = Kind(int(counts.argmax()))
+        return Kind.TEXT if kind == Kind.NUMBER and self._has_leading_zeros() else kind
+
+    @property
+    def filled(self) -> np.ndarray:
+        return self.kinds != Kind.EMPTY
+
+    @property
+    def quantity(self) -> str | None:
+        """What its unit measures: "length", "time", "force", "stress", "ratio" and so on."""
+        unit = unit_named(self.unit or "")
+        return unit.quantity if unit else None
+
+    @property
+    def cell_unit(self) -> str | None:
+        """The unit typed after its first value, as in `5.11 mm`."""
+        return _without_unit(self.cells[self.filled.argmax()])[1] if len(self.cells) else None
+
+    @property
+    def slug(self) -> str:
+        """`Humidity (%)` is `humidity_pct`."""
+        unit = (
+            f" {'days' if self.unit == 'd' else self.unit}" if self.unit and not unit_named(self.name) else ""
+        )
+        words = (self.name + unit).replace("%", " pct").translate(str.maketrans("²³µ", "23u"))
+        return "_".join(re.findall(r"[^\W_]+", words.lower())) or self.header
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """The names that it answers to."""
+        return {header_key(self.header), header_key(self.name), header_key(self.slug)}
+
+    @property
+    def has_times_of_day(self) -> bool:
+        return any(re.search(r"(?<![\d:])(?!00:00(:00)?$)\d+:\d\d", cell) for cell in self.cells[:_SAMPLE])
+
+    def values(self) -> np.ndarray | pd.DatetimeIndex:
+        """As what most of its cells are: numbers in its own unit, moments, or text with None for no value."""
+        if self.kind in (Kind.NUMBER, Kind.EMPTY):
+            return self.numbers()
+        if self.kind == Kind.MOMENT:
+            return self.moments()
+        return np.where(self.cells == "", None, self.text())
+
+    def text(self, *, required: bool = False) -> np.ndarray:
+        """As typed, so that `007` stays `007`. An empty cell is ""."""
+        if required:
+            self.refuse(self.cells == "", "The cell is empty.")
+        codes, texts = pd.factorize(self.cells.astype(object))
+        return np.array([_unguarded(text) for text in texts], object)[codes]
+
+    def numbers(
+        self, unit: str | None = None, *, assume: str | None = None, required: bool = False
+    ) -> np.ndarray:
+        """Floats, NaN for an empty cell, converted to `unit` if one is given.
+
+        A column that names no unit is taken to be in `assume`; without that, the unit is asked for.
+        """
+        if required:
+            self.refuse(~self.filled, "The cell is empty.")
+        wanted = known_unit(unit) if unit else None
+        own = self._unit_for(wanted, assume) if wanted else unit_named(self.unit or "")
+        values = self._plain_numbers()
+        if values is None:
+            values = self._typed_numbers(own)
+        if own and wanted:
+            with np.errstate(over="ignore"):
+                values = own.convert(values, wanted)
+            self.refuse(np.isinf(values), "{} is too large a number.")
+        return values
+
+    def elapsed(self, unit: str = "d", *, assume: str | None = None, required: bool = False) -> np.ndarray:
+        """Durations, from numbers in any unit of time or from `h:mm:ss`."""
+        if self.kind != Kind.CLOCK:
+            return self.numbers(unit, assume=assume, required=required)
+        if required:
+            self.refuse(~self.filled, "The cell is empty.")
+        return known_unit("s").convert(self._each(self._clock_seconds), known_unit(unit))
+
+    def moments(self, clock: "Column | None" = None, *, required: bool = False) -> pd.DatetimeIndex:
+        """Times in UTC, NaT for an empty cell. `clock` is a column that holds these dates' times of day."""
+        if required:
+            self.refuse(~self.filled, "The cell is empty.")
+        if clock is None:
+            return self.dates.utc
+        clock.refuse(self.filled & (clock.kinds != Kind.CLOCK), "{} is not a time of day.")
+        dates = self.cells
+        for midnight in (" 00:00:00", "T00:00:00", " 00:00"):
+            dates = np.strings.replace(dates, midnight, "")
+        both = replace(self, header=f"{self.header} and {clock.header}", cells=dates + " " + clock.cells)
+        return both.dates.utc
+
+    @cached_property
+    def dates(self) -> Moments:
+        cells = self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
+        header = self.header if not self.unit or self.unit in self.header else f"{self.header} ({self.unit})"
+        return read_moments(cells, self.rows, header, self.options)
+
+    def refuse(self, wrong: np.ndarray, message: str) -> None:
+        """Raises TableError for the rows where `wrong` is true. `{}` in the message stands for the cell."""
+        if len(at := np.flatnonzero(wrong)):
+            problems = (
+                Problem(message.replace("{}", quoted(self.cells[i])), int(self.rows[i]), self.header)
+                for i in at
+            )
+            raise TableError(problems, count=len(at))
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The marks that its own cells prove."""
+        at = np.flatnonzero(self.kinds == Kind.NUMBER)
+        if self.stored_numbers is not None:
+            at = at[~self.stored_numbers[at]]
+        sample = self.cells[at[:: len(at) // _SAMPLE + 1]].tolist()
+        return {mark for cell in sample if (mark := decimal_mark_of(_without_unit(cell)[0]))}
+
+    @property
+    def decimal(self) -> str | None:
+        if self.options.decimal or not self.decimal_marks:
+            return self.options.decimal or self.file_decimal
+        return next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else None
+
+    def _has_leading_zeros(self) -> bool:
+        sample = self.cells[:_SAMPLE].tolist()
+        return all(cell.isdigit() for cell in sample if cell) and any(
+            re.match(r"0\d", cell) for cell in sample
+        )
+
+    def _unit_for(self, wanted: Unit, assume: str | None) -> Unit:
+        name = self.unit or self.cell_unit or assume
+        if wanted.quantity == "force":  # Weights are given as what they weigh.
+            name = {"lb": "lbf", "kg": "kgf"}.get(name or "", name)
+        own = unit_named(name or "")
+        if own and own.quantity == wanted.quantity:
+            return own
+        if not self.filled.any():
+            return wanted
+        raise Ambiguous(
+            f"{quoted(name)} is not a unit of {wanted.quantity}. Which is meant?"
+            if name
+            else "In which unit is it?",
+            option="units",
+            subject=self.header,
+            choices=symbols_for(wanted.quantity),
+            column=self.header,
+        )
+
+    def _plain_numbers(self) -> np.ndarray | None:
+        """The quick way, for a column of nothing but ordinary numbers."""
+        if (self.kinds > Kind.NUMBER).any():
+            return None
+        cells = self.cells if self.filled.all() else self.cells[self.filled]
+        if self.decimal != "point" and (np.strings.find(cells, ".") >= 0).any():
+            return None
+        if self.decimal == "comma":
+            cells = np.strings.replace(cells, ",", ".")
+        try:
+            with np.errstate(over="ignore"):
+                numbers = cells.astype(float)
+        except ValueError:
+            return None
+        values = np.full(len(self.cells), np.nan)
+        values[self.filled] = numbers
+        return values if np.isfinite(numbers).all() else None
+
+    def _typed_numbers(self, own: Unit | None) -> np.ndarray:
+        decimal = self.decimal
+        units_seen: list[Unit] = [own] if own else []
+
+        def read(cell: str) -> float:
+            number, symbol = _without_unit(_unguarded(cell).removeprefix("'"))
+            if decimal is None and reads_either_way(number):
+                raise which_mark(number)
+            value = parse_number(number, decimal)
+            if not symbol:
+                return value
+            units_seen.append(known_unit(symbol))
+            if units_seen[-1].quantity != units_seen[0].quantity:
+                raise TableError(f"{quoted(cell)} is not in a unit of {units_seen[0].quantity}.")
+            return units_seen[-1].convert(value, units_seen[0])
+
+        if self.stored_numbers is None:
+            return self._each(read)
+        values = self._each(read, self.filled & ~self.stored_numbers)
+        values[self.stored_numbers] = self.cells[self.stored_numbers].astype(float)
+        return values
+
+    def _clock_seconds(self, cell: str) -> float:
+        clock = CLOCK.fullmatch(cell)
+        if not clock or clock[4] or int(clock[2]) > 59:
+            raise TableError(f"{quoted(cell)} is not a duration such as 36:30:00.")
+        if clock[3]:
+            return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
+        larger = {"h": 3600, "hh:mm": 3600, "h:mm": 3600, "min": 60, "mm:ss": 60}.get(self.unit or "")
+        if larger is None:
+            question = f"Does {quoted(cell)} start with hours or with minutes?"
+            raise Ambiguous(question, option="units", subject=self.header, choices=["h", "min"])
+        return (int(clock[1]) + int(clock[2]) / 60) * larger
+
+    def _each(self, read: Callable[[str], float], where: np.ndarray | None = None) -> np.ndarray:
+        """Reads cell by cell, each different text once."""
+        values = np.full(len(self.cells), np.nan)
+        at = np.flatnonzero(self.filled if where is None else where)
+        known: dict[str, float] = {}
+        problems = Problems()
+        for i, cell in zip(at.tolist(), self.cells[at], strict=True):
+            try:
+                if cell not in known:
+                    known[cell] = read(cell)
+                values[i] = known[cell]
+            except Ambiguous as asked:
+                raise Ambiguous(
+                    asked.question,
+                    option=asked.option,
+                    choices=asked.choices,
+                    subject=asked.subject,
+                    row=int(self.rows[i]),
+                    column=self.header,
+                ) from None
+            except TableError as error:
+                problems.add(str(error), int(self.rows[i]), self.header)
+        problems.raise_any()
+        return values
+
+
+def _unguarded(text: str) -> str:
+    guarded = _GUARDED.fullmatch(text)
+    return (guarded[1] or guarded[2]) if guarded else text
+
+
+def _without_unit(cell: str) -> tuple[str, str | None]:
+    measure = None if cell[-1:].isdigit() and "/" not in cell else WITH_UNIT.fullmatch(cell)
+    unit = unit_named(measure[2]) if measure else None
+    return (measure[1], unit.symbol) if measure and unit else (cell, None)

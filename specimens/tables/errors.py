@@ -1,0 +1,100 @@
+"""What is wrong with a file, or still open, in words for the person who brought it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+
+MAX_PROBLEMS = 200
+PROBLEMS_IN_MESSAGE = 10
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    row: int | None = None
+    column: str | None = None
+
+    def __str__(self) -> str:
+        row = f"row {self.row}" if self.row else ""
+        column = f"column {quoted(self.column)}" if self.column else ""
+        place = ", ".join(filter(None, [row, column]))
+        return f"{place[0].upper()}{place[1:]}: {self.message}" if place else self.message
+
+
+class TableError(ValueError):
+    """One problem or many. `count` is how many there are; `problems` holds the first of them."""
+
+    def __init__(
+        self,
+        problems: str | Iterable[Problem],
+        *,
+        row: int | None = None,
+        column: str | None = None,
+        count: int = 0,
+    ) -> None:
+        if isinstance(problems, str):
+            problems = [Problem(problems, row, column)]
+        self.problems = list(islice(problems, MAX_PROBLEMS))
+        self.count = max(count, len(self.problems))
+        lines = [str(problem) for problem in self.problems[:PROBLEMS_IN_MESSAGE]]
+        if self.count > len(lines):
+            lines.append(f"… and {self.count - len(lines):,} more.")
+        super().__init__("\n".join(lines))
+
+
+class Ambiguous(TableError):
+    """A question that the file does not settle.
+
+    `option` names the field of `Options` that does, and `subject` the key within `columns` or `units`.
+    `Options.answering` applies one of the `choices`.
+    """
+
+    def __init__(
+        self,
+        question: str,
+        *,
+        option: str = "",
+        choices: Sequence[str] = (),
+        subject: str | None = None,
+        row: int | None = None,
+        column: str | None = None,
+    ) -> None:
+        super().__init__(question, row=row, column=column)
+        self.question = str(self)
+        self.option = option
+        self.choices = tuple(choices)
+        self.subject = subject
+
+
+class Problems:
+    """Gathers the problems of several columns, so that a file is mended in one go."""
+
+    def __init__(self) -> None:
+        self._found: list[Problem] = []
+        self._count = 0
+
+    def add(self, message: str, row: int | None = None, column: str | None = None) -> None:
+        self._count += 1
+        if len(self._found) < MAX_PROBLEMS:
+            self._found.append(Problem(message, row, column))
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except Ambiguous:
+            raise
+        except TableError as error:
+            self._found += error.problems
+            self._count += error.count
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise TableError(sorted(self._found, key=lambda problem: problem.row or 0), count=self._count)
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: short, and with no character that a terminal would obey."""
+    shown = "".join(character if character.isprintable() else " " for character in text[:60])
+    return f"“{shown}{'…' if len(text) > 60 else ''}”"

@@ -1,0 +1,10 @@
+"""The largest file that is read. Each limit is well above what a lab brings."""
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 50_000_000
+MAX_SHEETS = 500
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_WORKBOOK_MEMORY_BYTES = 2_000_000_000
+MAX_WORKBOOK_SECONDS = 300

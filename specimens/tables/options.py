@@ -1,0 +1,46 @@
+"""What a person can say about a file that the file does not say itself."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from specimens.tables.errors import TableError, quoted
+
+CHOICES = {
+    "decimal": ("point", "comma"),
+    "date_order": ("dmy", "mdy", "ymd"),
+    "repeated_time": ("first", "second", "in-order"),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str | None = None
+    code_page: str = "cp1252"
+    sheet: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+    time_zone: str = "UTC"
+    repeated_time: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)  # meaning: header
+    units: dict[str, str] = field(default_factory=dict)  # header: unit
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise TableError(f"{quoted(str(value))} is not one of {', '.join(choices)}.")
+
+    def as_json(self) -> dict[str, Any]:
+        """`Options(**options.as_json())` gives the same options back."""
+        return asdict(self)
+
+    def answering(self, option: str, choice: str, subject: str | None = None) -> Self:
+        """These options, with the answer to an `Ambiguous` question added."""
+        answer: Any = choice
+        if option in ("columns", "units"):
+            answer = {**getattr(self, option), subject: choice}
+        elif option == "header_row":
+            if not choice.isdecimal():
+                raise TableError(f"{quoted(choice)} is not a row number.")
+            answer = int(choice)
+        return replace(self, **{option: answer})

@@ -1,0 +1,136 @@
+"""A table: its columns, found by what they mean, and an account of how it was understood."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from specimens.tables.column import Column
+from specimens.tables.errors import Ambiguous, TableError, quoted
+from specimens.tables.grid import Kind
+from specimens.tables.options import Options
+from specimens.tables.units import header_key
+
+_DATE_NAMES = ("timestamp", "date time", "date and time", "date", "datum", "datum uhrzeit", "zeitstempel")
+_CLOCK_NAMES = ("time", "time of day", "clock", "uhrzeit", "zeit", "heure")
+
+
+@dataclass(frozen=True)
+class Description:
+    header: str
+    name: str
+    unit: str | None
+    understood: str
+    problem: TableError | None = None
+
+
+@dataclass(eq=False)
+class Table:
+    columns: list[Column]
+    rows: np.ndarray  # The file's own number for each row.
+    options: Options
+    header_row: int | None = None
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)  # What was left out, for the person to see.
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def find(self, meaning: str, *synonyms: str) -> Column | None:
+        """The column called by the first of these names that any is, whatever its case, spacing or unit.
+
+        A person's choice for `meaning`, in `Options.columns`, comes first.
+        """
+        chosen = self.options.columns.get(meaning)
+        for name in [chosen] if chosen else [meaning, *synonyms]:
+            key = header_key(name)
+            matches = (
+                [column for column in self.columns if chosen and column.header == name]
+                or [column for column in self.columns if key and key in column.keys]
+                or [column for column in self.columns if column.header == name]
+            )
+            exact = [column for column in matches if header_key(column.header) == key and column.unit]
+            if len(exact) == 1 or len(matches) == 1:
+                return (exact or matches)[0]
+            if matches:
+                raise self._which(f"Several columns could hold {quoted(meaning)}.", meaning, matches)
+        if chosen:
+            raise self._which(f"There is no column {quoted(chosen)}.", meaning, self.columns)
+        return None
+
+    def require(self, meaning: str, *synonyms: str) -> Column:
+        if column := self.find(meaning, *synonyms):
+            return column
+        raise self._which(f"There is no column {quoted(meaning)}.", meaning, self.columns)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.require(name)
+
+    def number_columns(self) -> list[Column]:
+        """Those with a number in most rows, left to right: a trace's channels, without the settings beside."""
+        return [column for column in self.columns if (column.kinds == Kind.NUMBER).sum() * 2 > len(self)]
+
+    def moment_columns(self, meaning: str, *synonyms: str) -> tuple[Column, Column | None] | None:
+        """The column that says when, by name or else as the only one of dates; and its times of day, if apart."""
+        dated = [column for column in self.columns if column.kind == Kind.MOMENT]
+        date = self.find(meaning, *synonyms, *_DATE_NAMES)
+        if date is None and len(dated) > 1:
+            raise self._which(f"Several columns could hold {quoted(meaning)}.", meaning, dated)
+        if date is None and not dated:
+            return None
+        date = date or dated[0]
+        clock = self.find("time of day", *_CLOCK_NAMES) if not date.has_times_of_day else None
+        return date, clock if clock and clock.kind == Kind.CLOCK else None
+
+    def moments(self, meaning: str, *synonyms: str, required: bool = False) -> pd.DatetimeIndex:
+        """The times, in UTC, of `moment_columns`."""
+        date, clock = self.moment_columns(meaning, *synonyms) or (self.require(meaning), None)
+        return date.moments(clock, required=required)
+
+    def leave_out(self, column: Column, reason: str) -> None:
+        if (note := f"Left out column {quoted(column.header)}: {reason}.") not in self.notes:
+            self.notes.append(note)
+
+    def frame(self) -> pd.DataFrame:
+        """Every column under its header, as what most of its cells are, indexed by the file's row numbers."""
+        return pd.DataFrame(
+            {column.header: column.values() for column in self.columns}, index=pd.Index(self.rows, name="row")
+        )
+
+    def describe(self) -> list[Description]:
+        return [_describe(column) for column in self.columns]
+
+    @staticmethod
+    def _which(question: str, meaning: str, columns: list[Column]) -> Ambiguous:
+        headers = [column.header for column in columns]
+        return Ambiguous(f"{question} Which is meant?", option="columns", subject=meaning, choices=headers)
+
+
+def _describe(column: Column) -> Description:
+    understood = {Kind.EMPTY: "empty", Kind.NUMBER: "numbers", Kind.MOMENT: "dates", Kind.CLOCK: "times"}.get(
+        column.kind, "text"
+    )
+    try:
+        column.values()
+    except TableError as problem:
+        return Description(column.header, column.name, column.unit, understood, problem)
+    if column.kind == Kind.MOMENT:
+        understood += f", {column.dates.understood}"
+    elif column.kind == Kind.NUMBER:
+        understood += f" in {column.unit}" if column.unit else ""
+        understood += ", with a decimal comma" if column.decimal == "comma" else ""
+    return Description(column.header, column.name, column.unit, understood)
+
+
+def distinct(headers: list[str]) -> list[str]:
+    """The second `Load` becomes `Load #2`."""
+    seen: Counter[str] = Counter()
+    result = []
+    for header in headers:
+        while seen[header]:
+            seen[header] += 1
+            header = f"{header} #{seen[header]}"
+        seen[header] += 1
+        result.append(header)
+    return result

@@ -1,0 +1,155 @@
+"""The units that labs write, and how a header gives one."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from specimens.tables.errors import TableError, quoted
+
+
+@dataclass(frozen=True)
+class Unit:
+    symbol: str
+    quantity: str
+    size: float
+    zero: float = 0.0
+
+    def convert(self, values: Any, to: "Unit") -> Any:
+        if self == to:
+            return values
+        if self.size >= to.size:  # A whole-number factor keeps 5110 µm at exactly 5.11 mm.
+            return (values - self.zero) * (self.size / to.size) + to.zero
+        return (values - self.zero) / (to.size / self.size) + to.zero
+
+
+# Quantity: {"symbol other spellings": size}
+_SIZES: dict[str, dict[str, float]] = {
+    "length": {
+        "mm millimetre millimetres millimeter millimeters": 1e6,
+        "µm um micron microns micrometre micrometres micrometer micrometers": 1e3,
+        "nm": 1,
+        "cm": 1e7,
+        "m metre metres meter meters": 1e9,
+        'in inch inches "': 25.4e6,
+        "mil mils thou": 25.4e3,
+        "ft": 304.8e6,
+    },
+    "time": {
+        "d day days tag tage jour jours": 86400e9,
+        "h hr hrs hour hours std stunden heures": 3600e9,
+        "min mins minute minutes minuten": 60e9,
+        "s sec secs second seconds sek sekunden": 1e9,
+        "ms msec millisecond milliseconds": 1e6,
+        "µs us usec microsecond microseconds": 1e3,
+        "ns": 1,
+        "wk week weeks wochen": 7 * 86400e9,
+        "yr year years jahre": 365 * 86400e9,
+    },
+    "force": {
+        "N newton newtons": 1e3,
+        "kN": 1e6,
+        "MN": 1e9,
+        "mN": 1,
+        "daN": 1e4,
+        "kgf kp": 9806.65,
+        "lbf": 4448.2216152605,
+        "kip kips": 4448221.6152605,
+    },
+    "stress": {
+        "kPa kN/m2": 1e3,
+        "MPa N/mm2 MN/m2": 1e6,
+        "GPa kN/mm2": 1e9,
+        "Pa N/m2": 1,
+        "hPa mbar": 100,
+        "bar": 1e5,
+        "psi": 6894.757293168,
+        "ksi": 6894757.293168,
+    },
+    "mass": {"g gram grams": 1e3, "kg": 1e6, "mg": 1, "lb lbs": 453592.37, "oz": 28349.523125},
+    "density": {"kg/m³ kgm-3 g/l": 1, "g/cm³ g/cc g/ml kg/dm3 kg/l t/m3": 1e3, "lb/ft³ pcf": 16.01846337},
+    "area": {"mm²": 1, "cm²": 100, "m²": 1e6, "in²": 645.16},
+    "ratio": {
+        "% pct percent %rh %rf": 1e4,
+        "mm/mm m/m in/in": 1e6,
+        "mm/m ‰": 1e3,
+        "µm/m um/m µε ue microstrain": 1,
+    },
+    "energy": {"J": 1e3, "kJ": 1e6, "mJ": 1},
+    "voltage": {"V volt volts": 1e6, "mV millivolts": 1e3, "µV uv": 1},
+    "temperature": {"°C c degc celsius": 9, "°F f degf fahrenheit": 5, "K kelvin": 9},
+}
+_ZEROS = {"°F": 32.0, "K": 273.15}
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", text.replace("º", "°"))).replace("_", "/")
+
+
+_UNITS = {
+    _plain(spelling): Unit(names.split()[0], quantity, size, _ZEROS.get(names.split()[0], 0.0))
+    for quantity, sizes in _SIZES.items()
+    for names, size in sizes.items()
+    for spelling in names.split()
+}
+_ANY_CASE = {
+    spelling.casefold(): unit for spelling, unit in _UNITS.items() if unit.symbol not in ("MN", "mN")
+}
+_BRACKETED = re.compile(r"(.*?\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_WORD_BREAK = re.compile(r"\s+in\s+|[\s_,/]+|(?<=[A-Za-z]{2}[a-z\d])-|(?<=[a-z\d])(?=[A-Z])|(?<=\d)-(?=mm$)")
+_LONGEST_HEADER = 200
+
+
+@lru_cache(maxsize=4096)
+def unit_named(text: str) -> Unit | None:
+    plain = _plain(text.strip("()[] ."))
+    spellings = (plain, plain.replace("/", "", 1) if plain.lower().startswith("deg") else plain)
+    for spelling in (*spellings, re.sub(r"(?i)^(k?g)-?(c?m3)$", r"\1/\2", plain)):
+        if unit := _UNITS.get(spelling) or _ANY_CASE.get(spelling.casefold()):
+            return unit
+    return None
+
+
+def known_unit(text: str) -> Unit:
+    if unit := unit_named(text):
+        return unit
+    raise TableError(f"{quoted(text)} is not a known unit.")
+
+
+def symbols_for(quantity: str) -> list[str]:
+    return [names.split()[0] for names in _SIZES[quantity]]
+
+
+def looks_like_unit(text: str) -> bool:
+    """Also true of units that cannot be converted, such as `[mN·m]` or `m/s`."""
+    return bool(unit_named(text) or re.fullmatch(r"\[.*\]|\(.*\)|\w{1,4}[/·][^\W\d]{1,4}\d?|Hz|rpm", text))
+
+
+def split_header(header: str) -> tuple[str, str | None]:
+    """`Load (kN)`, `load_kn`, `Load, kN` and `Load in kN` are all ("Load", "kN")."""
+    if len(header) > _LONGEST_HEADER:
+        return header, None
+    if unit := unit_named(header):
+        return header, unit.symbol if len(header) > 1 or header in "dhs%" else None
+    if bracketed := _BRACKETED.fullmatch(header):
+        name, inside = bracketed[1].rstrip("_ "), (bracketed[2] or bracketed[3] or "").strip()
+        if unit := unit_named(inside):
+            return name, unit.symbol
+        if "," in name and (before := _split_suffix(name))[1]:  # Temp, °C (serial number)
+            return before
+        if header[len(name)] == " ":
+            return name, inside or None
+    return _split_suffix(header)
+
+
+def _split_suffix(header: str) -> tuple[str, str | None]:
+    for word_break in _WORD_BREAK.finditer(header, 1):
+        if unit := unit_named(header[word_break.end() :]):
+            return header[: word_break.start()], unit.symbol
+    return header, None
+
+
+def header_key(header: str) -> str:
+    """What is left of a header when case, spacing and punctuation are set aside."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())

@@ -1,0 +1,59 @@
+"""Turns the workbook on standard input into lines of JSON.
+
+It runs as a process of its own because calamine allocates a sheet's whole claimed extent, and aborts the
+process when it cannot: a 5 kB file with one far-off cell would take the worker down with it.
+"""
+
+import contextlib
+import datetime
+import io
+import json
+import sys
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+CHUNK_ROWS = 2000
+
+
+def plain(cell: object) -> object:
+    if isinstance(cell, float):
+        # A whole number may be a code, which must not gain a ".0".
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    if isinstance(cell, str):
+        return cell.replace("\0", "")
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
+    return str(cell)
+
+
+def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with contextlib.suppress(ValueError):  # The system's own limit is lower, or it has none.
+            resource.setrlimit(resource.RLIMIT_AS, (max_memory_bytes, max_memory_bytes))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    print(json.dumps([sheet.name for sheet in sheets]))
+    cells = 0
+    for about in sheets:
+        if not (about.name == wanted if wanted else about.visible == SheetVisibleEnum.Visible):
+            continue
+        sheet = workbook.get_sheet_by_name(about.name)
+        if sheet.end is None:
+            continue
+        height, width = sheet.end[0] + 1, sheet.end[1] + 1
+        cells += height * width
+        if cells > max_cells or len(sheets) > max_sheets:
+            raise MemoryError
+        rows = sheet.to_python(skip_empty_area=False)
+        starts = range(0, len(rows), CHUNK_ROWS)
+        print(json.dumps([about.name, height, width, len(starts)]))
+        for start in starts:
+            print(json.dumps([list(map(plain, row)) for row in rows[start : start + CHUNK_ROWS]]))
+
+
+if __name__ == "__main__":
+    main(*json.loads(sys.argv[1]))
