@@ -30,7 +30,7 @@ def longest_years(fit: Fit) -> int | None:
 
 
 def next_horizon(fit: Fit) -> tuple[int, int] | None:
-    """The next horizon that the test is still too short for, and the day of the test on which it no longer is."""
+    """The next horizon that the test is still too short for, and the test day that allows it."""
     waiting = ((years, fit.days_needed(years)) for years in DECLARED_YEARS)
     return next(((years, day) for years, day in waiting if not fit.has_run(day)), None)
 

@@ -126,7 +126,7 @@ def _thin_flags(members: list[Replicate], fit: findley.Fit, rules: findley.Rules
         return ()
     own_fits = {one.name: findley.fit(one.hours, one.deformation_mm, one.x0_mm, rules) for one in members}
     return tuple(
-        f"{name} has only {own.points + own.left_out} readings in the fitted range; it needs {rules.min_points}."
+        f"{name} has only {own.points + own.left_out} readings to fit; it needs {rules.min_points}."
         for name, own in own_fits.items()
         if own.points + own.left_out < rules.min_points
     )

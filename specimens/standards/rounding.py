@@ -1,4 +1,4 @@
-"""Rounding as standards prescribe it. Python's `round` goes to the even digit, and trips on binary fractions."""
+"""Rounding as standards prescribe it. The built-in `round` goes to the even digit instead."""
 
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 
