@@ -33,8 +33,8 @@ def balance(
     out_j = reflected_j + transmitted_j
     if out_j > incident_j * (1 + tolerance_pct / 100 + 1e-12):
         raise ShotError(
-            f"There is more energy out than in: {out_j:.4g} J reflected and transmitted, of {incident_j:.4g} J "
-            "incident. Check the gauges' calibration, and that the incident pulse is not clipped."
+            f"There is more energy out than in: {out_j:.4g} J reflected and transmitted, of "
+            f"{incident_j:.4g} J incident. Check the gauges' calibration and the recorder's range."
         )
     return Energies(
         incident_j, reflected_j, transmitted_j, incident_j - out_j, 100 * transmitted_j / incident_j

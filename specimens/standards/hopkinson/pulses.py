@@ -28,7 +28,7 @@ CHECK_GEOMETRY = "Check the gauges' order and distances, and the bar's modulus a
 
 @dataclass(frozen=True)
 class Windows:
-    """Start and end of each pulse, in the trace's seconds. The three starts are one instant at the specimen."""
+    """Each pulse's start and end, in the trace's seconds. The starts are one instant at the specimen."""
 
     incident: Window
     reflected: Window
@@ -85,7 +85,7 @@ def _incident_pulse(gauge: Gauge, trip_s: float) -> Window:
     # The first samples gave a rough zero, good enough to tell where a better one can be taken.
     rest = slice(0, max(1, _falls_to(y, peak, 0.2, step=-1) * 2 // 3))
     y = y - np.median(y[rest])
-    if abs(y[peak]) <= MIN_SIGNAL_TO_NOISE * y[rest].std():
+    if abs(y[peak]) <= MIN_SIGNAL_TO_NOISE * np.percentile(np.abs(y[rest]), 68):
         raise ShotError(NO_PULSE)
     first, last = _falls_to(y, peak, EDGE, step=-1), _falls_to(y, peak, EDGE, step=1)
     if first < 1.5 * (_falls_to(y, peak, 3 * EDGE, step=-1) - first) or first == 0:

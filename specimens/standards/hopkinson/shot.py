@@ -126,18 +126,18 @@ def _check_incident(peak: float, gauge: Gauge) -> None:
         raise ShotError(NO_PULSE)
     if peak > MAX_BAR_STRAIN:
         raise ShotError(
-            f"The incident pulse is a strain of {100 * peak:.3g} %, which no bar bears. Check the strain per unit."
+            f"The incident pulse is a strain of {100 * peak:.3g} %, which no bar bears. "
+            "Check the strain per unit."
         )
 
 
 def _check_transmitted(gauge: Gauge, window: Window, quiet: Window, incident_peak: float) -> None:
     pulse, rest = gauge.within(window), gauge.within(quiet)
-    if _peak(rest) > max(0.1 * incident_peak, 0.3 * _peak(pulse), MIN_SIGNAL_TO_NOISE * rest.jitter):
+    unrest = np.percentile(np.abs(rest.strain), 95)  # not the maximum, which a spike would set
+    if unrest > max(0.1 * incident_peak, 0.3 * _peak(pulse), MIN_SIGNAL_TO_NOISE * rest.jitter):
         raise ShotError(f"The transmitted gauge moves before the pulse can have reached it. {CHECK_GEOMETRY}")
     if abs(pulse.strain.mean()) <= max(gauge.noise / 2, 1e-6 * incident_peak):
-        raise ShotError(
-            f"No pulse was found on the transmitted gauge: nothing stands out from its noise. {CHECK_GEOMETRY}"
-        )
+        raise ShotError(f"No pulse was found on the transmitted gauge, only noise. {CHECK_GEOMETRY}")
 
 
 def _is_cut(gauge: Gauge, window: Window, incident_peak: float) -> bool:
