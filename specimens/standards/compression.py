@@ -52,7 +52,7 @@ def shape_factor(length_to_diameter: float, factors: Pairs = ASTM_C39_FACTORS) -
     """Interpolated in the table, and 1 above it."""
     if not factors:
         return 1.0
-    ratios, values = zip(*sorted(factors), strict=True)
+    ratios, values = zip(*sorted(map(tuple, factors)), strict=True)
     ratio = half_up(length_to_diameter, 0.01)
     if ratio < ratios[0]:
         raise ValueError(

@@ -40,10 +40,10 @@ class Pull:
     def __post_init__(self) -> None:
         if not (0 <= self.force_n < math.inf and 0 < self.diameter_mm < math.inf):
             raise ValueError("The force cannot be negative, and the disc's diameter must be above zero.")
-        areas = self.areas_pct.values()
-        if min(areas) < 0 or (sum(areas) and not abs(sum(areas) - 100) <= 1):
+        total_pct = sum(self.areas_pct.values())
+        if min(self.areas_pct.values()) < 0 or (total_pct and not abs(total_pct - 100) <= 1):
             raise ValueError(
-                f"The failure modes must share 100 % of the area; they add up to {sum(areas):g} %."
+                f"The failure modes must share 100 % of the area; they add up to {total_pct:g} %."
             )
 
     @property

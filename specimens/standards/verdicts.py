@@ -1,7 +1,7 @@
 """What a set of results comes to, and whether it meets a specification."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from specimens.standards.rounding import half_up
@@ -57,7 +57,7 @@ def judge(
     unit: str = "MPa",
 ) -> Verdict:
     """Compare the figures as they are reported, rounded to `step`, so that a reader can check the verdict."""
-    limits = [
+    limits: list[tuple[str, str, float | None, Callable[[Sequence[float]], float]]] = [
         ("mean", "at least", min_mean, statistics.fmean),
         ("lowest result", "at least", min_single, min),
         ("mean", "at most", max_mean, statistics.fmean),

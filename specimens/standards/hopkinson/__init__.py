@@ -5,6 +5,7 @@ from specimens.standards.hopkinson.energies import Energies, balance
 from specimens.standards.hopkinson.pulses import Windows
 from specimens.standards.hopkinson.shot import Shot, analyse
 from specimens.standards.hopkinson.stress_strain import StressStrain, stress_strain
+from specimens.standards.hopkinson.trace import trace_from
 
 __all__ = [
     "Bar",
@@ -16,4 +17,5 @@ __all__ = [
     "analyse",
     "balance",
     "stress_strain",
+    "trace_from",
 ]

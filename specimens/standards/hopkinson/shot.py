@@ -20,7 +20,7 @@ from specimens.standards.hopkinson.stress_strain import Waves, imbalance_pct
 
 MAX_IMBALANCE_PCT = 10.0
 # A specimen that stays elastic absorbs nothing, and then measuring error alone decides the sign.
-BALANCE_TOLERANCE_PCT = 2.0
+BALANCE_TOLERANCE_PCT = 1.0
 # In equilibrium a specimen cannot absorb over half. Far more means that a pulse was missed.
 MAX_ABSORBED_SHARE = 0.75
 MAX_BAR_STRAIN = 0.05

@@ -1,0 +1,70 @@
+from argparse import ArgumentTypeError
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from specimens.management.table_command import TableCommand
+from specimens.standards.hopkinson import Bar, ShotError, Windows, analyse, trace_from
+
+
+class Command(TableCommand):
+    help = "Prints the energies of a split Hopkinson bar shot as CSV. Needs no database."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("trace", metavar="TRACE", help="time (seconds, unless its header says), incident, transmitted")
+        add("--diameter-mm", type=float, required=True, metavar="D", help="of the bars")
+        add("--modulus-gpa", type=float, required=True, metavar="E", help="of the bars")
+        add("--density-kg-m3", type=float, required=True, metavar="R", help="of the bars")
+        add(
+            "--gauges-mm",
+            type=_distances,
+            required=True,
+            metavar="A,B",
+            help="from the specimen to the incident gauge, and to the transmitted gauge",
+        )
+        add("--strain-per-unit", type=float, required=True, metavar="K", help="such as strain per volt")
+        add(
+            "--windows-us",
+            type=float,
+            nargs=6,
+            metavar=("I0", "I1", "R0", "R1", "T0", "T1"),
+            help="start and end of the incident, reflected and transmitted pulses (default: find them)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        incident_mm, transmitted_mm = options["gauges_mm"]
+        try:
+            bar = Bar(
+                diameter_mm=options["diameter_mm"],
+                modulus_gpa=options["modulus_gpa"],
+                density_kg_m3=options["density_kg_m3"],
+                incident_gauge_mm=incident_mm,
+                transmitted_gauge_mm=transmitted_mm,
+                strain_per_unit=options["strain_per_unit"],
+            )
+            with self.reading(options["trace"]) as table:
+                trace = trace_from(table)
+            shot = analyse(*trace, bar, _windows(options["windows_us"]))
+        except ShotError as error:
+            raise CommandError(str(error)) from None
+        for flag in shot.flags:
+            self.stderr.write(flag, style_func=self.style.WARNING)
+        energies = asdict(shot.energies)
+        self.stdout.write(",".join(energies))
+        self.stdout.write(",".join(f"{value:.6g}" for value in energies.values()))
+
+
+def _distances(text: str) -> tuple[float, float]:
+    try:
+        incident_mm, transmitted_mm = map(float, text.split(","))
+    except ValueError:
+        raise ArgumentTypeError("give two distances, such as 1018,741") from None
+    return incident_mm, transmitted_mm
+
+
+def _windows(edges_us: list[float] | None) -> Windows | None:
+    if edges_us is None:
+        return None
+    return Windows(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))
