@@ -66,7 +66,10 @@ def mean_curve(
             f"The mean is of {len(members)} of the {replicates_needed} specimens that the method asks for."
         )
 
-    end_hours = min(float(t[-1]) for t, _ in curves)
+    ends = sorted((float(t[-1]), member.name) for member, (t, _) in zip(members, curves, strict=True))
+    end_hours, shortest = ends[0]
+    if ends[-1][0] > end_hours + 24:
+        notes.append(f"The mean ends on day {end_hours / 24:.0f}, with the last reading of {shortest}.")
     scheduled = _scheduled_times(curves, schedule, rules)
     rounds = _mean_of_rounds(curves, LOGGER_READINGS_PER_TIME * max(scheduled.size, len(schedule)))
     hours, deformation_mm = rounds or _mean_at(scheduled, curves)

@@ -29,7 +29,7 @@ def test_replicates_read_together_are_averaged_at_their_true_times():
     assert not mean.interpolated
     assert mean.hours == pytest.approx(hours, rel=1e-3)
     assert (mean.fit.m, mean.fit.b) == pytest.approx((0.03381, 0.18591), rel=1e-4)
-    assert mean.notes == ()
+    assert mean.notes == ("The mean ends on day 122, with the last reading of A.",)
 
 
 @pytest.mark.parametrize(
