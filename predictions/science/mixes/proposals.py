@@ -1,0 +1,201 @@
+"""Which mixes are worth casting next."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from predictions.science.mixes.predictor import MixPredictor
+
+CANDIDATES = 1500
+PARENTS = 30
+# Each further round searches around the best so far, within this share of every ingredient's range.
+REACHES = (0.2, 0.05)
+# Two proposals differ by at least this share of some ingredient's range.
+DISTINCT = 0.1
+LEVELS = (np.arange(100) + 0.5) / 100
+
+Models = Mapping[str, MixPredictor]
+Bounds = Mapping[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Target:
+    """Limits on a property, named as in the models."""
+
+    name: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+@dataclass(frozen=True)
+class Objective:
+    """What to have least (or most) of.
+
+    `of` is a predicted property's name, or a rate for each column: prices, CO₂ factors, or {"cement": 1}.
+    `to_beat` is the best value among the mixes already cast that met the targets, if there is one.
+    """
+
+    of: str | Mapping[str, float]
+    most: bool = False
+    to_beat: float | None = None
+
+
+def rank(
+    models: Models,
+    candidates: pd.DataFrame,
+    targets: Sequence[Target],
+    objective: Objective | None = None,
+    count: int = 5,
+) -> list[dict[str, Any]]:
+    """The best `count` rows of the candidates, best first, ready for JSON. `row` is a row's position."""
+    chances, chance, worth = _assess(models, candidates, targets, objective)
+    rows = np.lexsort((-chance, -worth))[:count]
+    best = candidates.iloc[rows]
+    answers = {name: model.answers(best) for name, model in models.items()}
+    values = None if objective is None else _outcomes(models, best, objective, np.array([0.5]))[:, 0]
+    return [
+        {
+            "row": int(row),
+            "chance": float(chance[row]),
+            "objective": None if values is None else float(values[place]),
+            "properties": {
+                name: answers[name][place] | {"chance": float(chances[name][row]) if name in chances else None}
+                for name in models
+            },
+        }
+        for place, row in enumerate(rows)
+    ]
+
+
+def propose(
+    models: Models,
+    bounds: Bounds,
+    targets: Sequence[Target],
+    objective: Objective | None = None,
+    *,
+    total: float | None = 100,
+    step: float = 0.1,
+    to_inputs: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame,
+    count: int = 5,
+) -> list[dict[str, Any]]:
+    """Distinct new mixes, as `rank` describes them, each with its amounts under `mix`.
+
+    Amounts are whole `step`s within `bounds` and add up to `total`, unless that is None. `to_inputs` turns
+    a table of amounts into the models' inputs, by adding the age or a ratio, say.
+    """
+    space = MixSpace(bounds, total, step)
+    steps = space.draw(CANDIDATES)
+    for reach in (*REACHES, None):
+        steps = np.unique(steps, axis=0)
+        _, chance, worth = _assess(models, to_inputs(space.amounts(steps)), targets, objective)
+        steps = steps[np.lexsort((-chance, -worth))]
+        if reach:
+            steps = np.vstack([steps, space.stir(steps[:PARENTS].repeat(PARENTS, axis=0), reach, rounds=1)])
+    mixes = space.amounts(space.distinct(steps, count))
+    ranked = rank(models, to_inputs(mixes.copy()), targets, objective, count)
+    return [{"mix": mixes.iloc[found.pop("row")].to_dict(), **found} for found in ranked]
+
+
+def _assess(
+    models: Models, candidates: pd.DataFrame, targets: Sequence[Target], objective: Objective | None
+) -> tuple[dict[str, NDArray], NDArray, NDArray]:
+    """The chance of each target, that of all (taken as independent), and the gain expected of a cast."""
+    if not targets and objective is None:
+        raise ValueError("Give a target or something to have least or most of.")
+    if not len(candidates):
+        raise ValueError("There are no candidate mixes.")
+    chances = {aim.name: _model(models, aim.name).chance(candidates, aim.at_least, aim.at_most) for aim in targets}
+    if len(chances) < len(targets):
+        raise ValueError("Give each property one target; it may have both limits.")
+    chance = np.prod([np.ones(len(candidates)), *chances.values()], axis=0)
+    if objective is None:
+        return chances, chance, chance
+    sign = -1 if objective.most else 1
+    costs = sign * _outcomes(models, candidates, objective, LEVELS)
+    if objective.to_beat is not None:
+        to_beat = sign * objective.to_beat
+    else:
+        # Nothing cast meets the targets yet, so even the dearest candidate would be a gain.
+        to_beat = costs.max() + 0.1 * (np.ptp(costs) or 1)
+    return chances, chance, chance * np.maximum(to_beat - costs, 0).mean(axis=1)
+
+
+def _outcomes(models: Models, candidates: pd.DataFrame, objective: Objective, levels: NDArray) -> NDArray:
+    """A row of the objective's quantiles for each candidate; a single column if it is known exactly."""
+    if isinstance(objective.of, str):
+        return _model(models, objective.of).quantiles(candidates, levels)
+    amounts = candidates.reindex(columns=list(objective.of))
+    if unknown := amounts.columns[amounts.isna().any()].tolist():
+        raise ValueError(f"The amount of “{unknown[0]}” is not known for every candidate.")
+    return amounts.to_numpy(dtype=float) @ np.array(list(objective.of.values()), dtype=float)[:, None]
+
+
+def _model(models: Models, name: str) -> MixPredictor:
+    if name not in models:
+        raise ValueError(f"There is no model of “{name}”.")
+    return models[name]
+
+
+class MixSpace:
+    """The valid mixes, counted in whole steps so that bounds and total hold exactly."""
+
+    def __init__(self, bounds: Bounds, total: float | None, step: float) -> None:
+        if not bounds:
+            raise ValueError("Give the bounds of at least one ingredient.")
+        for name, (low, high) in bounds.items():
+            if not 0 <= low <= high < 1e9 * step:
+                raise ValueError(f"The bounds of “{name}” must run upwards from zero or more.")
+        self.names, self.step = list(bounds), step
+        lows, highs = np.round(np.array(list(bounds.values()), dtype=float).T / step, 6)
+        self.low, self.high = np.ceil(lows).astype(int), np.floor(highs).astype(int)
+        if (self.low > self.high).any():
+            name = self.names[np.argmax(self.low > self.high)]
+            raise ValueError(f"No multiple of {step:g} lies within the bounds of “{name}”.")
+        self.total = None if total is None else round(total / step)
+        if self.total is not None and not self.low.sum() <= self.total <= self.high.sum():
+            raise ValueError(
+                f"Within these bounds the ingredients add up to between {self.low.sum() * step:g} and "
+                f"{self.high.sum() * step:g}, never to {total:g}."
+            )
+        self.random = np.random.default_rng(0)
+
+    def draw(self, count: int) -> NDArray:
+        """Mixes spread evenly over the space."""
+        start, room = self.low, self.high - self.low
+        if self.total is not None:
+            start = start + np.clip(self.total - start.sum() - (room.cumsum() - room), 0, room)
+        return self.stir(np.tile(start, (count, 1)), reach=1, rounds=15)
+
+    def stir(self, steps: NDArray, reach: float, rounds: int) -> NDArray:
+        """Change each ingredient at random, and another by as much the other way if there is a total."""
+        steps, room = steps.copy(), self.high - self.low
+        free, rows = np.flatnonzero(room), np.arange(len(steps))
+        for one in np.tile(free, rounds):
+            most = int(np.ceil(reach * room[one]))
+            down = np.minimum(steps[:, one] - self.low[one], most)
+            up = np.minimum(self.high[one] - steps[:, one], most)
+            if self.total is None:
+                steps[:, one] += self.random.integers(-down, up, endpoint=True)
+                continue
+            other = self.random.choice(free, len(steps))
+            down = np.minimum(down, self.high[other] - steps[rows, other])
+            up = np.minimum(up, steps[rows, other] - self.low[other])
+            change = self.random.integers(-down, up, endpoint=True)
+            steps[:, one] += change
+            steps[rows, other] -= change
+        return steps
+
+    def distinct(self, steps: NDArray, count: int) -> NDArray:
+        """The first `count` mixes that are not much like an earlier one."""
+        chosen: list[NDArray] = []
+        while len(steps) and len(chosen) < count:
+            chosen.append(steps[0])
+            steps = steps[(np.abs(steps - steps[0]) > DISTINCT * (self.high - self.low)).any(axis=1)]
+        return np.array(chosen)
+
+    def amounts(self, steps: NDArray) -> pd.DataFrame:
+        return pd.DataFrame(np.round(steps * self.step, 9), columns=self.names)

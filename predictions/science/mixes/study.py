@@ -1,0 +1,142 @@
+"""The whole study of one property, as one result that a page can draw without computing anything."""
+
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from predictions.science import metrics
+from predictions.science.mixes import comparison, explanations, forest_tuning, statistics
+from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
+from predictions.science.mixes.validation import (
+    Progress,
+    folds_by_mix,
+    held_out_mean,
+    mix_numbers,
+    part_of,
+    sample_of_mixes,
+    silent,
+)
+
+FEWEST_STUDY_MIXES = 5
+MOST_MODELLED_ROWS = 1200
+HISTOGRAM_EDGES_PCT = np.arange(-50, 51, 5)
+LABELS = {
+    "default": "Default predictor",
+    "mean": "Always the mean",
+    **{key: model.label for key, model in comparison.PAPER_MODELS.items()},
+}
+
+
+def run_study(
+    inputs: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
+) -> dict[str, Any]:
+    """docs/mix-predictions.md lists the keys. A Series as `y` gives the property its name."""
+    result = pd.Series(np.asarray(y, dtype=float), name=getattr(y, "name", None) or "result")
+    inputs = inputs.rename(columns=str).dropna(axis="columns", how="all").reset_index(drop=True)
+    mixes = mix_numbers(inputs, groups)
+    mix_count = len(np.unique(mixes))
+    if mix_count < FEWEST_STUDY_MIXES:
+        raise TooFewMixesError(f"A study needs results of {FEWEST_STUDY_MIXES} mixes; there are {mix_count}.")
+    # Five mixes must remain, however many results each has.
+    early = np.flatnonzero(result.groupby(mixes).cumcount() < MOST_MODELLED_ROWS // FEWEST_STUDY_MIXES)
+    rows = early[sample_of_mixes(mixes[early], MOST_MODELLED_ROWS)]
+    study = _model_study(inputs.iloc[rows], result.to_numpy()[rows], mixes[rows], part_of(progress, 0, 0.97))
+    progress(0.97, "Describing the data")
+    study |= {
+        "property": result.name,
+        "row_count": len(inputs),
+        "mix_count": mix_count,
+        "rows": rows.tolist(),
+        "columns": [*(statistics.describe(inputs[name]) for name in inputs), statistics.describe(result)],
+        "correlations": statistics.correlations(inputs, result),
+        "pawn": explanations.pawn(inputs, result.to_numpy(), mixes),
+    }
+    return _plain(study | {"summary": _summary(study)})
+
+
+def _model_study(inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress) -> dict[str, Any]:
+    default = MixPredictor().fit(inputs, measured, mixes, part_of(progress, 0, 0.1))
+    # The predictor numbers the mixes anew, and its rivals must be given the very same folds.
+    mixes = mix_numbers(inputs, mixes)
+    folds = folds_by_mix(mixes)
+    predicted, settings = comparison.held_out_predictions(
+        inputs, measured, mixes, folds, part_of(progress, 0.1, 0.7)
+    )
+    predicted = {"default": default.held_out_, **predicted, "mean": held_out_mean(measured, folds)}
+    ranking = comparison.ranking(measured, predicted)
+    prepared = comparison.prepare(inputs, measured, np.arange(len(measured)))
+    return {
+        "beats_mean": default.beats_mean_,
+        "measured": measured.tolist(),
+        "measured_sd": measured.std(),
+        "models": [
+            row
+            | {"label": LABELS[row["model"]], "settings": settings.get(row["model"], [])}
+            | _errors(measured, predicted[row["model"]])
+            for row in ranking
+        ],
+        "tuning": [
+            forest_tuning.tuning_study(prepared, measured, mixes, reading, part_of(progress, at, at + 0.07))
+            for reading, at in zip(forest_tuning.READINGS, (0.7, 0.77), strict=True)
+        ],
+        "shap": explanations.shap_values(default.predict, inputs, part_of(progress, 0.84, 1)),
+    }
+
+
+def _errors(measured: NDArray, predicted: NDArray) -> dict[str, Any]:
+    """One model's points, relative errors, their histogram and its place in the Taylor diagram."""
+    relative_pct = 100 * (predicted - measured) / np.where(measured == 0, np.nan, np.abs(measured))
+    defined = relative_pct[~np.isnan(relative_pct)]
+    edges = HISTOGRAM_EDGES_PCT
+    counts, _ = np.histogram(np.clip(defined, edges[0], edges[-1]), edges)
+    bars = pd.DataFrame({"from_pct": edges[:-1], "to_pct": edges[1:], "count": counts})
+    return {
+        "predicted": predicted.tolist(),
+        "relative_errors_pct": relative_pct.tolist(),
+        "histogram": bars.to_dict("records"),
+        "within_10_pct": np.mean(np.abs(defined) <= 10) if len(defined) else None,
+        "taylor": {
+            "sd": predicted.std(),
+            "r": metrics.r(measured, predicted),
+            "centred_rmse": np.std(predicted - measured),
+        },
+    }
+
+
+def _summary(study: dict[str, Any]) -> dict[str, Any]:
+    """Which model, how wrong it typically is, and what matters most."""
+    by_key = {model["model"]: model for model in study["models"]}
+    best, default, mean = study["models"][0], by_key["default"], by_key["mean"]
+    weights = study["shap"]["inputs"]
+    leading = [one["name"] for one in weights[:3] if one["mean_abs"] > 0.1 * weights[0]["mean_abs"]]
+    sentences = [
+        f"On mixes that it never saw, the default predictor is typically off by {default['mae']:.3g}; "
+        f"always answering the mean is off by {mean['mae']:.3g}."
+    ]
+    if not study["beats_mean"]:
+        leading = []
+        sentences.append("There is too little data to be sure that it beats the mean: do not rely on it yet.")
+    elif best is default:
+        sentences.append(f"It is the most accurate of the {len(by_key)} models compared.")
+    else:
+        sentences.append(
+            f"The most accurate model here is “{best['label']}”, with an RMSE of {best['rmse']:.3g} "
+            f"against the default predictor's {default['rmse']:.3g}."
+        )
+    if leading:
+        sentences.append(f"What matters most: {', '.join(leading)}.")
+    return {
+        "best_model": best["model"],
+        "typical_error": default["mae"],
+        "matters_most": leading,
+        "text": " ".join(sentences),
+    }
+
+
+def _plain(study: dict[str, Any]) -> dict[str, Any]:
+    """Only what JSON can hold, with six significant digits and None for whatever is undefined."""
+    text = json.dumps(study, default=lambda cell: None if pd.isna(cell) else str(cell))
+    return json.loads(text, parse_float=lambda number: float(f"{float(number):.6g}"), parse_constant=lambda _: None)
