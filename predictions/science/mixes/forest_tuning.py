@@ -77,7 +77,12 @@ def look_up(table: NDArray, positions: NDArray) -> NDArray:
 
 def search(table: NDArray, start: str, population: int, iterations: int = 200) -> dict[str, Any]:
     found = pelican.minimise(
-        partial(look_up, table), (1, 1), table.shape, start=start, population=population, iterations=iterations
+        partial(look_up, table),
+        (1, 1),
+        table.shape,
+        start=start,
+        population=population,
+        iterations=iterations,
     )
     trees, maxdepth = np.rint(found.position).astype(int).tolist()
     # The curve is a staircase, so its corners say everything.
@@ -128,7 +133,9 @@ class PelicanForest(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         inputs, measured = validate_data(self, X, y, y_numeric=True, ensure_min_samples=2)
         mixes = np.arange(len(measured)) if groups is None else np.asarray(groups)
-        table = fitness_table(inputs, measured, folds_by_mix(mixes, self.folds), self.reading, self.most_trees)
+        table = fitness_table(
+            inputs, measured, folds_by_mix(mixes, self.folds), self.reading, self.most_trees
+        )
         found = search(table, self.start, self.population, self.iterations)
         self.best_params_ = {"trees": found["trees"], "maxdepth": found["maxdepth"]}
         self.forest_ = forest(found["trees"], found["maxdepth"], self.reading, self.n_features_in_)

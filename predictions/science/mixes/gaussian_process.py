@@ -97,7 +97,9 @@ class Kernel:
             scaled = points.inputs / lengths
             correlation, slope = surface(cdist(scaled, scaled))
             slope *= pull
-            by_length.append(height * (slope.sum(axis=1) @ scaled**2 - np.sum(slope @ scaled * scaled, axis=0)))
+            by_length.append(
+                height * (slope.sum(axis=1) @ scaled**2 - np.sum(slope @ scaled * scaled, axis=0))
+            )
             by_variance.append(height * np.vdot(pull, correlation))
         repeats, squares = np.sum(points.counts - 1), points.squares.sum() / self.scatter
         by_variance += [

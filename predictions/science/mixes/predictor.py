@@ -149,9 +149,8 @@ class MixPredictor(RegressorMixin, BaseEstimator):
     def _calibrate(self, misses: NDArray) -> None:
         """Stretch the model's own spread until the band holds the held-out results."""
         self.freedom_ = min(self.mix_count_ - 1, MOST_DEGREES_OF_FREEDOM)
-        level = BAND * (1 + 1 / self.mix_count_)
-        if level < 1:
-            self.stretch_ = float(np.quantile(misses, level) / stdtrit(self.freedom_, (1 + BAND) / 2))
+        if self.mix_count_ >= 10:
+            self.stretch_ = float(np.quantile(misses, BAND) / stdtrit(self.freedom_, (1 + BAND) / 2))
         else:  # Too few mixes to count one in ten.
             self.stretch_ = max(float(np.sqrt(np.mean(misses**2))), 1)
 

@@ -63,7 +63,8 @@ def rank(
             "chance": float(chance[row]),
             "objective": None if values is None else float(values[place]),
             "properties": {
-                name: answers[name][place] | {"chance": float(chances[name][row]) if name in chances else None}
+                name: answers[name][place]
+                | {"chance": float(chances[name][row]) if name in chances else None}
                 for name in models
             },
         }
@@ -108,7 +109,9 @@ def _assess(
         raise ValueError("Give a target or something to have least or most of.")
     if not len(candidates):
         raise ValueError("There are no candidate mixes.")
-    chances = {aim.name: _model(models, aim.name).chance(candidates, aim.at_least, aim.at_most) for aim in targets}
+    chances = {
+        aim.name: _model(models, aim.name).chance(candidates, aim.at_least, aim.at_most) for aim in targets
+    }
     if len(chances) < len(targets):
         raise ValueError("Give each property one target; it may have both limits.")
     chance = np.prod([np.ones(len(candidates)), *chances.values()], axis=0)

@@ -57,7 +57,9 @@ def run_study(
     return _plain(study | {"summary": _summary(study)})
 
 
-def _model_study(inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress) -> dict[str, Any]:
+def _model_study(
+    inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress
+) -> dict[str, Any]:
     default = MixPredictor().fit(inputs, measured, mixes, part_of(progress, 0, 0.1))
     # The predictor numbers the mixes anew, and its rivals must be given the very same folds.
     mixes = mix_numbers(inputs, mixes)
@@ -139,4 +141,6 @@ def _summary(study: dict[str, Any]) -> dict[str, Any]:
 def _plain(study: dict[str, Any]) -> dict[str, Any]:
     """Only what JSON can hold, with six significant digits and None for whatever is undefined."""
     text = json.dumps(study, default=lambda cell: None if pd.isna(cell) else str(cell))
-    return json.loads(text, parse_float=lambda number: float(f"{float(number):.6g}"), parse_constant=lambda _: None)
+    return json.loads(
+        text, parse_float=lambda number: float(f"{float(number):.6g}"), parse_constant=lambda _: None
+    )

@@ -1,0 +1,128 @@
+"""`labsys predict`: learn a property from one file and predict it for the rows of another."""
+
+import csv
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.core.management.base import CommandError, CommandParser
+
+from specimens.management.table_command import TableCommand
+from specimens.tables.errors import TableError, quoted
+
+if TYPE_CHECKING:
+    from predictions.science.mixes.predictor import MixPredictor
+    from specimens.tables.column import Column
+    from specimens.tables.table import Table
+
+ADDED = ["prediction", "lower", "upper"]
+ROWS_NAMED = 10
+
+
+class Command(TableCommand):
+    help = "Prints NEW's rows with a prediction and its 90% band, learned from TRAIN. Needs no database."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("train", metavar="TRAIN", help="a table of inputs and measured results")
+        add("new", metavar="NEW", help="a table with the same inputs")
+        add("--target", required=True, metavar="COLUMN", help="the measured property")
+        add("--group", metavar="COLUMN", help="names the mix that replicates and ages share (default: mix)")
+        add("--ignore", action="append", default=[], metavar="COLUMN", help="a column that is no input")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        import pandas as pd  # Too slow to load for --help.
+
+        from predictions.science.mixes.predictor import MixPredictor
+
+        with self.reading(options["train"]) as train:
+            target = train[options["target"]]
+            group = train[options["group"]] if options["group"] else train.find("mix")
+            measured = target.numbers()
+            known = ~np.isnan(measured)
+            if not known.all():
+                train.notes.append(f"Left out {_rows(train.rows[~known])}: no {quoted(target.header)}.")
+            if group is target:
+                raise TableError("The target cannot also name the mixes.")
+            if group:
+                group.refuse(known & (group.cells == ""), "The cell is empty, but must name the mix.")
+            columns = _input_columns(train, [target, group, *(train[name] for name in options["ignore"])])
+            inputs = pd.DataFrame({column.header: column.values() for column in columns})[known]
+        with self.reading(options["new"]) as new:
+            if taken := [column.header for column in new.columns if column.header in ADDED]:
+                raise TableError(f"It already has a column {quoted(taken[0])}. Rename or remove that.")
+            asked = pd.DataFrame({column.header: _like(column, new) for column in columns})
+        try:
+            model = MixPredictor().fit(inputs, measured[known], group.text()[known] if group else None)
+        except ValueError as error:
+            raise CommandError(f"{options['train']}: {error}") from None
+
+        self._warn(model, new, model.outside(asked))
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow([*(column.header for column in new.columns), *ADDED])
+        figures = model.band(asked).map("{:.6g}".format).to_numpy().T
+        writer.writerows(zip(*(column.cells for column in new.columns), *figures, strict=True))
+
+    def _warn(self, model: "MixPredictor", new: "Table", outside: list[list[str]]) -> None:
+        lines = [
+            f"Learned from {len(model.held_out_):,} results of {model.mix_count_:,} mixes. Typical error on "
+            f"held-out mixes: {model.scores_['mae']:.3g} (the mean's: {model.mean_scores_['mae']:.3g})."
+        ]
+        if not model.beats_mean_:
+            lines.append("There is too little data to be sure of beating the mean: do not rely on these.")
+        rows = defaultdict(list)
+        for row, names in zip(new.rows, outside, strict=True):
+            for name in names:
+                rows[name].append(row)
+        lines += [
+            f"{quoted(name)} is empty or outside what was seen in {_rows(at)}." for name, at in rows.items()
+        ]
+        self.stderr.write("\n".join(lines), style_func=str)
+
+
+def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column"]:
+    from specimens.tables.grid import Kind
+
+    columns = []
+    for column in table.columns:
+        if column in taken:
+            continue
+        if column.kind not in (Kind.NUMBER, Kind.TEXT):
+            table.leave_out(column, "it holds neither numbers nor words")
+        elif _is_label(column.values()):
+            table.leave_out(column, "it only tells the rows apart")
+        else:
+            columns.append(column)
+    if not columns:
+        raise TableError("It has no column of inputs to learn from.")
+    return columns
+
+
+def _is_label(values: Any) -> bool:
+    """A running number, or words of which none comes twice. As an input, it would split up replicates."""
+    if values.dtype.kind == "f":
+        return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    return len(set(values) - {None}) == len(values)
+
+
+def _like(learned: "Column", new: "Table") -> np.ndarray:
+    """NEW's values of a training column, as the same kind and in the same unit."""
+    from specimens.tables.grid import Kind
+
+    column = new.find(learned.header, learned.name)
+    if column is None:
+        raise TableError(
+            f"There is no column {quoted(learned.header)}. Add it, or leave it out with --ignore."
+        )
+    if learned.kind == Kind.TEXT:
+        return column.text()
+    unit = learned.unit or learned.cell_unit
+    if not unit or (column.unit or column.cell_unit) in (None, unit):
+        return column.numbers()
+    return column.numbers(unit)
+
+
+def _rows(numbers: Any) -> str:
+    named = ", ".join(str(number) for number in numbers[:ROWS_NAMED])
+    more = f" and {len(numbers) - ROWS_NAMED:,} more" if len(numbers) > ROWS_NAMED else ""
+    return f"row{'s' * (len(numbers) > 1)} {named}{more}"

@@ -1,0 +1,135 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+
+from predictions.science import metrics, storage
+from predictions.science.mixes import gaussian_process
+from predictions.science.mixes.blend import Blend
+from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError, challenge
+from tests.predictions.science.mixes.simulated_mixes import simulated
+
+NEW, NEW_STRENGTH, _ = simulated(200, seed=1)
+ONE = pd.DataFrame([{"cement": 40, "rubber": 10, "dye": 0.5, "curing": "wet", "age_days": 28}])
+
+
+def quick(**settings):
+    return MixPredictor(trees=10, **settings)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return quick().fit(*simulated(50))
+
+
+def test_it_learns_and_its_band_holds_about_nine_in_ten(model):
+    band = model.band(NEW)
+    assert model.beats_mean_
+    assert metrics.r2(NEW_STRENGTH, band.prediction) > 0.95
+    assert band.prediction.to_numpy() == pytest.approx(model.predict(NEW))
+    assert 0.8 <= NEW_STRENGTH.between(band.lower, band.upper).mean() <= 0.97
+
+
+def test_chances_agree_with_the_band(model):
+    band = model.band(NEW)
+    assert model.chance(NEW, at_least=band.lower) == pytest.approx(0.95)
+    assert model.chance(NEW, at_most=band.prediction) == pytest.approx(0.5)
+    assert model.chance(NEW, band.lower, band.upper) == pytest.approx(0.9)
+    assert model.chance(ONE, at_least=0) == model.chance(ONE) == 1
+    assert model.chance(ONE, at_most=-1) == 0
+
+
+def test_it_names_the_inputs_outside_what_it_has_seen(model):
+    rows = [ONE, ONE.assign(curing=" Wet"), ONE.assign(cement=80, curing="steam"), ONE.assign(rubber=None)]
+    assert model.outside(pd.concat(rows)) == [[], [], ["cement", "curing"], ["rubber"]]
+
+
+def test_an_unknown_input_widens_the_band_by_as_much_as_it_matters(model):
+    bands = pd.concat(model.band(row) for row in (ONE, ONE.assign(dye=np.nan), ONE.drop(columns="rubber")))
+    known, without_dye, without_rubber = bands.upper - bands.lower
+    assert without_dye < 1.5 * known < 3 * known < without_rubber
+
+
+def test_it_learns_through_gaps():
+    inputs, strength, mixes = simulated(40)
+    inputs.loc[::7, "cement"] = np.nan
+    inputs.loc[::5, "curing"] = None
+    model = quick().fit(inputs.assign(never_filled=None, constant=3), strength, mixes)
+    assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
+
+
+def test_words_for_a_number_are_refused(model):
+    with pytest.raises(ValueError, match="“cement” must hold numbers"):
+        model.predict(ONE.assign(cement="lots"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_results_score_no_better_than_the_mean(seed):
+    # Exact replicates would hand the answer to any model that saw one of them.
+    inputs, strength, mixes = simulated(40, ages=(28,))
+    shuffled = np.random.default_rng(seed).permutation(strength)
+    rows = np.arange(40).repeat(3)
+    model = quick().fit(inputs.iloc[rows], shuffled[rows], mixes.iloc[rows])
+    assert not model.beats_mean_
+    assert model.scores_["rmse"] > 0.97 * model.mean_scores_["rmse"]
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_no_mix_is_on_both_sides_of_a_split(monkeypatch, named):
+    inputs, strength, mixes = simulated(12)
+    trained_on, fit = [], Blend.fit
+    monkeypatch.setattr(
+        Blend, "fit", lambda self, X, *rest: trained_on.append(X.index) or fit(self, X, *rest)
+    )
+    quick().fit(inputs, strength, mixes if named else None)
+    assert len(trained_on) == 6
+    assert all(set(mixes[rows]).isdisjoint(mixes.drop(rows)) for rows in trained_on)
+
+
+def test_three_mixes_are_enough_and_two_are_not():
+    band = quick().fit(*simulated(3, ages=(28,))).band(NEW)
+    assert ((band.lower >= 0) & (band.lower < band.upper)).all()
+    assert NEW_STRENGTH.between(band.lower, band.upper).mean() > 0.6
+    with pytest.raises(TooFewMixesError, match="at least 3 different mixes"):
+        quick().fit(*simulated(2))
+
+
+def test_negative_and_constant_results():
+    inputs, strength, mixes = simulated(20)
+    assert quick().fit(inputs, -strength, mixes).predict(ONE) < -5
+    flat = quick().fit(inputs, np.full(len(inputs), 2.5), mixes)
+    assert flat.band(ONE).to_numpy() == pytest.approx(2.5)
+    assert not flat.beats_mean_
+
+
+def test_a_saved_model_and_a_retrained_one_answer_alike(model):
+    assert storage.loads(storage.dumps(model)).answers(NEW) == model.answers(NEW)
+    assert quick().fit(*simulated(50)).answers(NEW) == model.answers(NEW)
+    assert json.loads(json.dumps(model.summary()))["inputs"]["curing"] == {"categories": ["dry", "wet"]}
+
+
+def test_a_large_table_is_sampled(monkeypatch):
+    monkeypatch.setattr(gaussian_process, "MOST_POINTS", 60)
+    monkeypatch.setattr(gaussian_process, "MOST_TUNING_POINTS", 40)
+    model = quick().fit(*simulated(60))
+    assert len(model.blend_.process_.inputs_) == 60
+    assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
+
+
+def test_settings_are_promoted_only_if_no_worse():
+    data, good, poor = simulated(20), quick(), MixPredictor(trees=1, tree_share=1)
+    for candidate, current, promoted in ((good, poor, True), (poor, good, False), (good, None, True)):
+        winner, report = challenge(candidate, current, *data)
+        assert report["promoted"] is promoted
+        assert winner.get_params() == good.get_params()
+
+
+def test_the_likelihood_gradient_is_the_numerical_one():
+    random = np.random.default_rng(0)
+    inputs = random.normal(size=(12, 3)).repeat(2, axis=0)
+    points = gaussian_process.Points.of(inputs, random.normal(size=24), np.arange(24) // 4)
+    at = random.normal(0, 0.5, 11)
+    numerical = approx_fprime(at, lambda tried: gaussian_process.Kernel(tried).misfit(points)[0])
+    assert gaussian_process.Kernel(at).misfit(points)[1] == pytest.approx(numerical, abs=1e-4)

@@ -1,0 +1,85 @@
+import io
+
+import pandas as pd
+import pytest
+from django.core.management import CommandError, call_command
+from sklearn.ensemble import RandomForestRegressor
+
+from predictions.science import metrics
+from tests.predictions.science.mixes.simulated_mixes import simulated
+from tests.shared_data import DATA, needs_shared_data
+
+INPUTS, STRENGTH, MIXES = simulated(15)
+TRAIN = pd.concat([MIXES, INPUTS, STRENGTH], axis=1)
+NEW = "code,cement,rubber,dye,curing,age_days\n007,40.0,10,0.50,wet,28\nb,99,10,,dry,7\n"
+
+
+@pytest.fixture
+def predict(tmp_path):
+    def run(train, new=NEW, *options):
+        paths = tmp_path / "train.csv", tmp_path / "new.csv"
+        for path, table in zip(paths, (train, new), strict=True):
+            path.write_text(table if isinstance(table, str) else table.to_csv(index=False), encoding="utf-8")
+        out, err = io.StringIO(), io.StringIO()
+        call_command(
+            "predict", *map(str, paths), "--target", "strength_mpa", *options, stdout=out, stderr=err
+        )
+        return out.getvalue(), err.getvalue()
+
+    return run
+
+
+def test_rows_come_back_as_given_with_a_band(predict):
+    out, err = predict(TRAIN, NEW, "--group", "mix")
+    assert [line.rsplit(",", 3)[0] for line in out.splitlines()] == NEW.splitlines()
+    first = pd.read_csv(io.StringIO(out)).iloc[0]
+    assert first.lower < first.prediction < first.upper
+    assert first.prediction == pytest.approx(13.2, rel=0.15)
+    assert "“cement” is empty or outside what was seen in row 3." in err
+
+
+def test_a_sheet_as_people_keep_it_gives_the_same_answer(predict):
+    kept = TRAIN.assign(specimen=[f"S{row}" for row in TRAIN.index], cast="2027-01-04", slump=3)
+    kept = pd.concat([kept, kept[:1].assign(strength_mpa=None, specimen="unbroken")])
+    out, err = predict(kept.to_csv(index=False, sep=";", decimal=","), NEW, "--ignore", "slump")
+    assert out == predict(TRAIN)[0]
+    assert "Left out row 32" in err
+    assert "Left out column “specimen”" in err
+
+
+def test_units_are_converted(predict):
+    train = TRAIN.rename(columns={"age_days": "Age (d)"})
+    days, hours = (
+        predict(train, f"cement,rubber,dye,curing,Age ({unit})\n40,10,0.5,wet,{age}\n")[0].split(",")[-3:]
+        for unit, age in (("d", 28), ("h", 672))
+    )
+    assert days == hours
+
+
+@pytest.mark.parametrize(
+    ("train", "new", "message"),
+    [
+        (TRAIN.drop(columns="strength_mpa"), NEW, "no column “strength_mpa”"),
+        (TRAIN[:4], NEW, "at least 3 different mixes"),
+        (TRAIN.assign(strength_mpa=None), NEW, "no results"),
+        (TRAIN.assign(mix=MIXES.mask(MIXES == "M1")), NEW, "Row 4, column “mix”"),
+        (TRAIN[["mix", "strength_mpa"]], NEW, "no column of inputs"),
+        (TRAIN, NEW.replace("rubber", "ruber"), "new.csv: There is no column “rubber”"),
+        (TRAIN, NEW.replace("99", "lots"), "Row 3, column “cement”"),
+        (TRAIN, NEW.replace("code", "lower"), "already has a column “lower”"),
+    ],
+)
+def test_bad_input_names_its_cause(predict, train, new, message):
+    with pytest.raises(CommandError, match=message):
+        predict(train, new)
+
+
+@needs_shared_data
+def test_real_mixes_that_it_never_saw(predict):
+    table = pd.read_csv(DATA / "mixes" / "rubber-concrete.csv")
+    unseen = table["mix"].isin(table["mix"].unique()[::5])
+    found = pd.read_csv(io.StringIO(predict(table[~unseen], table[unseen])[0]))
+    X, y = table.iloc[:, 1:-1], table.strength_mpa
+    by_forest = RandomForestRegressor(random_state=0).fit(X[~unseen], y[~unseen]).predict(X[unseen])
+    assert metrics.rmse(y[unseen], found.prediction) < metrics.rmse(y[unseen], by_forest)
+    assert found.strength_mpa.between(found.lower, found.upper).mean() > 0.8
