@@ -1,5 +1,8 @@
 """The command-line side of the table reader."""
 
+import io
+import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,6 +37,11 @@ class TableCommand(BaseCommand):
         _add_options(parser)
         return parser
 
+    def run_from_argv(self, argv: list[str]) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would write redirected CSV in a code page.
+            sys.stdout.reconfigure(encoding="utf-8")
+        super().run_from_argv(argv)
+
     def execute(self, *args: Any, **options: Any) -> str | None:
         with _explained(""):
             self.table_options = Options(
@@ -43,7 +51,11 @@ class TableCommand(BaseCommand):
                 units=dict(options["unit"] or ()),
                 **{name: options[name] for name in ("encoding", "sheet", "header_row", *CHOICES)},
             )
-            return super().execute(*args, **options)
+            try:
+                return super().execute(*args, **options)
+            except BrokenPipeError:  # `| head` has seen enough; Python would complain again on its way out.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                return None
 
     @contextmanager
     def reading(self, path: str | Path) -> Iterator["Table"]:

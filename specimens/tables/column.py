@@ -10,13 +10,18 @@ import pandas as pd
 
 from specimens.tables.errors import Ambiguous, Problem, Problems, TableError, quoted
 from specimens.tables.grid import CLOCK, WITH_UNIT, Kind
-from specimens.tables.moments import Moments, read_moments
+from specimens.tables.moments import Moments, read_moments, zone_in
 from specimens.tables.numbers import decimal_mark_of, parse_number, reads_either_way, which_mark
 from specimens.tables.options import Options
 from specimens.tables.units import Unit, header_key, known_unit, symbols_for, unit_named
 
 # How spreadsheets are told that a cell is text: '=1+1 and ="007".
 _GUARDED = re.compile(r"""'('*[-=+@].*)|="([^"]*)\"""", re.DOTALL)
+# Under such a header, 45355 is a spreadsheet's way to write 4 March 2024, and so is 20240304.
+_DATE_HEADER = re.compile(r"date|datum|datetime|timestamp|(observed|loaded|measured|read|cast|tested)(at|on)")
+_DAY_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
+_HAS_CLOCK = re.compile(r"(?<![\d:])(?!0?0:00(:00)?$)\d{1,2}:\d\d|^\d{5}[.,]\d*[1-9]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SAMPLE = 2000
 
 
@@ -43,7 +48,14 @@ class Column:
         counts = np.bincount(self.kinds, minlength=len(Kind))
         counts[Kind.EMPTY] = 0
         kind = Kind(int(counts.argmax()))
-        return Kind.TEXT if kind == Kind.NUMBER and self._has_leading_zeros() else kind
+        if kind != Kind.NUMBER:
+            return kind
+        sample = self.cells[np.flatnonzero(self.kinds == Kind.NUMBER)[:_SAMPLE]].tolist()
+        if all(map(str.isdigit, sample)) and any(re.match(r"0\d", cell) for cell in sample):
+            return Kind.TEXT
+        if _DATE_HEADER.fullmatch(header_key(self.name)) and all(map(_DAY_NUMBER.fullmatch, sample)):
+            return Kind.MOMENT
+        return kind
 
     @property
     def filled(self) -> np.ndarray:
@@ -76,7 +88,19 @@ class Column:
 
     @property
     def has_times_of_day(self) -> bool:
-        return any(re.search(r"(?<![\d:])(?!00:00(:00)?$)\d+:\d\d", cell) for cell in self.cells[:_SAMPLE])
+        return any(map(_HAS_CLOCK.search, self.cells[:_SAMPLE]))
+
+    @property
+    def holds_day_fractions(self) -> bool:
+        """Times of day as a spreadsheet stores them: 0.75 is 18:00."""
+        sample = self.cells[np.flatnonzero(self.filled)[:_SAMPLE]]
+        if (
+            self.kind != Kind.NUMBER
+            or self.unit not in (None, "d")
+            or not all(cell[0] == "0" for cell in sample)
+        ):
+            return False
+        return bool(np.nanmax(self.numbers()) < 1)
 
     def values(self) -> np.ndarray | pd.DatetimeIndex:
         """As what most of its cells are: numbers in its own unit, moments, or text with None for no value."""
@@ -90,8 +114,16 @@ class Column:
         """As typed, so that `007` stays `007`. An empty cell is ""."""
         if required:
             self.refuse(self.cells == "", "The cell is empty.")
-        codes, texts = pd.factorize(self.cells.astype(object))
-        return np.array([_unguarded(text) for text in texts], object)[codes]
+        known: dict[str, str] = {}  # A million readings share a few hundred codes.
+        texts = (known.get(cell) or known.setdefault(cell, _unguarded(cell)) for cell in self.cells)
+        return np.fromiter(texts, object, len(self.cells))
+
+    def codes(self) -> np.ndarray:
+        """Text that names something, and so has to fit on a label."""
+        texts = self.text()
+        if odd := [text for text in set(texts) if _CONTROL.search(text)]:
+            self.refuse(pd.Index(texts).isin(odd), "{} holds a line break or another control character.")
+        return texts
 
     def numbers(
         self, unit: str | None = None, *, assume: str | None = None, required: bool = False
@@ -127,18 +159,27 @@ class Column:
             self.refuse(~self.filled, "The cell is empty.")
         if clock is None:
             return self.dates.utc
-        clock.refuse(self.filled & (clock.kinds != Kind.CLOCK), "{} is not a time of day.")
-        dates = self.cells
-        for midnight in (" 00:00:00", "T00:00:00", " 00:00"):
-            dates = np.strings.replace(dates, midnight, "")
-        both = replace(self, header=f"{self.header} and {clock.header}", cells=dates + " " + clock.cells)
-        return both.dates.utc
+        clock.refuse(self.filled & ~clock.filled, "The cell is empty.")
+        seconds = clock.numbers() * 86400 if clock.holds_day_fractions else clock._each(_time_of_day)
+        header = f"{self._full_header} and {clock._full_header}"
+        clock_us = (np.round(np.nan_to_num(seconds), 3) * 1e6).round().astype(np.int64)
+        return read_moments(self._filled_cells(), self.rows, header, self.options, clock_us).utc
 
     @cached_property
     def dates(self) -> Moments:
-        cells = self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
-        header = self.header if not self.unit or self.unit in self.header else f"{self.header} ({self.unit})"
-        return read_moments(cells, self.rows, header, self.options)
+        return read_moments(self._filled_cells(), self.rows, self._full_header, self.options)
+
+    @property
+    def _full_header(self) -> str:
+        """A units row may be where the time zone is given."""
+        return (
+            f"{self.header} ({self.unit})"
+            if self.unit and zone_in(self.unit) and not zone_in(self.header)
+            else self.header
+        )
+
+    def _filled_cells(self) -> np.ndarray:
+        return self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
 
     def refuse(self, wrong: np.ndarray, message: str) -> None:
         """Raises TableError for the rows where `wrong` is true. `{}` in the message stands for the cell."""
@@ -163,12 +204,6 @@ class Column:
         if self.options.decimal or not self.decimal_marks:
             return self.options.decimal or self.file_decimal
         return next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else None
-
-    def _has_leading_zeros(self) -> bool:
-        sample = self.cells[:_SAMPLE].tolist()
-        return all(cell.isdigit() for cell in sample if cell) and any(
-            re.match(r"0\d", cell) for cell in sample
-        )
 
     def _unit_for(self, wanted: Unit, assume: str | None) -> Unit:
         name = self.unit or self.cell_unit or assume
@@ -265,6 +300,16 @@ class Column:
                 problems.add(str(error), int(self.rows[i]), self.header)
         problems.raise_any()
         return values
+
+
+def _time_of_day(cell: str) -> float:
+    clock = CLOCK.fullmatch(cell)
+    if clock:
+        hour, minute, second = int(clock[1]), int(clock[2]), float((clock[3] or "0").replace(",", "."))
+        if hour <= (12 if clock[4] else 23) and minute < 60 and second < 60:
+            hour = hour % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else hour
+            return hour * 3600 + minute * 60 + second
+    raise TableError(f"{quoted(cell)} is not a time of day such as 15:10.")
 
 
 def _unguarded(text: str) -> str:

@@ -1,7 +1,6 @@
 """Creep specimens and their readings, from a table."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -9,15 +8,11 @@ import numpy as np
 import pandas as pd
 
 from specimens.tables.column import Column
-from specimens.tables.errors import Ambiguous, Problems, TableError, quoted
+from specimens.tables.errors import Problems, TableError
 from specimens.tables.grid import Kind
+from specimens.tables.reading_columns import SPECIMEN_NAMES, ReadingColumns, reading_columns
 from specimens.tables.table import Table
-from specimens.tables.units import unit_named
 
-SPECIMEN_NAMES = (
-    *("specimen", "specimen code", "specimen id", "specimen name", "specimen no", "code"),
-    *("sample", "sample id", "sample name", "probe"),
-)
 _TEXTS = {
     "product": ("product", "product name", "produkt"),
     "family": ("family", "material", "material family"),
@@ -42,16 +37,6 @@ _NUMBERS = {
 }
 _MAY_BE_ZERO = ("x0_mm", "load_n", "stress_kpa")
 _LOADED_NAMES = ("loaded at", "loaded", "loaded on", "loading date", "start date")
-_OBSERVED_NAMES = ("observed_at", "observed", "read at", "measured at", "reading date")
-_ELAPSED_NAMES = ("elapsed", "elapsed time", "time under load", "duration", "days", "day", "hours", "tage")
-_LOOSE_ELAPSED_NAMES = ("time", "test time", "t", "age", "zeit")
-_DEFORMATION_NAMES = ("deformation", "displacement", "deflection", "settlement", "verformung", "stauchung")
-_GAUGE_NAMES = ("gauge", "gauge reading", "gauge value", "raw", "raw value", "dial", "dial gauge", "messuhr")
-_NOT_A_SPECIMEN = re.compile(
-    r"(notes?|comments?|remarks?|operator|technician|initials|temp(erature)?|humidity|rh|mean|average|index"
-    r"|row|no|nr|id|#|column \d+|unnamed: \d+)\.?",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -88,7 +73,8 @@ def specimens_from(table: Table) -> list[SpecimenRow]:
     fields: dict[str, list[Any]] = {"row": table.rows.tolist()}
     taken: list[Column | None] = [code]
     with problems.gathering():
-        fields["code"] = code.text(required=True).tolist()
+        code.refuse(code.cells == "", "The cell is empty.")
+        fields["code"] = code.codes().tolist()
         code.refuse(pd.Index(fields["code"]).duplicated(), "{} is listed twice.")
     for name, names in _TEXTS.items():
         if column := table.find(*names):
@@ -142,33 +128,20 @@ def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
     "gauge_mm" (as the gauge showed it), "strain_pct", or "unitless" (as given, under a header with no unit).
     `specimen` names the one specimen of a file that does not.
     """
-    code = table.find(*SPECIMEN_NAMES)
-    dates = table.moment_columns(*_OBSERVED_NAMES)
-    elapsed = _elapsed_column(table, dates)
     _require_rows(table)
-    if code or specimen or _value_column(table):
-        code = code if specimen else table.require(*SPECIMEN_NAMES)
-        sources = [(specimen, _value_column(table) or table.require("deformation"))]
-    else:
-        sources = _specimen_columns(table, [*(dates or ()), elapsed])
-
+    found = reading_columns(table, specimen)
+    code, sources = found.code, found.values
     problems = Problems()
     read = np.logical_or.reduce([column.filled for _, column in sources])
     when: dict[str, Any] = {}
     with problems.gathering():
-        when = _times(dates, elapsed, read)
+        when = _times(found, read)
     if code:
         with problems.gathering():
             code.refuse(read & (code.cells == ""), "The cell is empty.")
-    quantities = {_quantity(table, column) for _, column in sources if column.filled.any()}
-    if not quantities:
-        raise TableError("The file holds no readings.")
-    if len(quantities - {"unitless"}) > 1:
-        raise TableError(
-            "Some specimens' columns are lengths and others strains. Bring them in separate files."
-        )
-    quantity = min(quantities)
-    unit = {"strain_pct": "%", "unitless": None}.get(quantity, "mm")
+        with problems.gathering():
+            sources[0][1].refuse(~read & table.cut_short, "The row ends before this cell. Is one missing?")
+    unit = {"strain_pct": "%", "unitless": None}.get(found.quantity, "mm")
     values = np.empty((len(table), len(sources)))
     for place, (_, column) in enumerate(sources):
         with problems.gathering():
@@ -180,10 +153,10 @@ def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
         {
             "row": table.rows[at],
             "column": pd.Categorical.from_codes(place, [column.header for _, column in sources]),
-            "specimen": code.text()[at] if code else np.array([name for name, _ in sources], object)[place],
+            "specimen": code.codes()[at] if code else np.array([name for name, _ in sources], object)[place],
             **{name: times[at] for name, times in when.items()},
             "value": values[at, place],
-            "quantity": pd.Categorical.from_codes(np.zeros(len(at), np.int8), [quantity]),
+            "quantity": pd.Categorical.from_codes(np.zeros(len(at), np.int8), [found.quantity]),
         }
     )
 
@@ -193,85 +166,14 @@ def _require_rows(table: Table) -> None:
         raise TableError("There are no rows below the header.")
 
 
-def _elapsed_column(table: Table, dates: tuple[Column, Column | None] | None) -> Column | None:
-    column = table.find("elapsed_days", *_ELAPSED_NAMES, *(() if dates else _LOOSE_ELAPSED_NAMES))
-    if dates:
-        # Beside dates, `Day` may hold weekdays or the dates themselves.
-        return column if column and column.kind in (Kind.NUMBER, Kind.CLOCK) and column not in dates else None
-    timed = [column for column in table.columns if column.quantity == "time"]
-    if column or len(timed) == 1:
-        return column or timed[0]
-    raise Ambiguous(
-        "No column says when the readings were taken: “observed_at” for dates, or “elapsed_days”. "
-        "Which holds the elapsed time?",
-        option="columns",
-        subject="elapsed_days",
-        choices=[column.header for column in table.columns],
-    )
-
-
-def _times(
-    dates: tuple[Column, Column | None] | None, elapsed: Column | None, read: np.ndarray
-) -> dict[str, Any]:
+def _times(found: ReadingColumns, read: np.ndarray) -> dict[str, Any]:
     when: dict[str, Any] = {}
-    columns = [column for column in (dates[0] if dates else None, elapsed) if column]
-    columns[0].refuse(
-        read & ~np.logical_or.reduce([column.filled for column in columns]), "The cell is empty."
-    )
-    if dates and dates[0].filled.any():
-        when["observed_at"] = dates[0].moments(dates[1])
-    if elapsed:
-        when["elapsed_days"] = elapsed.elapsed("d")
-        elapsed.refuse(when["elapsed_days"] < 0, "{} is before loading.")
+    columns = [column for column in (found.date, found.elapsed) if column]
+    timed = np.logical_or.reduce([column.filled for column in columns])
+    columns[0].refuse(read & ~timed, "The cell is empty.")
+    if found.date and found.date.filled.any():
+        when["observed_at"] = found.date.moments(found.clock)
+    if found.elapsed:
+        when["elapsed_days"] = found.elapsed.elapsed("d")
+        found.elapsed.refuse(when["elapsed_days"] < 0, "{} is before loading.")
     return when
-
-
-def _value_column(table: Table) -> Column | None:
-    if "gauge" in table.options.columns:
-        return table.find("gauge")
-    return (
-        table.find(*_DEFORMATION_NAMES)
-        or _gauge_column(table)
-        or table.find("strain", "creep strain", "dehnung")
-        or table.find("value", "reading", "messwert")
-    )
-
-
-def _gauge_column(table: Table) -> Column | None:
-    """`Gauge` may as well say which gauge it was."""
-    column = table.find(*_GAUGE_NAMES)
-    return column if column and (column.kind == Kind.NUMBER or column.unit) else None
-
-
-def _quantity(table: Table, column: Column) -> str:
-    if column.quantity == "ratio" or (column.unit is None and column.cell_unit == "%"):
-        return "strain_pct"
-    if column.unit is None and column.cell_unit is None:
-        return "gauge_mm" if column is _gauge_column(table) else "unitless"
-    return "gauge_mm" if column is _gauge_column(table) else "deformation_mm"
-
-
-def _specimen_columns(table: Table, times: list[Column | None]) -> list[tuple[str | None, Column]]:
-    """One column for each specimen, under its code."""
-    sources: list[tuple[str | None, Column]] = []
-    codes = set()
-    for column in table.columns:
-        if column in times or not column.filled.any():
-            continue
-        if _NOT_A_SPECIMEN.fullmatch(column.name) or not (column.kinds == Kind.NUMBER).any():
-            table.leave_out(column, "it is not a specimen's readings")
-            continue
-        code = column.name
-        if column.name != column.header and column.unit and not _is_stated_unit(column):
-            # The end of a code such as `PE 24 F` or `EPS_m` is no unit.
-            code, column = re.sub(r" #\d+$", "", column.header), replace(column, unit=None)
-        if code in codes:
-            raise TableError(f"Two columns are headed {quoted(code)}.", row=table.header_row)
-        codes.add(code)
-        sources.append((code, column))
-    return sources or [(None, table.require("deformation"))]
-
-
-def _is_stated_unit(column: Column) -> bool:
-    bracketed = column.header.endswith((")", "]")) and unit_named(column.unit or "")
-    return bool(bracketed) or column.unit in ("mm", "µm", "in", "%")

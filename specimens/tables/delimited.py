@@ -4,9 +4,9 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -17,6 +17,8 @@ from specimens.tables.moments import shapes_of
 from specimens.tables.options import Options
 
 _SEPARATORS = "\t;|,"
+_SAMPLE_CHARACTERS = 20_000
+_ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
 # A quoted text, a date with its time, or a word with the bracketed unit that follows it.
 _SPACED_CELL = re.compile(
     r'"([^"]*)"|([\d./-]{8,10} \d\d?:\S+(?: [AP]M)?|[^\s(\[]\S*(?: [(\[][^\s()\[\]]*[)\]])?|\S+)'
@@ -26,16 +28,19 @@ _SPACED_CELL = re.compile(
 def text_grid(data: bytes, options: Options) -> Grid:
     text = _decode(data, options).removeprefix("\ufeff").rstrip("\0\x1a")
     if "\0" in text:
-        raise TableError("This is not a text file or a workbook, or its encoding has to be given.")
-    check_extent(max(text.count("\n"), text.count("\r")) - 1, 1)
+        raise TableError(
+            "There is a zero byte here. The file is damaged, is no table, or needs its encoding to be given.",
+            row=text.count("\n", 0, text.index("\0")) + 1,
+        )
+    line_count = text.count("\n") + text.count("\r") - text.count("\r\n") + (not text.endswith(("\n", "\r")))
+    check_extent(line_count, 1)
+    separator = _separator(_sample(text))
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     del text
-    opening = [line[:20_000] for line in islice(lines, 2000)]
-    separator = _separator([*opening[:-100][:50], *opening[-100:]])
-    lines.seek(0)
     grid = grid_of(_split(lines, separator))
     grid.separator = separator
-    _refuse_swallowed_rows(grid)
+    if len(grid.cells) < line_count:
+        _refuse_swallowed_rows(grid)
     return grid
 
 
@@ -45,12 +50,16 @@ def _decode(data: bytes, options: Options) -> str:
         names = [codecs.lookup(name).name.removesuffix("-sig") for name in encodings]
     except (LookupError, ValueError):
         raise TableError(f"{quoted(encodings[-1])} is not the name of an encoding.") from None
-    match = from_bytes(data, cp_isolation=names, threshold=10, preemptive_behaviour=False).best()
+    # A one-byte sample leaves only the question whether all of it decodes. Judged by how much it looks like
+    # prose, `⌀50 × 100` in UTF-8 lost to its garbled cp1252 reading.
+    match = from_bytes(
+        data, steps=1, chunk_size=1, threshold=100, cp_isolation=names, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise TableError(
             f"This is not a workbook, nor text in {' or '.join(names)}. If it is text, give its encoding."
         )
-    return str(match)
+    return unicodedata.normalize("NFC", str(match))
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -67,15 +76,29 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _split_at_spaces(line: str) -> list[str]:
+    if line.startswith("# ") and (cells := _split_at_spaces(line.lstrip("# "))):
+        return [f"# {cells[0]}", *cells[1:]]
     aligned = re.split(r"\s{2,}", line.strip())
     if len(aligned) > 1 and not any(re.search(r"\d [-+.\d]", cell) for cell in aligned):
         return [cell.strip('"') for cell in aligned]
     return [in_quotes or bare for in_quotes, bare in _SPACED_CELL.findall(line)]
 
 
+def _sample(text: str) -> list[str]:
+    """Lines from the start, the middle and the end: a title block or a footer may be long."""
+    if len(text) <= 3 * _SAMPLE_CHARACTERS:
+        lines = text.splitlines()
+    else:
+        starts = (0, len(text) // 2, len(text) - _SAMPLE_CHARACTERS)
+        lines = [line for start in starts for line in text[start : start + _SAMPLE_CHARACTERS].splitlines()]
+    lines = [line for line in lines if line.strip()]
+    return lines[: -20 : len(lines) // 200 + 1] + lines[-20:]
+
+
 def _separator(sample: list[str]) -> str:
     """The one that leaves most of the text in whole numbers and dates, and the most rows equally long."""
-    sample = [line for line in sample if line.strip()]
+    if len(sample) > 1 and "," not in sample[0] and all(map(_ONE_DECIMAL.fullmatch, sample[1:])):
+        return "\t"  # One column, with decimal commas.
     splits = {
         separator: [row for line in sample if len(row := next(_split([line], separator))) > 1]
         for separator in _SEPARATORS + " "
@@ -85,11 +108,11 @@ def _separator(sample: list[str]) -> str:
         return sum(map(_value_length, rows)) + max(Counter(map(len, rows)).values(), default=0)
 
     best = max(_SEPARATORS, key=lambda separator: score(splits[separator]))
-    spaced = splits[" "]
-    if len(splits[best]) * 2 >= len(sample):
+    spaced = [row for row in splits[" "] if _value_length(row)]
+    if len(splits[best]) * 2 >= len(spaced):
         # Names hold spaces too, so against a real separator only rows of nothing but values count.
         spaced = [row for row in spaced if _value_length(row) == sum(map(len, row))]
-    return " " if len(spaced) * 2 > len(sample) and score(spaced) > score(splits[best]) else best
+    return " " if score(spaced) > score(splits[best]) else best
 
 
 def _value_length(row: list[str]) -> int:

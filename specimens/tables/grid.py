@@ -16,7 +16,7 @@ from specimens.tables.numbers import NO_VALUE, parse_number
 from specimens.tables.units import unit_named
 
 TEXT = np.dtypes.StringDType()
-CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,9})?))? ?([ap]m)?", re.IGNORECASE | re.ASCII)
+CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))? ?([ap]m)?", re.IGNORECASE | re.ASCII)
 WITH_UNIT = re.compile(r"(.{0,40}?\d)\s*([^\d\s.,].{0,12})")
 _CHUNK_CELLS = 100_000
 

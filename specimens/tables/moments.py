@@ -43,7 +43,8 @@ _MONTH = f"(?P<month_name>{'|'.join(_MONTHS)})"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>9999|99)"
 _TIME = (
-    r"(?:(?:t|,? +| at |[-_])(?P<hour>99?)[:.h]?(?P<minute>99)(?:[:.]?(?P<second>99)(?:[.,](?P<fraction>9+))?)?"
+    r"(?:(?:t|,? +| at |[-_])(?P<hour>99?)[:.h]?(?P<minute>99)"
+    r"(?:[:.]?(?P<second>99)(?:[.,](?P<fraction>9+))?)?"
     rf" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>{'|'.join(_ZONE_HOURS)})?"
     r" ?(?:(?P<sign>[+-])(?P<zone_hour>99?)(?::?(?P<zone_minute>99))?)?)?"
 )
@@ -57,7 +58,7 @@ _SPELLINGS = [
         rf"{_MONTH}[-/. ]+{_DAY}[-/, ]+{_YEAR}",
         rf"(?P<year>9999)[-/ ]{_MONTH}[-/ ]{_DAY}",
     )
-]
+] + [re.compile(rf"[a-z]{{3}} {_MONTH} +{_DAY}{_TIME} (?P<year>9999)")]
 _TO_SHAPE = str.maketrans("012345678\u00a0\u202f", "999999999  ")
 _EXCEL_DAY = re.compile(r"99999(?:[.,]9+)?")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
@@ -132,6 +133,7 @@ class _Fields:
         self.month[at] = _MONTHS.get(parts.get("month_name", "")) or number("month")
         hour, minute, second = number("hour"), number("minute"), number("second")
         sound = (minute < 60) & (second < 60) & ((hour < 24) | ((hour == 24) & (minute + second == 0)))
+        sound &= (number("year") > 1900) | (len(parts["year"]) == 2)
         if parts["half"]:
             sound &= hour <= 12
             hour = hour % 12 + 12 * (parts["half"] == "p")
@@ -181,9 +183,13 @@ def _by_shape(cells: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]
             yield shape, at + start, texts[at]
 
 
-def read_moments(cells: np.ndarray, rows: np.ndarray, header: str, options: Options) -> Moments:
+def read_moments(
+    cells: np.ndarray, rows: np.ndarray, header: str, options: Options, clock_us: np.ndarray | None = None
+) -> Moments:
     """Empty cells become NaT. A zone in the cell outranks one in the header, and that the lab's."""
     fields = _Fields(cells)
+    if clock_us is not None:
+        fields.clock_us = clock_us
     order, wall = _settle_order(fields, cells, rows, header, options)
     if len(bad := np.flatnonzero(np.isnat(wall) & (cells != ""))):
         kind = f"a date in {_ORDER_WORDS[order]} order" if fields.marks else "a date"
@@ -216,6 +222,8 @@ def _settle_order(
     walls = {order: fields.on_the_wall(order) for order in orders}
     failures = {order: np.isnat(wall).sum() for order, wall in walls.items()}
     best, *rivals = [order for order in orders if failures[order] == min(failures.values())]
+    if failures[best] > (cells == "").sum():  # No order fits them all: that is a fault, not a question.
+        return best, walls[best]
     if best == "dmy" and fields.marks <= {".99", ".9999"}:  # Nobody writes the month first with dots.
         return best, walls[best]
     for rival in rivals:
@@ -265,8 +273,8 @@ def _to_utc(wall: np.ndarray, zone: tzinfo, rows: np.ndarray, header: str, optio
                 column=header,
             ) from None
     raise Ambiguous(
-        f"{clock[repeated[0]]:%Y-%m-%d %H:%M} came twice in {zone}, as the clocks went back. Is it the first, "
-        "the second, or do the rows run through both in order?",
+        f"{clock[repeated[0]]:%Y-%m-%d %H:%M} came twice in {zone}, as the clocks went back. "
+        "Is it the first, the second, or do the rows run through both in order?",
         option="repeated_time",
         choices=CHOICES["repeated_time"],
         row=int(rows[repeated[0]]),

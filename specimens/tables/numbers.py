@@ -9,7 +9,8 @@ from specimens.tables.options import CHOICES
 # Cells that say "no value" in so many words.
 NO_VALUE = frozenset({"", "-", "--", "---", "–", "—", "na", "n/a", "n.a.", "#n/a", "null"})
 
-_SPELLINGS = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+_SPELLINGS = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
+_SPACED_SIGN = re.compile(r"^([+-]) +")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
@@ -22,7 +23,7 @@ def parse_number(text: str, decimal: str | None = None) -> float:
 
     `decimal` ("point" or "comma") matters only for the likes of `1,234`, which is otherwise asked about.
     """
-    typed = text.strip().translate(_SPELLINGS)
+    typed = _SPACED_SIGN.sub(r"\1", text.strip().translate(_SPELLINGS))
     if len(typed) > _LONGEST:
         raise TableError(f"{quoted(text)} is not a number.")
     if reads_either_way(typed):

@@ -1,6 +1,6 @@
 """The one way from a user's file, or cells pasted from a spreadsheet, to a table."""
 
-from itertools import groupby
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,13 @@ from specimens.tables.grid import Grid, Kind
 from specimens.tables.layout import Layout, find_tables
 from specimens.tables.numbers import NO_VALUE
 from specimens.tables.options import Options
-from specimens.tables.table import Table, distinct
+from specimens.tables.table import Table
 from specimens.tables.units import header_key, known_unit, split_header, unit_named
 from specimens.tables.workbook import is_workbook, sheet_grids
 
 # A second table of at least this share of the largest one's values may as well be the one that is meant.
 _RIVAL_SHARE = 0.1
+_CAPTION_ROWS = 10
 
 
 def read_table(source: Path | bytes, options: Options | None = None) -> Table:
@@ -29,12 +30,22 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
     del data
     found = [(grid, layout) for grid in grids for layout in find_tables(grid, options.header_row)]
     if not found:
-        raise TableError("The file is empty.")
+        raise TableError(
+            "There is no header here." if options.header_row else "The file is empty.", row=options.header_row
+        )
     grid, layout = _choose(found)
     _check_widths(grid, layout)
-    columns = _columns(grid, layout, options)
-    header_row = None if layout.header is None else layout.header + 1
-    return Table(columns, layout.body + 1, options, header_row, grid.sheet, _notes(grid, layout, found))
+    above = grid.cells[max(0, (layout.header or 0) - _CAPTION_ROWS) : layout.header or 0].tolist()
+    return Table(
+        columns=_columns(grid, layout, options),
+        rows=layout.body + 1,
+        options=options,
+        cut_short=grid.widths[layout.body] < np.median(grid.widths[layout.body] if len(layout.body) else 0),
+        header_row=None if layout.header is None else layout.header + 1,
+        sheet=grid.sheet,
+        caption=[" ".join(filter(None, row)) for row in above],
+        notes=_notes(grid, layout, found),
+    )
 
 
 def _content(source: Path | bytes) -> bytes:
@@ -61,24 +72,30 @@ def _headers(grid: Grid, layout: Layout) -> list[str]:
 
 
 def _choose(found: list[tuple[Grid, Layout]]) -> tuple[Grid, Layout]:
-    grid, layout = max(found, key=lambda table: (table[1].size, len(table[1].body)))
-    headers = _headers(grid, layout)
-    rivals = [
-        (other_grid, other)
-        for other_grid, other in found
-        if other is layout
-        or (other.size and _headers(other_grid, other) == headers)
-        or (other.header is not None and other.size > max(2, layout.size * _RIVAL_SHARE))
-    ]
-    if len(sheets := list(dict.fromkeys(str(rival.sheet) for rival, _ in rivals))) > 1:
+    largest = max(found, key=lambda table: (table[1].value_count, len(table[1].body)))
+    rivals = [table for table in found if table is largest or _is_rival(*table, *largest)]
+    if len(sheets := list(dict.fromkeys(str(grid.sheet) for grid, _ in rivals))) > 1:
         raise Ambiguous("Several sheets hold a table. Which is meant?", option="sheet", choices=sheets)
     if len(rivals) > 1:
-        rows = [str(rival.header + 1) for _, rival in rivals if rival.header is not None]
-        question = (
-            "There are several tables, one below the other. On which row is the header of the one meant?"
+        raise Ambiguous(
+            "There are several tables, one below the other. On which row is the header of the one meant?",
+            option="header_row",
+            choices=[str(layout.header + 1) for _, layout in rivals if layout.header is not None],
         )
-        raise Ambiguous(question, option="header_row", choices=rows)
-    return grid, layout
+    return largest
+
+
+def _is_rival(grid: Grid, layout: Layout, largest_grid: Grid, largest: Layout) -> bool:
+    """Whether it may hold more of the same data, where a cover sheet or a short list of results would not."""
+    if layout.header is None or not layout.value_count:
+        return False
+    headers, largest_headers = _headers(grid, layout), _headers(largest_grid, largest)
+    follows = grid is largest_grid and layout.header > (largest.header or 0)
+    return (
+        headers == largest_headers
+        or (follows and list(map(bool, headers)) == list(map(bool, largest_headers)))
+        or layout.value_count > max(2, largest.value_count * _RIVAL_SHARE)
+    )
 
 
 def _check_widths(grid: Grid, layout: Layout) -> None:
@@ -89,7 +106,13 @@ def _check_widths(grid: Grid, layout: Layout) -> None:
     wrong = grid.kinds[layout.body, width:].any(axis=1)
     if grid.separator == " ":
         wrong |= grid.widths[layout.body] < width
-    elif grid.separator != "," and wrong.all():
+    elif grid.separator == ",":
+        # `A,2,5,2,`: the decimals land in a last column that is otherwise empty or text.
+        too_long = grid.widths[layout.body] > width
+        ends_in_number = grid.kinds[layout.body, width - 1] == Kind.NUMBER
+        if not too_long.all() and not ends_in_number[~too_long].any():
+            wrong |= too_long & ends_in_number
+    elif wrong.all():
         return
     hint = " Numbers with a decimal comma need quotation marks here." if grid.separator == "," else ""
     if len(rows := layout.body[wrong]):
@@ -105,7 +128,7 @@ def _columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
     if len(layout.body) and layout.body[-1] - layout.body[0] + 1 == len(layout.body):
         body = slice(layout.body[0], layout.body[-1] + 1)  # A view, where picking rows would copy them.
     typed = _headers(grid, layout)
-    headers = distinct([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
+    headers = _distinct([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
     used = [place for place, header in enumerate(typed) if header or grid.kinds[body, place].any()]
     chosen_units = {header_key(header): known_unit(unit).symbol for header, unit in options.units.items()}
     rows = layout.body + 1
@@ -130,11 +153,25 @@ def _columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
             )
         )
     marks = {mark for column in columns if column.kind == Kind.NUMBER for mark in column.decimal_marks}
-    if not marks and grid.separator == ",":
-        marks = {"point"}
     for column in columns:
-        column.file_decimal = next(iter(marks)) if len(marks) == 1 else None
+        if len(marks) == 1:
+            column.file_decimal = next(iter(marks))
+        elif not marks and grid.separator == "," and not (np.strings.find(column.cells, ",") >= 0).any():
+            column.file_decimal = "point"
     return columns
+
+
+def _distinct(headers: list[str]) -> list[str]:
+    """The second `Load` becomes `Load #2`."""
+    seen: Counter[str] = Counter()
+    result = []
+    for header in headers:
+        while seen[header]:
+            seen[header] += 1
+            header = f"{header} #{seen[header]}"
+        seen[header] += 1
+        result.append(header)
+    return result
 
 
 def _name_and_unit(header: str, below: str) -> tuple[str, str | None]:
@@ -149,26 +186,23 @@ def _name_and_unit(header: str, below: str) -> tuple[str, str | None]:
 
 def _notes(grid: Grid, layout: Layout, found: list[tuple[Grid, Layout]]) -> list[str]:
     notes = []
-    first = layout.body[0] if layout.header is None and len(layout.body) else layout.header
-    if first and len(above := np.flatnonzero(grid.kinds[:first].any(axis=1))):
-        notes.append(f"Left out, above the table: {_row_ranges([above[0], above[-1]], whole=True)}.")
+    first = layout.body[0] if layout.header is None and len(layout.body) else layout.header or 0
+    last = max([layout.units or first, *layout.body[-1:], *layout.left_out[-1:]])
+    filled = np.flatnonzero(grid.kinds.any(axis=1))
+    for place, rows in (("above", filled[filled < first]), ("below", filled[filled > last])):
+        if len(rows):
+            notes.append(f"Left out, {place} the table: {_rows_in_words([(rows[0], rows[-1])])}.")
     if layout.left_out:
-        notes.append(f"Left out, as headings, remarks or totals: {_row_ranges(layout.left_out)}.")
+        runs = np.split(layout.left_out, np.flatnonzero(np.diff(layout.left_out) > 1) + 1)
+        notes.append(
+            f"Left out, as headings, remarks or totals: {_rows_in_words([(run[0], run[-1]) for run in runs])}."
+        )
     if sheets := dict.fromkeys(quoted(str(other.sheet)) for other, _ in found if other is not grid):
         notes.append(f"Read sheet {quoted(str(grid.sheet))}, and not {', '.join(sheets)}.")
-    below = [
-        other.header for at, other in found if at is grid and other.header and other.header > (first or 0)
-    ]
-    if below:
-        notes.append(f"Left out, as another table: row {below[0] + 1} and those below it.")
     return notes
 
 
-def _row_ranges(rows: list[int], *, whole: bool = False) -> str:
-    runs = (
-        [rows]
-        if whole
-        else [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda at: at[1] - at[0])]
-    )
-    ranges = [f"{run[0] + 1}–{run[-1] + 1}" if run[0] != run[-1] else f"{run[0] + 1}" for run in runs]
-    return f"{'row' if rows[0] == rows[-1] else 'rows'} {', '.join(ranges[:20])}{', …' * (len(ranges) > 20)}"
+def _rows_in_words(runs: list[tuple[int, int]]) -> str:
+    ranges = [f"{first + 1}" if first == last else f"{first + 1}–{last + 1}" for first, last in runs[:20]]
+    more = f" and {len(runs) - len(ranges):,} more" if len(runs) > len(ranges) else ""
+    return f"{'row' if runs[0][0] == runs[-1][1] else 'rows'} {', '.join(ranges)}{more}"

@@ -1,7 +1,6 @@
 """A table: its columns, found by what they mean, and an account of how it was understood."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from specimens.tables.options import Options
 from specimens.tables.units import header_key
 
 _DATE_NAMES = ("timestamp", "date time", "date and time", "date", "datum", "datum uhrzeit", "zeitstempel")
-_CLOCK_NAMES = ("time", "time of day", "clock", "uhrzeit", "zeit", "heure")
+_CLOCK_NAMES = ("time", "time of day", "clock", "uhrzeit", "tageszeit", "zeit", "heure", "hour")
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,11 @@ class Table:
     columns: list[Column]
     rows: np.ndarray  # The file's own number for each row.
     options: Options
-    header_row: int | None = None
-    sheet: str | None = None
-    notes: list[str] = field(default_factory=list)  # What was left out, for the person to see.
+    cut_short: np.ndarray  # Rows with fewer cells than most.
+    header_row: int | None
+    sheet: str | None
+    caption: list[str]  # The lines just above the header.
+    notes: list[str]  # What was left out, for the person to see.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -50,9 +51,8 @@ class Table:
                 or [column for column in self.columns if key and key in column.keys]
                 or [column for column in self.columns if column.header == name]
             )
-            exact = [column for column in matches if header_key(column.header) == key and column.unit]
-            if len(exact) == 1 or len(matches) == 1:
-                return (exact or matches)[0]
+            if len(matches) == 1:
+                return matches[0]
             if matches:
                 raise self._which(f"Several columns could hold {quoted(meaning)}.", meaning, matches)
         if chosen:
@@ -68,11 +68,15 @@ class Table:
         return self.require(name)
 
     def number_columns(self) -> list[Column]:
-        """Those with a number in most rows, left to right: a trace's channels, without the settings beside."""
-        return [column for column in self.columns if (column.kinds == Kind.NUMBER).sum() * 2 > len(self)]
+        """Those with a number in most rows: a trace's channels, without the settings beside them."""
+        return [
+            column
+            for column in self.columns
+            if column.kind == Kind.NUMBER and column.filled.sum() * 2 > len(self)
+        ]
 
     def moment_columns(self, meaning: str, *synonyms: str) -> tuple[Column, Column | None] | None:
-        """The column that says when, by name or else as the only one of dates; and its times of day, if apart."""
+        """The column of dates, by name or as the only one, and that of their times of day if it is apart."""
         dated = [column for column in self.columns if column.kind == Kind.MOMENT]
         date = self.find(meaning, *synonyms, *_DATE_NAMES)
         if date is None and len(dated) > 1:
@@ -80,8 +84,14 @@ class Table:
         if date is None and not dated:
             return None
         date = date or dated[0]
-        clock = self.find("time of day", *_CLOCK_NAMES) if not date.has_times_of_day else None
-        return date, clock if clock and clock.kind == Kind.CLOCK else None
+        return date, None if date.has_times_of_day else self._clock_beside(date)
+
+    def _clock_beside(self, date: Column) -> Column | None:
+        clock = self.find("time of day", *_CLOCK_NAMES)
+        if clock is None or clock is date or not clock.filled.any():
+            return None
+        is_elapsed = clock.kind == Kind.NUMBER and clock.quantity == "time" and not clock.holds_day_fractions
+        return None if is_elapsed else clock
 
     def moments(self, meaning: str, *synonyms: str, required: bool = False) -> pd.DatetimeIndex:
         """The times, in UTC, of `moment_columns`."""
@@ -121,16 +131,3 @@ def _describe(column: Column) -> Description:
         understood += f" in {column.unit}" if column.unit else ""
         understood += ", with a decimal comma" if column.decimal == "comma" else ""
     return Description(column.header, column.name, column.unit, understood)
-
-
-def distinct(headers: list[str]) -> list[str]:
-    """The second `Load` becomes `Load #2`."""
-    seen: Counter[str] = Counter()
-    result = []
-    for header in headers:
-        while seen[header]:
-            seen[header] += 1
-            header = f"{header} #{seen[header]}"
-        seen[header] += 1
-        result.append(header)
-    return result

@@ -130,6 +130,7 @@ def split_header(header: str) -> tuple[str, str | None]:
     """`Load (kN)`, `load_kn`, `Load, kN` and `Load in kN` are all ("Load", "kN")."""
     if len(header) > _LONGEST_HEADER:
         return header, None
+    header = header.replace("（", "(").replace("）", ")")
     if unit := unit_named(header):
         return header, unit.symbol if len(header) > 1 or header in "dhs%" else None
     if bracketed := _BRACKETED.fullmatch(header):

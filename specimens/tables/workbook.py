@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -16,7 +17,7 @@ from specimens.tables.grid import Grid, check_extent, grid_of
 from specimens.tables.options import Options
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGED = "The workbook cannot be opened: it is damaged, protected by a password, or not a spreadsheet."
+_DAMAGED = "The workbook cannot be opened: it is damaged, too large, locked by a password, or no spreadsheet."
 
 
 def is_workbook(data: bytes) -> bool:
@@ -59,10 +60,10 @@ def _unpack(data: bytes, sheet: str) -> bytes:
         )
     except subprocess.TimeoutExpired:
         raise TableError("The workbook takes too long to open. Save it as CSV.") from None
-    if done.returncode and b"memory" in done.stderr.lower():
+    if done.returncode and re.search(rb"(?i)memory ?(error|alloc)|limit exceeded", done.stderr):
         raise TableError(
-            f"The workbook is too large: it claims more than {limits.MAX_CELLS:,} cells or {limits.MAX_SHEETS} "
-            "sheets. Delete any stray cells far from the table, or save it as CSV."
+            f"The workbook is too large: it claims more than {limits.MAX_CELLS:,} cells or "
+            f"{limits.MAX_SHEETS} sheets. Delete any stray cells far from the table, or save it as CSV."
         )
     if done.returncode:
         raise TableError(_DAMAGED)

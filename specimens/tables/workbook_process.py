@@ -1,7 +1,7 @@
 """Turns the workbook on standard input into lines of JSON.
 
-It runs as a process of its own because calamine allocates a sheet's whole claimed extent, and aborts the
-process when it cannot: a 5 kB file with one far-off cell would take the worker down with it.
+It runs as a process of its own because calamine allocates what a file claims to need, and aborts the
+process when it cannot: a small, damaged file would take the worker down with it.
 """
 
 import contextlib
@@ -9,8 +9,9 @@ import datetime
 import io
 import json
 import sys
+import unicodedata
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 CHUNK_ROWS = 2000
 
@@ -20,11 +21,11 @@ def plain(cell: object) -> object:
         # A whole number may be a code, which must not gain a ".0".
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
     if isinstance(cell, str):
-        return cell.replace("\0", "")
+        return unicodedata.normalize("NFC", cell.replace("\0", ""))
     if isinstance(cell, datetime.timedelta):
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
-    return str(cell)
+    return cell.value if isinstance(cell, CellError) else str(cell)
 
 
 def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) -> None:
@@ -48,7 +49,7 @@ def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) ->
         cells += height * width
         if cells > max_cells or len(sheets) > max_sheets:
             raise MemoryError
-        rows = sheet.to_python(skip_empty_area=False)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         starts = range(0, len(rows), CHUNK_ROWS)
         print(json.dumps([about.name, height, width, len(starts)]))
         for start in starts:

@@ -1,0 +1,156 @@
+"""Which columns of a table of creep readings hold the specimen, the time and the values."""
+
+import re
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from specimens.tables.column import Column
+from specimens.tables.errors import Ambiguous, TableError, quoted
+from specimens.tables.grid import Kind
+from specimens.tables.table import Table
+from specimens.tables.units import split_header, unit_named
+
+SPECIMEN_NAMES = (
+    *("specimen", "specimen code", "specimen id", "specimen name", "specimen no", "code"),
+    *("sample", "sample id", "sample name", "probe"),
+)
+_OBSERVED_NAMES = ("observed_at", "observed", "read at", "measured at", "reading date")
+_ELAPSED_NAMES = ("elapsed", "elapsed time", "time under load", "duration", "days", "day", "hours", "tage")
+_LOOSE_ELAPSED_NAMES = ("time", "test time", "t", "age", "zeit")
+_DEFORMATION_NAMES = ("deformation", "displacement", "deflection", "settlement", "verformung", "stauchung")
+_GAUGE_NAMES = ("gauge", "gauge reading", "gauge value", "raw", "raw value", "dial", "dial gauge", "messuhr")
+_NOT_A_SPECIMEN = re.compile(
+    r"(notes?|comments?|remarks?|operator|technician|initials|(room |air )?(temp(erature)?|humidity|rh)"
+    r"|mean|average|total|index|row|no|nr|id|#|weekday|unnamed: \d+)\.?",
+    re.IGNORECASE,
+)
+_CAPTION_UNIT = re.compile(
+    rf"\b(?:{'|'.join(_DEFORMATION_NAMES)}|strain|reading|value|unit)s?(?: are)?(?: in\b)?[ :(\[]+([^\s)\],.]+)",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class ReadingColumns:
+    code: Column | None  # Without it, each column of values comes with its specimen's code.
+    date: Column | None
+    clock: Column | None
+    elapsed: Column | None
+    values: list[tuple[str | None, Column]]
+    quantity: str
+
+
+def reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
+    code = table.find(*SPECIMEN_NAMES)
+    date, clock = table.moment_columns(*_OBSERVED_NAMES) or (None, None)
+    elapsed = _elapsed_column(table, date, clock)
+    value, gauge = _value_column(table), _gauge_column(table)
+    if code or specimen or value:
+        code = code if specimen else table.require(*SPECIMEN_NAMES)
+        values = [(specimen, value or _only_length(table))]
+    else:
+        values = _specimen_columns(table, [column for column in (date, clock, elapsed) if column])
+    is_gauge = values[0][1] is gauge
+    values = [(name, _with_caption_unit(table, column)) for name, column in values]
+    quantity = _quantity([column for _, column in values])
+    return ReadingColumns(code, date, clock, elapsed, values, "gauge_mm" if is_gauge else quantity)
+
+
+def _elapsed_column(table: Table, date: Column | None, clock: Column | None) -> Column | None:
+    column = table.find("elapsed_days", *_ELAPSED_NAMES, *(() if date else _LOOSE_ELAPSED_NAMES))
+    timed = [other for other in table.columns if other.quantity == "time" and other not in (date, clock)]
+    column = column or (timed[0] if len(timed) == 1 else None)
+    if date:  # Beside dates, `Day` may hold weekdays or the dates themselves.
+        is_elapsed = column and column.kind in (Kind.NUMBER, Kind.CLOCK) and column not in (date, clock)
+        return column if is_elapsed else None
+    if column:
+        return column
+    raise Ambiguous(
+        "No column says when the readings were taken: “observed_at” for dates, or “elapsed_days”. "
+        "Which holds the elapsed time?",
+        option="columns",
+        subject="elapsed_days",
+        choices=[column.header for column in table.columns],
+    )
+
+
+def _value_column(table: Table) -> Column | None:
+    if "gauge" in table.options.columns:
+        return table.find("gauge")
+    return (
+        table.find(*_DEFORMATION_NAMES)
+        or _gauge_column(table)
+        or table.find("strain", "creep strain", "dehnung")
+        or table.find("value", "reading", "messwert")
+    )
+
+
+def _gauge_column(table: Table) -> Column | None:
+    """`Gauge` may as well say which gauge it was."""
+    column = table.find(*_GAUGE_NAMES)
+    return column if column and (column.kind == Kind.NUMBER or column.unit) else None
+
+
+def _only_length(table: Table) -> Column:
+    """A column headed by nothing but `mm`. One with a name of its own could be any length."""
+    bare = [
+        column
+        for column in table.columns
+        if column.quantity == "length" and column.name == column.header and unit_named(column.name)
+    ]
+    return bare[0] if len(bare) == 1 else table.require("deformation")
+
+
+def _with_caption_unit(table: Table, column: Column) -> Column:
+    """`Deformation in µm`, above the header, holds for every column that names no unit itself."""
+    if column.unit:
+        return column
+    named = (unit_named(name) for line in table.caption for name in _CAPTION_UNIT.findall(line))
+    units = {unit.symbol for unit in named if unit and unit.quantity in ("length", "ratio")}
+    return replace(column, unit=" or ".join(sorted(units))) if units else column
+
+
+def _quantity(columns: list[Column]) -> str:
+    units = {column.unit or column.cell_unit for column in columns if column.filled.any()}
+    if not units:
+        raise TableError("The file holds no readings.")
+    if units == {None}:
+        return "unitless"
+    known = [unit_named(unit or "") for unit in units]
+    return "strain_pct" if all(unit and unit.quantity == "ratio" for unit in known) else "deformation_mm"
+
+
+def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | None, Column]]:
+    """One column for each specimen, under its code."""
+    found: dict[str | None, Column] = {}
+    has_labels = False
+    for column in table.columns:
+        if column in times or not column.filled.any():
+            continue
+        code, column = _code_and_values(column)
+        is_measured = column.unit or (column.kinds == Kind.NUMBER).any()
+        if _NOT_A_SPECIMEN.fullmatch(column.name) or column.quantity not in (None, "length", "ratio"):
+            table.leave_out(column, "it is not a specimen's readings")
+        elif not is_measured:
+            has_labels |= bool(column.filled.all())
+            table.leave_out(column, "it holds no numbers")
+        elif re.fullmatch(r"Column \d+", code):
+            raise TableError("This column has values, but no specimen's code above them.", column=code)
+        elif found.setdefault(code, column) is not column:
+            raise TableError(f"Two columns are headed {quoted(code)}.", row=table.header_row)
+    if not found:
+        table.require("deformation")
+    if has_labels and (len(found) == 1 or pd.DataFrame([time.text() for time in times]).T.duplicated().any()):
+        table.require(*SPECIMEN_NAMES)  # It is a row for each reading after all, under names not known here.
+    return list(found.items())
+
+
+def _code_and_values(column: Column) -> tuple[str, Column]:
+    """The end of a code such as `PE-24-F`, `EPS_m` or `EPS (grey)` is no unit."""
+    header = re.sub(r" #\d+$", "", column.header) if column.name != column.header else column.header
+    name, unit = split_header(header)
+    is_bracketed = header.endswith((")", "]", "）")) and unit_named(unit or "")
+    if is_bracketed or unit in ("mm", "µm", "in", "%"):
+        return name, column
+    return header, replace(column, unit=None) if unit and column.unit == unit else column
