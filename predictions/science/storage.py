@@ -10,6 +10,7 @@ OUR_MODULES = "predictions.science."
 # What our models hold beyond the types that skops trusts by itself.
 LIBRARY_TYPES = frozenset(
     {
+        "numpy.dtype",
         "sklearn.tree._tree.Tree",
         "sklearn.gaussian_process.kernels.ConstantKernel",
         "sklearn.gaussian_process.kernels.Matern",

@@ -48,7 +48,7 @@ class Descriptors:
     def __init__(self, curves: Sequence[Curve]) -> None:
         values, products = defaultdict(list), defaultdict(set)
         for curve in curves:
-            for name, value in self._figures(curve).items():
+            for name, value in curve.figures.items():
                 values[name].append(value)
                 products[name].add(curve.product)
         # What describes one product alone says nothing of the next.
@@ -58,7 +58,7 @@ class Descriptors:
         self.known = {name: np.unique(values[name]) for name in commonest}
 
     def columns(self, curve: Curve) -> Floats:
-        figures = self._figures(curve)
+        figures = curve.figures
         return np.array([self._rank(figures.get(name), known) for name, known in self.known.items()])
 
     @staticmethod
@@ -66,12 +66,6 @@ class Descriptors:
         if len(known) == 1:
             return float(value is not None)
         return 0.5 if value is None else float(np.interp(value, known, np.linspace(0, 1, len(known))))
-
-    @staticmethod
-    def _figures(curve: Curve) -> dict[str, float]:
-        given = {**curve.descriptors, "load": curve.load}
-        words = {f"{name}={value}": 1.0 for name, value in given.items() if isinstance(value, str) and value}
-        return words | {k: v for k, v in given.items() if isinstance(v, int | float) and np.isfinite(v)}
 
 
 class Familiarity:

@@ -1,7 +1,9 @@
 """A specimen's readings under constant load, and the forecast made from them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
+from math import isfinite
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 MAX_POINTS = 100
+MATERIAL_DESCRIPTORS = ("family", "density_kg_m3", "surface", "elastic_modulus_mpa")
 
 
 def thin(days: ArrayLike, values: ArrayLike) -> tuple[Floats, Floats]:
@@ -53,18 +56,20 @@ class Curve:
         highest = self.values.max(initial=0)
         return min((b for b in (self.limit, self.thickness) if b and b >= highest), default=None)
 
-    @property
-    def limit_lifted(self) -> bool:
-        declared = self.limit or self.thickness
-        return bool(declared and self.values.max(initial=0) > declared)
-
     def until(self, day: float) -> Self:
         """The curve as it was known on that day."""
         known = self.days <= day
-        return type(self)(**{**vars(self), "days": self.days[known], "values": self.values[known]})
+        return replace(self, days=self.days[known], values=self.values[known])
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """The load and the descriptors as numbers; a word becomes a 1 under "name=word"."""
+        given = {**self.descriptors, "load": self.load}
+        words = {f"{name}={value}": 1.0 for name, value in given.items() if isinstance(value, str) and value}
+        return words | {k: float(v) for k, v in given.items() if isinstance(v, Real) and isfinite(v)}
 
     def as_json(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self)} | {
+        return vars(self) | {
             "days": self.days.tolist(),
             "values": self.values.tolist(),
             "descriptors": dict(self.descriptors),

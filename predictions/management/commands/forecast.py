@@ -1,0 +1,105 @@
+"""`labsys forecast`: creep forecasts from two files, with no database."""
+
+import csv
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from specimens.management.table_command import TableCommand
+from specimens.standards.findley import HORIZON_YEARS
+from specimens.tables.errors import quoted
+
+if TYPE_CHECKING:
+    from predictions.science.creep.curves import Prediction
+    from predictions.science.creep.files import Record
+
+MAX_DAYS = 365_000
+
+
+class Command(TableCommand):
+    help = "Forecast creep by the standard and by machine learning, learning from these two files alone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("specimens", help="a row for each specimen: specimen, product, thickness_mm, ...")
+        parser.add_argument("readings", help="specimen, elapsed_days, and deformation_mm or strain_pct")
+        parser.add_argument(
+            "--days", metavar="D,...", help="days under load (default: 1, 10, 25 and 50 years)"
+        )
+        parser.add_argument("--only", metavar="CODE,...", help="the specimens to forecast (default: all)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        days = _days(options["days"])
+        # Imported here, since pandas and scikit-learn are too slow to load for --help.
+        from predictions.science.creep.files import records
+        from predictions.science.creep.forecaster import CreepForecaster
+        from specimens.tables.creep import readings_from, specimens_from
+
+        with self.reading(options["specimens"]) as table:
+            specimens = specimens_from(table)
+        with self.reading(options["readings"]) as table:
+            known = {record.curve.code: record for record in records(specimens, readings_from(table))}
+        codes = _codes(options["only"], [specimen.code for specimen in specimens])
+        wanted = [known[code] for code in codes if code in known]
+        if unread := [code for code in codes if code not in known]:
+            message = f"No reading after loading, and so no forecast, for {', '.join(map(quoted, unread))}."
+            if options["only"] or not wanted:
+                raise CommandError(message)
+            self._warn(message)
+
+        model = CreepForecaster().fit([record.curve for record in known.values()])
+        predictions = model.predict([record.curve for record in wanted], days)
+        self._write(wanted, predictions)
+        self._caution(wanted, predictions)
+
+    def _write(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(["specimen", "elapsed_days", "iso", "ml", "ml_lower", "ml_upper"])
+        for record, p in zip(records, predictions, strict=True):
+            for row in zip(p.days, record.fit.at(24 * p.days), p.ml, p.lower, p.upper, strict=True):
+                writer.writerow([record.curve.code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
+
+    def _caution(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
+        from predictions.science.creep.warnings import notices
+
+        for record, prediction in zip(records, predictions, strict=True):
+            iso = record.fit.at(24 * prediction.days)
+            for notice in notices(record.curve, prediction, iso, unit=record.unit):
+                self._warn(f"{record.curve.code}: {notice.message}")
+            if record.fit.m is not None:
+                for reason in record.fit.reasons(prediction.days.max() / 365):
+                    self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
+        if not predictions[0].learned:
+            self._warn("There are too few curves to learn from: ml continues each curve's own trend.")
+        elif any(prediction.approximate for prediction in predictions):
+            self._warn("Some bands are approximate: few products have been tested for longer.")
+        if unchecked := [p.checked_until_days for p in predictions if p.days.max() > p.checked_until_days]:
+            self._warn(f"Past day {min(unchecked):g}, ml has not been checked against readings.")
+
+    def _warn(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+
+def _days(text: str | None) -> list[float]:
+    if text is None:
+        return [365.0 * years for years in HORIZON_YEARS]
+    days = []
+    for part in text.split(","):
+        try:
+            days.append(float(part))
+        except ValueError:
+            days.append(math.nan)
+        if not 0 < days[-1] <= MAX_DAYS:
+            raise CommandError(f"--days: {quoted(part)} is not a number above 0 and up to {MAX_DAYS}.")
+    return days
+
+
+def _codes(only: str | None, listed: list[str]) -> list[str]:
+    if only is None:
+        return listed
+    known = set(listed)
+    codes = [only] if only in known else [code.strip() for code in only.split(",")]
+    if unknown := [code for code in codes if code not in known]:
+        raise CommandError(f"--only: the specimens file has no {', '.join(map(quoted, unknown))}.")
+    return list(dict.fromkeys(codes))

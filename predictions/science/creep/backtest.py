@@ -1,0 +1,197 @@
+"""How each method does on products that it never saw to the end. Every result is ready for JSON."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from predictions.science import metrics
+from predictions.science.creep.curves import Curve, Floats
+from predictions.science.creep.examples import in_neutral_order
+from predictions.science.creep.forecaster import CreepForecaster
+from predictions.science.creep.koo import ESTIMATORS, PaperModel
+from specimens.standards import findley
+
+Settings = Mapping[str, Any]
+Progress = Callable[[float], object]  # is told the share of the work that is done
+
+METHODS = {
+    "iso": "ISO (Findley)",
+    "ml": "ML forecast",
+    "last": "Repeat the last reading",
+    "knn": "KNN (Koo et al.)",
+    "tree": "Regression tree (Koo et al.)",
+    "network": "Network (Koo et al.)",
+}
+# By the later reading's age over the last known one's.
+HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, "over 30 times": np.inf}
+# Changes worth trying against the current settings.
+CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.02}, {"penalty": 0.5}, {"kernel_width": 3.0})
+FOLDS = 6
+CUT_DAY = 90.0
+MIN_READINGS = 3
+
+
+def backtest(
+    curves: Sequence[Curve],
+    settings: Settings | None = None,
+    *,
+    paper_models: bool = False,
+    cut_day: float | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Scores on the readings cut off. `overall` and each horizon's `scores` hold a row for each method.
+
+    With no curve long enough to cut, `curves` is 0 and both are empty.
+    """
+    folds = list(_folds(curves, cut_day))
+    tables = []
+    for done, (shown, cases) in enumerate(folds, start=1):
+        tables.append(_hidden_readings(shown, cases, settings, paper_models))
+        if progress:
+            progress(done / len(folds))
+    if not tables:
+        return {"curves": 0, "products": 0, "readings": 0, "overall": {}, "by_horizon": []}
+    table = pd.concat(tables, ignore_index=True)
+    horizons = pd.cut(table["ahead"], [0, *HORIZONS.values()], labels=list(HORIZONS))
+    return {
+        "curves": table["code"].nunique(),
+        "products": table["product"].nunique(),
+        "readings": len(table),
+        "overall": _scores(table),
+        "by_horizon": [
+            {"horizon": name, "readings": len(part), "scores": _scores(part)}
+            for name, part in table.groupby(horizons, observed=True)
+        ],
+    }
+
+
+def compare(
+    curves: Sequence[Curve], current: Settings, candidate: Settings, progress: Progress | None = None
+) -> dict[str, Any]:
+    """Both backtests on the same folds, and whether to `promote` the candidate: only if it is no worse."""
+    tell = progress or (lambda share: None)
+    old = backtest(curves, current, progress=lambda share: tell(share / 2))
+    new = backtest(curves, candidate, progress=lambda share: tell(0.5 + share / 2))
+    return {"promote": is_no_worse(new, old), "current": old, "candidate": new}
+
+
+def is_no_worse(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
+    """Of two backtests of the same curves. With nothing to test on, nothing is shown to be no worse."""
+    if not old["curves"]:
+        return False
+    ours, theirs = new["overall"]["ml"], old["overall"]["ml"]
+    holds = ours["coverage"] >= min(theirs["coverage"], 0.85)
+    return holds and all(ours[name] <= theirs[name] for name in ("typical_error_pct", "rmse"))
+
+
+def as_of(
+    curves: Sequence[Curve],
+    code: str,
+    day: float,
+    days: ArrayLike,
+    settings: Settings | None = None,
+    *,
+    paper_models: bool = False,
+) -> dict[str, list[float | None]]:
+    """What each of METHODS would have said of `days`, with every curve of this product cut at `day`."""
+    days = np.asarray(days, dtype=float)
+    known = next((curve.until(day) for curve in curves if curve.code == code), None)
+    if known is None or not len(known.days):
+        raise ValueError(f"{code} had no reading by day {day:g}.")
+    shown = [curve.until(day) if curve.product == known.product else curve for curve in curves]
+    forecasts = _Methods(shown, settings, paper_models).forecasts([known], days)[0]
+    if known.x0 is None:
+        forecasts["iso"] = np.full(len(days), np.nan)
+    columns = {"elapsed_days": days, **forecasts}
+    return {
+        name: [v if np.isfinite(v) else None for v in column.tolist()] for name, column in columns.items()
+    }
+
+
+class _Methods:
+    def __init__(self, shown: Sequence[Curve], settings: Settings | None, paper_models: bool) -> None:
+        self.ours = CreepForecaster(**settings or {}).fit(shown)
+        self.papers = {name: PaperModel(name).fit(shown) for name in ESTIMATORS if paper_models}
+
+    def forecasts(self, curves: Sequence[Curve], days: Floats) -> list[dict[str, Floats]]:
+        papers = {name: model.predict(curves, days) for name, model in self.papers.items()}
+        return [
+            {
+                "iso": _findley(curve, days),
+                "ml": ours.ml,
+                "ml_lower": ours.lower,
+                "ml_upper": ours.upper,
+                "last": np.full(len(days), curve.values[-1]),
+                **{name: answers[number] for name, answers in papers.items()},
+            }
+            for number, (curve, ours) in enumerate(zip(curves, self.ours.predict(curves, days), strict=True))
+        ]
+
+
+def _findley(curve: Curve, days: Floats) -> Floats:
+    """The standard's fit, made to answer always: a short test starts it early, and a missing X0 is 0."""
+    hours, x0, rules = 24 * curve.days, curve.x0 or 0.0, findley.DEFAULT_RULES
+    start = rules.fit_from_hours * min(1, curve.days[-1] / rules.min_test_days)
+    start = hours[curve.values > x0][-MIN_READINGS:].min(initial=start)
+    answers = findley.fit(hours, curve.values, x0, findley.Rules(start, 0)).at(24 * days)
+    return np.where(np.isfinite(answers), answers, curve.values[-1])
+
+
+def _folds(
+    curves: Sequence[Curve], cut_day: float | None
+) -> Iterator[tuple[list[Curve], list[tuple[Curve, Curve]]]]:
+    """What a model is shown, and the held-out curves, each as cut and as whole."""
+    curves = in_neutral_order([curve for curve in curves if len(curve.days)])
+    longest: dict[str, float] = {}
+    for curve in curves:
+        longest[curve.product] = max(longest.get(curve.product, 0), curve.days[-1])
+    # A reading some hours late is still that day's.
+    cuts = [(name, cut_day or 1.01 * min(CUT_DAY, last / 3)) for name, last in longest.items()]
+    for fold in range(FOLDS):
+        held = dict(cuts[fold::FOLDS])
+        shown = [curve.until(held[curve.product]) if curve.product in held else curve for curve in curves]
+        cases = [
+            (cut, whole)
+            for cut, whole in zip(shown, curves, strict=True)
+            if MIN_READINGS <= len(cut.days) < len(whole.days) and cut.values[-1] > 0
+        ]
+        if cases:
+            yield shown, cases
+
+
+def _hidden_readings(
+    shown: Sequence[Curve],
+    cases: Sequence[tuple[Curve, Curve]],
+    settings: Settings | None,
+    paper_models: bool,
+) -> pd.DataFrame:
+    """A row for each reading cut off, with each method's forecast of it."""
+    methods, tables = _Methods(shown, settings, paper_models), []
+    for cut, whole in cases:
+        days, values = whole.days[len(cut.days) :], whole.values[len(cut.days) :]
+        facts = {"code": cut.code, "product": cut.product, "ahead": days / cut.days[-1], "measured": values}
+        tables.append(pd.DataFrame(facts | methods.forecasts([cut], days)[0]))
+    return pd.concat(tables)
+
+
+def _scores(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
+    measured, by_curve = table["measured"], table["code"]
+    level = measured.abs().groupby(by_curve).mean().clip(lower=1e-12)
+
+    def typical_pct(amount: pd.Series) -> float:
+        """The median curve's root mean square, against its level."""
+        return float(100 * ((amount**2).groupby(by_curve).mean() ** 0.5 / level).median())
+
+    scores = {
+        name: metrics.scores(measured, table[name])
+        | {"typical_error_pct": typical_pct(table[name] - measured), "coverage": None, "width_pct": None}
+        for name in METHODS
+        if name in table
+    }
+    inside = measured.between(table["ml_lower"], table["ml_upper"])
+    scores["ml"]["coverage"] = float(inside.groupby(by_curve).mean().mean())
+    scores["ml"]["width_pct"] = typical_pct(table["ml_upper"] - table["ml_lower"])
+    return scores

@@ -1,0 +1,91 @@
+"""Curves from the rows of a specimens file and a readings file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from predictions.science.creep.curves import MATERIAL_DESCRIPTORS, Curve, Floats
+from specimens.standards import findley, loads
+from specimens.tables.creep import SpecimenRow
+from specimens.tables.errors import TableError, quoted
+
+
+@dataclass(frozen=True)
+class Record:
+    """A specimen's curve, and the standard's fit of all its readings."""
+
+    curve: Curve
+    fit: findley.Fit
+    unit: str
+
+
+def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterator[Record]:
+    """In the order of the specimens; one with no reading after loading is passed over."""
+    quantity = readings["quantity"].iloc[0]
+    if quantity == "gauge_mm":
+        raise TableError("These are gauge values. A forecast needs the deformation since before loading.")
+    strangers = readings[~readings["specimen"].isin([specimen.code for specimen in specimens])]
+    if len(strangers):
+        first = strangers.iloc[0]
+        raise TableError(f"{quoted(first['specimen'])} is not in the specimens file.", row=int(first["row"]))
+    rows_of, values = readings.groupby("specimen").indices, readings["value"].to_numpy()
+    days = _elapsed_days(specimens, readings)
+    for specimen in specimens:
+        rows = rows_of.get(specimen.code, [])
+        record = _record(specimen, days[rows], values[rows], in_percent=quantity == "strain_pct")
+        if len(record.curve.days):
+            yield record
+
+
+def _elapsed_days(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Floats:
+    days = readings.get("elapsed_days", pd.Series(index=readings.index, dtype=float))
+    if "observed_at" in readings:
+        loaded_at = pd.to_datetime(
+            readings["specimen"].map({s.code: s.loaded_at for s in specimens}), utc=True
+        )
+        days = days.fillna((readings["observed_at"] - loaded_at) / pd.Timedelta(days=1))
+    for wrong, message in (
+        (
+            days.isna(),
+            "A date says nothing of the time under load without “loaded_at” in the specimens file.",
+        ),
+        (days < 0, "This reading is dated before its specimen was loaded."),
+    ):
+        if wrong.any():
+            raise TableError(message, row=int(readings["row"][wrong].iloc[0]))
+    return days.to_numpy()
+
+
+def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: bool) -> Record:
+    def in_unit(mm: float | None) -> float | None:
+        if mm is None or not in_percent:
+            return mm
+        return 100 * mm / specimen.thickness_mm if specimen.thickness_mm else None
+
+    x0 = in_unit(specimen.x0_mm)
+    described = {name: getattr(specimen, name) for name in MATERIAL_DESCRIPTORS if getattr(specimen, name)}
+    curve = Curve(
+        code=specimen.code,
+        product=specimen.product or specimen.set or specimen.code,
+        days=days,
+        values=values,
+        limit=in_unit(specimen.limit_mm),
+        thickness=in_unit(specimen.thickness_mm),
+        x0=findley.x0_from(24 * days, values) if x0 is None else x0,
+        load=_load(specimen),
+        descriptors=described | specimen.descriptors,
+    )
+    fit = findley.fit(24 * days, values, curve.x0, thickness_mm=None if in_percent else curve.thickness)
+    return Record(curve, fit, "%" if in_percent else "mm")
+
+
+def _load(specimen: SpecimenRow) -> float | None:
+    """The stress in kPa; the force, where the file gives no area."""
+    if specimen.stress_kpa is not None or specimen.load_n is None:
+        return specimen.stress_kpa
+    if specimen.length_mm and specimen.width_mm:
+        return loads.stress_kpa(specimen.load_n, specimen.length_mm * specimen.width_mm)
+    if specimen.diameter_mm:
+        return loads.stress_kpa(specimen.load_n, loads.circle_area_mm2(specimen.diameter_mm))
+    return specimen.load_n

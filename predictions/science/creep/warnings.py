@@ -1,0 +1,115 @@
+"""What a person should be told about a curve and its forecast."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from predictions.science.creep.curves import Curve, Floats, Prediction
+from predictions.science.creep.trend import trend
+
+# Two equal stretches of a test, as shares of its length: the latest, and the one before.
+STRETCHES = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: str  # disagreement, speeding_up, unfamiliar, crosses_limit, may_cross_limit or limit_lifted
+    message: str
+    day: float | None = None
+
+
+def notices(
+    curve: Curve,
+    prediction: Prediction,
+    iso: ArrayLike | None = None,
+    deformation_limit: float | None = None,
+    unit: str = "mm",
+) -> list[Notice]:
+    """`iso` holds the standard's figures on the prediction's days, NaN where it has none."""
+    found = (
+        limit_lifted(curve, unit),
+        speeding_up(curve),
+        crosses_limit(prediction, deformation_limit, unit) if deformation_limit else None,
+        None if iso is None else disagreement(curve, prediction, np.asarray(iso, dtype=float), unit),
+        unfamiliar(prediction),
+    )
+    return [notice for notice in found if notice]
+
+
+def limit_lifted(curve: Curve, unit: str = "mm") -> Notice | None:
+    passed = min((b for b in (curve.limit, curve.thickness) if b), default=np.inf)
+    if curve.values.max(initial=0) <= passed:
+        return None
+    return Notice(
+        "limit_lifted",
+        f"A reading of {curve.values.max():g} {unit} is past the limit of {passed:g} {unit}, so the forecast "
+        "no longer keeps to that limit. Check the reading and the limit.",
+        float(curve.days[np.argmax(curve.values > passed)]),
+    )
+
+
+def speeding_up(curve: Curve) -> Notice | None:
+    """Sound creep slows from day to day, so a stretch that outruns the one before is a sign of failure."""
+    if len(curve.days) < 4:
+        return None
+    free = Curve(curve.code, curve.product, curve.days, curve.values)
+    now = trend(free, np.array([len(curve.days) - 1]))
+    for days in STRETCHES * curve.days[-1]:
+        earlier, latest = np.diff(np.interp(days, curve.days, curve.values))
+        if days[0] >= curve.days[0] and latest - max(earlier, 0) > 4 * now.noise[0] + 0.01 * now.size[0]:
+            return Notice(
+                "speeding_up",
+                f"Creep has been speeding up since about {_when(days[1])}, so forecasts may be too low. "
+                "Check the specimen, its load and the room's climate.",
+                float(days[1]),
+            )
+    return None
+
+
+def crosses_limit(prediction: Prediction, limit: float, unit: str = "mm") -> Notice | None:
+    likely, earliest = (crossing_day(prediction.days, a, limit) for a in (prediction.ml, prediction.upper))
+    if earliest is None:
+        return None
+    name = f"the deformation limit of {limit:g} {unit}"
+    if likely is None:
+        message = f"The ML forecast stays under {name}, but its band reaches it at about {_when(earliest)}."
+        return Notice("may_cross_limit", message, earliest)
+    message = f"The ML forecast reaches {name} at about {_when(likely)}; its band does at {_when(earliest)}."
+    return Notice("crosses_limit", message, likely)
+
+
+def crossing_day(days: Floats, values: Floats, limit: float) -> float | None:
+    """When values on rising days first reach the limit, interpolated in log time."""
+    reached = np.flatnonzero(values >= limit)
+    if not len(reached):
+        return None
+    around = slice(max(reached[0] - 1, 0), reached[0] + 1)
+    return float(np.exp(np.interp(limit, values[around], np.log(days[around]))))
+
+
+def disagreement(curve: Curve, prediction: Prediction, iso: Floats, unit: str = "mm") -> Notice | None:
+    # Close to the last reading the band is so narrow that any fitted law misses it.
+    ahead = prediction.days >= 2 * curve.days[-1]
+    outside = np.flatnonzero(ahead & ((iso < prediction.lower) | (iso > prediction.upper)))
+    if not len(outside):
+        return None
+    at = outside[0]
+    return Notice(
+        "disagreement",
+        f"At {_when(prediction.days[at])} the ISO figure, {iso[at]:.2f} {unit}, leaves the ML band of "
+        f"{prediction.lower[at]:.2f} to {prediction.upper[at]:.2f} {unit}. Only the ISO figure may be "
+        "reported; a longer test would show which is right.",
+        float(prediction.days[at]),
+    )
+
+
+def unfamiliar(prediction: Prediction) -> Notice | None:
+    message = "This curve is unlike any that the model learned from, so its ML band may be too narrow."
+    return Notice("unfamiliar", message) if prediction.unfamiliar else None
+
+
+def _when(day: float) -> str:
+    if day >= 730:
+        return f"{day / 365:.1f} years"
+    return f"day {day:.0f}" if day >= 10 else f"day {day:.2g}"
