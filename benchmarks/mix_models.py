@@ -7,6 +7,7 @@ columns `cement` and `age_days`. Times are CPU seconds.
 """
 
 import argparse
+import math
 import resource
 from time import process_time
 
@@ -102,7 +103,7 @@ def replay(table: pd.DataFrame) -> None:
     mixes = table[table["age_days"] == 28].drop(columns="age_days").groupby("mix").mean()
     inputs, strength = mixes.iloc[:, :-1], mixes.iloc[:, -1]
     cement_if_strong = inputs["cement"].where(strength >= WANTED_MPA)
-    best = cement_if_strong.nsmallest(round(0.02 * len(mixes))).index
+    best = cement_if_strong.nsmallest(math.ceil(0.02 * len(mixes))).index
     counts = []
     for seed in range(SEEDS):
         cast = mixes.drop(best).sample(STARTING_MIXES, random_state=seed).index.tolist()
@@ -114,9 +115,10 @@ def replay(table: pd.DataFrame) -> None:
             [top] = rank({"strength": model}, left, [Target("strength", WANTED_MPA)], objective, count=1)
             cast.append(left.index[top["row"]])
         counts.append(len(cast) - STARTING_MIXES)
+    by_chance = (len(mixes) - STARTING_MIXES + 1) / (len(best) + 1)
     print(
         f"best {len(best)} of {len(mixes)} mixes reached in {np.mean(counts):.1f} casts "
-        f"(worst {max(counts)}); random picking needs {(len(mixes) - STARTING_MIXES + 1) / (len(best) + 1):.0f}"
+        f"(worst {max(counts)}); random picking needs {by_chance:.0f}"
     )
 
 

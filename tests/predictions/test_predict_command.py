@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 from django.core.management import CommandError, call_command
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.model_selection import cross_val_predict
 
 from predictions.science import metrics
+from predictions.science.mixes.validation import folds_by_mix, mix_numbers
 from tests.predictions.science.mixes.simulated_mixes import simulated
 from tests.shared_data import DATA, needs_shared_data
 
@@ -77,9 +79,11 @@ def test_bad_input_names_its_cause(predict, train, new, message):
 @needs_shared_data
 def test_real_mixes_that_it_never_saw(predict):
     table = pd.read_csv(DATA / "mixes" / "rubber-concrete.csv")
-    unseen = table["mix"].isin(table["mix"].unique()[::5])
-    found = pd.read_csv(io.StringIO(predict(table[~unseen], table[unseen])[0]))
-    X, y = table.iloc[:, 1:-1], table.strength_mpa
-    by_forest = RandomForestRegressor(random_state=0).fit(X[~unseen], y[~unseen]).predict(X[unseen])
-    assert metrics.rmse(y[unseen], found.prediction) < metrics.rmse(y[unseen], by_forest)
-    assert found.strength_mpa.between(found.lower, found.upper).mean() > 0.8
+    X, y, found = table.iloc[:, 1:-1], table.strength_mpa, []
+    folds = folds_by_mix(mix_numbers(X, table["mix"]))
+    for train, test in folds:
+        found.append(pd.read_csv(io.StringIO(predict(table.iloc[train], table.iloc[test])[0])).set_axis(test))
+    found = pd.concat(found).sort_index()
+    by_forest = cross_val_predict(RandomForestRegressor(random_state=0), X, y, cv=folds)
+    assert metrics.rmse(y, found.prediction) < 0.9 * metrics.rmse(y, by_forest)
+    assert 0.8 <= y.between(found.lower, found.upper).mean() <= 0.97

@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from predictions.science.mixes import pelican
 from predictions.science.mixes.validation import Fold, Progress, folds_by_mix, part_of, silent
 
+SEED = 0
 MOST_TREES = 100
 MOST_MAXDEPTH = 10
 POPULATIONS = (20, 40, 60, 80, 100)
@@ -25,12 +27,9 @@ POPULATIONS = (20, 40, 60, 80, 100)
 READINGS = ("max_features", "max_depth")
 
 
-def tree_setting(reading: str, maxdepth: int, input_count: int) -> dict[str, int]:
-    return {reading: min(maxdepth, input_count) if reading == "max_features" else maxdepth}
-
-
 def forest(trees: int, maxdepth: int, reading: str, input_count: int) -> RandomForestRegressor:
-    return RandomForestRegressor(trees, random_state=0, **tree_setting(reading, maxdepth, input_count))
+    limit = min(maxdepth, input_count) if reading == "max_features" else maxdepth
+    return RandomForestRegressor(trees, random_state=SEED, **{reading: limit})
 
 
 def fitness_table(
@@ -53,19 +52,23 @@ def fitness_table(
 def _squared_errors(
     X: NDArray, y: NDArray, held_X: NDArray, held_y: NDArray, reading: str, most_trees: int
 ) -> NDArray:
-    # Forests with one seed draw the same rows and tree seeds, so one forest's trees are regrown for
-    # each setting. On a small table that spares the checks and copies that are most of the work.
-    grown = forest(most_trees, 1, reading, X.shape[1]).fit(X, y)
+    # The trees are grown one by one, from the seeds and rows that the forest would draw, because on a
+    # small table a forest's checks, copies and new generators are most of its work.
+    random = np.random.RandomState(SEED)
+    seeds = random.randint(np.iinfo(np.int32).max, size=most_trees)
+    tree = DecisionTreeRegressor(random_state=random)
     predicted = np.empty((most_trees, MOST_MAXDEPTH, len(held_y)))
     with config_context(skip_parameter_validation=True):
-        for tree, rows, by_tree in zip(grown.estimators_, grown.estimators_samples_, predicted, strict=True):
-            draws = np.bincount(rows, minlength=len(y)).astype(float)
-            for place in range(MOST_MAXDEPTH):
-                setting = tree_setting(reading, place + 1, X.shape[1])[reading]
-                if getattr(tree, reading) != setting:
-                    setattr(tree, reading, setting)
-                    tree.fit(X, y, sample_weight=draws, check_input=False)
-                by_tree[place] = tree.tree_.predict(held_X)[:, 0]
+        for seed, by_tree in zip(seeds, predicted, strict=True):
+            random.seed(seed)
+            draws = np.bincount(random.randint(0, len(y), len(y)), minlength=len(y)).astype(float)
+            for maxdepth in range(1, MOST_MAXDEPTH + 1):
+                random.seed(seed)
+                setattr(tree, reading, maxdepth)
+                tree.fit(X, y, sample_weight=draws, check_input=False)
+                by_tree[maxdepth - 1 :] = tree.tree_.predict(held_X)[:, 0]
+                if maxdepth == X.shape[1] if reading == "max_features" else tree.tree_.max_depth < maxdepth:
+                    break  # A higher limit would grow the same tree.
     by_forest = predicted.cumsum(axis=0) / np.arange(1, most_trees + 1)[:, None, None]
     return np.sum((by_forest - held_y) ** 2, axis=2)
 
