@@ -2,21 +2,31 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from specimens.tables.clocks import duration, time_of_day
 from specimens.tables.errors import Ambiguous, Problem, Problems, TableError, quoted
-from specimens.tables.grid import CLOCK, WITH_UNIT, Kind
+from specimens.tables.grid import WITH_UNIT, Kind
 from specimens.tables.moments import Moments, read_moments, zone_in
-from specimens.tables.numbers import decimal_mark_of, parse_number, reads_either_way, which_mark
+from specimens.tables.numbers import (
+    MARKS,
+    decimal_mark_of,
+    is_grouped,
+    parse_number,
+    reads_either_way,
+    which_mark,
+)
 from specimens.tables.options import Options
 from specimens.tables.units import Unit, header_key, known_unit, symbols_for, unit_named
 
 # How spreadsheets are told that a cell is text: '=1+1 and ="007".
 _GUARDED = re.compile(r"""'('*[-=+@].*)|="([^"]*)\"""", re.DOTALL)
+_CODE_HEADER = re.compile(r"(specimen|mix|batch|product|project)(code|id|name|no)?|code")
+_DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 # Under such a header, 45355 is a spreadsheet's way to write 4 March 2024, and so is 20240304.
 _DATE_HEADER = re.compile(r"date|datum|datetime|timestamp|(observed|loaded|measured|read|cast|tested)(at|on)")
 _DAY_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
@@ -51,7 +61,8 @@ class Column:
         if kind != Kind.NUMBER:
             return kind
         sample = self.cells[np.flatnonzero(self.kinds == Kind.NUMBER)[:_SAMPLE]].tolist()
-        if all(map(str.isdigit, sample)) and any(re.match(r"0\d", cell) for cell in sample):
+        is_code = all(map(str.isdigit, sample)) and any(map(_DIGIT_CODE.fullmatch, sample))
+        if not self.unit and (is_code or _CODE_HEADER.fullmatch(header_key(self.name))):
             return Kind.TEXT
         if _DATE_HEADER.fullmatch(header_key(self.name)) and all(map(_DAY_NUMBER.fullmatch, sample)):
             return Kind.MOMENT
@@ -75,10 +86,8 @@ class Column:
     @property
     def slug(self) -> str:
         """`Humidity (%)` is `humidity_pct`."""
-        unit = (
-            f" {'days' if self.unit == 'd' else self.unit}" if self.unit and not unit_named(self.name) else ""
-        )
-        words = (self.name + unit).replace("%", " pct").translate(str.maketrans("²³µ", "23u"))
+        unit = "" if unit_named(self.name) else {"d": "days"}.get(self.unit or "", self.unit or "")
+        words = f"{self.name} {unit}".replace("%", " pct").translate(str.maketrans("²³µ", "23u"))
         return "_".join(re.findall(r"[^\W_]+", words.lower())) or self.header
 
     @cached_property
@@ -93,14 +102,10 @@ class Column:
     @property
     def holds_day_fractions(self) -> bool:
         """Times of day as a spreadsheet stores them: 0.75 is 18:00."""
-        sample = self.cells[np.flatnonzero(self.filled)[:_SAMPLE]]
-        if (
-            self.kind != Kind.NUMBER
-            or self.unit not in (None, "d")
-            or not all(cell[0] == "0" for cell in sample)
-        ):
+        if self.kind != Kind.NUMBER or self.unit not in (None, "d"):
             return False
-        return bool(np.nanmax(self.numbers()) < 1)
+        numbers = self.numbers()[self.filled]
+        return bool(((numbers >= 0) & (numbers < 1)).all())
 
     def values(self) -> np.ndarray | pd.DatetimeIndex:
         """As what most of its cells are: numbers in its own unit, moments, or text with None for no value."""
@@ -108,7 +113,9 @@ class Column:
             return self.numbers()
         if self.kind == Kind.MOMENT:
             return self.moments()
-        return np.where(self.cells == "", None, self.text())
+        texts = self.text()
+        texts[self.cells == ""] = None
+        return texts
 
     def text(self, *, required: bool = False) -> np.ndarray:
         """As typed, so that `007` stays `007`. An empty cell is ""."""
@@ -151,7 +158,8 @@ class Column:
             return self.numbers(unit, assume=assume, required=required)
         if required:
             self.refuse(~self.filled, "The cell is empty.")
-        return known_unit("s").convert(self._each(self._clock_seconds), known_unit(unit))
+        seconds = self._each(lambda cell: duration(cell, self.header, self.unit))
+        return known_unit("s").convert(seconds, known_unit(unit))
 
     def moments(self, clock: "Column | None" = None, *, required: bool = False) -> pd.DatetimeIndex:
         """Times in UTC, NaT for an empty cell. `clock` is a column that holds these dates' times of day."""
@@ -160,7 +168,7 @@ class Column:
         if clock is None:
             return self.dates.utc
         clock.refuse(self.filled & ~clock.filled, "The cell is empty.")
-        seconds = clock.numbers() * 86400 if clock.holds_day_fractions else clock._each(_time_of_day)
+        seconds = clock.numbers() * 86400 if clock.holds_day_fractions else clock._each(time_of_day)
         header = f"{self._full_header} and {clock._full_header}"
         clock_us = (np.round(np.nan_to_num(seconds), 3) * 1e6).round().astype(np.int64)
         return read_moments(self._filled_cells(), self.rows, header, self.options, clock_us).utc
@@ -172,11 +180,8 @@ class Column:
     @property
     def _full_header(self) -> str:
         """A units row may be where the time zone is given."""
-        return (
-            f"{self.header} ({self.unit})"
-            if self.unit and zone_in(self.unit) and not zone_in(self.header)
-            else self.header
-        )
+        is_zone = self.unit and zone_in(self.unit) and not zone_in(self.header)
+        return f"{self.header} ({self.unit})" if is_zone else self.header
 
     def _filled_cells(self) -> np.ndarray:
         return self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
@@ -190,14 +195,17 @@ class Column:
             )
             raise TableError(problems, count=len(at))
 
-    @cached_property
-    def decimal_marks(self) -> set[str]:
-        """The marks that its own cells prove."""
+    @property
+    def _typed_sample(self) -> list[str]:
         at = np.flatnonzero(self.kinds == Kind.NUMBER)
         if self.stored_numbers is not None:
             at = at[~self.stored_numbers[at]]
-        sample = self.cells[at[:: len(at) // _SAMPLE + 1]].tolist()
-        return {mark for cell in sample if (mark := decimal_mark_of(_without_unit(cell)[0]))}
+        return [_without_unit(cell)[0] for cell in self.cells[at[:: len(at) // _SAMPLE + 1]]]
+
+    @cached_property
+    def decimal_marks(self) -> set[str]:
+        """The marks that its own cells prove."""
+        return set(filter(None, map(decimal_mark_of, self._typed_sample)))
 
     @property
     def decimal(self) -> str | None:
@@ -214,15 +222,10 @@ class Column:
             return own
         if not self.filled.any():
             return wanted
-        raise Ambiguous(
-            f"{quoted(name)} is not a unit of {wanted.quantity}. Which is meant?"
-            if name
-            else "In which unit is it?",
-            option="units",
-            subject=self.header,
-            choices=symbols_for(wanted.quantity),
-            column=self.header,
-        )
+        doubt = f"{quoted(name)} is not a unit of {wanted.quantity}. " if name else ""
+        choices = symbols_for(wanted.quantity)
+        question = f"{doubt}In which unit is it?"
+        raise Ambiguous(question, option="units", subject=self.header, choices=choices, column=self.header)
 
     def _plain_numbers(self) -> np.ndarray | None:
         """The quick way, for a column of nothing but ordinary numbers."""
@@ -244,37 +247,28 @@ class Column:
 
     def _typed_numbers(self, own: Unit | None) -> np.ndarray:
         decimal = self.decimal
-        units_seen: list[Unit] = [own] if own else []
+        own = own or unit_named(self.cell_unit or "")
+        # Among 3,22 and 3,25, is 3.211 in the thousands or a slip of the finger?
+        doubt = (
+            self.decimal_marks and not self.options.decimal and not any(map(is_grouped, self._typed_sample))
+        )
 
         def read(cell: str) -> float:
             number, symbol = _without_unit(_unguarded(cell).removeprefix("'"))
-            if decimal is None and reads_either_way(number):
+            if reads_either_way(number) and (not decimal or (doubt and MARKS.get(number[-4]) != decimal)):
                 raise which_mark(number)
             value = parse_number(number, decimal)
             if not symbol:
                 return value
-            units_seen.append(known_unit(symbol))
-            if units_seen[-1].quantity != units_seen[0].quantity:
-                raise TableError(f"{quoted(cell)} is not in a unit of {units_seen[0].quantity}.")
-            return units_seen[-1].convert(value, units_seen[0])
+            if own is None or known_unit(symbol).quantity != own.quantity:
+                raise TableError(f"The unit of {quoted(cell)} does not go with the rest of the column.")
+            return known_unit(symbol).convert(value, own)
 
         if self.stored_numbers is None:
             return self._each(read)
         values = self._each(read, self.filled & ~self.stored_numbers)
         values[self.stored_numbers] = self.cells[self.stored_numbers].astype(float)
         return values
-
-    def _clock_seconds(self, cell: str) -> float:
-        clock = CLOCK.fullmatch(cell)
-        if not clock or clock[4] or int(clock[2]) > 59:
-            raise TableError(f"{quoted(cell)} is not a duration such as 36:30:00.")
-        if clock[3]:
-            return int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", "."))
-        larger = {"h": 3600, "hh:mm": 3600, "h:mm": 3600, "min": 60, "mm:ss": 60}.get(self.unit or "")
-        if larger is None:
-            question = f"Does {quoted(cell)} start with hours or with minutes?"
-            raise Ambiguous(question, option="units", subject=self.header, choices=["h", "min"])
-        return (int(clock[1]) + int(clock[2]) / 60) * larger
 
     def _each(self, read: Callable[[str], float], where: np.ndarray | None = None) -> np.ndarray:
         """Reads cell by cell, each different text once."""
@@ -288,28 +282,11 @@ class Column:
                     known[cell] = read(cell)
                 values[i] = known[cell]
             except Ambiguous as asked:
-                raise Ambiguous(
-                    asked.question,
-                    option=asked.option,
-                    choices=asked.choices,
-                    subject=asked.subject,
-                    row=int(self.rows[i]),
-                    column=self.header,
-                ) from None
+                raise asked.at(int(self.rows[i]), self.header) from None
             except TableError as error:
                 problems.add(str(error), int(self.rows[i]), self.header)
         problems.raise_any()
         return values
-
-
-def _time_of_day(cell: str) -> float:
-    clock = CLOCK.fullmatch(cell)
-    if clock:
-        hour, minute, second = int(clock[1]), int(clock[2]), float((clock[3] or "0").replace(",", "."))
-        if hour <= (12 if clock[4] else 23) and minute < 60 and second < 60:
-            hour = hour % 12 + 12 * (clock[4].lower() == "pm") if clock[4] else hour
-            return hour * 3600 + minute * 60 + second
-    raise TableError(f"{quoted(cell)} is not a time of day such as 15:10.")
 
 
 def _unguarded(text: str) -> str:

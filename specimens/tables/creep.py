@@ -89,7 +89,7 @@ def specimens_from(table: Table) -> list[SpecimenRow]:
         taken += table.moment_columns("loaded_at", *_LOADED_NAMES) or ()
         with problems.gathering():
             moments = table.moments("loaded_at", *_LOADED_NAMES)
-            fields["loaded_at"] = np.where(moments.isna(), None, moments.to_pydatetime()).tolist()
+            fields["loaded_at"] = [None if pd.isna(moment) else moment for moment in moments.to_pydatetime()]
     problems.raise_any()
     fields["descriptors"] = _descriptors(
         [column for column in table.columns if column not in taken], len(table)
@@ -143,9 +143,9 @@ def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
             sources[0][1].refuse(~read & table.cut_short, "The row ends before this cell. Is one missing?")
     unit = {"strain_pct": "%", "unitless": None}.get(found.quantity, "mm")
     values = np.empty((len(table), len(sources)))
-    for place, (_, column) in enumerate(sources):
+    for number, (_, column) in enumerate(sources):
         with problems.gathering():
-            values[:, place] = column.numbers(unit)
+            values[:, number] = column.numbers(unit)
     problems.raise_any()
 
     at, place = np.nonzero(~np.isnan(values))

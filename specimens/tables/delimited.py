@@ -15,13 +15,15 @@ from specimens.tables.errors import TableError, quoted
 from specimens.tables.grid import Grid, Kind, check_extent, grid_of, kind_of
 from specimens.tables.moments import shapes_of
 from specimens.tables.options import Options
+from specimens.tables.units import split_header
 
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 20_000
 _ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
 # A quoted text, a date with its time, or a word with the bracketed unit that follows it.
 _SPACED_CELL = re.compile(
-    r'"([^"]*)"|([\d./-]{8,10} \d\d?:\S+(?: [AP]M)?|[^\s(\[]\S*(?: [(\[][^\s()\[\]]*[)\]])?|\S+)'
+    r'"([^"]*)"|((?i:date time|datum (?:uhr)?zeit)\b|'
+    r"[\d./-]{8,10} \d\d?:\S+(?: [AP]M)?|[^\s(\[]\S*(?: [(\[][^\s()\[\]]*[)\]])?|\S+)"
 )
 
 
@@ -97,7 +99,8 @@ def _sample(text: str) -> list[str]:
 
 def _separator(sample: list[str]) -> str:
     """The one that leaves most of the text in whole numbers and dates, and the most rows equally long."""
-    if len(sample) > 1 and "," not in sample[0] and all(map(_ONE_DECIMAL.fullmatch, sample[1:])):
+    is_one_header = len(sample) > 1 and "," not in sample[0] and split_header(sample[0].strip())[1]
+    if is_one_header and all(map(_ONE_DECIMAL.fullmatch, sample[1:])):
         return "\t"  # One column, with decimal commas.
     splits = {
         separator: [row for line in sample if len(row := next(_split([line], separator))) > 1]

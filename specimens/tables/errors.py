@@ -54,8 +54,8 @@ class Ambiguous(TableError):
         self,
         question: str,
         *,
-        option: str = "",
-        choices: Sequence[str] = (),
+        option: str,
+        choices: Sequence[str],
         subject: str | None = None,
         row: int | None = None,
         column: str | None = None,
@@ -65,6 +65,12 @@ class Ambiguous(TableError):
         self.option = option
         self.choices = tuple(choices)
         self.subject = subject
+
+    def at(self, row: int, column: str) -> "Ambiguous":
+        question = self.problems[0].message
+        return Ambiguous(
+            question, option=self.option, choices=self.choices, subject=self.subject, row=row, column=column
+        )
 
 
 class Problems:

@@ -10,15 +10,15 @@ from itertools import chain, islice
 import numpy as np
 
 from specimens.tables import limits
+from specimens.tables.clocks import CLOCK
 from specimens.tables.errors import TableError
 from specimens.tables.moments import date_spelling, shapes_of
 from specimens.tables.numbers import NO_VALUE, parse_number
 from specimens.tables.units import unit_named
 
 TEXT = np.dtypes.StringDType()
-CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))? ?([ap]m)?", re.IGNORECASE | re.ASCII)
 WITH_UNIT = re.compile(r"(.{0,40}?\d)\s*([^\d\s.,].{0,12})")
-_CHUNK_CELLS = 100_000
+_CHUNK_CELLS = 2000  # Larger chunks live long enough to wake the garbage collector.
 
 
 class Kind(IntEnum):

@@ -14,7 +14,7 @@ _SPACED_SIGN = re.compile(r"^([+-]) +")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-_MARKS = {".": "point", ",": "comma"}
+MARKS = {".": "point", ",": "comma"}
 _LONGEST = 100
 
 
@@ -27,7 +27,7 @@ def parse_number(text: str, decimal: str | None = None) -> float:
     if len(typed) > _LONGEST:
         raise TableError(f"{quoted(text)} is not a number.")
     if reads_either_way(typed):
-        mark = _MARKS[typed[-4]]
+        mark = MARKS[typed[-4]]
         if decimal is None and mark == "comma":
             raise which_mark(typed)
         if decimal not in (None, mark):
@@ -48,14 +48,17 @@ def reads_either_way(text: str) -> bool:
     return bool(_EITHER_WAY.fullmatch(text.translate(_SPELLINGS)))
 
 
-def which_mark(text: str, row: int | None = None, column: str | None = None) -> Ambiguous:
+def is_grouped(text: str) -> bool:
+    """Whether it has thousands marks beyond doubt, as `1.234,5` does."""
+    return not reads_either_way(text) and bool(_GROUPED.fullmatch(text.translate(_SPELLINGS)))
+
+
+def which_mark(text: str) -> Ambiguous:
     whole, fraction = text[:-4], text[-3:]
     return Ambiguous(
         f"{quoted(text)} could be a decimal ({whole}.{fraction}) or thousands ({whole}{fraction}).",
         option="decimal",
         choices=CHOICES["decimal"],
-        row=row,
-        column=column,
     )
 
 
@@ -65,7 +68,7 @@ def decimal_mark_of(text: str) -> str | None:
     if len(typed) > _LONGEST or reads_either_way(typed):
         return None
     if _PLAIN.fullmatch(typed):
-        return next((name for mark, name in _MARKS.items() if mark in typed), None)
+        return next((name for mark, name in MARKS.items() if mark in typed), None)
     if grouped := _GROUPED.fullmatch(typed):
-        return _MARKS.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
+        return MARKS.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
     return None

@@ -1,5 +1,6 @@
 """The one way from a user's file, or cells pasted from a spreadsheet, to a table."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
         )
     grid, layout = _choose(found)
     _check_widths(grid, layout)
+    if (
+        grid.separator == " "
+        and layout.units
+        and grid.widths[layout.units] != grid.widths[layout.header or 0]
+    ):
+        # Spaces do not show which column goes without a unit, so none of them can be trusted.
+        layout.left_out.insert(0, layout.units)
+        layout.units = None
     above = grid.cells[max(0, (layout.header or 0) - _CAPTION_ROWS) : layout.header or 0].tolist()
     return Table(
         columns=_columns(grid, layout, options),
@@ -67,7 +76,7 @@ def _headers(grid: Grid, layout: Layout) -> list[str]:
     if layout.header is None:
         return [""] * grid.cells.shape[1]
     headers = [" ".join(cell.split()) for cell in grid.cells[layout.header].tolist()]
-    headers[0] = headers[0].removeprefix("# ")
+    headers[0] = re.sub(r"^(#+ |##+)(?=.)", "", headers[0])
     return headers
 
 
@@ -194,9 +203,8 @@ def _notes(grid: Grid, layout: Layout, found: list[tuple[Grid, Layout]]) -> list
             notes.append(f"Left out, {place} the table: {_rows_in_words([(rows[0], rows[-1])])}.")
     if layout.left_out:
         runs = np.split(layout.left_out, np.flatnonzero(np.diff(layout.left_out) > 1) + 1)
-        notes.append(
-            f"Left out, as headings, remarks or totals: {_rows_in_words([(run[0], run[-1]) for run in runs])}."
-        )
+        rows_in_words = _rows_in_words([(run[0], run[-1]) for run in runs])
+        notes.append(f"Left out, as headings, remarks or totals: {rows_in_words}.")
     if sheets := dict.fromkeys(quoted(str(other.sheet)) for other, _ in found if other is not grid):
         notes.append(f"Read sheet {quoted(str(grid.sheet))}, and not {', '.join(sheets)}.")
     return notes

@@ -26,7 +26,8 @@ _NOT_A_SPECIMEN = re.compile(
     re.IGNORECASE,
 )
 _CAPTION_UNIT = re.compile(
-    rf"\b(?:{'|'.join(_DEFORMATION_NAMES)}|strain|reading|value|unit)s?(?: are)?(?: in\b)?[ :(\[]+([^\s)\],.]+)",
+    rf"\b(?:{'|'.join(_DEFORMATION_NAMES)}|strain|reading|value|unit)s?"
+    r"(?: are)?(?: in\b)?[ :(\[]+([^\s)\],.]+)",
     re.IGNORECASE,
 )
 
@@ -44,6 +45,8 @@ class ReadingColumns:
 def reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
     code = table.find(*SPECIMEN_NAMES)
     date, clock = table.moment_columns(*_OBSERVED_NAMES) or (None, None)
+    if code is date:  # `Specimen, A, B`, with dates below, is a column for each specimen.
+        code = None
     elapsed = _elapsed_column(table, date, clock)
     value, gauge = _value_column(table), _gauge_column(table)
     if code or specimen or value:

@@ -72,9 +72,17 @@ class RowShapes:
             & (self.naming > 0)
         )
         first_data = int(self.exact.argmax())
-        if not named[:first_data].any():  # Numbers for names: `day, 101, 102` or `specimen, 7, 28`.
-            named[:first_data] = (full & (first_kind == Kind.TEXT) & (self.naming > 0))[:first_data]
+        above_data = np.roll(self.data | (self.filled == 0), -1)
+        # Not `Size, 10, mg` or `Signal 3, Weight` among other settings.
+        reaches_the_end = self.kinds[:, np.flatnonzero(self.valued)[-1]] != Kind.EMPTY
+        named &= above_data | ((self.naming > 2 * self.values) & reaches_the_end)
+        # Numbers for names: `day, 101, 102` or `specimen, 7, 28`.
+        numbered = (full & (first_kind == Kind.TEXT) & (self.naming > 0))[:first_data]
+        if not named[:first_data].any():
+            named[:first_data] = numbered & above_data[:first_data]
             named[first_data] = not named.any() and bool(_NAME_WORD.fullmatch(self.first_cell(first_data)))
+        for row in np.flatnonzero(numbered & (self.width > 2))[-10:]:
+            named[row] |= self.is_units(row + 1)
         # The header of a table of another shape, below an empty line.
         apart = np.roll(self.filled == 0, 1) & (self.values == 0) & (self.filled > 1) & (self.naming > 0)
         apart[:first_data] = False

@@ -45,6 +45,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "µs us usec microsecond microseconds": 1e3,
         "ns": 1,
         "wk week weeks wochen": 7 * 86400e9,
+        "month months monate": 365 / 12 * 86400e9,
         "yr year years jahre": 365 * 86400e9,
     },
     "force": {
@@ -98,6 +99,7 @@ _ANY_CASE = {
 }
 _BRACKETED = re.compile(r"(.*?\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
 _WORD_BREAK = re.compile(r"\s+in\s+|[\s_,/]+|(?<=[A-Za-z]{2}[a-z\d])-|(?<=[a-z\d])(?=[A-Z])|(?<=\d)-(?=mm$)")
+_OTHER_UNIT = re.compile(r"\[.*\]|\(.*\)|\w{1,4}[/·][^\W\d]{1,4}\d?|k?(Hz|W|Ohm|Ω)|mA|rpm|dB|rad|deg|°|#")
 _LONGEST_HEADER = 200
 
 
@@ -123,7 +125,7 @@ def symbols_for(quantity: str) -> list[str]:
 
 def looks_like_unit(text: str) -> bool:
     """Also true of units that cannot be converted, such as `[mN·m]` or `m/s`."""
-    return bool(unit_named(text) or re.fullmatch(r"\[.*\]|\(.*\)|\w{1,4}[/·][^\W\d]{1,4}\d?|Hz|rpm", text))
+    return bool(unit_named(text) or _OTHER_UNIT.fullmatch(text))
 
 
 def split_header(header: str) -> tuple[str, str | None]:
@@ -134,12 +136,12 @@ def split_header(header: str) -> tuple[str, str | None]:
     if unit := unit_named(header):
         return header, unit.symbol if len(header) > 1 or header in "dhs%" else None
     if bracketed := _BRACKETED.fullmatch(header):
-        name, inside = bracketed[1].rstrip("_ "), (bracketed[2] or bracketed[3] or "").strip()
+        name, inside = bracketed[1].rstrip("_ /"), (bracketed[2] or bracketed[3] or "").strip()
         if unit := unit_named(inside):
             return name, unit.symbol
         if "," in name and (before := _split_suffix(name))[1]:  # Temp, °C (serial number)
             return before
-        if header[len(name)] == " ":
+        if header[len(name)] in " /":
             return name, inside or None
     return _split_suffix(header)
 

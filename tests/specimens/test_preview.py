@@ -58,6 +58,11 @@ def test_a_bad_cell_or_an_open_date_is_shown_as_typed(preview):
     assert "--date-order" in err
 
 
+def test_a_logger_with_many_gaps_is_still_shown(preview):
+    out, _ = preview("n,T\n" + "1,20.5\n2,NAN\n" * 300)
+    assert out.count("NAN") == out.count("20.5") == 300
+
+
 def test_a_question_names_the_file_and_the_option_that_settles_it(preview):
     with pytest.raises(CommandError, match=r"file.csv: Row 2.*--decimal.*point.*comma"):
         preview("code;N\nA;1.250\n")

@@ -1,5 +1,7 @@
 import csv
+import io
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -33,12 +35,16 @@ class Command(TableCommand):
             self.stderr.write(f"{quoted(about.header)}: {about.understood}", style_func=str)
             if about.problem:
                 self.stderr.write(f"{explain(about.problem)}\nThat is shown as it was typed.")
-        writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow(_text(_heading(column)) for column in table.columns)
+        self.stdout.write(_csv([[_text(_heading(column)) for column in table.columns]]))
         for start in range(0, len(table), _CHUNK_ROWS):
-            writer.writerows(
-                zip(*(_printed(values[start : start + _CHUNK_ROWS]) for values in columns), strict=True)
-            )
+            chunk = [_printed(values[start : start + _CHUNK_ROWS]) for values in columns]
+            self.stdout.write(_csv(zip(*chunk, strict=True)))
+
+
+def _csv(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
 
 
 def _heading(column: Column) -> str:
@@ -58,10 +64,9 @@ def _values(column: Column, about: Description) -> np.ndarray:
         raise about.problem  # Printed as typed, 1.234 would pass for a decimal.
     if not about.problem:
         return column.numbers()
-    wrong = (column.kinds != Kind.NUMBER) | np.isin(
-        column.rows, [problem.row or 0 for problem in about.problem.problems]
-    )
-    wrong |= np.isin(np.strings.lower(column.cells), ["nan", "inf", "-inf"])
+    named = [problem.row or 0 for problem in about.problem.problems]
+    wrong = (column.kinds != Kind.NUMBER) | np.isin(column.rows, named)
+    wrong |= np.strings.isalpha(np.strings.lstrip(column.cells, "-"))  # A logger's NAN and -INF.
     sound = replace(column, kinds=np.where(wrong, Kind.EMPTY, column.kinds))
     return np.where(wrong, column.text(), np.array(_printed(sound.numbers()), object))
 

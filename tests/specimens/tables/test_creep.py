@@ -93,6 +93,13 @@ def test_the_end_of_a_code_is_not_taken_for_a_unit(text):
     assert readings(text, "specimen", "value") == [["PE-24-F", 2], ["EPS_m", 3]]
 
 
+def test_an_old_workbook_with_facts_between_the_codes_and_the_dates():
+    text = "Specimen,A,B\nLoad,250,500\nThickness,30,30\n" + "".join(
+        f"2024-03-0{day},1,2\n" for day in (1, 2, 3)
+    )
+    assert readings(text, "specimen", "value") == [["A", 1], ["B", 2]] * 3
+
+
 def test_a_specimens_column_of_words_is_reported():
     with pytest.raises(TableError, match=r"column “B \(mm\)”"):
         readings_from(read("Day,A (mm),B (mm)\n1,2,about 3\n"))

@@ -1,5 +1,6 @@
 """Finding the table by its shape. The exports here are made up, in the manner of real instruments."""
 
+# ruff: noqa: E501
 import pytest
 
 from specimens.tables.errors import Ambiguous, TableError
@@ -43,6 +44,8 @@ EXPORTS = {
     "2,2024-03-04 10:01:00,2.5\n3,2024-03-04 10:02:00,3.5\n",
     "signs and padding": "No.,Date&Time,ms,Load\nNO.,Time,ms,kN\n1,2024/03/04 10:00:00,000,+  1.5\n"
     "2,2024/03/04 10:00:01,000,+  2.5\n3,2024/03/04 10:00:02,000,+  3.5\n",
+    "dates between spaces": "Date Time Load[kN]\n2024-03-04 10:00 1.5\n2024-03-04 10:01 2.5\n2024-03-04 10:02 3.5\n",
+    "units after a slash": "#FORMAT:5\n##Load/kN;Rate/(mm/s)\n1.5;1\n2.5;1\n3.5;1\n",
     "one column": "Load (kN)\n1.5\n2.5\n3.5\n",
     "one column of decimal commas": "Load (kN)\n1,5\n2,5\n3,5\n",
     "offset from the corner": ",,\n,Report,\n,,\n,Time,Load (kN)\n,0,1.5\n,1,2.5\n,2,3.5\n",
@@ -93,6 +96,20 @@ def test_a_table_of_text_and_a_header_of_numbers():
     assert read("Specimens\nspecimen,product\nA,EPS\nB,XPS\n")["product"].text().tolist() == ["EPS", "XPS"]
     assert read("day,101,102\n1,2.5,3.5\n2,2.6,3.6\n")["102"].numbers().tolist() == [3.5, 3.6]
     assert read("specimen,7,28\nA,2.5,3.5\nB,2.6,3.6\n")["28"].numbers().tolist() == [3.5, 3.6]
+
+
+def test_numbered_channels_above_their_units():
+    assert read("x-axis,1,2\nsecond,Volt,Volt\n0,1,2\n1,3,4\n")["2"].numbers("mV").tolist() == [2000, 4000]
+
+
+def test_units_that_cannot_be_lined_up_are_asked_for():
+    with pytest.raises(Ambiguous, match="unit"):
+        read("No  Travel  Gap\n    mm      in\n1   2.5     3.5\n")["travel"].numbers("mm")
+
+
+def test_a_setting_is_no_header():
+    table = read("Size\t10\tmg\nSig1\tTime\nStart\n0\t1.5\t2\n1\t2.5\t2\n")
+    assert (table.header_row, table.rows.tolist()) == (None, [4, 5])
 
 
 def test_without_a_header_columns_go_by_their_place():

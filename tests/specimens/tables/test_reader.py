@@ -5,6 +5,7 @@ import sys
 import zipfile
 from contextlib import suppress
 from datetime import date, datetime, time
+from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
@@ -38,7 +39,8 @@ def ods(rows, repeat=1):
     def cell(value):
         if isinstance(value, str):
             return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-        return f'<table:table-cell table:number-columns-repeated="{repeat}" office:value-type="float" office:value="{value}"/>'
+        repeated = f'table:number-columns-repeated="{repeat}"'
+        return f'<table:table-cell {repeated} office:value-type="float" office:value="{value}"/>'
 
     start = f'<table:table-row table:number-rows-repeated="{repeat}">'
     body = "".join(f"{start}{''.join(map(cell, row))}</table:table-row>" for row in rows)
@@ -81,6 +83,12 @@ def test_accents_are_the_same_however_they_were_composed():
 def test_a_workbook_gives_what_the_csv_gives(data):
     clean = read_table(b"specimen,days,mm\nA,1,1.234\nA,2,2.5\n")
     assert read_table(data).frame().to_dict("list") == clean.frame().to_dict("list")
+
+
+def test_an_old_excel_file():
+    first = readings_from(read_table(Path(__file__).with_name("readings.xls"))).iloc[0]
+    assert (first["row"], first["specimen"], first["value"]) == (4, "Köln", 1.234)
+    assert first["observed_at"] == pd.Timestamp("2024-03-04 10:30Z")
 
 
 def test_a_workbooks_cells_keep_their_meaning():

@@ -67,6 +67,7 @@ def test_text_stays_as_typed():
     table = read("code,n\n007,1\n1E3,2\nNA,3\n'=SUM(1+1),4\n1.10,5\n")
     assert table["code"].text().tolist() == ["007", "1E3", "NA", "=SUM(1+1)", "1.10"]
     assert read("code,n\n007,1\n012,2\n").frame()["code"].tolist() == ["007", "012"]
+    assert read("mix,n\n1.1,1\n1.10,2\n").frame()["mix"].tolist() == ["1.1", "1.10"]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,17 @@ def test_an_open_decimal_mark_is_asked_about(text):
         read(text)["a"].numbers()
     assert asked.value.option == "decimal"
     assert {read(text, decimal=mark)["a"].numbers()[0] for mark in asked.value.choices} == {1.25, 1250}
+
+
+def test_a_slip_of_the_mark_is_not_taken_for_thousands():
+    with pytest.raises(Ambiguous, match="Row 3"):
+        read("a;b\n3,22;1\n3.211;2\n")["a"].numbers()
+    assert read("a;b\n3,22;1\n3.21;2\n")["a"].numbers().tolist() == [3.22, 3.21]
+
+
+def test_a_unit_in_one_cell_is_not_dropped():
+    with pytest.raises(TableError, match="Row 3"):
+        read("a,b\n5.1,1\n5200 µm,2\n")["a"].numbers()
 
 
 def test_every_bad_cell_is_counted_and_the_first_are_named():
