@@ -1,0 +1,237 @@
+"""A specimen under load, and the method that its test follows."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.base import Moment, Quantity, Record, Size
+from specimens.models.projects import Project
+from specimens.models.specimens import Specimen
+from specimens.standards import loads, schedules
+from specimens.standards.findley import Rules
+
+# The clocks of a tablet or a logger and of the server never agree exactly.
+CLOCK_SLACK = timedelta(minutes=2)
+
+
+def readable_schedule(text: str) -> None:
+    try:
+        schedules.parse(text)
+    except ValueError as error:
+        raise ValidationError(str(error)) from error
+
+
+class CreepMethod(Record):
+    """The limits of the standard, which a lab checks against its own copy and may edit."""
+
+    access = Access(None, read=Role.CLIENT, write=Role.MANAGER)
+
+    class Schedule(models.TextChoices):
+        STANDARD = "standard", "The standard's"
+        KOO = "koo", "That of Koo et al."
+        OWN = "own", "The lab's own, below"
+
+    name = models.CharField(max_length=100, unique=True)
+    schedule = models.CharField(
+        "reading schedule", max_length=10, choices=Schedule, default=Schedule.STANDARD
+    )
+    own_schedule = models.TextField(
+        blank=True, validators=[readable_schedule], help_text="Such as: 1 min, 1 h, 1, 2, 7, 14 d."
+    )
+    fit_from_hours = Size("fit readings from (h)", default=Rules.fit_from_hours)
+    early_tolerance_hours = Size("a reading may be early by (h)", default=Rules.early_tolerance_hours)
+    min_r2 = Size("least r²", default=Rules.min_r2, validators=[MaxValueValidator(1)])
+    min_test_days = Size("shortest test (days)", default=Rules.min_test_days)
+    max_extrapolation = Size("longest horizon, in test lengths", default=Rules.max_extrapolation)
+    min_points = models.PositiveSmallIntegerField("fewest points in a fit", default=Rules.min_points)
+    gauge_division_mm = Size("gauge division (mm)", default=Rules.gauge_division_mm)
+    replicates = models.PositiveSmallIntegerField("specimens in a set", default=3)
+    temperature_c = Quantity("temperature (°C)", default=23)
+    temperature_tolerance_c = Size("± (°C)", default=2)
+    humidity_pct = Size("relative humidity (%)", default=50)
+    humidity_tolerance_pct = Size("± (%)", default=5)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def default(cls) -> "CreepMethod":
+        return cls.objects.first() or cls.objects.get_or_create(name="ISO 20392 / EN 1606")[0]
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**{name: getattr(self, name) for name in Rules.__dataclass_fields__})
+
+    @property
+    def schedule_hours(self) -> tuple[float, ...]:
+        if self.schedule == self.Schedule.OWN:
+            return schedules.parse(self.own_schedule)
+        return schedules.KOO if self.schedule == self.Schedule.KOO else schedules.STANDARD
+
+    def clean(self) -> None:
+        if self.schedule == self.Schedule.OWN and not self.own_schedule:
+            raise ValidationError({"own_schedule": "Give the times, or choose another schedule."})
+
+    def affected_specimens(self) -> Q:
+        return Q(creep_test__method=self, creep_test__state=CreepTest.State.RUNNING)
+
+    def after_save(self) -> None:
+        for test in self.tests.filter(state=CreepTest.State.RUNNING).order_by("pk"):
+            test.after_save()
+
+
+class LoadLevel(Record):
+    """A load as the lab states it: a stress, a force, or the masses on the rig."""
+
+    access = Access("project")
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="load_levels")
+    stress_kpa = Size("stress (kPa)", null=True, blank=True)
+    force_n = Size("or force (N)", null=True, blank=True)
+    weights_kg = Size("or weights (kg)", null=True, blank=True)
+    plate_kg = Quantity("with a plate of (kg)", null=True, blank=True, validators=[MinValueValidator(0)])
+
+    class Meta:
+        ordering = ["project_id", "stress_kpa", "force_n", "weights_kg"]
+
+    def __str__(self) -> str:
+        return f"{self.stress_kpa:g} kPa" if self.stress_kpa else f"{round(self.total_n or 0, 1):g} N"
+
+    @property
+    def total_n(self) -> float | None:
+        return loads.force_n(self.weights_kg + (self.plate_kg or 0)) if self.weights_kg else self.force_n
+
+    def stress_on(self, specimen: Specimen) -> float | None:
+        if self.total_n and specimen.area_mm2:
+            return loads.stress_kpa(self.total_n, specimen.area_mm2)
+        return self.stress_kpa
+
+    def clean(self) -> None:
+        if sum(value is not None for value in (self.stress_kpa, self.force_n, self.weights_kg)) != 1:
+            raise ValidationError("State the load in one way: as a stress, a force, or weights.")
+        if self.plate_kg and self.weights_kg is None:
+            raise ValidationError({"plate_kg": "A plate counts only together with weights."})
+
+    def affected_specimens(self) -> Q:
+        return Q(creep_test__load_level=self)
+
+
+class CreepTest(Record):
+    access = Access("specimen__project")
+    derived = ("reading_count", "last_read_at", "last_deformation_mm", "next_due_at")
+
+    class State(models.TextChoices):
+        PLANNED = "planned", "Not started"
+        RUNNING = "running"
+        RECOVERING = "recovering"
+        COLLAPSED = "collapsed"
+        ENDED = "ended"
+
+    specimen = models.OneToOneField(Specimen, models.PROTECT, related_name="creep_test")
+    load_level = models.ForeignKey(LoadLevel, models.PROTECT, null=True, blank=True, related_name="tests")
+    method = models.ForeignKey(CreepMethod, models.PROTECT, related_name="tests")
+    rig = models.CharField(max_length=30, blank=True)
+    state = models.CharField("status", max_length=12, choices=State, default=State.PLANNED, editable=False)
+    loaded_at = Moment(null=True, blank=True)
+    constant_until = Moment(null=True, editable=False, help_text="Later readings enter no fit or training.")
+    x0_mm = Quantity(
+        "X0 (mm)",
+        null=True,
+        blank=True,
+        help_text="Only if the reading at 60 s was not logged as a reading.",
+    )
+    x0_derived = models.BooleanField("X0 is derived, not measured", default=False)
+    limit_mm = Size(
+        "compression limit (mm)", null=True, blank=True, help_text="If it differs from the material's."
+    )
+
+    reading_count = models.PositiveIntegerField(default=0, editable=False)
+    last_read_at = models.DateTimeField(null=True, editable=False)
+    last_deformation_mm = models.FloatField(null=True, editable=False)
+    next_due_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(state="planned", loaded_at=None)
+                | ~Q(state="planned") & Q(loaded_at__isnull=False),
+                name="started_test_has_loading_time",
+                violation_error_message="A test has a loading time once it is started, and only then.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Creep test of {self.specimen}"
+
+    def get_absolute_url(self) -> str:
+        return self.specimen.get_absolute_url()
+
+    @property
+    def stress_kpa(self) -> float | None:
+        return self.load_level.stress_on(self.specimen) if self.load_level else None
+
+    @property
+    def declared_limit_mm(self) -> float | None:
+        material, thickness_mm = self.specimen.set.material, self.specimen.thickness_mm
+        if self.limit_mm is None and material and material.limit_pct and thickness_mm:
+            return thickness_mm * material.limit_pct / 100
+        return self.limit_mm
+
+    def hours_at(self, moment: datetime) -> float:
+        # Timestamps, because two local times subtract as if the clocks had not changed between them.
+        assert self.loaded_at is not None
+        return (moment.timestamp() - self.loaded_at.timestamp()) / 3600
+
+    def moment_at(self, hours: float) -> datetime:
+        assert self.loaded_at is not None
+        return datetime.fromtimestamp(self.loaded_at.timestamp() + 3600 * hours, UTC)
+
+    def clean(self) -> None:
+        if self.loaded_at and self.loaded_at > timezone.now() + CLOCK_SLACK:
+            raise ValidationError({"loaded_at": "This time is in the future."})
+        if (
+            self.pk
+            and self.loaded_at
+            and self.readings.live().filter(observed_at__lt=self.loaded_at).exists()
+        ):
+            raise ValidationError({"loaded_at": "There are readings from before this time."})
+        thickness_mm = self.specimen.thickness_mm if self.specimen_id else None
+        if thickness_mm and isinstance(self.x0_mm, float) and abs(self.x0_mm) > thickness_mm:
+            raise ValidationError({"x0_mm": f"This is more than the thickness of {thickness_mm:g} mm."})
+
+    def affected_specimens(self) -> Q:
+        return Q(pk=self.specimen_id)
+
+    def after_save(self) -> None:
+        self.summarise()
+
+    def summarise(self, added: int = 0) -> None:
+        """Keep what lists show of the readings on the test itself, so that no list reads them."""
+        last = self.readings.live().select_related("segment").order_by("observed_at").last()
+        self.last_read_at = last.observed_at if last else None
+        self.last_deformation_mm = last.deformation_mm if last else None
+        self.next_due_at = self._next_due_at()
+        CreepTest.objects.filter(pk=self.pk).update(
+            reading_count=models.F("reading_count") + added,
+            last_read_at=self.last_read_at,
+            last_deformation_mm=self.last_deformation_mm,
+            next_due_at=self.next_due_at,
+        )
+
+    def _next_due_at(self) -> datetime | None:
+        if self.state != self.State.RUNNING:
+            return None
+        last_hours = self.hours_at(self.last_read_at) if self.last_read_at else None
+        method = self.method
+        return self.moment_at(
+            schedules.next_due_hours(method.schedule_hours, last_hours, method.early_tolerance_hours)
+        )

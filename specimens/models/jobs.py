@@ -1,0 +1,68 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.people import User
+
+
+class Queue(models.TextChoices):
+    QUICK = "quick"
+    LONG = "long"
+
+
+class Job(models.Model):
+    access = Access(None, read=Role.MANAGER, write=Role.MANAGER)
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    OPEN = (State.WAITING, State.RUNNING)
+
+    kind = models.CharField(max_length=50)
+    subject = models.BigIntegerField(null=True, help_text="The id of what it works on.")
+    version = models.CharField(max_length=100, blank=True, help_text="The state of the data that it is for.")
+    payload = models.JSONField(default=dict)
+    requested_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+    run_after = models.DateTimeField(default=timezone.now)
+    awaits_quiet = models.BooleanField(default=False)
+
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    lease = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    progress = models.FloatField(default=0)
+    message = models.CharField(max_length=200, blank=True)
+    error = models.TextField(blank=True)
+    result = models.JSONField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "background job"
+        indexes = [models.Index(fields=["state", "kind"]), models.Index(fields=["kind", "subject"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "subject"],
+                condition=Q(state__in=["waiting", "running"]),
+                name="one_open_job_per_subject",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in self.OPEN
+
+
+class Pulse(models.Model):
+    """When a worker of a queue last showed life."""
+
+    queue = models.CharField(max_length=10, choices=Queue, primary_key=True)
+    seen_at = models.DateTimeField()

@@ -1,0 +1,63 @@
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import Q
+
+from specimens.access import Access
+from specimens.models.base import Descriptors, Record, Size
+from specimens.models.projects import Project
+
+
+class Material(Record):
+    """A product to test, or an ingredient of mixes."""
+
+    access = Access("project", used_in="sets__project")
+
+    class Kind(models.TextChoices):
+        PRODUCT = "product"
+        INGREDIENT = "ingredient"
+
+    name = models.CharField(max_length=200)
+    project = models.ForeignKey(
+        Project,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        help_text="A manager may leave this empty, to share the material with all staff.",
+    )
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.PRODUCT)
+    family = models.CharField(max_length=100, blank=True, help_text="Such as EPS, XPS, PE or cement.")
+    density_kg_m3 = Size("density (kg/m³)", null=True, blank=True)
+    surface = models.CharField(max_length=100, blank=True, help_text="Such as flat or corrugated.")
+    elastic_modulus_mpa = Size("tangent modulus (MPa)", null=True, blank=True)
+    modulus_strain = Size("strain at that modulus", null=True, blank=True, help_text="Such as 0.30.")
+    limit_pct = Size(
+        "compression limit (% of thickness)",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(100)],
+        help_text="Where it stops compressing, if known. The ML forecast stays below this, or the thickness.",
+    )
+    descriptors = Descriptors(
+        "further descriptors",
+        default=dict,
+        blank=True,
+        help_text='Anything else that models may learn from, such as {"cell_size_mm": 0.4}.',
+    )
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "name"], name="material_once_per_project"),
+            models.UniqueConstraint(
+                fields=["name"],
+                condition=Q(project=None),
+                name="shared_material_once",
+                violation_error_message="A shared material of this name exists.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def affected_specimens(self) -> Q:
+        return Q(set__material=self) | Q(set__mix__components__material=self)

@@ -1,0 +1,70 @@
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.base import Record, Size
+from specimens.models.people import User
+
+
+class Lab(Record):
+    """The one row that describes the lab itself."""
+
+    access = Access(None, read=Role.ADMINISTRATOR, write=Role.ADMINISTRATOR)
+
+    name = models.CharField(max_length=200, blank=True, help_text="As printed on reports.")
+    address = models.TextField(blank=True, max_length=1000)
+    one_person = models.BooleanField(
+        "one-person lab", default=False, help_text="Lets the author of a report approve it."
+    )
+    is_demo = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "lab details"
+
+    def __str__(self) -> str:
+        return self.name or "This lab"
+
+    @classmethod
+    def get(cls) -> "Lab":
+        return cls.objects.get_or_create(pk=1)[0]
+
+
+class Project(Record):
+    access = Access("id", write=Role.MANAGER)
+
+    code = models.CharField(
+        max_length=20,
+        unique=True,
+        validators=[RegexValidator(r"^[\w.-]+\Z", "Use letters, digits, points and hyphens.")],
+        help_text="Short: the codes of new specimens start with it.",
+    )
+    name = models.CharField(max_length=200)
+    client = models.CharField(max_length=200, blank=True)
+    client_address = models.TextField(blank=True, max_length=1000)
+    members = models.ManyToManyField(
+        User,
+        related_name="projects",
+        blank=True,
+        help_text="Technicians and clients see only the projects that they are members of.",
+    )
+    deformation_limit_pct = Size(
+        "deformation limit (% of thickness)",
+        null=True,
+        blank=True,
+        help_text="Readings and forecasts beyond it are flagged.",
+    )
+    learn_from = models.BooleanField(
+        "models may learn from it", default=True, help_text="Untick if the client has not agreed to that."
+    )
+
+    class Meta:
+        ordering = ["code"]
+
+    def __str__(self) -> str:
+        return self.name if self.name == self.code else f"{self.code} {self.name}"
+
+    def affected_specimens(self) -> Q:
+        return Q(project=self)

@@ -1,0 +1,136 @@
+"""What a gauge showed, and how that becomes deformation."""
+
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Case, F, Func, Q, When
+from django.utils import timezone
+
+from specimens.access import Access
+from specimens.models.base import Moment, Quantity, Record
+from specimens.models.creep import CreepTest
+from specimens.models.instruments import Instrument
+from specimens.models.people import User
+
+# Enough for any gauge, and few enough to hide that 20 − 16.76 is not exactly 3.24 in binary.
+DECIMALS = 9
+
+
+class GaugeSegment(Record):
+    """A gauge's setting from one moment on. A re-zero or a swap starts a new segment."""
+
+    access = Access("test__specimen__project")
+
+    class Direction(models.IntegerChoices):
+        UP = 1, "Counts up"
+        DOWN = -1, "Counts down"
+
+    test = models.ForeignKey(CreepTest, models.CASCADE, related_name="segments")
+    starts_at = Moment(null=True, blank=True, help_text="Empty for the setting at loading.")
+    instrument = models.ForeignKey(
+        Instrument, models.PROTECT, null=True, blank=True, related_name="segments", verbose_name="gauge"
+    )
+    direction = models.SmallIntegerField(choices=Direction, default=Direction.UP)
+    zero_mm = Quantity("gauge value at the start (mm)", default=0)
+    base_mm = Quantity("deformation at the start (mm)", default=0)
+
+    class Meta:
+        ordering = [F("starts_at").asc(nulls_first=True)]
+        verbose_name = "gauge setting"
+        constraints = [
+            models.UniqueConstraint(fields=["test", "starts_at"], name="one_gauge_at_a_time"),
+            models.UniqueConstraint(fields=["test"], condition=Q(starts_at=None), name="one_first_gauge"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Gauge setting of {self.test.specimen}"
+
+    def deformation_of(self, gauge_mm: float) -> float:
+        return round(self.base_mm + self.direction * (gauge_mm - self.zero_mm), DECIMALS)
+
+    def affected_specimens(self) -> Q:
+        return Q(creep_test=self.test_id)
+
+    def after_save(self) -> None:
+        self.test.summarise()
+
+
+class Epoch(Func):
+    """Seconds since 1970: a long curve loads several times faster as numbers than as datetimes."""
+
+    output_field = models.FloatField()
+    template = "date_part('epoch', %(expressions)s)"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        return self.as_sql(compiler, connection, template="(julianday(%(expressions)s) - 2440587.5) * 86400")
+
+
+class ReadingQuerySet(models.QuerySet["Reading"]):
+    def live(self) -> Self:
+        return self.filter(state=Reading.State.LIVE)
+
+    def with_deformation(self) -> Self:
+        """Adds `deformation`: `GaugeSegment.deformation_of`, for queries."""
+        from_gauge = F("segment__base_mm") + F("segment__direction") * (F("value_mm") - F("segment__zero_mm"))
+        return self.annotate(
+            deformation=Case(
+                When(from_gauge=True, then=from_gauge), default="value_mm", output_field=models.FloatField()
+            )
+        )
+
+
+class Reading(models.Model):
+    """Never overwritten: a correction is a new row that supersedes this one, and a void hides it."""
+
+    access = Access("test__specimen__project")
+
+    class State(models.TextChoices):
+        LIVE = "live"
+        SUPERSEDED = "superseded", "Corrected"
+        VOID = "void"
+
+    # Few indexes, since this table takes millions of rows.
+    test = models.ForeignKey(CreepTest, models.PROTECT, related_name="readings", db_index=False)
+    segment = models.ForeignKey(GaugeSegment, models.PROTECT, related_name="readings", db_index=False)
+    observed_at = models.DateTimeField()
+    value_mm = models.FloatField("value as read (mm)")
+    from_gauge = models.BooleanField(help_text="Whether the value is the gauge's, or already a deformation.")
+    entered_at = models.DateTimeField(default=timezone.now)
+    entered_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    state = models.CharField(max_length=10, choices=State, default=State.LIVE)
+
+    objects = ReadingQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["test", "observed_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["test", "observed_at"], condition=Q(state="live"), name="one_live_reading_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Reading {self.pk}"
+
+    @property
+    def deformation_mm(self) -> float:
+        return self.segment.deformation_of(self.value_mm) if self.from_gauge else self.value_mm
+
+    @property
+    def elapsed_days(self) -> float:
+        return self.test.hours_at(self.observed_at) / 24
+
+
+class Amendment(models.Model):
+    """Who corrected or voided a reading, when, and why."""
+
+    access = Access("reading__test__specimen__project")
+
+    reading = models.OneToOneField(Reading, models.PROTECT, related_name="amendment")
+    replacement = models.OneToOneField(Reading, models.PROTECT, null=True, related_name="corrects")
+    reason = models.CharField(max_length=500)
+    made_at = models.DateTimeField(default=timezone.now, db_index=True)
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{'Correction' if self.replacement_id else 'Void'} of {self.reading}"

@@ -1,0 +1,105 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from specimens.access import Access
+from specimens.models.base import Descriptors, Record, Size
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.projects import Project
+from specimens.standards import loads
+
+
+class SpecimenSet(Record):
+    """Replicates: specimens of one material or mix that are tested alike, and reported together."""
+
+    access = Access("project")
+
+    code = models.CharField(max_length=100, unique=True)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="sets")
+    material = models.ForeignKey(Material, models.PROTECT, null=True, blank=True, related_name="sets")
+    mix = models.ForeignKey(MixDesign, models.PROTECT, null=True, blank=True, related_name="sets")
+    source = models.CharField(
+        max_length=500, blank=True, help_text="Whose data these are, if they were not measured here."
+    )
+    simulated = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        ordering = ["code"]
+        verbose_name = "set"
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(material=None, mix__isnull=False) | Q(material__isnull=False, mix=None),
+                name="set_is_of_material_or_mix",
+                violation_error_message="Choose either a material or a mix design.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:set_page", args=[self.pk])
+
+    @property
+    def made_of(self) -> Material | MixDesign | None:
+        return self.material or self.mix
+
+    def clean(self) -> None:
+        if self.pk and self.specimens.exclude(project=self.project_id).exists():
+            raise ValidationError("A set that has specimens cannot move to another project.")
+
+    def affected_specimens(self) -> Q:
+        return Q(set=self)
+
+
+class Specimen(Record):
+    """A piece of a material or mix. It knows nothing of any test."""
+
+    access = Access("project")
+    derived = ("data_version", "changed_at")
+
+    code = models.CharField(max_length=100, unique=True)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="specimens")
+    set = models.ForeignKey(SpecimenSet, models.PROTECT, related_name="specimens")
+    length_mm = Size("length (mm)", null=True, blank=True)
+    width_mm = Size("width (mm)", null=True, blank=True)
+    diameter_mm = Size("diameter (mm)", null=True, blank=True)
+    thickness_mm = Size("thickness or height (mm)", null=True, blank=True)
+    mass_g = Size("mass (g)", null=True, blank=True)
+    descriptors = Descriptors("further descriptors", default=dict, blank=True)
+
+    data_version = models.PositiveBigIntegerField(default=0, editable=False)
+    changed_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["code"]
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:specimen_page", args=[self.pk])
+
+    @property
+    def area_mm2(self) -> float | None:
+        if self.diameter_mm:
+            return loads.circle_area_mm2(self.diameter_mm)
+        return self.length_mm * self.width_mm if self.length_mm and self.width_mm else None
+
+    @property
+    def density_kg_m3(self) -> float | None:
+        if self.mass_g and self.area_mm2 and self.thickness_mm:
+            return loads.density_kg_m3(self.mass_g, self.area_mm2 * self.thickness_mm)
+        return None
+
+    def clean(self) -> None:
+        if self.diameter_mm and (self.length_mm or self.width_mm):
+            raise ValidationError({"diameter_mm": "Give a diameter, or a length and a width; not both."})
+        if self.set_id and self.project_id and self.set.project_id != self.project_id:
+            raise ValidationError({"set": "This set belongs to another project."})
+
+    def affected_specimens(self) -> Q:
+        return Q(pk=self.pk)

@@ -1,0 +1,59 @@
+"""What a kind of test says of a set in a report: plain, worded data, which an approved report freezes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.utils.module_loading import autodiscover_modules
+
+from specimens.charts import Spec
+from specimens.models.specimens import SpecimenSet
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    """Such as "Passes", or a declaration."""
+    rule: str
+
+
+@dataclass
+class Section:
+    title: str
+    facts: list[tuple[str, str]] = field(default_factory=list)
+    """Method, dates and conditions, as labels with their values."""
+    tables: list[Table] = field(default_factory=list)
+    charts: list[Spec] = field(default_factory=list)
+    deviations: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None
+    instrument_ids: list[int] = field(default_factory=list)
+    opinion: str = ""
+    """Set on a model's advice, to what the reader must know of it. An opinion has no verdict."""
+    model_id: int | None = None
+
+
+Source = Callable[[SpecimenSet], Section | None]
+
+_SOURCES: list[tuple[int, Source]] = []
+
+
+def section(order: int) -> Callable[[Source], Source]:
+    """Register from a module of an app's `pages`. None means that the set has no such part."""
+
+    def register(source: Source) -> Source:
+        _SOURCES.append((order, source))
+        _SOURCES.sort(key=lambda pair: pair[0])
+        return source
+
+    return register
+
+
+def sections_of(specimen_set: SpecimenSet) -> list[Section]:
+    autodiscover_modules("pages")  # A worker has loaded no URLs.
+    return [found for _, source in _SOURCES if (found := source(specimen_set))]

@@ -1,0 +1,55 @@
+"""Reading a test's curve back."""
+
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from specimens.models.creep import CreepTest
+from specimens.models.readings import DECIMALS, Epoch
+from specimens.standards import findley, plausibility
+from specimens.wording import millimetres
+
+Floats = NDArray[np.float64]
+
+
+def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
+    """Days under load and deformation in mm, for every live reading, in order of time."""
+    if test.loaded_at is None:
+        return np.empty(0), np.empty(0)
+    rows = test.readings.live().with_deformation().order_by("observed_at")
+    seconds, deformation_mm = np.array(rows.values_list(Epoch("observed_at"), "deformation")).reshape(-1, 2).T
+    # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
+    days = np.round(seconds - test.loaded_at.timestamp(), 2) / 86400
+    return days, deformation_mm.round(DECIMALS)
+
+
+def under_constant_load(test: CreepTest, days: Floats) -> NDArray[np.bool_]:
+    """Which readings may enter fits and training."""
+    return days <= ((test.hours_at(test.constant_until) + 1e-5) / 24 if test.constant_until else np.inf)
+
+
+def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None:
+    return findley.x0_from(days * 24, deformation_mm) if test.x0_mm is None else test.x0_mm
+
+
+def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
+    """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
+    if test.constant_until and observed_at > test.constant_until:
+        return ""
+    readings = test.readings.live().select_related("segment").order_by("observed_at")
+    last = readings.filter(observed_at__lt=observed_at).last()
+    if last is None:
+        return ""
+    halfway = test.moment_at(test.hours_at(last.observed_at) / 2)
+    earlier = readings.filter(observed_at__lte=halfway).last() or readings[0]
+    expected = plausibility.expected(
+        [test.hours_at(reading.observed_at) for reading in (earlier, last)],
+        [earlier.deformation_mm, last.deformation_mm],
+        test.hours_at(observed_at),
+        test.method.gauge_division_mm,
+    )
+    if expected is None or expected[0] <= deformation_mm <= expected[1]:
+        return ""
+    change = "less than" if deformation_mm < expected[0] else "an unusual rise from"
+    return f"{millimetres(deformation_mm)} mm is {change} the last {millimetres(last.deformation_mm)} mm."

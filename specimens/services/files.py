@@ -1,0 +1,23 @@
+import hashlib
+
+from django.core.files import File
+from django.db import transaction
+
+from specimens.models.files import FilePart, StoredFile
+from specimens.models.people import User
+from specimens.models.projects import Project
+
+PART_BYTES = 2**20
+
+
+@transaction.atomic
+def store(*, user: User, project: Project | None, file: File) -> StoredFile:
+    name = "".join(filter(str.isprintable, file.name or "file"))[-255:]
+    stored = StoredFile.objects.create(project=project, name=name, size=file.size, stored_by=user)
+    digest = hashlib.sha256()
+    for content in file.chunks(PART_BYTES):
+        digest.update(content)
+        FilePart.objects.create(file=stored, content=content)
+    stored.sha256 = digest.hexdigest()
+    stored.save(update_fields=["sha256"])
+    return stored

@@ -1,0 +1,115 @@
+"""Creating, changing and deleting any record: permission, validation, history and owed work."""
+
+from typing import Any, TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, models, transaction
+from django.db.models import F, Q
+from django.db.models.deletion import get_candidate_relations_to_delete
+from django.utils import timezone
+
+from specimens.access import require_write, visible
+from specimens.models.base import Record
+from specimens.models.jobs import Queue
+from specimens.models.people import User
+from specimens.models.specimens import Specimen
+from specimens.wording import moment
+from specimens.work.broker import nudge
+
+R = TypeVar("R", bound=Record)
+
+
+class Conflict(ValidationError):
+    """Someone else was quicker."""
+
+
+@transaction.atomic
+def save(*, user: User, record: R, reason: str = "") -> R:
+    """Store a new or changed record. `record.version` is the version that the change was made to."""
+    stored = None if record._state.adding else current(record)
+    if stored:
+        require_write(user, stored)
+    _require_visible_choices(user, record, stored)
+    record.full_clean(
+        exclude=[field.name for field in record._meta.fields if not field.editable and field.null]
+    )
+    require_write(user, record)
+    for name in record.derived if stored else ():
+        setattr(record, name, getattr(stored, name))
+    record.version += 1
+    _attribute(record, user, reason)
+    try:
+        record.save()
+    except IntegrityError as error:
+        raise Conflict(f"Someone else has just saved such a {record._meta.verbose_name}.") from error
+    record.after_save()
+    if affected := record.affected_specimens():
+        mark_changed(affected)
+    return record
+
+
+@transaction.atomic
+def delete(*, user: User, record: Record, reason: str = "") -> None:
+    require_write(user, record)
+    if holders := holders_of(record):
+        raise Conflict(f"This {record._meta.verbose_name} has {' and '.join(holders)}, so it is kept.")
+    if affected := record.affected_specimens():
+        mark_changed(affected)
+    _attribute(record, user, reason)
+    record.delete()
+
+
+def holders_of(record: models.Model) -> list[str]:
+    """The kinds of record that forbid deleting this one, found without loading their rows."""
+    holders = set()
+    relation: Any
+    for relation in get_candidate_relations_to_delete(record._meta):
+        model, link = relation.related_model, relation.remote_field
+        rows = model._base_manager.filter(**{link.name: record})
+        if relation.on_delete is models.PROTECT and rows.exists():
+            holders.add(str(model._meta.verbose_name_plural))
+        elif relation.on_delete is models.CASCADE:
+            holders.update(holder for row in rows for holder in holders_of(row))
+    return sorted(holders)
+
+
+def current(record: R) -> R:
+    """Lock and return the stored row, unless someone has changed it since `record` was read."""
+    stored = (
+        type(record)._default_manager.select_for_update(no_key=True).filter(pk=record.pk).order_by().first()
+    )
+    if stored is None:
+        raise Conflict(f"This {record._meta.verbose_name} has been deleted.")
+    if stored.version != record.version:
+        change = stored.history.latest()
+        who, when = change.history_user or "Someone", moment(change.history_date)
+        raise Conflict(f"{who} changed this {record._meta.verbose_name} on {when}, after you had opened it.")
+    return stored
+
+
+def mark_changed(specimens: Q) -> None:
+    """Raise the data version of these specimens, which is how workers know that work is owed."""
+    # Locked in one order, so that two writers cannot deadlock.
+    chosen = Specimen.objects.filter(specimens).select_for_update(of=["self"], no_key=True).order_by("pk")
+    Specimen.objects.filter(pk__in=chosen.values("pk")).update(
+        data_version=F("data_version") + 1, changed_at=timezone.now()
+    )
+    nudge(Queue.QUICK)
+
+
+def _attribute(record: models.Model, user: User, reason: str) -> None:
+    vars(record).update(_history_user=user, _change_reason=reason)
+
+
+def _require_visible_choices(user: User, record: Record, stored: Record | None) -> None:
+    """Nobody may point a record at something that they cannot see."""
+    if user.is_manager:
+        return
+    for field in record._meta.fields:
+        if not isinstance(field, models.ForeignKey) or field.related_model is User:
+            continue
+        chosen = field.value_from_object(record)
+        if chosen is None or (stored and chosen == field.value_from_object(stored)):
+            continue
+        if not visible(user, field.related_model).filter(pk=chosen).exists():
+            raise ValidationError({field.name: f"There is no such {field.verbose_name} in your projects."})

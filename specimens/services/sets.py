@@ -1,0 +1,77 @@
+"""Registering specimens, and starting their creep tests."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import count
+
+from django.db import transaction
+
+from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.models.readings import GaugeSegment
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import readings, records
+from specimens.standards.findley import X0_SECONDS
+
+
+@transaction.atomic
+def register(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Specimen]) -> SpecimenSet:
+    """Store a new set with its specimens, and give a code to whichever has none."""
+    specimen_set.code = specimen_set.code or _free_code(specimen_set.project)
+    records.save(user=user, record=specimen_set)
+    for number, specimen in enumerate(specimens, start=1):
+        specimen.project, specimen.set = specimen_set.project, specimen_set
+        specimen.code = specimen.code or f"{specimen_set.code}-{number}"
+        records.save(user=user, record=specimen)
+    return specimen_set
+
+
+@transaction.atomic
+def plan_creep(*, user: User, specimen_set: SpecimenSet, load: LoadLevel, method: CreepMethod) -> None:
+    load = known_load(user=user, load=load)
+    for specimen in specimen_set.specimens.all():
+        records.save(user=user, record=CreepTest(specimen=specimen, load_level=load, method=method))
+
+
+def known_load(*, user: User, load: LoadLevel) -> LoadLevel:
+    """The project's load level with these values, stored now if it is the first."""
+    values = {name: getattr(load, name) for name in ("stress_kpa", "force_n", "weights_kg", "plate_kg")}
+    return load.project.load_levels.filter(**values).first() or records.save(user=user, record=load)
+
+
+@transaction.atomic
+def start(
+    *,
+    user: User,
+    test: CreepTest,
+    loaded_at: datetime,
+    gauge: GaugeSegment | None = None,
+    gauge_at_60_s_mm: float | None = None,
+) -> CreepTest:
+    """Put a specimen under its load. Without `gauge`, one that counts up from zero is assumed."""
+    if test.loaded_at:
+        raise records.Conflict(f"The test of {test.specimen} has been started already.")
+    test.loaded_at, test.state = loaded_at, CreepTest.State.RUNNING
+    records.save(user=user, record=test, reason="Test started")
+    gauge = gauge or GaugeSegment()
+    gauge.test = test
+    records.save(user=user, record=gauge)
+    if gauge_at_60_s_mm is not None:
+        at_60_s = test.moment_at(X0_SECONDS / 3600)
+        readings.log(user=user, entries=[readings.Entry(test.specimen.code, at_60_s, gauge_at_60_s_mm, True)])
+    return test
+
+
+def _free_code(project: Project) -> str:
+    # The lock makes two people who register at once take turns.
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    codes = (f"{project.code}-{number:03}" for number in count(project.sets.count() + 1))
+    return next(code for code in codes if not _is_taken(code))
+
+
+def _is_taken(code: str) -> bool:
+    return (
+        SpecimenSet.objects.filter(code=code).exists()
+        or Specimen.objects.filter(code__startswith=f"{code}-").exists()
+    )

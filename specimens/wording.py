@@ -1,0 +1,31 @@
+"""Numbers and times as the lab reads them."""
+
+from datetime import datetime
+
+import numpy as np
+from django.utils import timezone
+from django.utils.formats import date_format
+
+NOTHING = "–"
+
+
+def millimetres(value: float | None) -> str:
+    """A measured value, whole: 0.00 is a value, and 0.026 is not 0.03."""
+    return NOTHING if value is None else np.format_float_positional(value + 0.0, min_digits=2)
+
+
+def figure(value: float | None, decimals: int = 2) -> str:
+    """A calculated value, rounded."""
+    if value is None:
+        return NOTHING
+    return f"{value:z.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}"
+
+
+def moment(when: datetime) -> str:
+    return date_format(timezone.localtime(when), "DATETIME_FORMAT")
+
+
+def elapsed(days: float) -> str:
+    if days < 1 / 24:
+        return f"{round(days * 1440, 1):g} min"
+    return f"{round(days * 24, 1):g} h" if days < 1 else f"{round(days, 1):g} d"
