@@ -1,0 +1,17 @@
+from datetime import timedelta
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.utils import timezone
+
+from specimens.models.jobs import Job, Queue
+from specimens.work.kinds import JobKind
+from specimens.work.leases import Lease
+from specimens.work.sweeps import daily
+
+TIDY = JobKind("tidy", "Forget old jobs", Queue.LONG, f"{__name__}.tidy", find=daily("tidy"))
+
+
+def tidy(lease: Lease) -> None:
+    """Forgetting a failed job also lets it be tried afresh, if it is still owed."""
+    Job.objects.filter(finished_at__lt=timezone.now() - timedelta(days=7)).delete()
+    SessionStore.clear_expired()

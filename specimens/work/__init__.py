@@ -1,0 +1,1 @@
+"""The job queue. The database knows what work is owed; the broker only hurries it."""

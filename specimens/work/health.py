@@ -1,0 +1,46 @@
+"""Whether the workers are keeping up."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from specimens.models.jobs import Job, Pulse, Queue
+from specimens.work.kinds import KINDS
+
+
+@dataclass(frozen=True)
+class QueueHealth:
+    queue: str
+    seen_at: datetime | None
+    waiting: int
+    failed: int
+
+    @property
+    def stalled(self) -> bool:
+        return self.seen_at is None or timezone.now() - self.seen_at > settings.JOB_LEASE
+
+
+def show_life(queue: Queue) -> None:
+    now = timezone.now()
+    if not Pulse.objects.filter(queue=queue, seen_at__gt=now - settings.JOB_LEASE / 6).exists():
+        Pulse.objects.update_or_create(queue=queue, defaults={"seen_at": now})
+
+
+def of_queues() -> list[QueueHealth]:
+    seen = dict(Pulse.objects.values_list("queue", "seen_at"))
+    jobs = Job.objects.filter(state__in=[Job.State.WAITING, Job.State.FAILED])
+    waiting = Count("pk", filter=Q(state=Job.State.WAITING, run_after__lte=timezone.now()))
+    failed = Count("pk", filter=Q(state=Job.State.FAILED))
+    return [
+        QueueHealth(
+            queue,
+            seen.get(queue),
+            **jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.queue == queue]).aggregate(
+                waiting=waiting, failed=failed
+            ),
+        )
+        for queue in Queue.values
+    ]
