@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.contrib import admin
+
+from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.web.admin import RecordAdmin
+from specimens.web.pages import Menu
+
+
+@admin.register(CreepMethod)
+class MethodAdmin(RecordAdmin):
+    menu = Menu("Set-up", 40, "Creep methods")
+    list_display = ["name", "schedule", "min_r2", "min_test_days", "replicates"]
+
+
+@admin.register(LoadLevel)
+class LoadLevelAdmin(RecordAdmin):
+    menu = Menu("Set-up", 45, "Load levels")
+    when_empty = "Load levels are made when specimens are registered."
+    list_display = ["__str__", "project", "weights_kg", "plate_kg"]
+    list_select_related = ["project"]
+
+
+@admin.register(CreepTest)
+class CreepTestAdmin(RecordAdmin):
+    """Reached from the specimen's page."""
+
+    list_display = ["specimen", "state", "rig", "loaded_at"]
+    list_select_related = ["specimen"]
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        return ["specimen"] if obj and obj.loaded_at else ["specimen", "loaded_at"]
+
+    def has_add_permission(self, request: Any, obj: Any = None) -> bool:
+        return False

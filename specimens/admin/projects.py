@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from specimens.models.projects import Lab, Project
+from specimens.web.admin import RecordAdmin
+from specimens.web.pages import Menu
+
+
+@admin.register(Project)
+class ProjectAdmin(RecordAdmin):
+    menu = Menu("Set-up", 10, "Projects")
+    when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
+    list_display = ["code", "name", "client", "learn_from"]
+    search_fields = ["code", "name", "client"]
+    filter_horizontal = ["members"]
+
+    def get_exclude(self, request: Any, obj: Any = None) -> Any:
+        return [] if request.user.is_manager else ["members"]
+
+
+@admin.register(Lab)
+class LabAdmin(RecordAdmin):
+    menu = Menu("Set-up", 90, "Lab details")
+
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:specimens_lab_change", Lab.get().pk)
+
+    def has_add_permission(self, request: Any, obj: Any = None) -> bool:
+        return False
+
+    has_delete_permission = has_add_permission

@@ -1,0 +1,85 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.instruments import Instrument
+from specimens.models.readings import GaugeSegment
+from specimens.services import sets
+from specimens.web.api import Number, OffsetDateTime, RecordSerializer, RecordViewSet, VisibleKey, resource
+
+
+class MethodSerializer(RecordSerializer):
+    class Meta:
+        model = CreepMethod
+        fields = [field.name for field in CreepMethod._meta.fields if field.name not in ("id", "version")]
+
+
+class LoadLevelSerializer(RecordSerializer):
+    total_n = serializers.FloatField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = LoadLevel
+        fields = ["project", "stress_kpa", "force_n", "weights_kg", "plate_kg", "total_n"]
+        fixed = ["project"]
+
+
+class CreepTestSerializer(RecordSerializer):
+    stress_kpa = serializers.FloatField(read_only=True, allow_null=True)
+    method = VisibleKey(queryset=CreepMethod.objects.all(), default=CreepMethod.default)
+
+    class Meta:
+        model = CreepTest
+        fields = [
+            *(
+                "specimen",
+                "load_level",
+                "stress_kpa",
+                "method",
+                "rig",
+                "state",
+                "loaded_at",
+                "constant_until",
+            ),
+            *("x0_mm", "x0_derived", "limit_mm", *CreepTest.derived),
+        ]
+        fixed = ["specimen"]
+
+
+class StartSerializer(serializers.Serializer):
+    loaded_at = OffsetDateTime()
+    instrument = VisibleKey(queryset=Instrument.objects.all(), required=False)
+    direction = serializers.ChoiceField(GaugeSegment.Direction.choices, required=False)
+    zero_mm = Number(required=False, help_text="The gauge's value before loading.")
+
+
+@resource("creep-methods")
+class MethodViewSet(RecordViewSet):
+    queryset = CreepMethod.objects.order_by("pk")
+    serializer_class = MethodSerializer
+
+
+@resource("load-levels")
+class LoadLevelViewSet(RecordViewSet):
+    queryset = LoadLevel.objects.order_by("pk")
+    serializer_class = LoadLevelSerializer
+    filterset_fields = ["project"]
+
+
+@resource("creep-tests")
+class CreepTestViewSet(RecordViewSet):
+    queryset = CreepTest.objects.select_related("specimen", "load_level").order_by("pk")
+    serializer_class = CreepTestSerializer
+    filterset_fields = ["specimen", "specimen__code", "specimen__project", "state", "rig"]
+
+    @extend_schema(request=StartSerializer)
+    @action(detail=True, methods=["post"])
+    def start(self, request: Any, pk: Any) -> Response:
+        test, asked = self.get_object(), self.validated(StartSerializer)
+        sets.start(
+            user=request.user, test=test, loaded_at=asked.pop("loaded_at"), gauge=GaugeSegment(**asked)
+        )
+        return Response(self.get_serializer(test).data)

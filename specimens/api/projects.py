@@ -1,0 +1,15 @@
+from specimens.models.projects import Project
+from specimens.web.api import RecordSerializer, RecordViewSet, resource
+
+
+class ProjectSerializer(RecordSerializer):
+    class Meta:
+        model = Project
+        fields = ["code", "name", "client", "client_address", "deformation_limit_pct", "learn_from"]
+
+
+@resource("projects")
+class ProjectViewSet(RecordViewSet):
+    queryset = Project.objects.order_by("pk")
+    serializer_class = ProjectSerializer
+    filterset_fields = ["code", "client"]

@@ -1,0 +1,134 @@
+from typing import Any
+
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.models.readings import Reading
+from specimens.services import readings
+from specimens.web.api import Number, OffsetDateTime, ReadOnlyViewSet, resource
+
+MAX_BATCH = 10_000
+
+
+class ReadingSerializer(serializers.ModelSerializer):
+    specimen = serializers.CharField(source="test.specimen.code")
+    elapsed_days = serializers.FloatField()
+    deformation_mm = serializers.FloatField()
+    entered_by = serializers.CharField(source="entered_by.username")
+    corrects = serializers.IntegerField(source="corrects.reading_id", allow_null=True)
+    reason = serializers.CharField(
+        source="amendment.reason", allow_null=True, help_text="Why it was corrected or voided."
+    )
+
+    class Meta:
+        model = Reading
+        fields = [
+            *("id", "specimen", "observed_at", "elapsed_days", "deformation_mm", "value_mm", "from_gauge"),
+            *("entered_at", "entered_by", "state", "corrects", "reason"),
+        ]
+
+
+class ValueSerializer(serializers.Serializer):
+    deformation_mm = Number(required=False)
+    gauge_mm = Number(required=False, help_text="The gauge's own value, in its place.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        from_gauge = "gauge_mm" in attrs
+        if from_gauge == ("deformation_mm" in attrs):
+            raise serializers.ValidationError({"deformation_mm": "Give either deformation_mm or gauge_mm."})
+        value_mm = attrs.pop(_value_name(from_gauge))
+        return attrs | {"value_mm": value_mm, "from_gauge": from_gauge}
+
+
+class EntrySerializer(ValueSerializer):
+    specimen = serializers.CharField(max_length=100, help_text="Its code.")
+    observed_at = OffsetDateTime()
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=500)
+
+
+class CorrectionSerializer(ValueSerializer, ReasonSerializer):
+    observed_at = OffsetDateTime(required=False)
+
+
+class LoggedSerializer(serializers.Serializer):
+    stored = serializers.IntegerField(source="new_count")
+    already_there = serializers.IntegerField()
+
+
+class ReadingFilter(filters.FilterSet):
+    specimen = filters.CharFilter("test__specimen__code")
+    project = filters.CharFilter("test__specimen__project__code")
+    observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
+    state = filters.ChoiceFilter(choices=Reading.State.choices, help_text="By default, live.")
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.live())
+
+
+def _value_name(from_gauge: bool) -> str:
+    return "gauge_mm" if from_gauge else "deformation_mm"
+
+
+def _by_field(refused: readings.Refused, entries: list[readings.Entry]) -> dict[int, dict[str, list[str]]]:
+    """The faults of each position, under the names that the caller used."""
+    return {
+        position: {_value_name(entries[position].from_gauge) if name == "value_mm" else name: [message]}
+        for position, name, message, _ in refused.problems
+    }
+
+
+@resource("readings")
+class ReadingViewSet(ReadOnlyViewSet):
+    queryset = (
+        Reading.objects.select_related("segment", "amendment", "corrects")
+        .prefetch_related("test__specimen", "entered_by")
+        .order_by("test_id", "observed_at", "pk")
+    )
+    serializer_class = ReadingSerializer
+    filterset_class = ReadingFilter
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return queryset if self.detail else super().filter_queryset(queryset)
+
+    @extend_schema(request=EntrySerializer, responses={200: LoggedSerializer, 201: LoggedSerializer})
+    def create(self, request: Any) -> Response:
+        """Log one reading or a list of them, all or none. A retry stores nothing twice."""
+        many = isinstance(request.data, list)
+        asked = (
+            self.validated(EntrySerializer, many=True, max_length=MAX_BATCH)
+            if many
+            else [self.validated(EntrySerializer)]
+        )
+        entries = [readings.Entry(**one) for one in asked]
+        try:
+            outcome = readings.log(user=request.user, entries=entries)
+        except readings.Refused as refused:
+            faults = _by_field(refused, entries)
+            raise serializers.ValidationError(faults if many else faults[0]) from refused
+        return Response(
+            LoggedSerializer(outcome).data, status.HTTP_201_CREATED if outcome.new else status.HTTP_200_OK
+        )
+
+    @extend_schema(request=CorrectionSerializer, responses={201: ReadingSerializer})
+    @action(detail=True, methods=["post"])
+    def correct(self, request: Any, pk: Any) -> Response:
+        reading, asked = self.get_object(), self.validated(CorrectionSerializer)
+        reason = asked.pop("reason")
+        entry = readings.Entry(reading.test.specimen.code, **{"observed_at": reading.observed_at, **asked})
+        try:
+            replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
+        except readings.Refused as refused:
+            raise serializers.ValidationError(_by_field(refused, [entry])[0]) from refused
+        return Response(self.get_serializer(replacement).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def void(self, request: Any, pk: Any) -> Response:
+        readings.void(user=request.user, reading=self.get_object(), **self.validated(ReasonSerializer))
+        return Response(self.get_serializer(self.get_object()).data)

@@ -1,0 +1,35 @@
+from rest_framework import serializers
+
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.web.api import RecordSerializer, RecordViewSet, resource
+
+
+class SetSerializer(RecordSerializer):
+    class Meta:
+        model = SpecimenSet
+        fields = ["code", "project", "material", "mix", "source", "simulated"]
+
+
+class SpecimenSerializer(RecordSerializer):
+    density_kg_m3 = serializers.FloatField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Specimen
+        fields = [
+            *("code", "project", "set", "length_mm", "width_mm", "diameter_mm", "thickness_mm"),
+            *("mass_g", "density_kg_m3", "descriptors"),
+        ]
+
+
+@resource("sets")
+class SetViewSet(RecordViewSet):
+    queryset = SpecimenSet.objects.order_by("pk")
+    serializer_class = SetSerializer
+    filterset_fields = ["code", "project", "material", "mix"]
+
+
+@resource("specimens")
+class SpecimenViewSet(RecordViewSet):
+    queryset = Specimen.objects.order_by("pk")
+    serializer_class = SpecimenSerializer
+    filterset_fields = ["code", "project", "set", "set__material", "set__mix", "creep_test__state"]

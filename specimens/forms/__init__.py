@@ -1,0 +1,1 @@
+"""Forms for lab staff, one module for each subject."""

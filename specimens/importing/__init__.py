@@ -1,0 +1,1 @@
+"""From a table to records, through the services. This loads pandas, so pages leave it to workers."""

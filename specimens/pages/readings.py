@@ -1,0 +1,117 @@
+"""Logging, listing, correcting and voiding a specimen's readings."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from specimens.access import Role, visible, visible_or_404
+from specimens.forms.readings import CorrectionForm, ReadingForm, VoidForm
+from specimens.models.creep import CreepTest
+from specimens.models.readings import Reading
+from specimens.models.specimens import Specimen
+from specimens.services import readings
+from specimens.standards import plausibility
+from specimens.web.forms import errors_on
+from specimens.web.pages import Context, Request, page, panel, show
+from specimens.wording import millimetres
+
+LATEST = 12
+
+
+def started_test(specimen: Specimen) -> CreepTest | None:
+    test = getattr(specimen, "creep_test", None)
+    return test if test and test.loaded_at else None
+
+
+@panel(Specimen, 20, "specimens/panels/log_reading.html")
+def new_reading(request: Request, specimen: Specimen) -> Context:
+    test = started_test(specimen)
+    if test and request.user.is_technician:
+        return {"test": test, "form": ReadingForm(test=test)}
+    return None
+
+
+@panel(Specimen, 30, "specimens/panels/readings.html", live=True)
+def latest_readings(request: Request, specimen: Specimen) -> Context:
+    test = started_test(specimen)
+    return {"test": test, "readings": _marked(test, list(_newest_first(test)[:LATEST]))} if test else None
+
+
+@page("specimen/<int:pk>/readings/", role=Role.CLIENT)
+def all_readings(request: Request, pk: int) -> HttpResponse:
+    test = get_object_or_404(visible(request.user, CreepTest), specimen=pk)
+    sheet = Paginator(_newest_first(test), 200).get_page(request.GET.get("page"))
+    rows = _marked(test, list(sheet))
+    return show(
+        request,
+        "specimens/readings.html",
+        f"Readings of {test.specimen}",
+        test=test,
+        sheet=sheet,
+        readings=rows,
+    )
+
+
+def _newest_first(test: CreepTest) -> QuerySet[Reading]:
+    related = ("segment__instrument", "entered_by", "amendment__made_by", "amendment__replacement")
+    return test.readings.select_related(*related).order_by("-observed_at", "-pk")
+
+
+def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading, bool]]:
+    """Each reading, and whether it fell although the load was constant."""
+    loaded = [
+        reading
+        for reading in reversed(newest_first)
+        if reading.state == Reading.State.LIVE
+        and reading.observed_at <= (test.constant_until or reading.observed_at)
+    ]
+    falls = plausibility.falls([reading.deformation_mm for reading in loaded], test.method.gauge_division_mm)
+    fell = dict(zip(loaded, falls, strict=True))
+    return [(reading, fell.get(reading, False)) for reading in newest_first]
+
+
+@page("specimen/<int:pk>/log/", role=Role.TECHNICIAN)
+def log_reading(request: Request, pk: int) -> HttpResponse:
+    test = get_object_or_404(visible(request.user, CreepTest), specimen=pk, loaded_at__isnull=False)
+    form = ReadingForm(request.POST or None, test=test)
+    if form.is_valid():
+        entry = form.entry()
+        with errors_on(form):
+            # What cannot be is refused before what is merely odd is questioned.
+            if readings.check(user=request.user, entries=[entry]).problems or not form.ask_if_doubtful(entry):
+                stored = readings.log(user=request.user, entries=[entry]).new
+                value = f"{millimetres(entry.value_mm)} mm"
+                messages.success(request, f"Logged {value}." if stored else f"{value} was logged already.")
+                return redirect(test)
+    return show(
+        request, "specimens/log_reading.html", f"Log a reading of {test.specimen}", form=form, test=test
+    )
+
+
+@page("reading/<int:pk>/correct/", role=Role.TECHNICIAN)
+def correct_reading(request: Request, pk: int) -> HttpResponse:
+    reading = visible_or_404(request.user, Reading, pk)
+    form = CorrectionForm(request.POST or None, reading=reading)
+    if form.is_valid():
+        with errors_on(form):
+            reason = form.cleaned_data["reason"]
+            readings.correct(user=request.user, reading=reading, entry=form.entry(), reason=reason)
+            messages.success(request, "The reading is corrected. The old value stays in its history.")
+            return redirect(reading.test)
+    return show(
+        request, "specimens/amend.html", "Correct a reading", form=form, reading=reading, verb="Correct"
+    )
+
+
+@page("reading/<int:pk>/void/", role=Role.TECHNICIAN)
+def void_reading(request: Request, pk: int) -> HttpResponse:
+    reading = visible_or_404(request.user, Reading, pk)
+    form = VoidForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            readings.void(user=request.user, reading=reading, reason=form.cleaned_data["reason"])
+            messages.success(request, "The reading is void. It stays listed, and enters no result.")
+            return redirect(reading.test)
+    return show(request, "specimens/amend.html", "Void a reading", form=form, reading=reading, verb="Void")

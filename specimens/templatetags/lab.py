@@ -1,0 +1,22 @@
+"""Filters and tags that every template has."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from specimens import wording
+
+register = template.Library()
+register.filter("mm", wording.millimetres)
+register.filter("figure", wording.figure)
+register.filter("elapsed", wording.elapsed)
+
+# Colour is never the only signal.
+SIGNS = {"good": "✓", "warn": "!", "bad": "✕", "wait": "…", "info": "i"}
+
+
+@register.simple_tag
+def badge(tone: str, text: str) -> SafeString:
+    return format_html(
+        '<span class="badge {}"><b aria-hidden="true">{}</b>{}</span>', tone, SIGNS[tone], text
+    )

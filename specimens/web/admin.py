@@ -1,0 +1,159 @@
+"""The base of every list and edit form: scoped by access, and written through the services."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from specimens.access import access_to, may_write, visible, visible_or_404
+from specimens.models.base import Record
+from specimens.services import history, records
+from specimens.web.forms import scope_choices, send_back
+from specimens.web.pages import Menu, show
+
+
+class ScopedFilter(admin.RelatedFieldListFilter):
+    """Use for every filter by a related record: Django's own lists the whole table."""
+
+    def field_choices(self, field: Any, request: Any, model_admin: Any) -> list[tuple[Any, Any]]:
+        return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
+
+
+class Scoped:
+    """Permissions from the model's `access`, for lists and inlines alike."""
+
+    model: Any
+    formfield_overrides: Any = {models.JSONField: {"widget": forms.Textarea({"rows": 2})}}
+
+    def get_queryset(self, request: Any) -> QuerySet[Any]:
+        return visible(request.user, self.model)
+
+    def has_module_permission(self, request: Any) -> bool:
+        return False  # The menu is arranged by task, not by app.
+
+    def has_view_permission(self, request: Any, obj: Any = None) -> bool:
+        return request.user.is_at_least(access_to(self.model).read)
+
+    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
+        return may_write(request.user, obj) if obj else request.user.is_at_least(access_to(self.model).write)
+
+    def has_add_permission(self, request: Any, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return self.has_change_permission(request, obj)
+
+
+class ListAdmin(Scoped, admin.ModelAdmin):
+    """A list that is only read."""
+
+    menu: Menu | None = None
+    when_empty = ""
+    """What to do next, shown in place of an empty list."""
+    actions = None
+    list_per_page = 50
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_change_permission(self, request: Any, obj: Any = None) -> bool:
+        return False
+
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        title = self.menu.label if self.menu else str(self.opts.verbose_name_plural).capitalize()
+        return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
+        record = visible_or_404(request.user, self.model, object_id if object_id.isdecimal() else None)
+        changes = history.changes_of(record) if isinstance(record, Record) else []
+        return show(request, "specimens/history.html", f"History of {record}", changes=changes)
+
+
+class RecordForm(forms.ModelForm):
+    user: Any
+    refusal: ValidationError | None
+    opened_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    reason = forms.CharField(
+        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["opened_version"] = self.instance.version
+        self.fields["reason"].required = self.instance.pk is not None
+        scope_choices(self.fields, self.user)
+        if "project" in self.fields and not self.user.is_manager:
+            self.fields["project"].required = True
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.instance.pk:
+            latest, self.instance.version = self.instance.version, self.cleaned_data.get("opened_version")
+            try:
+                records.current(self.instance)
+            except records.Conflict as conflict:
+                # They have now been told, so a second save goes through.
+                send_back(self, "opened_version", latest)
+                theirs = "; ".join(map(str, history.changes_of(self.instance)[0].fields)) or "no field here"
+                advice = f"Their change: {theirs}. What you typed is below; save again to keep yours."
+                raise ValidationError(f"{conflict.message} {advice}") from conflict
+        if self.refusal:
+            raise ValidationError(self.refusal.messages)
+        return super().clean()
+
+
+class RecordInline(Scoped, admin.TabularInline):
+    extra = 1
+
+    def get_formset(self, request: Any, obj: Any = None, **kwargs: Any) -> Any:
+        formset = super().get_formset(request, obj, **kwargs)
+        scope_choices(formset.form.base_fields, request.user)
+        return formset
+
+
+class RecordAdmin(ListAdmin):
+    form = RecordForm
+    has_change_permission = Scoped.has_change_permission
+
+    def get_fields(self, request: Any, obj: Any = None) -> Any:
+        own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
+        return [*own, "reason", "opened_version"] if obj and self.has_change_permission(request, obj) else own
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, obj, change, **kwargs)
+        # The class is made anew for each request.
+        form.user, form.refusal = request.user, getattr(request, "refusal", None)
+        return form
+
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        """What the form let through and a service refuses is shown on the form, with what was typed."""
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except ValidationError as refusal:
+            request.refusal = refusal
+            return super().changeform_view(request, *args, **kwargs)
+
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        records.save(user=request.user, record=obj, reason=form.cleaned_data.get("reason", ""))
+
+    def save_formset(self, request: Any, form: Any, formset: Any, change: bool) -> None:
+        changed, reason = formset.save(commit=False), form.cleaned_data.get("reason", "")
+        for record in formset.deleted_objects:
+            records.delete(user=request.user, record=record, reason=reason)
+        for record in changed:
+            records.save(user=request.user, record=record, reason=reason)
+
+    def delete_model(self, request: Any, obj: Any) -> None:
+        records.delete(user=request.user, record=obj)
+
+    def get_deleted_objects(self, objs: Any, request: Any) -> Any:
+        """Name only the kinds of record in the way: the rows may be many, or other projects'."""
+        holders = records.holders_of(objs[0])
+        return [str(objs[0])], {}, set(), holders
+
+    def response_post_save_change(self, request: Any, obj: Any) -> Any:
+        if hasattr(obj, "get_absolute_url"):
+            return redirect(obj)
+        return super().response_post_save_change(request, obj)

@@ -1,0 +1,138 @@
+"""The base of every REST resource: scoped by access, and written through the services."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+from rest_framework import routers, serializers, viewsets
+from rest_framework.permissions import SAFE_METHODS
+
+from specimens.access import access_to, require_role, visible
+from specimens.models.base import Moment, Quantity
+from specimens.services import records
+from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
+
+router = routers.DefaultRouter()
+
+V = TypeVar("V", bound=type[viewsets.GenericViewSet])
+
+
+def resource(prefix: str, name: str = "") -> Callable[[V], V]:
+    """`name` lets a second resource add actions under the same prefix."""
+
+    def register(viewset: V) -> V:
+        router.register(prefix, viewset, basename=name or prefix)
+        return viewset
+
+    return register
+
+
+class VisibleKey(serializers.PrimaryKeyRelatedField):
+    """The id of a related record, among those that the caller may see."""
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows = super().get_queryset()
+        return rows & visible(self.context["request"].user, rows.model)
+
+
+class Number(serializers.FloatField):
+    """Refuses true and false, which Python would count as 1 and 0."""
+
+    def to_internal_value(self, data: Any) -> float:
+        if isinstance(data, bool):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class OffsetDateTime(serializers.DateTimeField):
+    """A time without an offset is refused: on the night of a clock change it could mean two."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            when = datetime.fromisoformat(value)
+        except (TypeError, ValueError):
+            when = None
+        if when is None or when.tzinfo is None or not EARLIEST_YEAR <= when.year <= LATEST_YEAR:
+            raise serializers.ValidationError(
+                "Give a time with its offset, such as 2027-03-22T10:00:00+01:00."
+            )
+        return when.astimezone(UTC)
+
+
+class RecordSerializer(serializers.ModelSerializer):
+    serializer_related_field = VisibleKey
+    serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {
+        Moment: OffsetDateTime,
+        Quantity: Number,
+    }
+
+    version = serializers.IntegerField(
+        required=False, min_value=0, help_text="A change must name the version that it was made to."
+    )
+    reason = serializers.CharField(
+        write_only=True, required=False, max_length=500, help_text="For the history."
+    )
+
+    def get_field_names(self, declared_fields: Any, info: Any) -> list[str]:
+        return ["id", *self.Meta.fields, "version", "reason"]
+
+    def get_unique_together_validators(self) -> list[Any]:
+        return []  # The service checks every constraint.
+
+    def build_relational_field(self, field_name: str, relation_info: Any) -> Any:
+        field, options = super().build_relational_field(field_name, relation_info)
+        options.pop("validators", None)  # They would tell of other projects' records.
+        return field, options
+
+    def create(self, validated_data: dict[str, Any]) -> Any:
+        return self._store(self.Meta.model(), validated_data | {"version": 0})
+
+    def update(self, instance: Any, validated_data: dict[str, Any]) -> Any:
+        if "version" not in validated_data:
+            raise serializers.ValidationError({"version": ["Name the version that you read."]})
+        for name in getattr(self.Meta, "fixed", ()):
+            if name in validated_data and validated_data[name] != getattr(instance, name):
+                raise serializers.ValidationError({name: ["This cannot be changed."]})
+        return self._store(instance, validated_data)
+
+    @transaction.atomic
+    def _store(self, record: Any, values: dict[str, Any]) -> Any:
+        reason = values.pop("reason", "")
+        for name, value in values.items():
+            setattr(record, name, value)
+        return records.save(user=self.context["request"].user, record=record, reason=reason)
+
+
+class ScopedViewSet(viewsets.GenericViewSet):
+    """`queryset` gives the joins and the order; which rows there are is decided here."""
+
+    lookup_value_regex = r"\d{1,18}"
+
+    def check_permissions(self, request: Any) -> None:
+        super().check_permissions(request)
+        access = access_to(self.queryset.model)
+        require_role(request.user, access.read if request.method in SAFE_METHODS else access.write)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows = super().get_queryset()
+        if getattr(self, "swagger_fake_view", False):
+            return rows
+        return rows & visible(self.request.user, rows.model)
+
+    def validated(self, serializer: type[serializers.Serializer], **options: Any) -> Any:
+        asked = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
+        asked.is_valid(raise_exception=True)
+        return asked.validated_data
+
+
+class ReadOnlyViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
+    pass
+
+
+class RecordViewSet(ScopedViewSet, viewsets.ModelViewSet):
+    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    def perform_destroy(self, instance: Any) -> None:
+        records.delete(user=self.request.user, record=instance)

@@ -1,0 +1,54 @@
+"""What the lab's forms share."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from specimens.access import visible
+from specimens.models.people import User
+from specimens.services.readings import Refused
+
+
+def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
+    """Offer in each drop-down only what this person may see."""
+    for field in fields.values():
+        if isinstance(field, forms.ModelChoiceField) and field.queryset is not None:
+            field.queryset &= visible(user, field.queryset.model)
+
+
+def send_back(form: Any, name: str, value: Any) -> None:
+    """Give a submitted form's field another value, for when the form is shown again."""
+    form.data = form.data.copy()
+    form.data[form.add_prefix(name)] = value
+
+
+class ScopedForm(forms.BaseForm):
+    """Mix into a form to give it its `user`, and scoped drop-downs."""
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        scope_choices(self.fields, user)
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    """Call services in one transaction. What they refuse appears beside its field, and nothing is stored."""
+    try:
+        with transaction.atomic():
+            yield
+    except ValidationError as error:
+        for name, message in faults_of(error):
+            name = (renamed or {}).get(name, name)
+            form.add_error(name if name in form.fields else None, message)
+
+
+def faults_of(error: ValidationError) -> list[tuple[str, str]]:
+    if isinstance(error, Refused):
+        return [(problem.field, problem.message) for problem in error.problems]
+    by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}
+    return [(name, message) for name, messages in by_field.items() for message in messages]
