@@ -1,0 +1,91 @@
+"""When forecasts and the creep model are out of date."""
+
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
+
+from predictions.models.forecasts import Forecast
+from predictions.models.versions import CREEP, ModelVersion
+from specimens.models.jobs import Queue
+from specimens.models.specimens import Specimen
+from specimens.work.kinds import JobKind, Owed
+from specimens.work.leases import Lease
+from specimens.work.sweeps import daily
+
+# Small enough that a new reading never waits long behind a lab-wide refresh.
+BATCH = 40
+THE_MODEL = 0
+
+
+def under_test() -> QuerySet[Specimen]:
+    return Specimen.objects.filter(creep_test__loaded_at__isnull=False).order_by()
+
+
+def to_learn_from() -> QuerySet[Specimen]:
+    return under_test().filter(
+        creep_test__reading_count__gt=0, project__learn_from=True, set__simulated=False
+    )
+
+
+def training_data() -> Owed:
+    """Versions only rise, so their count and sum change whenever anything that the model sees does."""
+    data = to_learn_from().aggregate(count=Count("pk"), total=Sum("data_version"), last=Max("changed_at"))
+    return Owed(THE_MODEL, f"{data['count']}:{data['total'] or 0}", data["last"])
+
+
+def outdated_by_data() -> list[Owed]:
+    outdated = under_test().filter(Q(forecast=None) | ~Q(forecast__data_version=F("data_version")))
+    return [Owed(pk, str(version)) for pk, version in outdated.values_list("pk", "data_version")]
+
+
+def outdated_by_model() -> list[Owed]:
+    model = ModelVersion.current_id(CREEP)
+    outdated = Forecast.objects.exclude(model=model)
+    return [Owed(pk, str(model)) for pk in outdated.values_list("pk", flat=True)]
+
+
+def outdated_model() -> list[Owed]:
+    data = training_data()
+    newest = ModelVersion.objects.filter(topic=CREEP).values("data_version", "fault").order_by("pk").last()
+    if newest is None or newest["fault"]:
+        # With no model to use, there is nothing to wait for.
+        return [Owed(THE_MODEL, data.version)] if data.changed_at else []
+    return [data] if newest["data_version"] != data.version else []
+
+
+def start_nightly(lease: Lease) -> None:
+    if to_learn_from().exists():
+        TRAIN.request(THE_MODEL)
+
+
+FORECAST = JobKind(
+    "forecast",
+    "Forecast after a change",
+    Queue.QUICK,
+    "predictions.workers.forecasts.after_change",
+    find=outdated_by_data,
+    priority=0,
+    batch=BATCH,
+)
+REFRESH = JobKind(
+    "refresh",
+    "Forecast with a new model",
+    Queue.QUICK,
+    "predictions.workers.forecasts.after_training",
+    find=outdated_by_model,
+    priority=9,
+    batch=BATCH,
+)
+TRAIN = JobKind(
+    "train_creep",
+    "Train the creep model",
+    Queue.LONG,
+    "predictions.workers.creep_training.train",
+    find=outdated_model,
+    priority=2,
+)
+NIGHTLY = JobKind(
+    "nightly_creep",
+    "Start the nightly training",
+    Queue.LONG,
+    f"{__name__}.start_nightly",
+    daily("nightly_creep"),
+)

@@ -1,0 +1,78 @@
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db import models
+
+from predictions.models.versions import CREEP, ModelVersion
+from specimens.access import Access
+from specimens.models.specimens import Specimen
+from specimens.standards.findley import HORIZON_YEARS, Fit
+
+DAYS_PER_YEAR = 365
+LISTED_YEARS = 10
+
+
+@dataclass(frozen=True)
+class Horizon:
+    years: int
+    iso: float | None
+    iso_reasons: list[str]
+    ml: float | None
+    ml_lower: float | None
+    ml_upper: float | None
+
+
+class Forecast(models.Model):
+    """A specimen's two forecasts, with the versions of the data and the model behind them."""
+
+    access = Access("specimen__project")
+
+    specimen = models.OneToOneField(Specimen, models.CASCADE, primary_key=True, related_name="forecast")
+    data_version = models.PositiveBigIntegerField()
+    model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
+    computed_at = models.DateTimeField()
+    reading_count = models.PositiveIntegerField()
+
+    # Copies of the 10-year figures in `points`, for lists to show, sort and filter by.
+    iso_mm = models.FloatField(null=True)
+    iso_valid = models.BooleanField(default=False)
+    ml_mm = models.FloatField(null=True)
+    ml_lower_mm = models.FloatField(null=True)
+    ml_upper_mm = models.FloatField(null=True)
+
+    learned = models.BooleanField(default=False)
+    approximate = models.BooleanField(default=True)
+    checked_until_days = models.FloatField(null=True)
+
+    fit = models.JSONField(help_text="Findley's law, with the limits that it was judged by.")
+    curve = models.JSONField(help_text="The thinned readings that models see; a new model needs no others.")
+    drawn = models.JSONField(help_text="The readings that the chart shows.")
+    points = models.JSONField(help_text="Both forecasts as columns, by day.")
+
+    BULKY = ("fit", "curve", "drawn", "points")
+
+    def __str__(self) -> str:
+        return f"Forecast for {self.specimen}"
+
+    @cached_property
+    def stale(self) -> bool:
+        return self.data_version != self.specimen.data_version or self.model_id != ModelVersion.current_id(
+            CREEP
+        )
+
+    @cached_property
+    def findley(self) -> Fit:
+        return Fit(**self.fit)
+
+    @property
+    def rows(self) -> list[dict[str, float | None]]:
+        return [dict(zip(self.points, row, strict=True)) for row in zip(*self.points.values(), strict=True)]
+
+    @property
+    def horizons(self) -> list[Horizon]:
+        by_day = {row.pop("elapsed_days"): row for row in self.rows}
+        return [
+            Horizon(years=years, iso_reasons=self.findley.reasons(years), **by_day[years * DAYS_PER_YEAR])
+            for years in HORIZON_YEARS
+            if years * DAYS_PER_YEAR in by_day
+        ]

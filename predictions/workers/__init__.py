@@ -1,0 +1,1 @@
+"""The bodies of the jobs. Only workers import these, because they load scikit-learn."""

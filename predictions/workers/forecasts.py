@@ -1,0 +1,106 @@
+"""Computing specimens' forecasts."""
+
+import math
+from dataclasses import asdict
+
+import numpy as np
+from django.utils import timezone
+
+from predictions.curves import as_curve, tests_of
+from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast
+from predictions.models.versions import CREEP
+from predictions.science.creep.curves import Curve, Floats, Prediction
+from predictions.science.creep.forecaster import CreepForecaster
+from predictions.workers import versions
+from specimens.charts import thinned
+from specimens.models.creep import CreepTest
+from specimens.models.specimens import Specimen
+from specimens.services.curves import curve_of, under_constant_load
+from specimens.standards import findley, plausibility
+from specimens.work.leases import Lease
+
+HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
+# Ten round numbers to each tenfold of time: a smooth line on either axis.
+DAYS = np.union1d([float(f"{day:.2g}") for day in np.logspace(-3, 4.2, 73)], HORIZON_DAYS)
+
+FIELDS = [field.name for field in Forecast._meta.fields if not field.primary_key]
+
+
+def after_change(lease: Lease) -> None:
+    forecasts = [_from_readings(test) for test in tests_of(Specimen.objects.filter(pk__in=lease.subjects))]
+    _predict(forecasts)
+    with lease.finishing():
+        _store(forecasts)
+
+
+def after_training(lease: Lease) -> None:
+    stored = Forecast.objects.filter(pk__in=lease.subjects).order_by("pk")
+    forecasts = list(stored)
+    _predict(forecasts)
+    with lease.finishing():
+        # Another worker may have stored a forecast from newer readings meanwhile.
+        now = dict(stored.select_for_update().values_list("pk", "data_version"))
+        _store([forecast for forecast in forecasts if now.get(forecast.pk) == forecast.data_version])
+
+
+def _store(forecasts: list[Forecast]) -> None:
+    forecasts.sort(key=lambda forecast: forecast.pk)
+    Forecast.objects.bulk_create(
+        forecasts, update_conflicts=True, unique_fields=["specimen"], update_fields=FIELDS
+    )
+
+
+def _from_readings(test: CreepTest) -> Forecast:
+    """All that does not depend on the model. The version was read first, so it is never too new."""
+    days, deformation_mm = curve_of(test)
+    curve, constant = as_curve(test, days, deformation_mm), under_constant_load(test, days)
+    fit = findley.fit(
+        days[constant] * 24, deformation_mm[constant], curve.x0, test.method.rules, curve.thickness
+    )
+    fell = plausibility.falls(deformation_mm, test.method.gauge_division_mm) & constant
+    shown = thinned(days, deformation_mm)
+    return Forecast(
+        specimen=test.specimen,
+        data_version=test.specimen.data_version,
+        reading_count=int(constant.sum()),
+        fit=asdict(fit),
+        curve=curve.as_json(),
+        drawn={
+            "days": days[shown].tolist(),
+            "mm": deformation_mm[shown].tolist(),
+            "constant": constant[shown].tolist(),
+            "fell": fell[shown].tolist(),
+        },
+    )
+
+
+def _predict(forecasts: list[Forecast]) -> None:
+    model_id, forecaster = versions.in_use(CREEP)
+    forecaster = forecaster or CreepForecaster().fit([])
+    curves = {forecast: Curve.from_json(forecast.curve) for forecast in forecasts if forecast.curve["days"]}
+    for forecast in forecasts:
+        forecast.model_id, forecast.computed_at, forecast.points = model_id, timezone.now(), {}
+    predictions = forecaster.predict(list(curves.values()), DAYS)
+    for (forecast, curve), prediction in zip(curves.items(), predictions, strict=True):
+        _fill(forecast, curve, prediction)
+
+
+def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
+    columns = {
+        "elapsed_days": DAYS,
+        "iso": forecast.findley.at(DAYS * 24),
+        "ml": prediction.ml,
+        "ml_lower": prediction.lower,
+        "ml_upper": prediction.upper,
+    }
+    kept = min(curve.days[0], HORIZON_DAYS[0]) <= DAYS
+    forecast.points = {name: _plain(values[kept]) for name, values in columns.items()}
+    listed = next(horizon for horizon in forecast.horizons if horizon.years == LISTED_YEARS)
+    forecast.iso_mm, forecast.iso_valid = listed.iso, not listed.iso_reasons
+    forecast.ml_mm, forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml, listed.ml_lower, listed.ml_upper
+    forecast.learned, forecast.approximate = bool(prediction.learned), bool(prediction.approximate)
+    forecast.checked_until_days = prediction.checked_until_days
+
+
+def _plain(values: Floats) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in np.round(values, 6).tolist()]
