@@ -1,12 +1,33 @@
 """The `labsys` command."""
 
 import os
+import sys
 
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
+
+from labsys import datadir
+
+MAKE_A_LAB = {"up", "prepare", "migrate", "restore"}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsys.settings")
     # A worker forked after a threaded fit hangs; more work is done by more processes.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    execute_from_command_line()
+    choose_lab(sys.argv[1:])
+    try:
+        execute_from_command_line()
+    except DatabaseError as error:
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"The lab's database cannot be used: {cause}. A new lab is made by `labsys up`.")
+
+
+def choose_lab(arguments: list[str]) -> None:
+    """The demo has a folder of its own. Other commands use it only while there is no real lab."""
+    makes_a_lab = bool(MAKE_A_LAB.intersection(arguments[:1]))
+    demo = "--demo" in arguments if makes_a_lab else datadir.only_demo_exists()
+    if not os.environ.get("DATABASE_URL"):
+        os.environ.setdefault("LABSYS_DEMO", str(int(demo)))
+    if makes_a_lab:
+        datadir.create()

@@ -1,0 +1,3 @@
+from labsys.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""Lists and edit forms, one module for each subject."""
+
+from specimens.discovery import import_modules_of
+
+import_modules_of(__name__)

@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from specimens.models.jobs import Queue
+from specimens.work import health
+
+
+class Command(BaseCommand):
+    help = "Fail if no worker has served this queue lately."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", choices=Queue.values)
+
+    def handle(self, *args: Any, queue: str, **options: Any) -> None:
+        found = next(one for one in health.of_queues() if one.queue == queue)
+        if found.stalled:
+            raise CommandError(f"The {queue} queue is stalled, with {found.waiting} jobs waiting.")
+        self.stdout.write(f"The {queue} queue is served, with {found.waiting} jobs waiting.")

@@ -1,0 +1,62 @@
+import signal
+import socket
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from threading import Thread
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.utils.module_loading import import_string
+
+from specimens.models.jobs import Queue
+
+LABSYS = [sys.executable, "-m", "labsys"]
+MAX_REQUEST_BYTES = 210 * 2**20
+
+
+class Command(BaseCommand):
+    help = "Run the whole lab on this computer: the site, its workers and their schedule."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="run the demo lab, apart from the real one")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="another address also needs LABSYS_URL")
+
+    def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
+        try:
+            listener = socket.create_server((host, port))
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Port {port} cannot be used: {error}. Choose another with --port.") from error
+        # In a process of its own, so that what loading the demo imports does not stay in the web process.
+        if status := subprocess.call([*LABSYS, "prepare", *(["--demo"] if demo else [])]):
+            sys.exit(status)
+        for queue in Queue.values:
+            Thread(target=_keep_working, args=[queue], daemon=True).start()
+        application = import_string("labsys.wsgi.application")
+        address = settings.SITE_URL or f"http://{host}:{listener.getsockname()[1]}"
+        self.stdout.write(
+            f"labsys is at {address}/ and keeps its files in {settings.DATA_DIR}. Ctrl+C stops it."
+        )
+        self.stdout.flush()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        waitress.serve(
+            application,
+            sockets=[listener],
+            threads=6,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            clear_untrusted_proxy_headers=False,
+        )
+
+
+def _keep_working(queue: str) -> None:
+    while True:
+        # Its own session keeps Ctrl+C from it; it stops when this process's end of the pipe closes.
+        command = [*LABSYS, "worker", queue, "--embedded"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            worker.wait()
+        time.sleep(1)

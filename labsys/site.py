@@ -1,0 +1,65 @@
+"""The admin, arranged around the lab's tasks, as the one site for everyone."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.utils.module_loading import autodiscover_modules, import_string
+
+from specimens.models.projects import Lab
+from specimens.web.pages import MENU_GROUPS, PAGES
+
+
+class SignInForm(AdminAuthenticationForm):
+    error_messages = AdminAuthenticationForm.error_messages | {
+        "invalid_login": "Wrong user name or password."
+    }
+
+
+class LabSite(admin.AdminSite):
+    site_header = site_title = "labsys"
+    site_url = None
+    login_form = SignInForm
+
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        self.empty_value_display = "–"
+
+    def get_urls(self) -> list[Any]:
+        autodiscover_modules("pages")
+        pages = [path(page.route, self.admin_view(page.view), name=name) for name, page in PAGES.items()]
+        return [*pages, *super().get_urls()]
+
+    def login(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if request.htmx:
+            # A page's own polling must not draw the sign-in form into it, over what someone is typing.
+            return HttpResponse(status=HTTPStatus.UNAUTHORIZED)
+        return super().login(request, extra_context)
+
+    def index(self, request: Any, extra_context: Any = None) -> Any:
+        return import_string("labsys.pages.home.home")(request)
+
+    def app_index(self, request: Any, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")
+
+    def each_context(self, request: Any) -> dict[str, Any]:
+        menu = self._menu(request) if request.user.is_authenticated else []
+        return super().each_context(request) | {"menu": menu, "lab": Lab.get()}
+
+    def _menu(self, request: Any) -> list[tuple[str, list[tuple[str, str]]]]:
+        names = {page.menu: name for name, page in PAGES.items() if request.user.is_at_least(page.role)}
+        for model, model_admin in self._registry.items():
+            if model_admin.has_view_permission(request):
+                names[getattr(model_admin, "menu", None)] = (
+                    f"{model._meta.app_label}_{model._meta.model_name}_changelist"
+                )
+        links = [(item, reverse(f"admin:{names[item]}")) for item in sorted(filter(None, names))]
+        groups = [
+            (group, [(item.label, url) for item, url in links if item.group == group])
+            for group in MENU_GROUPS
+        ]
+        return [(group, items) for group, items in groups if items]
