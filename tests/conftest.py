@@ -1,8 +1,128 @@
-import os
+"""The cast, and the labs that they work in."""
 
-from hypothesis import settings
+import os
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import pytest
+from django.test import Client
+from hypothesis import settings
+from playwright.sync_api import sync_playwright
+from rest_framework.test import APIClient
+
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.services import records, tokens
+from tests import processes
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+LAB_FIXTURES = {"demo_lab", "new_lab", "servers"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if LAB_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("processes")
+        if {"db", "transactional_db"}.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
+@pytest.fixture
+def administrator(db):
+    return User.objects.create_user("admin", role="administrator")
+
+
+@pytest.fixture
+def manager(db):
+    return User.objects.create_user("manager", role="manager")
+
+
+@pytest.fixture
+def project(manager):
+    return records.save(user=manager, record=Project(code="P1", name="Floors"))
+
+
+@pytest.fixture
+def other_project(manager):
+    """One that the technician and the customer are not members of."""
+    return records.save(user=manager, record=Project(code="SECRET", name="Secret"))
+
+
+@pytest.fixture
+def technician(project):
+    user = User.objects.create_user("technician", role="technician")
+    project.members.add(user)
+    return user
+
+
+@pytest.fixture
+def customer(project):
+    """The client role; `client` is Django's test client."""
+    user = User.objects.create_user("client", role="client")
+    project.members.add(user)
+    return user
+
+
+@pytest.fixture
+def web():
+    """`web(user)` is a signed-in test client."""
+
+    def sign_in(user):
+        client = Client()
+        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def api():
+    """`api(user)` is an API client with that user's token."""
+    return lambda user: APIClient(headers={"Authorization": f"Token {tokens.issue(user=user)}"})
+
+
+@pytest.fixture(scope="session")
+def demo_lab(tmp_path_factory):
+    """`labsys up --demo`, shared by the tests that only add to it."""
+    with processes.Lab(tmp_path_factory.mktemp("demo")) as lab:
+        lab.up("--demo")
+        lab.add_cast()
+        yield lab
+
+
+@pytest.fixture
+def new_lab(tmp_path):
+    """A lab of the test's own, not started yet."""
+    with processes.Lab(tmp_path) as lab:
+        yield lab
+
+
+@pytest.fixture
+def servers():
+    with processes.Servers() as started:
+        yield started
+
+
+@pytest.fixture
+def browse():
+    """`browse(lab, "technician")` is a signed-in Playwright page. A script error fails the test."""
+    chromium = processes.program("chromium", "chromium-browser", "google-chrome")
+    errors = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def sign_in(lab, username, **options):
+            page = browser.new_context(base_url=lab.url, **options).new_page()
+            page.on("pageerror", errors.append)
+            page.goto("/")
+            page.get_by_label("Username").fill(username)
+            page.get_by_label("Password").fill(lab.password)
+            page.get_by_role("button", name="Log in").click()
+            page.wait_for_selector("#nav-sidebar", state="attached")
+            return page
+
+        yield sign_in
+        browser.close()
+    assert not errors

@@ -1,1 +1,22 @@
-from labsys.settings import *  # noqa: F403
+import atexit
+import os
+import shutil
+import tempfile
+
+# Set first, so that no test can touch a real lab.
+os.environ["LABSYS_DATA_DIR"] = tempfile.mkdtemp(prefix="labsys-test-")
+os.environ["LABSYS_TIME_ZONE"] = "Europe/Berlin"
+os.environ.pop("REDIS_URL", None)
+atexit.register(shutil.rmtree, os.environ["LABSYS_DATA_DIR"], ignore_errors=True)
+
+from labsys.settings import *  # noqa: E402, F403
+from labsys.settings import DATA_DIR, DATABASES  # noqa: E402
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # A file, so that threads have real connections to race on.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+else:
+    DATABASES["default"]["TEST"] = {"NAME": f"test_labsys_{os.getpid()}"}

@@ -1,0 +1,109 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("specimens", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Forecast",
+            fields=[
+                (
+                    "specimen",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="forecast",
+                        serialize=False,
+                        to="specimens.specimen",
+                    ),
+                ),
+                ("data_version", models.PositiveBigIntegerField()),
+                ("computed_at", models.DateTimeField()),
+                ("reading_count", models.PositiveIntegerField()),
+                ("iso_mm", models.FloatField(null=True)),
+                ("iso_valid", models.BooleanField(default=False)),
+                ("ml_mm", models.FloatField(null=True)),
+                ("ml_lower_mm", models.FloatField(null=True)),
+                ("ml_upper_mm", models.FloatField(null=True)),
+                ("learned", models.BooleanField(default=False)),
+                ("approximate", models.BooleanField(default=True)),
+                ("checked_until_days", models.FloatField(null=True)),
+                ("fit", models.JSONField(help_text="Findley's law, with the limits that it was judged by.")),
+                (
+                    "curve",
+                    models.JSONField(
+                        help_text="The thinned readings that models see; a new model needs no others."
+                    ),
+                ),
+                ("drawn", models.JSONField(help_text="The readings that the chart shows.")),
+                ("points", models.JSONField(help_text="Both forecasts as columns, by day.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("topic", models.CharField(help_text="What it predicts.", max_length=50)),
+                ("number", models.PositiveIntegerField()),
+                ("trained_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data_version", models.CharField(max_length=100)),
+                ("settings", models.JSONField(help_text="The estimator's parameters, its seed among them.")),
+                ("libraries", models.JSONField()),
+                (
+                    "summary",
+                    models.JSONField(default=dict, help_text="What it learned from, and how it scored."),
+                ),
+                ("pinned", models.BooleanField(default=False)),
+                ("fault", models.TextField(blank=True, help_text="Why it cannot be loaded.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelContent",
+            fields=[
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="content",
+                        serialize=False,
+                        to="predictions.modelversion",
+                    ),
+                ),
+                ("estimator", models.BinaryField()),
+                ("training_data", models.JSONField()),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="modelversion",
+            constraint=models.UniqueConstraint(fields=("topic", "number"), name="model_number_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="modelversion",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("pinned", True)), fields=("topic",), name="one_pinned_model"
+            ),
+        ),
+        migrations.AddField(
+            model_name="forecast",
+            name="model",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="predictions.modelversion",
+            ),
+        ),
+    ]

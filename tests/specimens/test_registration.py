@@ -1,0 +1,112 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.urls import reverse
+from django.utils import timezone
+
+from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.materials import Material
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import records
+from tests.making import make_set
+
+REGISTER = "/admin/register/"
+SIZE = {"length_mm": "150,2", "width_mm": "149.8", "thickness_mm": "29.8", "mass_g": "8.1"}
+
+
+@pytest.fixture
+def asked(project, manager):
+    material = records.save(user=manager, record=Material(project=project, name="EPS"))
+    return {
+        "project": project.pk,
+        "material": material.pk,
+        "method": CreepMethod.default().pk,
+        "loads": "5, 10, 15,5",
+        "unit": "stress_kpa",
+        "replicates": 3,
+    }
+
+
+def rows(loads=3, replicates=3, **first):
+    codes = {f"{load}-{row}-code": "" for load in range(loads) for row in range(replicates)}
+    return codes | {f"0-0-{name}": value for name, value in (SIZE | first).items()}
+
+
+def test_one_form_registers_three_stresses_of_three_specimens(web, technician, asked):
+    page = web(technician).post(REGISTER, asked)
+    assert len(page.context["rows"]) == 9
+    assert not Specimen.objects.exists()
+
+    web(technician).post(REGISTER, asked | rows())
+
+    assert sorted(test.stress_kpa for test in CreepTest.objects.all()) == [5] * 3 + [10] * 3 + [15.5] * 3
+    assert {specimen.thickness_mm for specimen in Specimen.objects.all()} == {29.8}
+    assert "12.1" in web(technician).get(SpecimenSet.objects.first().get_absolute_url()).text
+
+
+def test_weights_and_plate_give_force_and_stress(web, technician, asked):
+    asked |= {"loads": "24,3", "unit": "weights_kg", "plate_kg": "1.2", "replicates": 1}
+    web(technician).post(REGISTER, asked | rows(1, 1, length_mm="150", width_mm="150"))
+
+    assert "250.1 N, 11.1 kPa" in web(technician).get(Specimen.objects.get().get_absolute_url()).text
+
+
+def test_a_bad_size_is_named_beside_its_field_and_nothing_is_stored(web, technician, asked):
+    page = web(technician).post(REGISTER, asked | rows(thickness_mm="-3"))
+
+    assert page.context["rows"][0][1].errors == {"thickness_mm": ["Enter a number above zero."]}
+    assert not SpecimenSet.objects.exists()
+
+
+def test_a_code_typed_twice_stores_nothing(web, technician, asked):
+    page = web(technician).post(REGISTER, asked | rows(code="X") | {"2-2-code": "X"})
+
+    assert "already exists" in page.text
+    assert not SpecimenSet.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_who_register_at_once_get_different_codes(web, technician, asked):
+    def register(client):
+        try:
+            return client.post(REGISTER, asked | rows()).status_code
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(register, [web(technician) for _ in range(3)])) == [302] * 3
+    assert Specimen.objects.values("code").distinct().count() == 27
+
+
+def start_row(specimen, **values):
+    row = {"direction": 1, "zero_mm": "0"} | values
+    return {f"{specimen.creep_test.pk}-{name}": value for name, value in row.items()}
+
+
+def typed(**ago):
+    return f"{timezone.localtime() - timedelta(**ago):%Y-%m-%dT%H:%M}"
+
+
+def test_starting_records_the_gauge_and_leaves_empty_rows_for_later(web, technician, project):
+    made = make_set(project, ["A", "B"])
+    a, b = made.specimens.all()
+    row = start_row(a, loaded_at=typed(hours=5), direction=-1, zero_mm="20,00", value_mm="16.76", rig="4")
+
+    web(technician).post(reverse("admin:start_tests", args=[made.pk]), row | start_row(b))
+
+    started, waiting = CreepTest.objects.all()
+    assert (started.state, started.rig, started.last_deformation_mm) == ("running", "4", 3.24)
+    assert waiting.state == "planned"
+
+
+def test_one_refused_row_starts_none(web, technician, project):
+    made = make_set(project, ["A", "B"])
+    a, b = made.specimens.all()
+    both = start_row(a, loaded_at=typed(hours=5)) | start_row(b, loaded_at=typed(hours=-5))
+
+    page = web(technician).post(reverse("admin:start_tests", args=[made.pk]), both)
+
+    assert page.context["rows"][1][1].errors == {"loaded_at": ["This time is in the future."]}
+    assert not CreepTest.objects.filter(state="running").exists()
