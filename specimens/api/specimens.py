@@ -7,7 +7,7 @@ from specimens.web.api import RecordSerializer, RecordViewSet, resource
 class SetSerializer(RecordSerializer):
     class Meta:
         model = SpecimenSet
-        fields = ["code", "project", "material", "mix", "source", "simulated"]
+        fields = ["code", "project", "material", "mix", "cast_at", "curing", "source", "simulated"]
 
 
 class SpecimenSerializer(RecordSerializer):
@@ -17,7 +17,7 @@ class SpecimenSerializer(RecordSerializer):
         model = Specimen
         fields = [
             *("code", "project", "set", "length_mm", "width_mm", "diameter_mm", "thickness_mm"),
-            *("mass_g", "density_kg_m3", "descriptors"),
+            *("size_is_nominal", "mass_g", "density_kg_m3", "descriptors"),
         ]
 
 

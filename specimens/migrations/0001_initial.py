@@ -276,6 +276,33 @@ class Migration(migrations.Migration):
                     specimens.models.base.Size(blank=True, null=True, verbose_name="density (kg/m³)"),
                 ),
                 (
+                    "particle_min_mm",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="smallest particles (mm)",
+                    ),
+                ),
+                (
+                    "particle_max_mm",
+                    specimens.models.base.Size(blank=True, null=True, verbose_name="largest particles (mm)"),
+                ),
+                (
+                    "cost_per_kg",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        help_text="In the lab's one currency. Clients never see it.",
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="cost per kg",
+                    ),
+                ),
+                (
+                    "co2_kg_per_kg",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="CO₂ (kg per kg)"),
+                ),
+                (
                     "surface",
                     models.CharField(blank=True, help_text="Such as flat or corrugated.", max_length=100),
                 ),
@@ -1133,6 +1160,19 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField(default=0, editable=False)),
                 ("code", models.CharField(db_index=True, max_length=100)),
                 (
+                    "cast_at",
+                    specimens.models.base.Moment(
+                        blank=True,
+                        help_text="Ages count from this moment.",
+                        null=True,
+                        verbose_name="cast or made at",
+                    ),
+                ),
+                (
+                    "curing",
+                    models.CharField(blank=True, help_text="Such as: in water at 20 °C.", max_length=200),
+                ),
+                (
                     "source",
                     models.CharField(
                         blank=True,
@@ -1286,6 +1326,33 @@ class Migration(migrations.Migration):
                 (
                     "density_kg_m3",
                     specimens.models.base.Size(blank=True, null=True, verbose_name="density (kg/m³)"),
+                ),
+                (
+                    "particle_min_mm",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="smallest particles (mm)",
+                    ),
+                ),
+                (
+                    "particle_max_mm",
+                    specimens.models.base.Size(blank=True, null=True, verbose_name="largest particles (mm)"),
+                ),
+                (
+                    "cost_per_kg",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        help_text="In the lab's one currency. Clients never see it.",
+                        null=True,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                        verbose_name="cost per kg",
+                    ),
+                ),
+                (
+                    "co2_kg_per_kg",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="CO₂ (kg per kg)"),
                 ),
                 (
                     "surface",
@@ -1542,6 +1609,13 @@ class Migration(migrations.Migration):
                         blank=True, null=True, verbose_name="thickness or height (mm)"
                     ),
                 ),
+                (
+                    "size_is_nominal",
+                    models.BooleanField(
+                        default=False,
+                        help_text="The size is the mould's, not measured. Changing the size clears this.",
+                    ),
+                ),
                 ("mass_g", specimens.models.base.Size(blank=True, null=True, verbose_name="mass (g)")),
                 (
                     "descriptors",
@@ -1563,6 +1637,101 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["code"],
             },
+        ),
+        migrations.CreateModel(
+            name="PlannedTest",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(db_index=False, max_length=30, verbose_name="test")),
+                (
+                    "age_days",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty if it may be tested at any time.",
+                        null=True,
+                        validators=[django.core.validators.MaxValueValidator(36500)],
+                        verbose_name="planned age (days)",
+                    ),
+                ),
+                ("due_at", models.DateTimeField(editable=False, null=True)),
+                ("opens_at", models.DateTimeField(editable=False, null=True)),
+                ("closes_at", models.DateTimeField(editable=False, null=True)),
+                ("done", models.BooleanField(default=False, editable=False)),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="planned_tests",
+                        to="specimens.specimen",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["due_at", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoricalPlannedTest",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(db_index=False, max_length=30, verbose_name="test")),
+                (
+                    "age_days",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty if it may be tested at any time.",
+                        null=True,
+                        validators=[django.core.validators.MaxValueValidator(36500)],
+                        verbose_name="planned age (days)",
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.specimen",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical planned test",
+                "verbose_name_plural": "historical planned tests",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
             name="HistoricalCreepTest",
@@ -1699,6 +1868,19 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField(default=0, editable=False)),
                 ("code", models.CharField(max_length=100, unique=True)),
                 (
+                    "cast_at",
+                    specimens.models.base.Moment(
+                        blank=True,
+                        help_text="Ages count from this moment.",
+                        null=True,
+                        verbose_name="cast or made at",
+                    ),
+                ),
+                (
+                    "curing",
+                    models.CharField(blank=True, help_text="Such as: in water at 20 °C.", max_length=200),
+                ),
+                (
                     "source",
                     models.CharField(
                         blank=True,
@@ -1769,6 +1951,13 @@ class Migration(migrations.Migration):
                     "thickness_mm",
                     specimens.models.base.Size(
                         blank=True, null=True, verbose_name="thickness or height (mm)"
+                    ),
+                ),
+                (
+                    "size_is_nominal",
+                    models.BooleanField(
+                        default=False,
+                        help_text="The size is the mould's, not measured. Changing the size clears this.",
                     ),
                 ),
                 ("mass_g", specimens.models.base.Size(blank=True, null=True, verbose_name="mass (g)")),
@@ -1961,6 +2150,18 @@ class Migration(migrations.Migration):
                 condition=models.Q(("state", "live")),
                 fields=("test", "observed_at"),
                 name="one_live_reading_at_a_time",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="plannedtest",
+            index=models.Index(fields=["done", "opens_at"], name="specimens_p_done_5af68a_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="plannedtest",
+            constraint=models.UniqueConstraint(
+                fields=("specimen", "kind"),
+                name="test_planned_once",
+                violation_error_message="This test is planned for this specimen already.",
             ),
         ),
         migrations.AddConstraint(

@@ -1,9 +1,10 @@
-from django.core.validators import MaxValueValidator
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 
 from specimens.access import Access
-from specimens.models.base import Descriptors, Record, Size
+from specimens.models.base import Descriptors, Quantity, Record, Size
 from specimens.models.projects import Project
 
 
@@ -27,6 +28,18 @@ class Material(Record):
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.PRODUCT)
     family = models.CharField(max_length=100, blank=True, help_text="Such as EPS, XPS, PE or cement.")
     density_kg_m3 = Size("density (kg/m³)", null=True, blank=True)
+    particle_min_mm = Quantity(
+        "smallest particles (mm)", null=True, blank=True, validators=[MinValueValidator(0)]
+    )
+    particle_max_mm = Size("largest particles (mm)", null=True, blank=True)
+    cost_per_kg = Quantity(
+        "cost per kg",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="In the lab's one currency. Clients never see it.",
+    )
+    co2_kg_per_kg = Quantity("CO₂ (kg per kg)", null=True, blank=True)
     surface = models.CharField(max_length=100, blank=True, help_text="Such as flat or corrugated.")
     elastic_modulus_mpa = Size("tangent modulus (MPa)", null=True, blank=True)
     modulus_strain = Size("strain at that modulus", null=True, blank=True, help_text="Such as 0.30.")
@@ -58,6 +71,18 @@ class Material(Record):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def particle_size(self) -> str:
+        if self.particle_max_mm is None:
+            return ""
+        return f"{self.particle_min_mm or 0:g} to {self.particle_max_mm:g} mm"
+
+    def clean(self) -> None:
+        if self.particle_min_mm and self.particle_min_mm > (self.particle_max_mm or 0):
+            raise ValidationError(
+                {"particle_max_mm": "Give the largest size too, no less than the smallest."}
+            )
 
     def affected_specimens(self) -> Q:
         return Q(set__material=self) | Q(set__mix__components__material=self)

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
@@ -5,11 +7,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access
-from specimens.models.base import Descriptors, Record, Size
+from specimens.models.base import Descriptors, Moment, Record, Size
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.standards import loads
+
+CLOCK_SLACK = timedelta(minutes=5)
+SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
 
 
 class SpecimenSet(Record):
@@ -21,6 +26,8 @@ class SpecimenSet(Record):
     project = models.ForeignKey(Project, models.PROTECT, related_name="sets")
     material = models.ForeignKey(Material, models.PROTECT, null=True, blank=True, related_name="sets")
     mix = models.ForeignKey(MixDesign, models.PROTECT, null=True, blank=True, related_name="sets")
+    cast_at = Moment("cast or made at", null=True, blank=True, help_text="Ages count from this moment.")
+    curing = models.CharField(max_length=200, blank=True, help_text="Such as: in water at 20 °C.")
     source = models.CharField(
         max_length=500, blank=True, help_text="Whose data these are, if they were not measured here."
     )
@@ -50,6 +57,15 @@ class SpecimenSet(Record):
     def clean(self) -> None:
         if self.pk and self.specimens.exclude(project=self.project_id).exists():
             raise ValidationError("A set that has specimens cannot move to another project.")
+        if self.cast_at and self.cast_at > timezone.now() + CLOCK_SLACK:
+            raise ValidationError({"cast_at": "This time is in the future."})
+        if self.pk and not self.cast_at and self.specimens.filter(planned_tests__age_days__gt=0).exists():
+            raise ValidationError({"cast_at": "Tests are planned at ages that count from this time."})
+
+    def after_save(self) -> None:
+        for specimen in self.specimens.prefetch_related("planned_tests"):
+            for planned in specimen.planned_tests.all():
+                planned.after_save()
 
     def affected_specimens(self) -> Q:
         return Q(set=self)
@@ -68,6 +84,9 @@ class Specimen(Record):
     width_mm = Size("width (mm)", null=True, blank=True)
     diameter_mm = Size("diameter (mm)", null=True, blank=True)
     thickness_mm = Size("thickness or height (mm)", null=True, blank=True)
+    size_is_nominal = models.BooleanField(
+        default=False, help_text="The size is the mould's, not measured. Changing the size clears this."
+    )
     mass_g = Size("mass (g)", null=True, blank=True)
     descriptors = Descriptors("further descriptors", default=dict, blank=True)
 
@@ -100,6 +119,9 @@ class Specimen(Record):
             raise ValidationError({"diameter_mm": "Give a diameter, or a length and a width; not both."})
         if self.set_id and self.project_id and self.set.project_id != self.project_id:
             raise ValidationError({"set": "This set belongs to another project."})
+        if self.pk and self.size_is_nominal:
+            size = {name: getattr(self, name) for name in SIZE}
+            self.size_is_nominal = Specimen.objects.filter(pk=self.pk, **size).exists()
 
     def affected_specimens(self) -> Q:
         return Q(pk=self.pk)
