@@ -10,7 +10,7 @@ from specimens.services.curves import under_constant_load, x0_of
 
 def tests_of(specimens: QuerySet[Specimen]) -> QuerySet[CreepTest]:
     return CreepTest.objects.filter(specimen__in=specimens).select_related(
-        "specimen__set__material", "specimen__set__mix", "load_level", "method"
+        "specimen__project", "specimen__set__material", "specimen__set__mix", "load_level", "method"
     )
 
 

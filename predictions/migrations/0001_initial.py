@@ -35,6 +35,21 @@ class Migration(migrations.Migration):
                 ("learned", models.BooleanField(default=False)),
                 ("approximate", models.BooleanField(default=True)),
                 ("checked_until_days", models.FloatField(null=True)),
+                (
+                    "warnings",
+                    models.JSONField(
+                        default=list, help_text="Each has a kind, a message, and a day or null."
+                    ),
+                ),
+                ("has_warnings", models.BooleanField(default=False)),
+                (
+                    "deformation_limit_mm",
+                    models.FloatField(help_text="The project's, for this thickness.", null=True),
+                ),
+                (
+                    "crosses_limit_day",
+                    models.FloatField(help_text="When the ML forecast reaches that limit.", null=True),
+                ),
                 ("fit", models.JSONField(help_text="Findley's law, with the limits that it was judged by.")),
                 (
                     "curve",

@@ -10,6 +10,15 @@ from specimens.standards.findley import HORIZON_YEARS, Fit
 
 DAYS_PER_YEAR = 365
 LISTED_YEARS = 10
+WARNING_TITLES = {
+    "fell": "Readings fell",
+    "limit_lifted": "Past the compression limit",
+    "speeding_up": "Creep is speeding up",
+    "crosses_limit": "Crosses the deformation limit",
+    "may_cross_limit": "May cross the deformation limit",
+    "disagreement": "ISO and ML disagree",
+    "unfamiliar": "Unlike the curves learned from",
+}
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,11 @@ class Forecast(models.Model):
     approximate = models.BooleanField(default=True)
     checked_until_days = models.FloatField(null=True)
 
+    warnings = models.JSONField(default=list, help_text="Each has a kind, a message, and a day or null.")
+    has_warnings = models.BooleanField(default=False)
+    deformation_limit_mm = models.FloatField(null=True, help_text="The project's, for this thickness.")
+    crosses_limit_day = models.FloatField(null=True, help_text="When the ML forecast reaches that limit.")
+
     fit = models.JSONField(help_text="Findley's law, with the limits that it was judged by.")
     curve = models.JSONField(help_text="The thinned readings that models see; a new model needs no others.")
     drawn = models.JSONField(help_text="The readings that the chart shows.")
@@ -63,6 +77,10 @@ class Forecast(models.Model):
     @cached_property
     def findley(self) -> Fit:
         return Fit(**self.fit)
+
+    @property
+    def titled_warnings(self) -> list[tuple[str, str]]:
+        return [(WARNING_TITLES[warning["kind"]], warning["message"]) for warning in self.warnings]
 
     @property
     def rows(self) -> list[dict[str, float | None]]:

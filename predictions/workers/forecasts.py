@@ -5,24 +5,28 @@ from dataclasses import asdict
 
 import numpy as np
 from django.utils import timezone
+from numpy.typing import NDArray
 
 from predictions.curves import as_curve, tests_of
 from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast
 from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
+from predictions.science.creep.warnings import Notice, notices
 from predictions.workers import versions
 from specimens.charts import thinned
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.services.curves import curve_of, under_constant_load
 from specimens.standards import findley, plausibility
+from specimens.wording import elapsed
 from specimens.work.leases import Lease
 
 HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
 # Ten round numbers to each tenfold of time: a smooth line on either axis.
 DAYS = np.union1d([float(f"{day:.2g}") for day in np.logspace(-3, 4.2, 73)], HORIZON_DAYS)
 
+FELL = "fell"
 FIELDS = [field.name for field in Forecast._meta.fields if not field.primary_key]
 
 
@@ -59,10 +63,13 @@ def _from_readings(test: CreepTest) -> Forecast:
     )
     fell = plausibility.falls(deformation_mm, test.method.gauge_division_mm) & constant
     shown = thinned(days, deformation_mm)
+    limit_pct = test.specimen.project.deformation_limit_pct
     return Forecast(
         specimen=test.specimen,
         data_version=test.specimen.data_version,
         reading_count=int(constant.sum()),
+        warnings=[asdict(_fall(days, deformation_mm, fell))] if fell.any() else [],
+        deformation_limit_mm=curve.thickness * limit_pct / 100 if curve.thickness and limit_pct else None,
         fit=asdict(fit),
         curve=curve.as_json(),
         drawn={
@@ -71,6 +78,18 @@ def _from_readings(test: CreepTest) -> Forecast:
             "constant": constant[shown].tolist(),
             "fell": fell[shown].tolist(),
         },
+    )
+
+
+def _fall(days: Floats, deformation_mm: Floats, fell: NDArray[np.bool_]) -> Notice:
+    day = float(days[fell][0])
+    depth_mm = (np.maximum.accumulate(deformation_mm) - deformation_mm)[fell].max()
+    return Notice(
+        FELL,
+        f"The deformation fell under constant load, by up to {depth_mm:.2f} mm, first after {elapsed(day)}. "
+        "The readings are kept, and enter both forecasts. Check the gauge, the load and the room's climate; "
+        "correct or void a reading only if it is a mistake.",
+        day,
     )
 
 
@@ -100,6 +119,10 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
     forecast.ml_mm, forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml, listed.ml_lower, listed.ml_upper
     forecast.learned, forecast.approximate = bool(prediction.learned), bool(prediction.approximate)
     forecast.checked_until_days = prediction.checked_until_days
+    found = notices(curve, prediction, columns["iso"], forecast.deformation_limit_mm)
+    forecast.warnings = [one for one in forecast.warnings if one["kind"] == FELL] + [*map(asdict, found)]
+    forecast.has_warnings = bool(forecast.warnings)
+    forecast.crosses_limit_day = next((one.day for one in found if one.kind == "crosses_limit"), None)
 
 
 def _plain(values: Floats) -> list[float | None]:
