@@ -38,15 +38,21 @@ class Examples:
         return np.arcsinh(np.clip(self.rise / (self.trend.slope * self.horizon), -3, 15)).round(5)
 
     @property
+    def relevance(self) -> Floats:
+        """Small for what no lab relies on: a far forecast from a short history, or from two readings."""
+        history = self.trend.span / (self.trend.span + self.horizon)
+        return history**2 * np.where(self.trend.count < 3, 0.1, 1)
+
+    @property
     def weights(self) -> Floats:
         """Larger where a wrong ratio would be a large share of the deformation."""
         rise = self.trend.slope * self.horizon
-        return (self.horizon * rise / (self.trend.size + rise)).round(7)
+        return (self.relevance * self.horizon * rise / (self.trend.size + rise)).round(8)
 
     @property
-    def curve_weights(self) -> Floats:
+    def band_weights(self) -> Floats:
         """The same total for each curve."""
-        return 1 / np.bincount(self.curve)[self.curve]
+        return self.relevance / np.bincount(self.curve, self.relevance)[self.curve]
 
     @property
     def last_days(self) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from sklearn.base import BaseEstimator
 
-from predictions.science.creep.band import Band, unchecked_margins
+from predictions.science.creep.band import Band, edges, guessed_half_width
 from predictions.science.creep.context import Descriptors, Familiarity, Relatives
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.examples import Examples, cuts_of, examples_of, in_neutral_order
@@ -33,7 +33,7 @@ class CreepForecaster(BaseEstimator):
         n_trees: int = 40,
         max_leaves: int = 2000,
         kernel_width: float = 1.8,
-        penalty: float = 0.1,
+        penalty: float = 0.02,
         random_state: int = 0,
     ) -> None:
         self.n_trees = n_trees
@@ -85,7 +85,7 @@ class CreepForecaster(BaseEstimator):
             self.shares_ += evidence * (best_shares(answers, target, weights) - self.shares_)
             rise, signs = self._blend(answers, doubt, examples.horizon, examples.trend)
             errors = (rise - examples.rise) / examples.trend.size
-            self.band_ = Band().fit(signs, errors, examples.curve_weights, n_products)
+            self.band_ = Band().fit(signs, errors, examples.band_weights)
             self.last_days_ = examples.last_days
             self.longest_horizon_ = float(examples.horizon.max())
 
@@ -111,7 +111,7 @@ class CreepForecaster(BaseEstimator):
         rows = np.arange(len(curves)).repeat(len(HORIZONS))
         horizon, now = np.tile(HORIZONS, len(curves)), Trend.joined(latest)[rows]
         rise = now.slope * horizon
-        half = 2 * now.noise + 0.01 * now.size * (0.5 + np.sqrt(horizon))
+        half = guessed_half_width(horizon, now)
         if self.learned_:
             inputs = np.hstack([_own_columns(horizon, now), self._context_columns(curves, latest)[rows]])
             rise, signs = self._blend(*self.members_.predict(inputs), horizon, now)
@@ -122,12 +122,10 @@ class CreepForecaster(BaseEstimator):
 
     def _prediction(self, curve: Curve, trend: Trend, rise: Floats, half: Floats, days: Floats) -> Prediction:
         now, today = trend[-1:], float(curve.days[-1])
-        rise, half = _rising(rise), np.maximum.accumulate(half)
-        rate = np.maximum(np.diff(rise, prepend=0) / np.diff(HORIZONS, prepend=-1), now.slope)
-        down, up = unchecked_margins(HORIZONS, rate, self._witnesses(today, HORIZONS))
-        # Under constant load only the gauge and the room can take a reading below today's.
-        lower = np.maximum(rise - half - down, -half[3])
-        ahead = now.level[0] + np.array([rise, lower, rise + half + up])
+        rise = _rising(rise)
+        ahead = now.level + np.array(
+            [rise, *edges(HORIZONS, rise, half, self._witnesses(today, HORIZONS), now)]
+        )
         ml, lower, upper = bounded(_drawn(curve, trend, ahead, days), curve.bound)
         checked = min(today * np.exp(self.longest_horizon_), self.last_days_.max(initial=0))
         return Prediction(

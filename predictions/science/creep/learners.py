@@ -97,7 +97,7 @@ def held_out_answers(
 
 
 def best_shares(answers: Floats, target: Floats, weights: Floats) -> Floats:
-    """The shares, summing to one, whose blend has about the least absolute error."""
+    """The shares, summing to one, whose blend has the least typical error."""
     errors = (answers - target[:, None]) * np.sqrt(weights)[:, None]
     shares = np.array(list(FIRST_SHARES.values()))
     for _ in range(5):
@@ -121,5 +121,5 @@ def _robust_ridge(inputs: Floats, target: Floats, weights: Floats, alpha: float)
 
 
 def _outlier_discount(errors: Floats) -> Floats:
-    """Huber's weights, with the knee at the median error."""
-    return 1 / np.maximum(1, np.abs(errors) / (np.median(np.abs(errors)) + 1e-9))
+    """Cauchy's weights: the typical curve decides, not the few that nothing could foretell."""
+    return 1 / (1 + (errors / (np.median(np.abs(errors)) + 1e-6)) ** 2)

@@ -38,6 +38,7 @@ class Trend:
     slope: Floats  # against ln t; never zero, since rises are measured in it
     size: Floats  # the largest reading so far
     noise: Floats  # the readings' scatter
+    count: NDArray[np.intp]  # of readings
     span: Floats  # in ln t, since the first reading
     exponent: Floats  # of the power law that has this level and slope
     shape: Floats  # a row of figures that are free of the unit; the first PACE say how fast it moves
@@ -80,7 +81,9 @@ def trend(curve: Curve, cuts: NDArray[np.intp]) -> Trend:
         time[cuts],
     ]
     exponent = slope / np.maximum(creep, slope)
-    return Trend(curve.days[cuts], level, slope, size, noise, span, exponent, np.column_stack(shape))
+    return Trend(
+        curve.days[cuts], level, slope, size, noise, cuts + 1, span, exponent, np.column_stack(shape)
+    )
 
 
 def _without_spikes(values: Floats) -> Floats:
