@@ -33,6 +33,8 @@ class Access:
     write: Role = Role.TECHNICIAN
     used_in: str | None = None
     """For stock that projects share: a lookup to those that use a row, and may therefore see it."""
+    released: Q | None = None
+    """The rows that clients may see, where that is not all of their projects' rows."""
 
 
 def access_to(model: type[models.Model]) -> Access:
@@ -43,6 +45,8 @@ def visible(user: "User", model: type[M]) -> QuerySet[M]:
     access, rows = access_to(model), model._default_manager.all()
     if not user.is_at_least(access.read):
         return rows.none()
+    if access.released and not user.is_technician:
+        rows = rows.filter(access.released)
     if access.project is None or user.is_manager:
         return rows
     mine = user.project_ids

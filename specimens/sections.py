@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from django.core.exceptions import ValidationError
 from django.utils.module_loading import autodiscover_modules
 
 from specimens.charts import Spec
 from specimens.models.specimens import SpecimenSet
+
+
+class NotReady(ValidationError):
+    """Raised by a section whose stored result is behind the data, so that no report freezes it."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,10 @@ _SOURCES: list[tuple[int, Source]] = []
 
 
 def section(order: int) -> Callable[[Source], Source]:
-    """Register from a module of an app's `pages`. None means that the set has no such part."""
+    """Register from a module of an app's `pages`. None means that the set has no such part.
+
+    The same data must give the same section, whatever the day: a difference is shown as a change of data.
+    """
 
     def register(source: Source) -> Source:
         _SOURCES.append((order, source))

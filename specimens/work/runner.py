@@ -22,15 +22,24 @@ def kinds_of(queue: Queue) -> list[JobKind]:
 
 def work(queue: Queue) -> None:
     reclaim_expired()
-    while lease := _next(queue):
+    _work_off(queue, kinds_of(queue))
+
+
+def give_way(waiting: JobKind) -> None:
+    """For a job that waits on another process: do meanwhile what is more urgent in its queue."""
+    _work_off(waiting.queue, [kind for kind in kinds_of(waiting.queue) if kind.priority < waiting.priority])
+
+
+def _work_off(queue: Queue, kinds: list[JobKind]) -> None:
+    while lease := _next(queue, kinds):
         if len(lease.jobs) == lease.kind.batch > 1:
             nudge(queue)  # There may be enough for another worker.
         _run(lease)
 
 
-def _next(queue: Queue) -> Lease | None:
+def _next(queue: Queue, kinds: list[JobKind]) -> Lease | None:
     health.show_life(queue)
-    for kind in kinds_of(queue):
+    for kind in kinds:
         enqueue_owed(kind)
         due = Job.objects.filter(kind=kind.name, state=Job.State.WAITING, run_after__lte=timezone.now())
         # Looking first spares SQLite a write lock on every idle sweep.

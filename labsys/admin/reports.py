@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.utils.html import format_html
+
+from labsys.models.reports import Report
+from specimens.templatetags.lab import badge
+from specimens.web.admin import ListAdmin, ScopedFilter
+from specimens.web.pages import Menu
+
+
+@admin.register(Report)
+class ReportAdmin(ListAdmin):
+    menu = Menu("Results", 30, "Reports")
+    when_empty = "Staff draft a report from the page of a set. Clients see it once it is approved."
+    list_display = ["link", "title", "project", "status", "author", "drawn_up_at", "approved_at"]
+    list_display_links = None
+    list_filter = ["state", ("project", ScopedFilter)]
+    list_select_related = ["project", "author"]
+    search_fields = ["number", "title", "project__client", "sets__code"]
+
+    def get_queryset(self, request: Any) -> QuerySet[Report]:
+        return super().get_queryset(request).defer("content")
+
+    @admin.display(ordering="number", description="number")
+    def link(self, report: Report) -> str:
+        return format_html('<a class="code" href="{}">{}</a>', report.get_absolute_url(), report)
+
+    @admin.display(ordering="state")
+    def status(self, report: Report) -> str:
+        simulated = badge("warn", "Simulated data") if report.simulated else ""
+        return format_html("{} {}", badge(report.tone, report.get_state_display()), simulated)

@@ -1,0 +1,112 @@
+"""A test report: what it says is frozen when it is drawn up, and its file once it is approved."""
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from predictions.models.versions import ModelVersion
+from specimens.access import Access
+from specimens.models.base import Record
+from specimens.models.files import StoredFile
+from specimens.models.instruments import Instrument
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.models.specimens import Specimen, SpecimenSet
+
+ISSUED = Q(state__in=["approved", "superseded"])
+
+
+class Report(Record):
+    """One revision. All revisions of a report share its number."""
+
+    access = Access("project", released=ISSUED)
+    derived = ("content", "file")
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        SUBMITTED = "submitted", "Awaiting approval"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+        SUPERSEDED = "superseded"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="reports")
+    number = models.CharField(max_length=20, editable=False)
+    revision = models.PositiveSmallIntegerField(default=1, editable=False)
+    replaces = models.OneToOneField(
+        "self", models.PROTECT, null=True, editable=False, related_name="replaced_by"
+    )
+    correction = models.TextField(
+        "reason for the revision", blank=True, max_length=2000, help_text="Printed on the first page."
+    )
+    title = models.CharField(max_length=200, blank=True, help_text="If empty, what was tested is named.")
+    deviations = models.TextField(
+        "further deviations from the method",
+        blank=True,
+        max_length=5000,
+        help_text="One on each line. Those that the records show are listed without your typing them.",
+    )
+    with_opinion = models.BooleanField("include the ML forecast, marked as an opinion", default=True)
+
+    state = models.CharField("status", max_length=12, choices=State, default=State.DRAFT, editable=False)
+    author = models.ForeignKey(User, models.PROTECT, editable=False, related_name="+")
+    drawn_up_at = models.DateTimeField(editable=False)
+    submitted_by = models.ForeignKey(User, models.PROTECT, null=True, editable=False, related_name="+")
+    submitted_at = models.DateTimeField(null=True, editable=False)
+    approved_by = models.ForeignKey(User, models.PROTECT, null=True, editable=False, related_name="+")
+    approved_at = models.DateTimeField(null=True, editable=False)
+    rejection = models.TextField("reason for the rejection", blank=True, max_length=2000, editable=False)
+
+    simulated = models.BooleanField("has simulated data", default=False, editable=False)
+    content = models.JSONField(default=dict, blank=True, editable=False)
+    file = models.OneToOneField(StoredFile, models.PROTECT, null=True, editable=False, related_name="+")
+    """The marked draft until approval, then the approved PDF. None while a worker owes it."""
+
+    sets: "models.ManyToManyField[SpecimenSet, Basis]" = models.ManyToManyField(
+        SpecimenSet, through="Basis", related_name="reports"
+    )
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["state"])]
+        constraints = [
+            models.UniqueConstraint(fields=["number", "revision"], name="report_number_once"),
+            models.CheckConstraint(
+                condition=ISSUED & Q(approved_by__isnull=False, approved_at__isnull=False)
+                | ~ISSUED & Q(approved_by=None, approved_at=None),
+                name="issued_report_has_approver",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.number if self.revision == 1 else f"{self.number}, revision {self.revision}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:report_page", args=[self.pk])
+
+    @property
+    def is_issued(self) -> bool:
+        return self.approved_at is not None
+
+    @property
+    def is_editable(self) -> bool:
+        return self.state in (self.State.DRAFT, self.State.REJECTED)
+
+    @property
+    def tone(self) -> str:
+        """Of the badge that shows its status."""
+        return {"submitted": "wait", "approved": "good", "rejected": "bad", "superseded": "warn"}.get(
+            self.state, "info"
+        )
+
+
+class Basis(models.Model):
+    """One thing that a report rests on, and which is therefore kept."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="bases")
+    set = models.ForeignKey(SpecimenSet, models.PROTECT, null=True, related_name="report_bases")
+    specimen = models.ForeignKey(Specimen, models.PROTECT, null=True, related_name="report_bases")
+    instrument = models.ForeignKey(Instrument, models.PROTECT, null=True, related_name="report_bases")
+    model = models.ForeignKey(ModelVersion, models.PROTECT, null=True, related_name="report_bases")
+
+    class Meta:
+        verbose_name = "report"  # As a refused deletion names it.
