@@ -44,7 +44,7 @@ class CreepTestSerializer(RecordSerializer):
                 "loaded_at",
                 "constant_until",
             ),
-            *("x0_mm", "x0_derived", "limit_mm", *CreepTest.derived),
+            *("room", "unloaded_at", "ended_at", "x0_mm", "x0_derived", "limit_mm", *CreepTest.derived),
         ]
         fixed = ["specimen"]
 

@@ -182,6 +182,14 @@ class Migration(migrations.Migration):
                 ),
                 ("description", models.CharField(blank=True, help_text="Maker and model.", max_length=200)),
                 ("serial_number", models.CharField(blank=True, max_length=100)),
+                (
+                    "in_service",
+                    models.BooleanField(default=True, help_text="Untick to stop its calibration reminders."),
+                ),
+                (
+                    "valid_until",
+                    models.DateField(editable=False, null=True, verbose_name="calibration valid until"),
+                ),
             ],
             options={
                 "ordering": ["code"],
@@ -393,6 +401,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "unloaded_at",
+                    specimens.models.base.Moment(
+                        editable=False, help_text="Later readings are of its recovery.", null=True
+                    ),
+                ),
+                (
+                    "ended_at",
+                    specimens.models.base.Moment(
+                        editable=False, help_text="Later readings are refused.", null=True
+                    ),
+                ),
+                (
                     "x0_mm",
                     specimens.models.base.Quantity(
                         blank=True,
@@ -418,6 +438,8 @@ class Migration(migrations.Migration):
                 ("last_read_at", models.DateTimeField(editable=False, null=True)),
                 ("last_deformation_mm", models.FloatField(editable=False, null=True)),
                 ("next_due_at", models.DateTimeField(editable=False, null=True)),
+                ("due_from", models.DateTimeField(editable=False, null=True)),
+                ("overdue_at", models.DateTimeField(editable=False, null=True)),
                 (
                     "method",
                     models.ForeignKey(
@@ -570,6 +592,10 @@ class Migration(migrations.Migration):
                 ),
                 ("description", models.CharField(blank=True, help_text="Maker and model.", max_length=200)),
                 ("serial_number", models.CharField(blank=True, max_length=100)),
+                (
+                    "in_service",
+                    models.BooleanField(default=True, help_text="Untick to stop its calibration reminders."),
+                ),
                 ("history_id", models.AutoField(primary_key=True, serialize=False)),
                 ("history_date", models.DateTimeField(db_index=True)),
                 ("history_change_reason", models.TextField(null=True)),
@@ -713,6 +739,59 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalRoom",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "name",
+                    models.CharField(
+                        db_index=True, help_text="A logger names the room by this.", max_length=100
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "sensor",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        limit_choices_to={"kind": "climate_sensor"},
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical room",
+                "verbose_name_plural": "historical rooms",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="HistoricalGaugeSegment",
             fields=[
                 (
@@ -789,6 +868,68 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalCalibration",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("calibrated_on", models.DateField()),
+                (
+                    "outcome",
+                    models.CharField(choices=[("passed", "Passed"), ("failed", "Failed")], max_length=10),
+                ),
+                ("valid_until", models.DateField(blank=True, help_text="Only if it passed.", null=True)),
+                (
+                    "certificate",
+                    models.CharField(blank=True, help_text="Its number, and who issued it.", max_length=200),
+                ),
+                (
+                    "remarks",
+                    models.CharField(
+                        blank=True, help_text="Such as the error that was found.", max_length=500
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical calibration",
+                "verbose_name_plural": "historical calibrations",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="GaugeSegment",
             fields=[
                 (
@@ -839,6 +980,45 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "gauge setting",
                 "ordering": [models.OrderBy(models.F("starts_at"), nulls_first=True)],
+            },
+        ),
+        migrations.CreateModel(
+            name="Calibration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("calibrated_on", models.DateField()),
+                (
+                    "outcome",
+                    models.CharField(choices=[("passed", "Passed"), ("failed", "Failed")], max_length=10),
+                ),
+                ("valid_until", models.DateField(blank=True, help_text="Only if it passed.", null=True)),
+                (
+                    "certificate",
+                    models.CharField(blank=True, help_text="Its number, and who issued it.", max_length=200),
+                ),
+                (
+                    "remarks",
+                    models.CharField(
+                        blank=True, help_text="Such as the error that was found.", max_length=500
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="calibrations",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["calibrated_on", "pk"],
             },
         ),
         migrations.CreateModel(
@@ -896,6 +1076,209 @@ class Migration(migrations.Migration):
             ],
             options={
                 "verbose_name": "background job",
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoricalCreepEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("rezero", "Gauge re-zeroed"),
+                            ("swap", "Gauge swapped"),
+                            ("load_change", "Load changed"),
+                            ("unloading", "Unloaded"),
+                            ("collapse", "Collapsed"),
+                            ("end", "Test ended"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("happened_at", specimens.models.base.Moment()),
+                ("why", models.CharField(max_length=500, verbose_name="reason")),
+                (
+                    "gauge_before_mm",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="gauge before (mm)"),
+                ),
+                (
+                    "gauge_after_mm",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="gauge after (mm)"),
+                ),
+                (
+                    "direction",
+                    models.SmallIntegerField(
+                        blank=True, choices=[(1, "Counts up"), (-1, "Counts down")], null=True
+                    ),
+                ),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("undone", models.BooleanField(default=False, editable=False)),
+                ("why_undone", models.CharField(blank=True, editable=False, max_length=500)),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "test",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.creeptest",
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.instrument",
+                        verbose_name="new gauge",
+                    ),
+                ),
+                (
+                    "load_level",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.loadlevel",
+                        verbose_name="new load",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical event",
+                "verbose_name_plural": "historical events",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name="CreepEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("rezero", "Gauge re-zeroed"),
+                            ("swap", "Gauge swapped"),
+                            ("load_change", "Load changed"),
+                            ("unloading", "Unloaded"),
+                            ("collapse", "Collapsed"),
+                            ("end", "Test ended"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("happened_at", specimens.models.base.Moment()),
+                ("why", models.CharField(max_length=500, verbose_name="reason")),
+                (
+                    "gauge_before_mm",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="gauge before (mm)"),
+                ),
+                (
+                    "gauge_after_mm",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="gauge after (mm)"),
+                ),
+                (
+                    "direction",
+                    models.SmallIntegerField(
+                        blank=True, choices=[(1, "Counts up"), (-1, "Counts down")], null=True
+                    ),
+                ),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("undone", models.BooleanField(default=False, editable=False)),
+                ("why_undone", models.CharField(blank=True, editable=False, max_length=500)),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "test",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="specimens.creeptest",
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="specimens.instrument",
+                        verbose_name="new gauge",
+                    ),
+                ),
+                (
+                    "load_level",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="specimens.loadlevel",
+                        verbose_name="new load",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "event",
+                "ordering": ["happened_at", "pk"],
             },
         ),
         migrations.CreateModel(
@@ -1587,6 +1970,134 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Room",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="A logger names the room by this.", max_length=100, unique=True
+                    ),
+                ),
+                ("last_read_at", models.DateTimeField(editable=False, null=True, verbose_name="last read")),
+                (
+                    "sensor",
+                    models.ForeignKey(
+                        blank=True,
+                        limit_choices_to={"kind": "climate_sensor"},
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="rooms",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Excursion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "quantity",
+                    models.CharField(
+                        choices=[("temperature_c", "°C"), ("humidity_pct", "% RH")], max_length=20
+                    ),
+                ),
+                ("too_high", models.BooleanField()),
+                ("starts_at", models.DateTimeField()),
+                ("ends_at", models.DateTimeField(null=True)),
+                ("peak", models.FloatField()),
+                (
+                    "method",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="excursions",
+                        to="specimens.creepmethod",
+                    ),
+                ),
+                (
+                    "room",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="excursions",
+                        to="specimens.room",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="creeptest",
+            name="room",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="Whose climate it stands in.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="tests",
+                to="specimens.room",
+            ),
+        ),
+        migrations.CreateModel(
+            name="ClimateReading",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("observed_at", models.DateTimeField()),
+                ("temperature_c", models.FloatField(null=True, verbose_name="temperature (°C)")),
+                ("humidity_pct", models.FloatField(null=True, verbose_name="relative humidity (%)")),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("voided_at", models.DateTimeField(null=True)),
+                ("void_reason", models.CharField(db_default="", max_length=500)),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "voided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "room",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="climate_readings",
+                        to="specimens.room",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Specimen",
             fields=[
                 (
@@ -1766,6 +2277,18 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "unloaded_at",
+                    specimens.models.base.Moment(
+                        editable=False, help_text="Later readings are of its recovery.", null=True
+                    ),
+                ),
+                (
+                    "ended_at",
+                    specimens.models.base.Moment(
+                        editable=False, help_text="Later readings are refused.", null=True
+                    ),
+                ),
+                (
                     "x0_mm",
                     specimens.models.base.Quantity(
                         blank=True,
@@ -1825,6 +2348,18 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="specimens.loadlevel",
+                    ),
+                ),
+                (
+                    "room",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        help_text="Whose climate it stands in.",
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.room",
                     ),
                 ),
                 (
@@ -2046,6 +2581,124 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Note",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("text", models.TextField(blank=True, max_length=5000, verbose_name="note")),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("withdrawn", models.BooleanField(default=False, editable=False)),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        editable=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="notes",
+                        to="specimens.specimen",
+                    ),
+                ),
+                (
+                    "photo",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="specimens.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="HistoricalNote",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("text", models.TextField(blank=True, max_length=5000, verbose_name="note")),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ("withdrawn", models.BooleanField(default=False, editable=False)),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.specimen",
+                    ),
+                ),
+                (
+                    "photo",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical note",
+                "verbose_name_plural": "historical notes",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="FilePart",
             fields=[
                 (
@@ -2101,6 +2754,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("starts_at", None)), fields=("test",), name="one_first_gauge"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="calibration",
+            constraint=models.UniqueConstraint(
+                fields=("instrument", "calibrated_on", "outcome"), name="calibration_once"
+            ),
+        ),
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["state", "kind"], name="specimens_j_state_c1de36_idx"),
@@ -2150,6 +2809,24 @@ class Migration(migrations.Migration):
                 condition=models.Q(("state", "live")),
                 fields=("test", "observed_at"),
                 name="one_live_reading_at_a_time",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="excursion",
+            index=models.Index(
+                fields=["room", "method", "quantity", "starts_at"], name="specimens_e_room_id_0a80d7_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="climatereading",
+            index=models.Index(fields=["room", "observed_at"], name="specimens_c_room_id_e40755_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="climatereading",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("voided_at", None)),
+                fields=("room", "observed_at"),
+                name="one_climate_at_a_time",
             ),
         ),
         migrations.AddIndex(

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from specimens.access import Access, Role
 from specimens.models.base import Moment, Quantity, Record, Size
+from specimens.models.climate import Room
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen
 from specimens.standards import loads, schedules
@@ -17,6 +18,17 @@ from specimens.standards.findley import Rules
 
 # The clocks of a tablet or a logger and of the server never agree exactly.
 CLOCK_SLACK = timedelta(minutes=2)
+# A reading is overdue once it is late by a tenth of its time under load, within these bounds.
+GRACE_SHARE, LEAST_GRACE_HOURS, MOST_GRACE_HOURS = 0.1, 5 / 60, 24
+
+
+def reading_due(through: str = "") -> Q:
+    """Tests that a reading now would answer, the overdue included. `through` is such as "creep_test__"."""
+    return Q(**{f"{through}due_from__lte": timezone.now()})
+
+
+def reading_overdue(through: str = "") -> Q:
+    return Q(**{f"{through}overdue_at__lt": timezone.now()})
 
 
 def readable_schedule(text: str) -> None:
@@ -76,6 +88,14 @@ class CreepMethod(Record):
             return schedules.parse(self.own_schedule)
         return schedules.KOO if self.schedule == self.Schedule.KOO else schedules.STANDARD
 
+    @property
+    def climate_limits(self) -> dict[str, tuple[float, float]]:
+        bands = {
+            "temperature_c": (self.temperature_c, self.temperature_tolerance_c),
+            "humidity_pct": (self.humidity_pct, self.humidity_tolerance_pct),
+        }
+        return {name: (round(aim - by, 9), round(aim + by, 9)) for name, (aim, by) in bands.items()}
+
     def clean(self) -> None:
         if self.schedule == self.Schedule.OWN and not self.own_schedule:
             raise ValidationError({"own_schedule": "Give the times, or choose another schedule."})
@@ -84,8 +104,12 @@ class CreepMethod(Record):
         return Q(creep_test__method=self, creep_test__state=CreepTest.State.RUNNING)
 
     def after_save(self) -> None:
-        for test in self.tests.filter(state=CreepTest.State.RUNNING).order_by("pk"):
+        for test in self.tests.filter(next_due_at__isnull=False).order_by("pk"):
             test.after_save()
+        before = self.history.all()[1:2]
+        if not before or before[0].instance.climate_limits != self.climate_limits:
+            for room in Room.objects.select_for_update(no_key=True):
+                room.trace_excursions([self])
 
 
 class LoadLevel(Record):
@@ -126,7 +150,14 @@ class LoadLevel(Record):
 
 class CreepTest(Record):
     access = Access("specimen__project")
-    derived = ("reading_count", "last_read_at", "last_deformation_mm", "next_due_at")
+    derived = (
+        "reading_count",
+        "last_read_at",
+        "last_deformation_mm",
+        "next_due_at",
+        "due_from",
+        "overdue_at",
+    )
 
     class State(models.TextChoices):
         PLANNED = "planned", "Not started"
@@ -139,9 +170,19 @@ class CreepTest(Record):
     load_level = models.ForeignKey(LoadLevel, models.PROTECT, null=True, blank=True, related_name="tests")
     method = models.ForeignKey(CreepMethod, models.PROTECT, related_name="tests")
     rig = models.CharField(max_length=30, blank=True)
+    room = models.ForeignKey(
+        Room,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="tests",
+        help_text="Whose climate it stands in.",
+    )
     state = models.CharField("status", max_length=12, choices=State, default=State.PLANNED, editable=False)
     loaded_at = Moment(null=True, blank=True)
     constant_until = Moment(null=True, editable=False, help_text="Later readings enter no fit or training.")
+    unloaded_at = Moment(null=True, editable=False, help_text="Later readings are of its recovery.")
+    ended_at = Moment(null=True, editable=False, help_text="Later readings are refused.")
     x0_mm = Quantity(
         "X0 (mm)",
         null=True,
@@ -157,6 +198,8 @@ class CreepTest(Record):
     last_read_at = models.DateTimeField(null=True, editable=False)
     last_deformation_mm = models.FloatField(null=True, editable=False)
     next_due_at = models.DateTimeField(null=True, editable=False)
+    due_from = models.DateTimeField(null=True, editable=False)
+    overdue_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["pk"]
@@ -186,6 +229,18 @@ class CreepTest(Record):
             return thickness_mm * material.limit_pct / 100
         return self.limit_mm
 
+    @property
+    def is_due(self) -> bool:
+        return self.due_from is not None and self.due_from <= timezone.now()
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.overdue_at is not None and self.overdue_at < timezone.now()
+
+    @property
+    def stopped_at(self) -> datetime | None:
+        return self.ended_at or (self.constant_until if self.state == self.State.COLLAPSED else None)
+
     def hours_at(self, moment: datetime) -> float:
         # Timestamps, because two local times subtract as if the clocks had not changed between them.
         assert self.loaded_at is not None
@@ -204,6 +259,8 @@ class CreepTest(Record):
             and self.readings.live().filter(observed_at__lt=self.loaded_at).exists()
         ):
             raise ValidationError({"loaded_at": "There are readings from before this time."})
+        if self.pk and self.loaded_at and self.events.filter(undone=False, happened_at__lt=self.loaded_at):
+            raise ValidationError({"loaded_at": "There are events from before this time."})
         thickness_mm = self.specimen.thickness_mm if self.specimen_id else None
         if thickness_mm and isinstance(self.x0_mm, float) and abs(self.x0_mm) > thickness_mm:
             raise ValidationError({"x0_mm": f"This is more than the thickness of {thickness_mm:g} mm."})
@@ -219,19 +276,20 @@ class CreepTest(Record):
         last = self.readings.live().select_related("segment").order_by("observed_at").last()
         self.last_read_at = last.observed_at if last else None
         self.last_deformation_mm = last.deformation_mm if last else None
-        self.next_due_at = self._next_due_at()
-        CreepTest.objects.filter(pk=self.pk).update(
-            reading_count=models.F("reading_count") + added,
-            last_read_at=self.last_read_at,
-            last_deformation_mm=self.last_deformation_mm,
-            next_due_at=self.next_due_at,
-        )
+        self.due_from, self.next_due_at, self.overdue_at = self._next_window()
+        summary = {name: getattr(self, name) for name in self.derived}
+        summary["reading_count"] = models.F("reading_count") + added
+        CreepTest.objects.filter(pk=self.pk).update(**summary)
 
-    def _next_due_at(self) -> datetime | None:
-        if self.state != self.State.RUNNING:
-            return None
-        last_hours = self.hours_at(self.last_read_at) if self.last_read_at else None
-        method = self.method
-        return self.moment_at(
-            schedules.next_due_hours(method.schedule_hours, last_hours, method.early_tolerance_hours)
-        )
+    def _next_window(self) -> list[datetime] | list[None]:
+        """From when the next reading counts, when it is due, and when overdue. Recovery starts anew."""
+        if self.state not in (self.State.RUNNING, self.State.RECOVERING):
+            return [None] * 3
+        origin = self.hours_at(self.unloaded_at) if self.unloaded_at else 0
+        last = self.hours_at(self.last_read_at) - origin if self.last_read_at else None
+        schedule, tolerance = self.method.schedule_hours, self.method.early_tolerance_hours
+        due = schedules.next_due_hours(schedule, last, tolerance)
+        previous = [0, *schedules.times(schedule, due)][-2]
+        early = min(tolerance, (due - previous) / 2)
+        grace = min(max(GRACE_SHARE * due, LEAST_GRACE_HOURS), MOST_GRACE_HOURS)
+        return [self.moment_at(origin + hours) for hours in (due - early, due, due + grace)]

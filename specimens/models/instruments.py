@@ -1,11 +1,59 @@
+"""Instruments, and the calibrations that say when they can be trusted."""
+
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 
 from specimens.access import Access, Role
 from specimens.models.base import Record
+from specimens.web.inputs import EARLIEST_YEAR
+
+NOTICE = timedelta(days=30)
+
+
+def calibration_due() -> Q:
+    """Instruments in service whose calibration runs out within the notice, or is not valid now."""
+    return _not_valid_on(timezone.localdate() + NOTICE)
+
+
+def calibration_expired() -> Q:
+    """Instruments in service whose calibration has run out, has failed, or was never made."""
+    return _not_valid_on(timezone.localdate())
+
+
+def _not_valid_on(day: date) -> Q:
+    return Q(in_service=True) & (Q(valid_until=None) | Q(valid_until__lt=day))
+
+
+class Period(NamedTuple):
+    """Whole days, both included. None leaves that end open."""
+
+    since: date | None
+    until: date | None
+
+    def covers(self, field: str) -> Q:
+        """The rows whose datetime `field` lies in the period."""
+        bounds = {"gte": (self.since, time.min), "lte": (self.until, time.max)}
+        zone = timezone.get_current_timezone()
+        return Q(
+            **{
+                f"{field}__{lookup}": datetime.combine(day, clock, zone)
+                for lookup, (day, clock) in bounds.items()
+                if day
+            }
+        )
 
 
 class Instrument(Record):
     access = Access(None, read=Role.TECHNICIAN)
+    derived = ("valid_until",)
 
     class Kind(models.TextChoices):
         GAUGE = "gauge"
@@ -19,9 +67,90 @@ class Instrument(Record):
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.GAUGE)
     description = models.CharField(max_length=200, blank=True, help_text="Maker and model.")
     serial_number = models.CharField(max_length=100, blank=True)
+    in_service = models.BooleanField(default=True, help_text="Untick to stop its calibration reminders.")
+    valid_until = models.DateField("calibration valid until", null=True, editable=False)
 
     class Meta:
         ordering = ["code"]
 
     def __str__(self) -> str:
         return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:instrument_page", args=[self.pk])
+
+    def calibration_fault(self, when: datetime | None = None) -> str:
+        """Why it was not fit for use then (by default, now); empty if it was. Prefetch `calibrations`."""
+        day = timezone.localdate(when)
+        earlier = [one for one in self.calibrations.all() if one.calibrated_on <= day]
+        if not earlier:
+            return f"{self} has no calibration on record by {date_format(day)}."
+        if (valid_until := earlier[-1].valid_until) is None:
+            return f"{self} failed its calibration on {date_format(earlier[-1].calibrated_on)}."
+        return (
+            f"The calibration of {self} ran out on {date_format(valid_until)}." if valid_until < day else ""
+        )
+
+    @cached_property
+    def period(self) -> Period:
+        """The use that its page lists: since the last good calibration, unless the page is asked for more."""
+        return self.period_around(self.calibrations.last())
+
+    def period_around(self, calibration: "Calibration | None") -> Period:
+        """From the last good calibration up to this one, until the first good one after it."""
+        every = list(self.calibrations.all())
+        place = every.index(calibration) + 1 if calibration else 0
+        before, after = (
+            [one.calibrated_on for one in part if one.passed] for part in (every[:place], every[place:])
+        )
+        return Period(max(before, default=None), min(after, default=None))
+
+
+class Calibration(Record):
+    access = Access(None, read=Role.TECHNICIAN)
+
+    class Outcome(models.TextChoices):
+        PASSED = "passed"
+        FAILED = "failed"
+
+    instrument = models.ForeignKey(Instrument, models.PROTECT, related_name="calibrations")
+    calibrated_on = models.DateField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    valid_until = models.DateField(null=True, blank=True, help_text="Only if it passed.")
+    certificate = models.CharField(max_length=200, blank=True, help_text="Its number, and who issued it.")
+    remarks = models.CharField(max_length=500, blank=True, help_text="Such as the error that was found.")
+
+    class Meta:
+        ordering = ["calibrated_on", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["instrument", "calibrated_on", "outcome"],
+                name="calibration_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Calibration of {self.instrument} on {date_format(self.calibrated_on)}"
+
+    def get_absolute_url(self) -> str:
+        return self.instrument.get_absolute_url()
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == self.Outcome.PASSED
+
+    def clean(self) -> None:
+        if not self.calibrated_on or not self.outcome:
+            return
+        if self.calibrated_on > timezone.localdate():
+            raise ValidationError({"calibrated_on": "This day is in the future."})
+        if self.calibrated_on.year < EARLIEST_YEAR:
+            raise ValidationError({"calibrated_on": f"The year {self.calibrated_on.year} cannot be meant."})
+        if self.passed and not (self.valid_until and self.valid_until >= self.calibrated_on):
+            raise ValidationError({"valid_until": "Give the last day on which it is valid."})
+        if self.valid_until and not self.passed:
+            raise ValidationError({"valid_until": "A failed calibration is not valid. Leave this empty."})
+
+    def after_save(self) -> None:
+        latest = Calibration.objects.filter(instrument=self.instrument_id).reverse().values("valid_until")[:1]
+        Instrument.objects.filter(pk=self.instrument_id).update(valid_until=latest)

@@ -1,0 +1,159 @@
+"""Rooms, their temperature and humidity, and the spells in which these were out of a method's limits."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.db.models import Max, Min, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.base import Record
+from specimens.models.instruments import Instrument
+from specimens.models.people import User
+
+if TYPE_CHECKING:
+    from specimens.models.creep import CreepMethod
+
+UNITS = {"temperature_c": "°C", "humidity_pct": "% RH"}
+
+
+class Room(Record):
+    access = Access(None, read=Role.TECHNICIAN)
+    derived = ("last_read_at",)
+
+    name = models.CharField(max_length=100, unique=True, help_text="A logger names the room by this.")
+    sensor = models.ForeignKey(
+        Instrument,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="rooms",
+        limit_choices_to={"kind": Instrument.Kind.CLIMATE_SENSOR},
+    )
+    last_read_at = models.DateTimeField("last read", null=True, editable=False)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:room_page", args=[self.pk])
+
+    @classmethod
+    def only_one(cls) -> "Room | None":
+        """The lab's room, if it has no other."""
+        rooms = list(cls.objects.all()[:2])
+        return rooms[0] if len(rooms) == 1 else None
+
+    @property
+    def climate(self) -> QuerySet["ClimateReading"]:
+        return self.climate_readings.filter(voided_at=None).order_by("observed_at")
+
+    def trace_excursions(self, methods: Iterable["CreepMethod"], since: datetime | None = None) -> None:
+        """Work them out afresh from `since` on, so that a logger's post reads only its own rows."""
+        for quantity in UNITS:
+            rows = self.climate.exclude(**{quantity: None})
+            rows = rows.filter(observed_at__gte=since) if since else rows
+            values = list(rows.values_list("observed_at", quantity))
+            for method in methods:
+                known = self.excursions.filter(method=method, quantity=quantity)
+                begun = self._open_at(known, since) if since else None
+                (
+                    known.filter(starts_at__gte=begun.starts_at if begun else since) if since else known
+                ).delete()
+                Excursion.objects.bulk_create(self._follow(method, quantity, values, begun))
+
+    def _open_at(self, known: QuerySet["Excursion"], since: datetime) -> "Excursion | None":
+        """The excursion that had begun before `since` and not ended, as it stood then."""
+        begun = known.filter(starts_at__lt=since).order_by("starts_at").last()
+        if begun is None or (begun.ends_at and begun.ends_at < since):
+            return None
+        if self.last_read_at and since <= self.last_read_at:
+            before = self.climate.filter(observed_at__gte=begun.starts_at, observed_at__lt=since)
+            begun.peak = before.aggregate(peak=(Max if begun.too_high else Min)(begun.quantity))["peak"]
+        begun.pk = begun.ends_at = None
+        return begun
+
+    def _follow(
+        self,
+        method: "CreepMethod",
+        quantity: str,
+        values: list[tuple[datetime, float]],
+        current: "Excursion | None",
+    ) -> list["Excursion"]:
+        (low, high), found = method.climate_limits[quantity], [current] if current else []
+        for when, value in values:
+            if current and (value > high if current.too_high else value < low):
+                current.peak = (max if current.too_high else min)(current.peak, value)
+                continue
+            if current:
+                current.ends_at, current = when, None
+            if not low <= value <= high:
+                current = Excursion(
+                    room=self,
+                    method=method,
+                    quantity=quantity,
+                    too_high=value > high,
+                    starts_at=when,
+                    peak=value,
+                )
+                found.append(current)
+        return found
+
+
+class ClimateReading(models.Model):
+    """Never overwritten: a wrong one is voided, with a reason."""
+
+    access = Access(None, read=Role.TECHNICIAN)
+
+    # Few indexes, since loggers send millions of rows.
+    room = models.ForeignKey(Room, models.PROTECT, related_name="climate_readings", db_index=False)
+    observed_at = models.DateTimeField()
+    temperature_c = models.FloatField("temperature (°C)", null=True)
+    humidity_pct = models.FloatField("relative humidity (%)", null=True)
+    entered_at = models.DateTimeField(default=timezone.now)
+    entered_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    voided_at = models.DateTimeField(null=True)
+    voided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
+    void_reason = models.CharField(max_length=500, db_default="")
+
+    class Meta:
+        indexes = [models.Index(fields=["room", "observed_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["room", "observed_at"], condition=Q(voided_at=None), name="one_climate_at_a_time"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Climate reading {self.pk}"
+
+
+class Excursion(models.Model):
+    """From the first reading out of a method's limits to the first one back within them. Derived."""
+
+    access = Access(None, read=Role.TECHNICIAN)
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="excursions", db_index=False)
+    method = models.ForeignKey("CreepMethod", models.CASCADE, related_name="excursions")
+    quantity = models.CharField(max_length=20, choices=UNITS)
+    too_high = models.BooleanField()
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField(null=True)
+    peak = models.FloatField()
+
+    class Meta:
+        indexes = [models.Index(fields=["room", "method", "quantity", "starts_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.what} in {self.room}"
+
+    @property
+    def what(self) -> str:
+        words = ("cold", "warm") if self.quantity == "temperature_c" else ("dry", "humid")
+        return f"Too {words[self.too_high]}"

@@ -1,0 +1,168 @@
+"""Logging a room's climate, and finding what it meant for a test. One reading is a batch of one."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from specimens.access import Role, require_role, require_write, visible
+from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
+from specimens.models.creep import CLOCK_SLACK, CreepMethod, CreepTest
+from specimens.models.people import User
+from specimens.services import bulk, records
+from specimens.services.readings import Problem, Refused
+from specimens.wording import elapsed, moment
+
+COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]
+POSSIBLE = {"temperature_c": (-100, 300), "humidity_pct": (0, 100)}
+
+
+class Entry(NamedTuple):
+    room: str
+    observed_at: datetime
+    temperature_c: float | None = None
+    humidity_pct: float | None = None
+
+
+class Logged(NamedTuple):
+    new_count: int
+    already_there: int
+
+
+class Spell(NamedTuple):
+    """An excursion, as far as it touched a test."""
+
+    start: datetime
+    end: datetime
+    what: str
+    peak: float
+    unit: str
+    ongoing: bool
+    """The room has not been read within its limits since; `end` is then its last reading."""
+
+    @property
+    def days(self) -> float:
+        return (self.end - self.start).total_seconds() / 86400
+
+    def __str__(self) -> str:
+        lasted = f"for {elapsed(self.days)}" if self.days else "at one reading"
+        rest = ", not yet back within limits" if self.ongoing else ""
+        return f"{self.what} {lasted} from {moment(self.start)}, reaching {self.peak:g} {self.unit}{rest}"
+
+
+@transaction.atomic
+def log(*, user: User, entries: Sequence[Entry]) -> Logged:
+    """Store all of the entries or none. One that is already there is passed over, so a retry is safe."""
+    require_role(user, Role.TECHNICIAN)
+    batches = defaultdict(list)
+    for position, entry in enumerate(entries):
+        batches[entry.room].append((position, entry))
+    rooms = {room.name: room for room in Room.objects.select_for_update(no_key=True)}
+    new, problems = {}, []
+    for name, batch in batches.items():
+        if name in rooms:
+            new[rooms[name]] = _sort_out(rooms[name], batch, problems)
+        else:
+            problems += [Problem(position, "room", f"There is no room “{name}”.") for position, _ in batch]
+    if problems:
+        raise Refused(sorted(problems))
+    entered = bulk.stamp(timezone.now()), user.pk
+    for room, fresh in new.items():
+        if fresh:
+            rows = ((room.pk, bulk.stamp(entry.observed_at), *entry[2:], *entered) for entry in fresh)
+            bulk.insert(ClimateReading, COLUMNS, rows)
+            _changed(room, since=min(entry.observed_at.astimezone(UTC) for entry in fresh))
+    stored = sum(map(len, new.values()))
+    return Logged(stored, len(entries) - stored)
+
+
+@transaction.atomic
+def void(*, user: User, reading: ClimateReading, reason: str) -> None:
+    require_write(user, reading)
+    if not reason.strip():
+        raise ValidationError({"reason": "Give a reason."})
+    room = Room.objects.select_for_update(no_key=True).get(pk=reading.room_id)
+    voided = {"voided_at": timezone.now(), "voided_by": user, "void_reason": reason.strip()}
+    if not room.climate.filter(pk=reading.pk).update(**voided):
+        raise records.Conflict("This reading has been voided already.")
+    _changed(room, since=reading.observed_at)
+
+
+def tests_without_room(user: User) -> QuerySet[CreepTest]:
+    return visible(user, CreepTest).filter(room=None, next_due_at__isnull=False)
+
+
+@transaction.atomic
+def place(*, user: User, room: Room, tests: QuerySet[CreepTest]) -> None:
+    for test in tests:
+        test.room = room
+        records.save(user=user, record=test, reason=f"Stands in {room}")
+
+
+def excursions_of(test: CreepTest) -> list[Spell]:
+    """In order of time. They are stored as the climate comes in, so this reads no climate."""
+    if not (test.room_id and test.loaded_at):
+        return []
+    start, end = test.loaded_at, test.stopped_at or timezone.now()
+    touching = Excursion.objects.filter(
+        Q(ends_at=None) | Q(ends_at__gt=start), room=test.room_id, method=test.method_id, starts_at__lte=end
+    )
+    spells = []
+    for one in touching.select_related("room").order_by("starts_at"):
+        until = one.ends_at or one.room.last_read_at
+        if until and until >= start:
+            ongoing = not (one.ends_at or test.stopped_at)
+            span = max(one.starts_at, start), min(until, end)
+            spells.append(Spell(*span, one.what, one.peak, UNITS[one.quantity], ongoing))
+    return spells
+
+
+def open_excursions(user: User) -> QuerySet[Excursion]:
+    """Those that touch a test of this person's at this moment."""
+    touched = visible(user, CreepTest).filter(
+        room=OuterRef("room"), method=OuterRef("method"), next_due_at__isnull=False
+    )
+    return visible(user, Excursion).filter(Exists(touched), ends_at=None).select_related("room")
+
+
+def _sort_out(room: Room, batch: list[tuple[int, Entry]], problems: list[Problem]) -> list[Entry]:
+    """The new entries of one room. What is wrong is added to `problems`."""
+    times = [entry.observed_at.astimezone(UTC) for _, entry in batch]
+    near = Q(observed_at__in=times) if len(times) <= 100 else Q(observed_at__range=(min(times), max(times)))
+    rows = list(room.climate_readings.filter(near).values_list("observed_at", *UNITS, "voided_at"))
+    live = {row[0]: row[1:3] for row in rows if not row[3]}
+    voided = {row[:3] for row in rows if row[3]}  # A repeated batch must not revive these.
+    new, latest = [], timezone.now() + CLOCK_SLACK
+    for (position, entry), when in zip(batch, times, strict=True):
+        if when > latest:
+            problems.append(Problem(position, "observed_at", "This time is in the future."))
+        elif fault := _value_fault(entry):
+            problems.append(Problem(position, *fault))
+        elif live.get(when) == entry[2:] or (when, *entry[2:]) in voided:
+            continue
+        elif when in live:
+            message = f"{room} already has other values at {moment(when)}."
+            problems.append(Problem(position, "observed_at", message, is_conflict=True))
+        else:
+            live[when] = entry[2:]
+            new.append(entry)
+    return new
+
+
+def _value_fault(entry: Entry) -> tuple[str, str] | None:
+    if entry[2:] == (None, None):
+        return "temperature_c", "Give a temperature, a humidity, or both."
+    for (name, (low, high)), value in zip(POSSIBLE.items(), entry[2:], strict=True):
+        if value is not None and not low <= value <= high:
+            return name, f"Enter a value from {low} to {high} {UNITS[name]}."
+    return None
+
+
+def _changed(room: Room, since: datetime) -> None:
+    room.trace_excursions(list(CreepMethod.objects.all()) or [CreepMethod.default()], since)
+    Room.objects.filter(pk=room.pk).update(last_read_at=room.climate.reverse().values("observed_at")[:1])

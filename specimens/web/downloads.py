@@ -1,0 +1,24 @@
+"""Sending a stored file to someone whose right to it the caller has checked."""
+
+from pathlib import PurePath
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from specimens.models.files import StoredFile
+
+PHOTO_TYPES = {"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "webp": "image/webp"}
+# Only types that cannot run a script on this site. Any other file is sent as mere bytes.
+SHOWN_TYPES = PHOTO_TYPES | {"pdf": "application/pdf"}
+
+
+def download(file: StoredFile, *, inline: bool = False) -> StreamingHttpResponse:
+    """With `inline`, a browser shows a photo or a PDF in place of saving it."""
+    shown_as = SHOWN_TYPES.get(PurePath(file.name).suffix[1:].lower())
+    headers = {
+        "Content-Type": shown_as or "application/octet-stream",
+        "Content-Length": str(file.size),
+        "Content-Disposition": content_disposition_header(not (inline and shown_as), file.name),
+        "X-Content-Type-Options": "nosniff",
+    }
+    return StreamingHttpResponse(file.stream(), headers=headers)
