@@ -1,14 +1,24 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 
 from specimens.models.people import User
+from specimens.services import people
 from specimens.web.admin import Scoped
 from specimens.web.pages import Menu
 
 admin.site.unregister(Group)
+
+
+class PersonForm(UserChangeForm):
+    reason = forms.CharField(label="Reason for the change", max_length=500)
 
 
 @admin.register(User)
@@ -19,7 +29,8 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
     search_fields = ["username", "name", "email"]
     filter_horizontal = []
     actions = None
-    fieldsets = [(None, {"fields": ["username", "password", "name", "email", "role", "is_active"]})]
+    form = PersonForm
+    fieldsets = [(None, {"fields": ["username", "password", "name", "email", "role", "is_active", "reason"]})]
     add_fieldsets = [(None, {"fields": ["username", "name", "email", "role", "password1", "password2"]})]
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
@@ -30,6 +41,12 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
         if self.has_change_permission(request):
             return super().get_fieldsets(request, obj)
         return [(None, {"fields": ["username", "name", "email", "role", "is_active"]})]
+
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
+
+    def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
+        return redirect(reverse("admin:lab_audit", query={"kind": "accesschange"}))
 
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
         return False

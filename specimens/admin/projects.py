@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from specimens.models.projects import Lab, Project
+from specimens.services import people
 from specimens.web.admin import RecordAdmin
 from specimens.web.pages import Menu
 
@@ -19,6 +20,10 @@ class ProjectAdmin(RecordAdmin):
 
     def get_exclude(self, request: Any, obj: Any = None) -> Any:
         return [] if request.user.is_manager else ["members"]
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        members, reason = form.cleaned_data["members"], form.cleaned_data.get("reason", "")
+        people.set_members(user=request.user, project=form.instance, members=members, reason=reason)
 
 
 @admin.register(Lab)

@@ -1,14 +1,20 @@
 """Who changed a record, when and why, with the old and the new values."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import models
 
 from specimens.models.base import Record
 from specimens.models.people import User
 from specimens.wording import NOTHING, moment
+
+LONGEST_SHOWN = 2000
 
 
 class FieldChange(NamedTuple):
@@ -26,35 +32,100 @@ class Change(NamedTuple):
     what: str
     why: str
     fields: list[FieldChange]
+    subject: str = ""
+    url: str = ""
+    is_first: bool = False
+    """Whether `fields` are the values that a record began with."""
+
+
+class Named:
+    """The records that a list of changes speaks of, fetched with one query for each kind."""
+
+    def __init__(self) -> None:
+        self._wanted: dict[Any, set[Any]] = defaultdict(set)
+        self._found: dict[tuple[Any, Any], Any] = {}
+
+    def expect(self, model: Any, pk: Any) -> None:
+        if pk is not None and (model, pk) not in self._found:
+            self._wanted[model].add(pk)
+
+    def expect_keys(self, fields: Iterable[Any], row: Any) -> None:
+        for field in fields:
+            if field.is_relation and row:
+                self.expect(field.related_model, getattr(row, field.attname))
+
+    def get(self, model: Any, pk: Any) -> Any:
+        """None for a record that has been deleted."""
+        self.expect(model, pk)
+        if (model, pk) not in self._found:
+            wanted = self._wanted.pop(model)
+            rows = model._base_manager.select_related().in_bulk(wanted)
+            self._found |= {(model, key): rows.get(key) for key in wanted}
+        return self._found[model, pk]
 
 
 def changes_of(record: Record) -> list[Change]:
     """Newest first."""
-    states = list(record.history.select_related("history_user"))
-    return [change_between(earlier, later) for later, earlier in zip_longest(states, states[1:])]
+    states, named = list(record.history.select_related("history_user")), Named()
+    return [change_between(earlier, later, named) for later, earlier in zip_longest(states, states[1:])]
 
 
-def change_between(earlier: Any, later: Any) -> Change:
+def change_between(earlier: Any, later: Any, named: Named) -> Change:
     """Both are rows of a record's history; `earlier` is None for the first."""
-    fields = [
-        FieldChange(str(field.verbose_name), _shown(field, earlier), _shown(field, later))
-        for field in later.tracked_fields
-        if earlier
-        and field.name != "version"
-        and getattr(earlier, field.attname) != getattr(later, field.attname)
+    fields = [field for field in later.tracked_fields if field.name not in ("id", "version")]
+    record = named.get(later.instance_type, later.id)
+    return Change(
+        later.history_date,
+        later.history_user,
+        later.get_history_type_display(),
+        later.history_change_reason or "",
+        differences(fields, earlier, later, named),
+        subject=name_of(record or later.instance),
+        url=url_of(record),
+        is_first=earlier is None,
+    )
+
+
+def differences(
+    fields: Sequence[Any], earlier: Any, later: Any, named: Named | None = None
+) -> list[FieldChange]:
+    """Without `earlier`, every value that `later` has."""
+    named = named or Named()
+    pairs = [
+        (field, getattr(earlier, field.attname, None), getattr(later, field.attname)) for field in fields
     ]
-    what = later.get_history_type_display()
-    return Change(later.history_date, later.history_user, what, later.history_change_reason or "", fields)
+    return [
+        FieldChange(str(field.verbose_name), _shown(field, old, named), _shown(field, new, named))
+        for field, old, new in pairs
+        if old != new and not (_is_empty(old) and _is_empty(new))
+    ]
 
 
-def _shown(field: Any, state: Any) -> str:
-    value = getattr(state, field.attname)
-    if value in (None, ""):
+def name_of(record: models.Model) -> str:
+    """Its name, with its kind unless the name says that already."""
+    kind, name = str(record._meta.verbose_name), ""
+    with suppress(ObjectDoesNotExist):  # A deleted record may be named after another deleted one.
+        name = str(record)
+    return name if name.lower().startswith(kind.lower()) else f"{kind} {name}".strip()
+
+
+def url_of(record: Any) -> str:
+    return record.get_absolute_url() if hasattr(record, "get_absolute_url") else ""
+
+
+def _is_empty(value: Any) -> bool:
+    return value in (None, "", {}, [])
+
+
+def _shown(field: Any, value: Any, named: Named) -> str:
+    if _is_empty(value):
         return NOTHING
-    if isinstance(field, models.ForeignKey):
-        return str(field.related_model._default_manager.filter(pk=value).first() or "a deleted record")
+    if field.is_relation:
+        return str(named.get(field.related_model, value) or "a deleted record")
     if isinstance(value, datetime):
         return moment(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(dict(field.flatchoices).get(value, value) if field.choices else value)
+    text = str(dict(field.flatchoices).get(value, value) if field.choices else value)
+    is_bulky = isinstance(field, models.JSONField) and len(text) > LONGEST_SHOWN
+    return "(too long to show)" if is_bulky else text

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from specimens.access import access_to, may_write, visible, visible_or_404
+from specimens.access import Role, access_to, may_write, require_role, visible, visible_or_404
 from specimens.models.base import Record
 from specimens.services import history, records
 from specimens.web.forms import scope_choices, send_back
@@ -67,6 +67,7 @@ class ListAdmin(Scoped, admin.ModelAdmin):
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
+        require_role(request.user, Role.TECHNICIAN)  # Reasons and drafts are the lab's own affair.
         record = visible_or_404(request.user, self.model, object_id if object_id.isdecimal() else None)
         changes = history.changes_of(record) if isinstance(record, Record) else []
         return show(request, "specimens/history.html", f"History of {record}", changes=changes)

@@ -1,0 +1,87 @@
+"""Who changed what, when and why: in the lab, and of one specimen."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.text import capfirst
+
+from specimens.access import Role, visible_or_404
+from specimens.models.people import User
+from specimens.models.specimens import Specimen
+from specimens.services import audit
+from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
+from specimens.web.pages import Menu, Request, page, show
+
+PER_PAGE = 50
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"})
+    default_validators = [
+        MinValueValidator(date(EARLIEST_YEAR, 1, 1)),
+        MaxValueValidator(date(LATEST_YEAR, 1, 1)),
+    ]
+
+
+class AuditFilter(forms.Form):
+    person = forms.ModelChoiceField(User.objects.all(), empty_label="Anyone", required=False)
+    kind = forms.ChoiceField(required=False)
+    since = DayField(label="From", required=False)
+    until = DayField(label="To", required=False)
+    page = forms.IntegerField(min_value=1, max_value=10**6, required=False)
+
+    def __init__(self, request: Request, trail: audit.Trail) -> None:
+        super().__init__(request.GET)
+        self.trail = trail
+        kind: Any = self.fields["kind"]
+        kind.choices = [("", "Anything"), *((one.name, capfirst(one.label)) for one in trail)]
+        if not request.user.is_manager:
+            del self.fields["person"]
+
+    def visible_fields(self) -> list[forms.BoundField]:
+        """Without the page, so that a new choice starts at the first."""
+        return [field for field in super().visible_fields() if field.name != "page"]
+
+    def narrowed(self) -> audit.Trail:
+        if not self.is_valid():
+            return {}
+        asked, trail = self.cleaned_data, {}
+        for kind, rows in self.trail.items():
+            conditions = {
+                kind.who: asked.get("person"),
+                f"{kind.when}__gte": _at(asked["since"], time.min),
+                f"{kind.when}__lte": _at(asked["until"], time.max),
+            }
+            if asked["kind"] in ("", kind.name):
+                trail[kind] = rows.filter(**{name: value for name, value in conditions.items() if value})
+        return trail
+
+
+@page("audit/", role=Role.MANAGER, menu=Menu("Results", 90, "Audit"))
+def lab_audit(request: Request) -> HttpResponse:
+    return _show(request, "Audit", audit.of_lab())
+
+
+@page("specimen/<int:pk>/audit/", role=Role.TECHNICIAN)
+def specimen_audit(request: Request, pk: int) -> HttpResponse:
+    specimen = visible_or_404(request.user, Specimen, pk)
+    trail = audit.of_specimen(request.user, specimen)
+    return _show(request, f"Audit of {specimen}", trail, specimen=specimen)
+
+
+def _show(request: Request, title: str, trail: audit.Trail, **context: Any) -> HttpResponse:
+    """Pages are not counted, which would take a look at all of the history."""
+    form = AuditFilter(request, trail)
+    trail = form.narrowed()
+    number = form.cleaned_data.get("page") or 1
+    changes = audit.changes(trail, (number - 1) * PER_PAGE, number * PER_PAGE + 1)
+    context |= {"changes": changes[:PER_PAGE], "has_older": len(changes) > PER_PAGE, "number": number}
+    return show(request, "specimens/audit.html", title, form=form, **context)
+
+
+def _at(day: date | None, clock: time) -> datetime | None:
+    return timezone.make_aware(datetime.combine(day, clock)) if day else None

@@ -1,0 +1,216 @@
+"""Everything that people changed, as one list. Its kinds are found from the models.
+
+A kind is a record's history, or a table that says who did something and when, in a pair of
+fields such as `made_by` and `made_at`.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, singledispatch
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+
+from specimens.access import visible
+from specimens.models.access_changes import AccessChange
+from specimens.models.base import Record
+from specimens.models.creep import LoadLevel
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.people import User
+from specimens.models.readings import Amendment
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services.history import (
+    Change,
+    FieldChange,
+    Named,
+    change_between,
+    differences,
+    name_of,
+    url_of,
+)
+from specimens.wording import NOTHING, millimetres, moment
+
+# What a specimen's results rest on, though it does not lead to the specimen.
+RESTS_ON = {
+    SpecimenSet: "specimens",
+    Material: "sets__specimens",
+    MixDesign: "sets__specimens",
+    MixComponent: "mix__sets__specimens",
+    LoadLevel: "tests__specimen",
+}
+
+
+@dataclass(frozen=True)
+class Kind:
+    model: Any
+    who: str = "history_user"
+    when: str = "history_date"
+
+    @property
+    def is_history(self) -> bool:
+        return issubclass(self.model, Record)
+
+    @property
+    def name(self) -> str:
+        return self.model._meta.model_name
+
+    @property
+    def label(self) -> str:
+        return "corrections and voids" if self.model is Amendment else self.model._meta.verbose_name_plural
+
+    def rows(self) -> QuerySet[Any]:
+        table = self.model.history if self.is_history else self.model._base_manager
+        return table.filter(**{f"{self.when}__isnull": False}).order_by()
+
+
+Trail = dict[Kind, QuerySet[Any]]
+
+
+@cache
+def kinds() -> dict[str, Kind]:
+    found = filter(None, map(_kind_of, apps.get_models()))
+    return {kind.name: kind for kind in sorted(found, key=lambda kind: kind.label.lower())}
+
+
+def of_lab() -> Trail:
+    """For managers only: it holds every project, and deleted records."""
+    return {kind: kind.rows() for kind in kinds().values()}
+
+
+def of_specimen(user: User, specimen: Specimen) -> Trail:
+    trail = {}
+    for kind in kinds().values():
+        if (about := _about(kind, specimen)) and user.is_at_least(kind.model.access.read):
+            rows, its_record = kind.rows().filter(about), Q(pk=OuterRef("id"))
+            is_shown = Exists(visible(user, kind.model).filter(its_record))
+            is_deleted = ~Exists(kind.model._base_manager.filter(its_record))
+            trail[kind] = rows if user.is_manager else rows.filter(is_shown | is_deleted)
+    return trail
+
+
+def changes(trail: Trail, start: int, stop: int) -> list[Change]:
+    """A stretch of the trail, newest first. The database merges the kinds, each along its index of time."""
+    if not trail:
+        return []
+    first, *others = (
+        rows.values(audit_time=F(kind.when), audit_kind=Value(kind.name), audit_row=F("pk"))
+        for kind, rows in trail.items()
+    )
+    merged = first.union(*others, all=True).order_by("-audit_time", "audit_kind", "-audit_row")
+    keys = [(key["audit_kind"], key["audit_row"]) for key in merged[start:stop]]
+    by_kind = defaultdict(list)
+    for name, pk in keys:
+        by_kind[name].append(pk)
+    named = Named()
+    rows = {name: _load(kinds()[name], pks, named) for name, pks in by_kind.items()}
+    return [_change(kinds()[name], rows[name][pk], named) for name, pk in keys]
+
+
+def _kind_of(model: Any) -> Kind | None:
+    if issubclass(model, Record):
+        return Kind(model)
+    names = [field.name for field in model._meta.fields]
+    verbs = [name[:-3] for name in names if name.endswith("_by") and f"{name[:-3]}_at" in names]
+    if "observed_at" in names:
+        # Observations come by the million, and each shows who entered it where it is listed.
+        verbs = [verb for verb in verbs if verb != "entered"]
+    return Kind(model, f"{verbs[0]}_by", f"{verbs[0]}_at") if verbs and hasattr(model, "access") else None
+
+
+@cache
+def _path(model: Any, target: Any) -> list[Any]:
+    """The shortest chain of relations from one kind of record to another; empty if there is none."""
+    chains: list[list[Any]] = [[]]
+    seen = {model, Specimen} - {target}
+    for chain in chains:
+        meta = (chain[-1].related_model if chain else model)._meta
+        for field in (*meta.fields, *meta.many_to_many):
+            if field.related_model is target:
+                return [*chain, field]
+            if field.is_relation and field.related_model not in seen:
+                seen.add(field.related_model)
+                chains.append([*chain, field])
+    return []
+
+
+def _about(kind: Kind, specimen: Specimen) -> Q:
+    model = kind.model
+    if model is Specimen:
+        return Q(id=specimen.pk)
+    if model in RESTS_ON:
+        return Q(id__in=model.objects.filter(**{RESTS_ON[model]: specimen}).values("pk"))
+    about = Q()
+    for target in (specimen, specimen.set):
+        if chain := _path(model, type(target)):
+            leads_to_it = Q(**{"__".join(field.name for field in chain): target})
+            if any(field.many_to_many for field in chain):  # History has no such fields.
+                leads_to_it = Q(id__in=model._base_manager.filter(leads_to_it).values("pk"))
+            about |= leads_to_it
+    return about
+
+
+def _load(kind: Kind, pks: list[int], named: Named) -> dict[int, Any]:
+    """The rows by key. One of a history is given its `earlier` state."""
+    rows = kind.rows().select_related(kind.who)
+    if not kind.is_history:
+        return rows.select_related(*(f.name for f in kind.model._meta.fields if f.is_relation)).in_bulk(pks)
+    before = kind.rows().filter(id=OuterRef("id"), pk__lt=OuterRef("pk")).order_by("-pk")
+    states = rows.annotate(earlier_pk=Subquery(before.values("pk")[:1])).in_bulk(pks)
+    earlier = kind.rows().in_bulk([state.earlier_pk for state in states.values() if state.earlier_pk])
+    for state in states.values():
+        state.earlier = earlier.get(state.earlier_pk)
+        named.expect(kind.model, state.id)
+        named.expect_keys(state.tracked_fields, state)
+        named.expect_keys(state.tracked_fields, state.earlier)
+    return states
+
+
+def _change(kind: Kind, row: Any, named: Named) -> Change:
+    if kind.is_history:
+        return change_between(row.earlier, row, named)
+    reasons = [field.name for field in row._meta.fields if field.name.endswith("reason")]
+    others = [field for field in row._meta.fields if field.name not in ("id", kind.who, kind.when, *reasons)]
+    change = Change(
+        when=getattr(row, kind.when),
+        who=getattr(row, kind.who),
+        what=kind.who.removesuffix("_by").capitalize(),
+        why=" ".join(getattr(row, name) for name in reasons),
+        fields=differences(others, None, row, named),
+        subject=name_of(row),
+        url=url_of(row),
+        is_first=True,
+    )
+    return _worded(row, change)
+
+
+@singledispatch
+def _worded(row: Any, change: Change) -> Change:
+    """Tables that hold an old and a new value say so in their own way."""
+    return change
+
+
+@_worded.register
+def _access(row: AccessChange, change: Change) -> Change:
+    fields = [FieldChange(row.label, row.old, row.new)]
+    return change._replace(what="Changed", subject=str(row), fields=fields, is_first=False)
+
+
+@_worded.register
+def _amendment(row: Amendment, change: Change) -> Change:
+    old, new, specimen = row.reading, row.replacement, row.reading.test.specimen
+    label = "gauge value (mm)" if old.from_gauge else "deformation (mm)"
+    fields = [FieldChange(label, millimetres(old.value_mm), millimetres(new.value_mm) if new else NOTHING)]
+    if new and new.from_gauge != old.from_gauge:
+        kinds_of_value = ["deformation", "gauge value"]
+        fields.append(FieldChange("read as", kinds_of_value[old.from_gauge], kinds_of_value[new.from_gauge]))
+    if new and new.observed_at != old.observed_at:
+        fields.append(FieldChange("observed at", moment(old.observed_at), moment(new.observed_at)))
+    return change._replace(
+        what="Corrected" if new else "Voided",
+        subject=f"Reading of {specimen} at {moment(old.observed_at)}",
+        url=specimen.get_absolute_url(),
+        fields=fields,
+        is_first=False,
+    )

@@ -1,0 +1,43 @@
+"""Changing people and the members of projects, on the record."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from specimens.access import require_write
+from specimens.models.access_changes import AccessChange
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.services.history import differences
+
+RECORDED = [field for field in User._meta.fields if field.name not in ("id", "password", "last_login")]
+
+
+@transaction.atomic
+def save(*, user: User, person: User, reason: str = "") -> User:
+    require_write(user, person)
+    stored = User.objects.select_for_update(no_key=True).filter(pk=person.pk).first()
+    person.save()
+    AccessChange.objects.bulk_create(
+        AccessChange(person=person, reason=reason, made_by=user, **change._asdict())
+        for change in differences(RECORDED, stored, person)
+    )
+    return person
+
+
+@transaction.atomic
+def set_members(*, user: User, project: Project, members: Iterable[User], reason: str = "") -> None:
+    require_write(user, project)
+    before, after = set(project.members.all()), set(members)
+    project.members.set(after)
+    AccessChange.objects.bulk_create(
+        AccessChange(
+            person=person,
+            label=f"member of {project.code}",
+            old="yes" if person in before else "no",
+            new="yes" if person in after else "no",
+            reason=reason,
+            made_by=user,
+        )
+        for person in before ^ after
+    )
