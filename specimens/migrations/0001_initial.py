@@ -1,6 +1,7 @@
 import django.contrib.auth.validators
 import django.core.validators
 import django.db.models.deletion
+import django.db.models.functions.text
 import django.utils.timezone
 import simple_history.models
 from django.conf import settings
@@ -403,6 +404,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="BreakingMethod",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(max_length=30, verbose_name="test")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "limits",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="Those left out take their defaults."
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "test method",
+                "ordering": ["pk"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("kind", "name"), name="method_once_per_test")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="CreepTest",
             fields=[
                 (
@@ -498,6 +526,49 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="HistoricalBreakingMethod",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(max_length=30, verbose_name="test")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "limits",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="Those left out take their defaults."
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical test method",
+                "verbose_name_plural": "historical test methods",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
             name="HistoricalCreepMethod",
@@ -775,6 +846,69 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalProperty",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(help_text="Such as: Slump.", max_length=100)),
+                ("unit", models.CharField(blank=True, max_length=20)),
+                (
+                    "lowest",
+                    specimens.models.base.Quantity(
+                        blank=True, null=True, verbose_name="lowest plausible value"
+                    ),
+                ),
+                (
+                    "highest",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        help_text="A value beyond these is questioned.",
+                        null=True,
+                        verbose_name="highest plausible value",
+                    ),
+                ),
+                (
+                    "step",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty to leave it unrounded.",
+                        null=True,
+                        verbose_name="report to the nearest",
+                    ),
+                ),
+                ("key", models.SlugField(blank=True, editable=False, max_length=30)),
+                ("built_in", models.BooleanField(default=False, editable=False)),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical property",
+                "verbose_name_plural": "historical properties",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="HistoricalRoom",
             fields=[
                 (
@@ -966,6 +1100,71 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalBarSetup",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("diameter_mm", specimens.models.base.Size(verbose_name="bars' diameter (mm)")),
+                ("modulus_gpa", specimens.models.base.Size(verbose_name="bars' modulus (GPa)")),
+                ("density_kg_m3", specimens.models.base.Size(verbose_name="bars' density (kg/m³)")),
+                (
+                    "incident_gauge_mm",
+                    specimens.models.base.Size(verbose_name="incident gauge to specimen (mm)"),
+                ),
+                (
+                    "transmitted_gauge_mm",
+                    specimens.models.base.Size(verbose_name="specimen to transmitted gauge (mm)"),
+                ),
+                (
+                    "strain_per_unit",
+                    specimens.models.base.Size(
+                        help_text="Of the trace's values, such as strain per volt.",
+                        verbose_name="strain per unit",
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        limit_choices_to={"kind": "hopkinson_bar"},
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical bar set-up",
+                "verbose_name_plural": "historical bar set-ups",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="GaugeSegment",
             fields=[
                 (
@@ -1055,6 +1254,48 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["calibrated_on", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="BarSetup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("diameter_mm", specimens.models.base.Size(verbose_name="bars' diameter (mm)")),
+                ("modulus_gpa", specimens.models.base.Size(verbose_name="bars' modulus (GPa)")),
+                ("density_kg_m3", specimens.models.base.Size(verbose_name="bars' density (kg/m³)")),
+                (
+                    "incident_gauge_mm",
+                    specimens.models.base.Size(verbose_name="incident gauge to specimen (mm)"),
+                ),
+                (
+                    "transmitted_gauge_mm",
+                    specimens.models.base.Size(verbose_name="specimen to transmitted gauge (mm)"),
+                ),
+                (
+                    "strain_per_unit",
+                    specimens.models.base.Size(
+                        help_text="Of the trace's values, such as strain per volt.",
+                        verbose_name="strain per unit",
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.OneToOneField(
+                        limit_choices_to={"kind": "hopkinson_bar"},
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="bar_setup",
+                        to="specimens.instrument",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "bar set-up",
             },
         ),
         migrations.CreateModel(
@@ -1913,6 +2154,57 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="Property",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(help_text="Such as: Slump.", max_length=100)),
+                ("unit", models.CharField(blank=True, max_length=20)),
+                (
+                    "lowest",
+                    specimens.models.base.Quantity(
+                        blank=True, null=True, verbose_name="lowest plausible value"
+                    ),
+                ),
+                (
+                    "highest",
+                    specimens.models.base.Quantity(
+                        blank=True,
+                        help_text="A value beyond these is questioned.",
+                        null=True,
+                        verbose_name="highest plausible value",
+                    ),
+                ),
+                (
+                    "step",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty to leave it unrounded.",
+                        null=True,
+                        verbose_name="report to the nearest",
+                    ),
+                ),
+                ("key", models.SlugField(blank=True, editable=False, max_length=30, unique=True)),
+                ("built_in", models.BooleanField(default=False, editable=False)),
+            ],
+            options={
+                "verbose_name_plural": "properties",
+                "ordering": ["pk"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        django.db.models.functions.text.Lower("name"),
+                        name="property_named_once",
+                        violation_error_message="There is such a property already.",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Reading",
             fields=[
                 (
@@ -2186,6 +2478,113 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Result",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(db_index=False, max_length=30, verbose_name="test")),
+                (
+                    "number",
+                    models.PositiveIntegerField(
+                        default=1, help_text="Counts the results of a test on a specimen."
+                    ),
+                ),
+                ("tested_at", specimens.models.base.Moment(db_index=True)),
+                ("inputs", models.JSONField(default=dict)),
+                ("note", models.CharField(blank=True, max_length=500)),
+                (
+                    "answers",
+                    models.JSONField(
+                        blank=True, default=list, help_text="To questions on how to read the file."
+                    ),
+                ),
+                ("method_name", models.CharField(blank=True, max_length=100)),
+                (
+                    "limits",
+                    models.JSONField(blank=True, default=dict, help_text="The method's, as they then were."),
+                ),
+                (
+                    "setup",
+                    models.JSONField(blank=True, default=dict, help_text="The instrument's, as it then was."),
+                ),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("live", "Live"), ("superseded", "Corrected"), ("void", "Void")],
+                        default="live",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "retired_for",
+                    models.CharField(
+                        blank=True, max_length=500, verbose_name="why it was corrected or voided"
+                    ),
+                ),
+                (
+                    "unread",
+                    models.BooleanField(default=False, help_text="A worker has yet to read the file."),
+                ),
+                ("digest", models.JSONField(blank=True, null=True)),
+                ("question", models.JSONField(blank=True, null=True)),
+                ("outcome", models.JSONField(blank=True, default=dict)),
+                ("age_days", models.FloatField(blank=True, null=True)),
+                ("nominal_age_days", models.FloatField(blank=True, null=True)),
+                (
+                    "corrects",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="correction",
+                        to="specimens.result",
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="specimens.instrument",
+                    ),
+                ),
+                (
+                    "method",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="specimens.breakingmethod",
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="specimens.specimen",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="PlannedTest",
             fields=[
                 (
@@ -2222,6 +2621,60 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["due_at", "pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Measurement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.FloatField(help_text="Unrounded, in the property's unit.")),
+                ("step", models.FloatField(help_text="What it is reported to.", null=True)),
+                ("lower_bound", models.BooleanField(help_text="The true value is at least this.")),
+                (
+                    "flagged",
+                    models.BooleanField(
+                        help_text="The test departed from its method, or the value is in doubt."
+                    ),
+                ),
+                (
+                    "age_days",
+                    models.FloatField(
+                        help_text="When it was tested; empty if the set has no date.", null=True
+                    ),
+                ),
+                (
+                    "nominal_age_days",
+                    models.FloatField(help_text="The planned age, or else the age rounded.", null=True),
+                ),
+                (
+                    "property",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="measurements",
+                        to="specimens.property",
+                    ),
+                ),
+                (
+                    "result",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="measurements",
+                        to="specimens.result",
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="measurements",
+                        to="specimens.specimen",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="HistoricalPlannedTest",
@@ -2504,6 +2957,64 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Specification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "age_days",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty for any age.",
+                        null=True,
+                        verbose_name="at the age of (days)",
+                    ),
+                ),
+                (
+                    "min_mean",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="mean at least"),
+                ),
+                (
+                    "min_single",
+                    specimens.models.base.Quantity(
+                        blank=True, null=True, verbose_name="each result at least"
+                    ),
+                ),
+                (
+                    "max_mean",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="mean at most"),
+                ),
+                (
+                    "max_single",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="each result at most"),
+                ),
+                (
+                    "property",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="specifications",
+                        to="specimens.property",
+                    ),
+                ),
+                (
+                    "set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="specifications",
+                        to="specimens.specimenset",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["property_id", "age_days"],
+            },
+        ),
+        migrations.CreateModel(
             name="HistoricalSpecimen",
             fields=[
                 (
@@ -2588,6 +3099,90 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalSpecification",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "age_days",
+                    specimens.models.base.Size(
+                        blank=True,
+                        help_text="Empty for any age.",
+                        null=True,
+                        verbose_name="at the age of (days)",
+                    ),
+                ),
+                (
+                    "min_mean",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="mean at least"),
+                ),
+                (
+                    "min_single",
+                    specimens.models.base.Quantity(
+                        blank=True, null=True, verbose_name="each result at least"
+                    ),
+                ),
+                (
+                    "max_mean",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="mean at most"),
+                ),
+                (
+                    "max_single",
+                    specimens.models.base.Quantity(blank=True, null=True, verbose_name="each result at most"),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "property",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.property",
+                    ),
+                ),
+                (
+                    "set",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.specimenset",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical specification",
+                "verbose_name_plural": "historical specifications",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="StoredFile",
             fields=[
                 (
@@ -2615,6 +3210,17 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="result",
+            name="file",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="results",
+                to="specimens.storedfile",
+            ),
         ),
         migrations.CreateModel(
             name="Note",
@@ -2660,6 +3266,147 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="HistoricalResult",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("kind", models.SlugField(db_index=False, max_length=30, verbose_name="test")),
+                (
+                    "number",
+                    models.PositiveIntegerField(
+                        default=1, help_text="Counts the results of a test on a specimen."
+                    ),
+                ),
+                ("tested_at", specimens.models.base.Moment(db_index=True)),
+                ("inputs", models.JSONField(default=dict)),
+                ("note", models.CharField(blank=True, max_length=500)),
+                (
+                    "answers",
+                    models.JSONField(
+                        blank=True, default=list, help_text="To questions on how to read the file."
+                    ),
+                ),
+                ("method_name", models.CharField(blank=True, max_length=100)),
+                (
+                    "limits",
+                    models.JSONField(blank=True, default=dict, help_text="The method's, as they then were."),
+                ),
+                (
+                    "setup",
+                    models.JSONField(blank=True, default=dict, help_text="The instrument's, as it then was."),
+                ),
+                ("entered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("live", "Live"), ("superseded", "Corrected"), ("void", "Void")],
+                        default="live",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "retired_for",
+                    models.CharField(
+                        blank=True, max_length=500, verbose_name="why it was corrected or voided"
+                    ),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "entered_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "method",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.breakingmethod",
+                    ),
+                ),
+                (
+                    "instrument",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.instrument",
+                    ),
+                ),
+                (
+                    "corrects",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.result",
+                    ),
+                ),
+                (
+                    "specimen",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.specimen",
+                    ),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="specimens.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical result",
+                "verbose_name_plural": "historical results",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
             name="HistoricalNote",
@@ -2899,6 +3646,33 @@ class Migration(migrations.Migration):
                 ),
                 name="set_is_of_material_or_mix",
                 violation_error_message="Choose either a material or a mix design.",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="specification",
+            constraint=models.UniqueConstraint(
+                fields=("set", "property", "age_days"), name="specified_once_per_age"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="specification",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("age_days", None)),
+                fields=("set", "property"),
+                name="specified_once_for_any_age",
+                violation_error_message="This set has such a specification already.",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="result",
+            index=models.Index(condition=models.Q(("unread", True)), fields=["id"], name="unread_results"),
+        ),
+        migrations.AddConstraint(
+            model_name="result",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "live")),
+                fields=("specimen", "kind", "number"),
+                name="one_live_result",
             ),
         ),
     ]

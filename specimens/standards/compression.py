@@ -21,10 +21,9 @@ OTHER_AGE_SHARE = 0.02
 
 @dataclass(frozen=True)
 class Strength:
-    """`mpa` is corrected for shape and unrounded: take means of it, and print `reported_mpa`."""
+    """`mpa` is corrected for shape and unrounded."""
 
     mpa: float
-    reported_mpa: float
     shape_factor: float
     flags: tuple[str, ...]
 
@@ -34,7 +33,6 @@ def strength(
     area_mm2: float,
     length_to_diameter: float | None = None,
     factors: Pairs = (),
-    step_mpa: float = 0.1,
 ) -> Strength:
     """Peak force over measured area. A cylinder is corrected only if the method has `factors`."""
     if not (0 < peak_force_n < math.inf and 0 < area_mm2 < math.inf):
@@ -45,7 +43,7 @@ def strength(
     flags = []
     if factor != 1 and not low <= measured_mpa <= high:
         flags.append(f"The shape factor {factor:.3f} is stated for {low} to {high} MPa only.")
-    return Strength(factor * measured_mpa, half_up(factor * measured_mpa, step_mpa), factor, tuple(flags))
+    return Strength(factor * measured_mpa, factor, tuple(flags))
 
 
 def shape_factor(length_to_diameter: float, factors: Pairs = ASTM_C39_FACTORS) -> float:

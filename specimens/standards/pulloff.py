@@ -1,27 +1,19 @@
 """Pull-off strength of a coating by EN 1542 and ASTM D4541 or D7234."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from specimens.standards import verdicts
 from specimens.standards.loads import circle_area_mm2
 
 
 @dataclass(frozen=True)
 class Rules:
-    """EN 1542's by default. ASTM D4541 plans three pulls, and has no fixed rate."""
+    """EN 1542's by default. ASTM D4541 has no fixed rate."""
 
-    planned_pulls: int = 5
-    min_valid_pulls: int = 3
-    step_mpa: float = 0.1
     rate_mpa_s: float | None = 0.05
     rate_tolerance_mpa_s: float = 0.01
     max_seconds: float | None = 100
     max_glue_pct: float = 25
-
-
-DEFAULT_RULES = Rules()
 
 
 @dataclass(frozen=True)
@@ -35,7 +27,6 @@ class Pull:
     coating_pct: float = 0
     glue_pct: float = 0
     rate_mpa_s: float | None = None
-    voided: bool = False
 
     def __post_init__(self) -> None:
         if not (0 <= self.force_n < math.inf and 0 < self.diameter_mm < math.inf):
@@ -64,66 +55,24 @@ class Pull:
 
     @property
     def mpa(self) -> float:
-        return strength_mpa(self.force_n, self.diameter_mm)
+        return self.force_n / circle_area_mm2(self.diameter_mm)
 
-    def is_valid(self, rules: Rules = DEFAULT_RULES) -> bool:
-        return not self.voided and self.glue_pct <= rules.max_glue_pct
+    @property
+    def is_lower_bound(self) -> bool:
+        """Where the substrate failed, the bond is at least this strong."""
+        return self.mode == "substrate"
 
+    def glue_failed(self, rules: Rules) -> bool:
+        return self.glue_pct > rules.max_glue_pct
 
-@dataclass(frozen=True)
-class FieldResult:
-    """`valid` has an entry for each pull, since a void one stays listed."""
-
-    valid: tuple[bool, ...]
-    summary: verdicts.Summary | None
-    verdict: verdicts.Verdict
-    lower_bound: bool
-    flags: tuple[str, ...]
-
-
-def strength_mpa(force_n: float, diameter_mm: float) -> float:
-    return force_n / circle_area_mm2(diameter_mm)
-
-
-def evaluate(
-    pulls: Sequence[Pull],
-    min_mean_mpa: float | None = None,
-    min_single_mpa: float | None = None,
-    rules: Rules = DEFAULT_RULES,
-) -> FieldResult:
-    """The result of one test field, from its valid pulls."""
-    valid = [pull for pull in pulls if pull.is_valid(rules)]
-    strengths = [pull.mpa for pull in valid]
-    flags = [flag for number, pull in enumerate(pulls, 1) for flag in _flags(number, pull, rules)]
-    if len(pulls) < rules.planned_pulls:
-        flags.append(f"Pulls made: {len(pulls)} of the {rules.planned_pulls} that the method asks for.")
-    lower_bound = any(pull.mode == "substrate" for pull in valid)
-    if lower_bound:
-        flags.append("Where the substrate failed, the bond is at least as strong as the result.")
-    verdict = verdicts.judge(
-        strengths,
-        min_mean=min_mean_mpa,
-        min_single=min_single_mpa,
-        min_count=rules.min_valid_pulls,
-        step=rules.step_mpa,
-    )
-    summary = verdicts.summarise(strengths, max_range_pct=None)
-    return FieldResult(
-        tuple(pull.is_valid(rules) for pull in pulls), summary, verdict, lower_bound, tuple(flags)
-    )
-
-
-def _flags(number: int, pull: Pull, rules: Rules) -> list[str]:
-    if not pull.is_valid(rules):
-        return [f"Pull {number} is void" + ("." if pull.voided else ": the glue failed.")]
-    if not pull.rate_mpa_s:
-        return []
-    flags = []
-    if rules.rate_mpa_s and round(abs(pull.rate_mpa_s - rules.rate_mpa_s), 9) > rules.rate_tolerance_mpa_s:
-        flags.append(
-            f"Pull {number} was loaded at {pull.rate_mpa_s:g} MPa/s, "
-            f"outside {rules.rate_mpa_s:g} ± {rules.rate_tolerance_mpa_s:g}."
-        )
-    if rules.max_seconds and (seconds := pull.mpa / pull.rate_mpa_s) > rules.max_seconds:
-        flags.append(f"Pull {number} took {seconds:.0f} s, more than {rules.max_seconds:g} s.")
-    return flags
+    def flags(self, rules: Rules) -> list[str]:
+        flags = [] if self.mode else ["The failure mode was not recorded."]
+        if not (rate := self.rate_mpa_s):
+            return flags
+        if rules.rate_mpa_s and round(abs(rate - rules.rate_mpa_s), 9) > rules.rate_tolerance_mpa_s:
+            flags.append(
+                f"Loaded at {rate:g} MPa/s, outside {rules.rate_mpa_s:g} ± {rules.rate_tolerance_mpa_s:g}."
+            )
+        if rules.max_seconds and (seconds := self.mpa / rate) > rules.max_seconds:
+            flags.append(f"The pull took {seconds:.0f} s, more than {rules.max_seconds:g} s.")
+        return flags

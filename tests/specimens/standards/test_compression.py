@@ -3,6 +3,7 @@ import pytest
 from specimens.standards import compression, verdicts
 from specimens.standards.compression import ASTM_C39_FACTORS
 from specimens.standards.loads import circle_area_mm2
+from specimens.standards.reporting import reported
 
 
 def test_three_cylinders_with_a_wide_range():
@@ -10,7 +11,7 @@ def test_three_cylinders_with_a_wide_range():
     results = [
         compression.strength(force, area, 100 / 50.1, ASTM_C39_FACTORS) for force in (11400, 11900, 9100)
     ]
-    assert [result.reported_mpa for result in results] == [5.8, 6.0, 4.6]
+    assert [reported(result.mpa, 0.1) for result in results] == ["5.8", "6.0", "4.6"]
     summary = verdicts.summarise([result.mpa for result in results])
     assert summary.flags == ("The range is 26 % of the mean, above 15 %.",)
 
@@ -23,7 +24,7 @@ def test_shape_factors(ratio, factor):
 def test_only_a_method_with_factors_corrects_and_says_where_they_hold():
     assert compression.strength(50_000, 1000, 1.0).mpa == 50
     corrected = compression.strength(50_000, 1000, 1.0, ASTM_C39_FACTORS)
-    assert corrected.reported_mpa == 43.5
+    assert corrected.mpa == 43.5
     assert "14 to 41 MPa" in corrected.flags[0]
     with pytest.raises(ValueError, match="at least 1"):
         compression.shape_factor(0.8)

@@ -1,0 +1,100 @@
+"""Fields for the inputs and limits of a kind of test. They check the form, the API and imports alike."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from specimens.breaking.kind import Fields, Values
+from specimens.models.base import positive, sound
+from specimens.web.inputs import NumberField
+from specimens.wording import NOTHING
+
+
+def number(label: str, initial: float | None = None, **options: Any) -> NumberField:
+    return NumberField(label=label, initial=initial, validators=[sound], **options)
+
+
+def size(label: str, initial: float | None = None, **options: Any) -> NumberField:
+    """A number above zero."""
+    return NumberField(label=label, initial=initial, validators=[sound, positive], **options)
+
+
+def count(label: str, initial: int) -> forms.IntegerField:
+    return forms.IntegerField(label=label, initial=initial, min_value=1, max_value=30)
+
+
+def choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices={"": NOTHING, **choices}, required=False)
+
+
+def text(label: str, help_text: str = "") -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, max_length=200, required=False)
+
+
+def set_limits(*, step: float, min_results: int, max_range_pct: float | None) -> Fields:
+    """The limits by which a set is summed up and judged."""
+    return {
+        "step": size("Report to the nearest", step),
+        "min_results": count("Valid results that a verdict needs", min_results),
+        "max_range_pct": size("Flag a range above (% of the mean)", max_range_pct, required=False),
+    }
+
+
+class PairsField(forms.Field):
+    """A small table, typed as `1: 0.87; 1.25: 0.93`."""
+
+    widget = forms.TextInput({"size": 50})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "; ".join(f"{a:g}: {b:g}" for a, b in value) if isinstance(value, list | tuple) else value
+
+    def to_python(self, value: Any) -> list[list[float]]:
+        rows = value or []
+        if isinstance(rows, str):
+            rows = [part.split(":") for part in re.split(r"[;\n]", rows) if part.strip()]
+        if not isinstance(rows, list | tuple) or not all(
+            isinstance(row, list | tuple) and len(row) == 2 for row in rows
+        ):
+            raise ValidationError("Give pairs of numbers, such as 1: 0.87; 1.25: 0.93.")
+        pairs = sorted([size("").clean(cell) for cell in row] for row in rows)
+        if len({first for first, _ in pairs}) < len(pairs):
+            raise ValidationError("Two pairs begin with the same number.")
+        return pairs
+
+
+def checked(fields: Fields, given: Any) -> Values:
+    """Typed values for the fields. One that is not given takes its default."""
+    if not isinstance(given, dict):
+        raise ValidationError("Give names with their values.")
+    values, faults = {}, {}
+    for name in given.keys() - fields.keys():
+        faults[name] = [f"There is no {name!r} here, only {', '.join(fields)}."]
+    for name, field in fields.items():
+        try:
+            values[name] = field.clean(given.get(name, field.initial))
+        except ValidationError as error:
+            faults[name] = error.messages
+    if faults:
+        raise ValidationError(faults)
+    return values
+
+
+def is_given(value: Any) -> bool:
+    return value not in (None, "", [])
+
+
+def worded(fields: Fields, values: Values) -> dict[str, str]:
+    """Labels with the values that were given, as they were typed."""
+    return {
+        str(field.label): _worded(field, values[name])
+        for name, field in fields.items()
+        if is_given(values.get(name))
+    }
+
+
+def _worded(field: Any, value: Any) -> str:
+    if isinstance(field, forms.ChoiceField):
+        return str(dict(field.widget.choices).get(value, value))
+    return field.widget.format_value(field.prepare_value(value))

@@ -1,0 +1,98 @@
+"""What a kind of test declares. docs/breaking-tests.md shows how to add one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+
+from specimens.charts import Spec
+from specimens.models.instruments import Instrument
+from specimens.models.specimens import Specimen
+
+if TYPE_CHECKING:
+    from specimens.tables.table import Table
+
+Fields = Mapping[str, forms.Field]
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Yield:
+    """A property that a test gives: how it is rounded, and the plausible range that a new lab starts with."""
+
+    key: str
+    name: str
+    unit: str
+    step: float | None
+    lowest: float | None = None
+    highest: float | None = None
+
+
+@dataclass(frozen=True)
+class Observed:
+    """All that a calculation may use."""
+
+    specimen: Specimen
+    inputs: Values
+    limits: Values
+    setup: Values
+    digest: Values | None
+    """What `Kind.read` made of the file; None if the result was typed."""
+    age_days: float | None
+    planned_days: float | None
+
+
+@dataclass
+class Outcome:
+    values: dict[str, float] = field(default_factory=dict)
+    """By property, unrounded."""
+    flags: list[str] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)
+    """Steps of the calculation that a reader needs in order to check it."""
+    lower_bound: bool = False
+    excluded: str = ""
+    """Why the method does not count this result. It stays listed."""
+    problem: str = ""
+    """Why a file gave no result."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    key: str
+    label: str
+    inputs: Fields
+    yields: tuple[Yield, ...]
+    calculate: Callable[[Observed], Outcome]
+    """Raises ValueError, in words for the person at the bench, if there is no sound result."""
+
+    conditions: Fields = field(default_factory=dict)
+    """Further inputs, typed once for all the results on a form."""
+    repeat: str = ""
+    """What one of several results on a specimen is called, such as "pull". Empty if there is only one."""
+    instrument: Instrument.Kind | None = None
+    setup: Callable[[Instrument], Values] | None = None
+    """The instrument's constants, of which a result keeps a copy."""
+
+    limits: Fields = field(default_factory=dict)
+    """What a manager may edit in a method; `initial` is the default. `fields.set_limits` gives the usual."""
+    methods: Mapping[str, Values] = field(default_factory=dict)
+    """The methods that a new lab starts with, and where each departs from the defaults."""
+
+    read: "Callable[[Table, Observed], Values] | None" = None
+    """Runs in a worker, and boils an uploaded file down to a small digest."""
+    file_label: str = ""
+    file_replaces: tuple[str, ...] = ()
+    """The inputs that are typed if there is no file."""
+    adjustments: Fields = field(default_factory=dict)
+    """Further inputs that steer `read`, set by hand once the file has been seen."""
+    adjusting_template: str = ""
+    charts: Callable[[Observed], dict[str, Spec]] | None = None
+    """By title."""
+
+    @property
+    def fields(self) -> Fields:
+        return {**self.inputs, **self.conditions, **self.adjustments}
+
+    def limits_of(self, method: str) -> Values:
+        return {name: limit.initial for name, limit in self.limits.items()} | self.methods[method]

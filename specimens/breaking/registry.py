@@ -1,0 +1,53 @@
+"""The kinds of test: one for each module in `kinds`, and one for each property that a manager defined."""
+
+from functools import cache
+from typing import Any
+
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
+
+from specimens.breaking.fields import number
+from specimens.breaking.kind import Kind, Outcome, Yield
+from specimens.discovery import import_modules_of
+from specimens.models.properties import BreakingMethod, Property
+
+
+@cache
+def calculated_kinds() -> dict[str, Kind]:
+    return {module.KIND.key: module.KIND for module in import_modules_of("specimens.breaking.kinds")}
+
+
+def all_kinds() -> dict[str, Kind]:
+    defined = Property.objects.filter(built_in=False)
+    return calculated_kinds() | {one.key: _typed_kind(one) for one in defined}
+
+
+def kind_of(key: str) -> Kind:
+    return calculated_kinds().get(key) or all_kinds()[key]
+
+
+def _typed_kind(defined: Property) -> Kind:
+    return Kind(
+        key=defined.key,
+        label=defined.name,
+        inputs={"value": number(f"As measured ({defined.unit})" if defined.unit else "As measured")},
+        yields=(Yield(defined.key, defined.name, defined.unit, defined.step),),
+        calculate=lambda observed: Outcome({defined.key: observed.inputs["value"]}),
+        repeat="measurement",
+    )
+
+
+@receiver(post_migrate)
+def install_kinds(app_config: Any, **_: Any) -> None:
+    if app_config.label == "specimens":
+        for kind in calculated_kinds().values():
+            install(kind)
+
+
+def install(kind: Kind) -> None:
+    """Give the lab the kind's properties and methods. What a manager has edited stays."""
+    for one in kind.yields:
+        Property.objects.get_or_create(key=one.key, defaults=vars(one) | {"built_in": True})
+    if not BreakingMethod.objects.filter(kind=kind.key).exists():
+        for name in kind.methods:
+            BreakingMethod.objects.create(kind=kind.key, name=name, limits=kind.limits_of(name))

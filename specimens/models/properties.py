@@ -1,0 +1,138 @@
+"""What the lab measures, the methods that it follows, and the limits that a set must meet."""
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Lower
+from django.utils.text import slugify
+
+from specimens.access import Access, Role
+from specimens.models.base import Quantity, Record, Size
+from specimens.models.specimens import SpecimenSet
+
+KEY_LENGTH = 30
+
+
+class Property(Record):
+    """Built-in ones come from a calculated test. Any other is typed as it was measured."""
+
+    access = Access(None, read=Role.CLIENT, write=Role.MANAGER)
+
+    name = models.CharField(max_length=100, help_text="Such as: Slump.")
+    unit = models.CharField(max_length=20, blank=True)
+    lowest = Quantity("lowest plausible value", null=True, blank=True)
+    highest = Quantity(
+        "highest plausible value", null=True, blank=True, help_text="A value beyond these is questioned."
+    )
+    step = Size("report to the nearest", null=True, blank=True, help_text="Empty to leave it unrounded.")
+    key = models.SlugField(max_length=KEY_LENGTH, unique=True, blank=True, editable=False)
+    built_in = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "properties"
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"),
+                name="property_named_once",
+                violation_error_message="There is such a property already.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def clean(self) -> None:
+        if self.lowest is not None and self.highest is not None and self.lowest >= self.highest:
+            raise ValidationError({"highest": "This must be above the lowest plausible value."})
+        if not self.pk:
+            self.key = self._free_key()
+        elif Property.objects.filter(pk=self.pk).exclude(unit=self.unit).exists() and (
+            self.built_in or self.measurements.exists() or self.specifications.exists()
+        ):
+            raise ValidationError({"unit": "Values are stored in the present unit, so it cannot change."})
+
+    def doubt_of(self, value: float) -> str:
+        if self.lowest is not None and value < self.lowest:
+            return f"{self} is {value:.6g}, below the lowest plausible value of {self.lowest:g}."
+        if self.highest is not None and value > self.highest:
+            return f"{self} is {value:.6g}, above the highest plausible value of {self.highest:g}."
+        return ""
+
+    def _free_key(self) -> str:
+        """It also names the property's test, so it must differ from the key of any other."""
+        taken = {*Property.objects.values_list("key", flat=True)}
+        taken |= {*BreakingMethod.objects.values_list("kind", flat=True)}
+        stem = slugify(self.name).replace("-", "_")[: KEY_LENGTH - 5] or "property"
+        keys = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2))]
+        return next(key for key in keys if key not in taken)
+
+
+class BreakingMethod(Record):
+    """The limits of a standard, which a lab checks against its own copy and may edit."""
+
+    access = Access(None, read=Role.CLIENT, write=Role.MANAGER)
+
+    kind = models.SlugField("test", max_length=KEY_LENGTH)
+    name = models.CharField(max_length=100)
+    limits = models.JSONField(default=dict, blank=True, help_text="Those left out take their defaults.")
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = "test method"
+        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="method_once_per_test")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        # The kinds are built on the models, so they cannot be loaded with them.
+        from specimens.breaking import fields, registry
+
+        kinds = registry.calculated_kinds()
+        if self.kind not in kinds:
+            raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
+        self.limits = fields.checked(kinds[self.kind].limits, self.limits)
+
+
+class Specification(Record):
+    access = Access("set__project")
+
+    LIMITS = ("min_mean", "min_single", "max_mean", "max_single")
+
+    set = models.ForeignKey(SpecimenSet, models.CASCADE, related_name="specifications")
+    property = models.ForeignKey(Property, models.PROTECT, related_name="specifications")
+    age_days = Size("at the age of (days)", null=True, blank=True, help_text="Empty for any age.")
+    min_mean = Quantity("mean at least", null=True, blank=True)
+    min_single = Quantity("each result at least", null=True, blank=True)
+    max_mean = Quantity("mean at most", null=True, blank=True)
+    max_single = Quantity("each result at most", null=True, blank=True)
+
+    class Meta:
+        ordering = ["property_id", "age_days"]
+        constraints = [
+            models.UniqueConstraint(fields=["set", "property", "age_days"], name="specified_once_per_age"),
+            models.UniqueConstraint(
+                fields=["set", "property"],
+                condition=Q(age_days=None),
+                name="specified_once_for_any_age",
+                violation_error_message="This set has such a specification already.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Specification of {self.set}: {self.property}"
+
+    def get_absolute_url(self) -> str:
+        return self.set.get_absolute_url()
+
+    def limits(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in self.LIMITS if getattr(self, name) is not None}
+
+    def clean(self) -> None:
+        lower = [limit for name, limit in self.limits().items() if name.startswith("min")]
+        upper = [limit for name, limit in self.limits().items() if name.startswith("max")]
+        if not lower + upper:
+            raise ValidationError("Give at least one limit.")
+        if lower and upper and max(lower) > min(upper):
+            raise ValidationError("A lower limit is above an upper one, so no set could pass.")

@@ -1,0 +1,108 @@
+"""What a breaking test or another measurement gave."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from specimens.access import Access
+from specimens.models.base import Moment, Record
+from specimens.models.files import StoredFile
+from specimens.models.instruments import Instrument
+from specimens.models.people import User
+from specimens.models.properties import KEY_LENGTH, BreakingMethod, Property
+from specimens.models.specimens import Specimen
+from specimens.standards.reporting import reported
+
+
+class Results(models.QuerySet["Result"]):
+    def live(self) -> Self:
+        return self.filter(state=Result.State.LIVE)
+
+    def listed(self) -> Self:
+        """A void result stays listed; a corrected one is found through its correction."""
+        return self.exclude(state=Result.State.SUPERSEDED)
+
+
+class Result(Record):
+    """One test of one specimen. Never overwritten: a correction supersedes it, and a void takes it out."""
+
+    access = Access("specimen__project")
+    derived = ("unread", "digest", "question", "outcome", "age_days", "nominal_age_days")
+
+    class State(models.TextChoices):
+        LIVE = "live"
+        SUPERSEDED = "superseded", "Corrected"
+        VOID = "void"
+
+    specimen = models.ForeignKey(Specimen, models.PROTECT, related_name="results")
+    kind = models.SlugField("test", max_length=KEY_LENGTH, db_index=False)
+    number = models.PositiveIntegerField(default=1, help_text="Counts the results of a test on a specimen.")
+    tested_at = Moment(db_index=True)
+    inputs = models.JSONField(default=dict)
+    note = models.CharField(max_length=500, blank=True)
+    file = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="results")
+    answers = models.JSONField(default=list, blank=True, help_text="To questions on how to read the file.")
+
+    method = models.ForeignKey(BreakingMethod, models.PROTECT, null=True, blank=True, related_name="results")
+    method_name = models.CharField(max_length=100, blank=True)
+    limits = models.JSONField(default=dict, blank=True, help_text="The method's, as they then were.")
+    instrument = models.ForeignKey(Instrument, models.PROTECT, null=True, blank=True, related_name="results")
+    setup = models.JSONField(default=dict, blank=True, help_text="The instrument's, as it then was.")
+
+    entered_at = models.DateTimeField(default=timezone.now)
+    entered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.LIVE)
+    corrects = models.OneToOneField("self", models.PROTECT, null=True, blank=True, related_name="correction")
+    retired_for = models.CharField("why it was corrected or voided", max_length=500, blank=True)
+
+    unread = models.BooleanField(default=False, help_text="A worker has yet to read the file.")
+    digest = models.JSONField(null=True, blank=True)
+    question = models.JSONField(null=True, blank=True)
+    outcome = models.JSONField(default=dict, blank=True)
+    age_days = models.FloatField(null=True, blank=True)
+    nominal_age_days = models.FloatField(null=True, blank=True)
+
+    objects = Results.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(unread=True), name="unread_results")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["specimen", "kind", "number"], condition=Q(state="live"), name="one_live_result"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Result {self.pk} of {self.specimen}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:result_page", args=[self.pk])
+
+    @property
+    def is_live(self) -> bool:
+        return self.state == self.State.LIVE
+
+    def affected_specimens(self) -> Q:
+        return Q(pk=self.specimen_id)
+
+
+class Measurement(models.Model):
+    """The values that count now, of every test alike. `services.outcomes` derives them from the results."""
+
+    access = Access("specimen__project")
+
+    result = models.ForeignKey(Result, models.CASCADE, related_name="measurements")
+    specimen = models.ForeignKey(Specimen, models.CASCADE, related_name="measurements")
+    property = models.ForeignKey(Property, models.PROTECT, related_name="measurements")
+    value = models.FloatField(help_text="Unrounded, in the property's unit.")
+    step = models.FloatField(null=True, help_text="What it is reported to.")
+    lower_bound = models.BooleanField(help_text="The true value is at least this.")
+    flagged = models.BooleanField(help_text="The test departed from its method, or the value is in doubt.")
+    age_days = models.FloatField(null=True, help_text="When it was tested; empty if the set has no date.")
+    nominal_age_days = models.FloatField(null=True, help_text="The planned age, or else the age rounded.")
+
+    def __str__(self) -> str:
+        return reported(self.value, self.step, self.lower_bound)

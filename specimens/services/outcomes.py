@@ -1,0 +1,136 @@
+"""Calculating results, and keeping what is derived from them up to date."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Q
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+
+from specimens.breaking.kind import Kind, Observed, Outcome
+from specimens.breaking.registry import all_kinds
+from specimens.models.planning import PlannedTest
+from specimens.models.properties import Property
+from specimens.models.results import Measurement, Result
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.standards.rounding import half_up
+
+DAY_S = 86_400
+
+
+def observed_in(result: Result, planned_days: float | None = None) -> Observed:
+    return Observed(
+        result.specimen,
+        result.inputs,
+        result.limits,
+        result.setup,
+        result.digest,
+        result.age_days,
+        planned_days,
+    )
+
+
+class Calculator:
+    """Loads once what the results of these specimens need."""
+
+    def __init__(self, specimen_ids: Iterable[int]) -> None:
+        self.kinds = all_kinds()
+        self.properties = {one.key: one for one in Property.objects.all()}
+        plans = PlannedTest.objects.filter(specimen__in=specimen_ids)
+        self.planned_days = {
+            (specimen, kind): days
+            for specimen, kind, days in plans.values_list("specimen", "kind", "age_days")
+        }
+
+    def calculate(self, result: Result) -> Outcome:
+        """Set the result's ages and outcome, without storing them."""
+        planned_days = self.planned_days.get((result.specimen_id, result.kind))
+        cast_at = result.specimen.set.cast_at
+        age_days = (result.tested_at.timestamp() - cast_at.timestamp()) / DAY_S if cast_at else None
+        result.age_days, result.nominal_age_days = age_days, planned_days or _rounded(age_days)
+        outcome = self._outcome(result, self.kinds[result.kind], planned_days)
+        outcome.flags += self.doubts_of(outcome)
+        if age_days is not None and age_days < 0:
+            outcome.flags.append("The test is dated before the set was cast or made.")
+        result.outcome = asdict(outcome)
+        return outcome
+
+    def doubts_of(self, outcome: Outcome) -> list[str]:
+        return [
+            doubt for key, value in outcome.values.items() if (doubt := self.properties[key].doubt_of(value))
+        ]
+
+    def store_measurements(self, results: Sequence[Result]) -> None:
+        Measurement.objects.bulk_create(
+            Measurement(
+                result=result,
+                specimen_id=result.specimen_id,
+                property=self.properties[key],
+                value=value,
+                step=step_of(result, self.properties[key]),
+                lower_bound=result.outcome["lower_bound"],
+                flagged=bool(result.outcome["flags"]),
+                age_days=result.age_days,
+                nominal_age_days=result.nominal_age_days,
+            )
+            for result in results
+            if not result.outcome["excluded"]
+            for key, value in result.outcome["values"].items()
+        )
+
+    @staticmethod
+    def _outcome(result: Result, kind: Kind, planned_days: float | None) -> Outcome:
+        if result.unread or result.question:
+            return Outcome()
+        if result.digest and "problem" in result.digest:
+            return Outcome(problem=result.digest["problem"])
+        try:
+            return kind.calculate(observed_in(result, planned_days))
+        except ValueError as error:
+            return Outcome(problem=str(error))
+
+
+def step_of(result: Result, of: Property) -> float | None:
+    return result.limits.get("step") or of.step
+
+
+def _rounded(age_days: float | None) -> float | None:
+    return None if age_days is None else half_up(age_days, 1 if age_days >= 1 else 0.1)
+
+
+def recalculate(which: Q) -> None:
+    """Each result with the method values that it has kept."""
+    chosen = Result.objects.live().filter(which).select_related("specimen__set")
+    results = list(chosen.select_for_update(of=["self"], no_key=True).order_by("pk"))
+    if not results:
+        return
+    calculator = Calculator({result.specimen_id for result in results})
+    for result in results:
+        calculator.calculate(result)
+    Result.objects.bulk_update(results, ["outcome", "age_days", "nominal_age_days"], batch_size=200)
+    Measurement.objects.filter(result__in=results).delete()
+    calculator.store_measurements(results)
+
+
+# Signals, because a specimen knows nothing of any test.
+
+
+@receiver(post_save, sender=Specimen)
+def follow_size(instance: Specimen, created: bool, **_: Any) -> None:
+    if not created:
+        recalculate(Q(specimen=instance))
+
+
+@receiver(post_save, sender=SpecimenSet)
+def follow_casting(instance: SpecimenSet, created: bool, **_: Any) -> None:
+    if not created:
+        recalculate(Q(specimen__set=instance))
+
+
+@receiver([post_save, post_delete], sender=PlannedTest)
+def follow_plan(instance: PlannedTest, **_: Any) -> None:
+    of_plan = Q(specimen=instance.specimen_id, kind=instance.kind)
+    if Result.objects.live().filter(of_plan).exists():
+        PlannedTest.objects.filter(of_plan).update(done=True)
+        recalculate(of_plan)

@@ -1,0 +1,263 @@
+"""Recording, correcting and voiding the results of every kind of test."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from specimens.access import require_write
+from specimens.breaking import fields
+from specimens.breaking.kind import Kind, Values
+from specimens.models.creep import CLOCK_SLACK
+from specimens.models.instruments import Instrument
+from specimens.models.people import User
+from specimens.models.planning import PlannedTest
+from specimens.models.properties import BreakingMethod
+from specimens.models.results import Measurement, Result
+from specimens.models.specimens import Specimen
+from specimens.services import files, records
+from specimens.services.outcomes import Calculator
+from specimens.tables.limits import MAX_BYTES
+from specimens.web.forms import faults_of
+from specimens.web.questions import Answer
+from specimens.wording import moment
+
+
+@dataclass
+class Entry:
+    specimen: Specimen
+    kind: str
+    tested_at: datetime
+    inputs: Values
+    instrument: Instrument | None = None
+    method: BreakingMethod | None = None
+    """By default, the test's first."""
+    file: File | None = None
+    note: str = ""
+    confirmed: bool = False
+    """The person stands by a value outside the plausible range."""
+
+
+class Fault(NamedTuple):
+    position: int
+    field: str
+    message: str
+
+
+class Refused(ValidationError):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__([fault.message for fault in faults])
+        self.faults = faults
+
+
+class Recorded(NamedTuple):
+    results: list[Result]
+    """One for each entry, whether it is new or was there already."""
+    new_count: int
+
+
+@transaction.atomic
+def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
+    """Store all or none. Sending the same entries again stores nothing twice."""
+    batch = _Batch(user, entries)
+    results, new, faults = [], [], []
+    for position, entry in enumerate(entries):
+        try:
+            result = batch.prepared(entry)
+            if twin := batch.twin_of(result, entry.file):
+                results.append(twin)
+                continue
+            batch.admit(result, entry.confirmed)
+        except ValidationError as error:
+            faults += [Fault(position, *fault) for fault in faults_of(error)]
+        else:
+            results.append(result)
+            new.append((result, entry.file))
+    if faults:
+        raise Refused(faults)
+    batch.store(new)
+    return Recorded(results, len(new))
+
+
+@transaction.atomic
+def correct(*, user: User, result: Result, entry: Entry, reason: str, renew: bool = False) -> Result:
+    """Supersede a result. Its file, and unless `renew` its method's and instrument's values, carry over."""
+    batch = _Batch(user, [entry])
+    result = _retire(user, result, Result.State.SUPERSEDED, reason)
+    typed = any(fields.is_given(entry.inputs.get(name)) for name in batch.kinds[result.kind].file_replaces)
+    keeps_file = result.file_id is not None and not (entry.file or typed)
+    correction = batch.prepared(entry, has_file=keeps_file)
+    correction.corrects, correction.number = result, result.number
+    if keeps_file:
+        correction.file, correction.answers = result.file, result.answers
+    if not renew and correction.method_id == result.method_id:
+        correction.method_name, correction.limits = result.method_name, result.limits
+    if not renew and correction.instrument_id == result.instrument_id and result.setup:
+        correction.setup = result.setup
+    batch.check(correction, entry.confirmed)
+    batch.store([(correction, entry.file)], reason)
+    return correction
+
+
+@transaction.atomic
+def void(*, user: User, result: Result, reason: str) -> None:
+    _lock([result.specimen_id])
+    _retire(user, result, Result.State.VOID, reason)
+    _update_plans([result.specimen_id])
+
+
+@transaction.atomic
+def answer(*, user: User, result: Result, given: Answer) -> None:
+    """Settle the open question on a result's file, which is then read again."""
+    _lock([result.specimen_id])
+    result.answers = [*result.answers, given]
+    records.save(user=user, record=result, reason=f"Answered how to read the file: {given['choice']}")
+    Result.objects.live().filter(pk=result.pk).update(unread=True, question=None)
+
+
+def _retire(user: User, result: Result, state: Result.State, reason: str) -> Result:
+    require_write(user, result)
+    if not reason.strip():
+        raise ValidationError({"reason": "Give the reason."})
+    result = Result.objects.select_for_update(no_key=True).get(pk=result.pk)
+    if not result.is_live:
+        change = result.history.latest()
+        raise records.Conflict(
+            f"{change.history_user} {'voided' if result.state == Result.State.VOID else 'corrected'} this "
+            f"result on {moment(change.history_date)}, after you had opened it."
+        )
+    Measurement.objects.filter(result=result).delete()
+    Result.objects.filter(pk=result.pk).update(unread=False)
+    result.state, result.retired_for = state, reason
+    return records.save(user=user, record=result, reason=reason)
+
+
+def _lock(specimen_ids: Sequence[int]) -> dict[int, Specimen]:
+    """The specimens as they are now. Whoever else records or resizes them waits."""
+    chosen = Specimen.objects.filter(pk__in=specimen_ids).select_related("set").order_by("pk")
+    return {specimen.pk: specimen for specimen in chosen.select_for_update(of=["self"], no_key=True)}
+
+
+def _update_plans(specimen_ids: Sequence[int]) -> None:
+    results = Result.objects.live().filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"))
+    PlannedTest.objects.filter(specimen__in=specimen_ids).update(done=Exists(results))
+
+
+class _Batch:
+    """Checks and stores any number of entries with a fixed number of queries."""
+
+    def __init__(self, user: User, entries: Sequence[Entry]) -> None:
+        self.user = user
+        self.specimens = _lock(list({entry.specimen.pk for entry in entries}))
+        for specimen in self.specimens.values():
+            require_write(user, specimen)
+        self.calculator = Calculator(self.specimens)
+        self.kinds = self.calculator.kinds
+        self.first_methods = {method.kind: method for method in BreakingMethod.objects.order_by("-pk")}
+        self.earlier: dict[tuple[int, str], list[Result]] = defaultdict(list)
+        stored = Result.objects.listed().filter(specimen__in=self.specimens).select_related("file")
+        for result in stored.defer("digest"):
+            self.earlier[result.specimen_id, result.kind].append(result)
+        self.answered: set[int] = set()
+
+    def prepared(self, entry: Entry, has_file: bool = False) -> Result:
+        kind = self.kinds.get(entry.kind)
+        if kind is None:
+            raise ValidationError({"kind": f"The test must be one of {', '.join(self.kinds)}."})
+        specimen, method = self.specimens[entry.specimen.pk], entry.method or self.first_methods.get(kind.key)
+        inputs, has_file = fields.checked(kind.fields, entry.inputs), has_file or entry.file is not None
+        _check_time(entry.tested_at, specimen)
+        _check_source(kind, inputs, entry.file, has_file)
+        if method and method.kind != kind.key:
+            raise ValidationError({"method": f"{method} is a method of another test."})
+        if entry.instrument and kind.instrument not in (None, entry.instrument.kind):
+            raise ValidationError({"instrument": f"{entry.instrument} is not made for this test."})
+        return Result(
+            specimen=specimen,
+            kind=kind.key,
+            tested_at=entry.tested_at,
+            inputs=inputs,
+            note=entry.note,
+            method=method,
+            method_name=method.name if method else "",
+            limits=fields.checked(kind.limits, method.limits if method else {}),
+            instrument=entry.instrument,
+            setup=_setup(kind, entry.instrument) if has_file else {},
+            unread=has_file,
+            entered_by=self.user,
+            version=1,
+        )
+
+    def twin_of(self, result: Result, file: File | None) -> Result | None:
+        """A stored result answers one entry only, since two pulls may well be equal."""
+        for stored in self.earlier[result.specimen_id, result.kind]:
+            if (
+                stored.pk
+                and stored.pk not in self.answered
+                and stored.is_live
+                and (stored.tested_at, stored.inputs) == (result.tested_at, result.inputs)
+                and (stored.file.size if stored.file else None) == (file.size if file else None)
+            ):
+                self.answered.add(stored.pk)
+                return stored
+        return None
+
+    def admit(self, result: Result, confirmed: bool) -> None:
+        earlier = self.earlier[result.specimen_id, result.kind]
+        if self.kinds[result.kind].repeat:
+            result.number = 1 + max((one.number for one in earlier), default=0)
+        elif any(one.is_live for one in earlier):
+            raise ValidationError(f"{result.specimen} has a result of this test already. Correct or void it.")
+        self.check(result, confirmed)
+        earlier.append(result)
+
+    def check(self, result: Result, confirmed: bool) -> None:
+        outcome = self.calculator.calculate(result)
+        if outcome.problem:
+            raise ValidationError(outcome.problem)
+        if not confirmed and (doubts := self.calculator.doubts_of(outcome)):
+            raise ValidationError({"confirmed": f"{' '.join(doubts)} Check it, or confirm it."})
+
+    def store(self, new: list[tuple[Result, File | None]], reason: str = "") -> None:
+        for result, file in new:
+            if file:
+                result.file = files.store(user=self.user, project=result.specimen.project, file=file)
+        results = Result.objects.bulk_create(result for result, _ in new)
+        Result.history.bulk_history_create(results, default_user=self.user, default_change_reason=reason)
+        self.calculator.store_measurements(results)
+        if changed := list({result.specimen_id for result in results}):
+            _update_plans(changed)
+            records.mark_changed(Q(pk__in=changed))
+
+
+def _check_time(tested_at: datetime, specimen: Specimen) -> None:
+    if tested_at > timezone.now() + CLOCK_SLACK:
+        raise ValidationError({"tested_at": "This time is in the future."})
+    if (cast_at := specimen.set.cast_at) and tested_at < cast_at:
+        raise ValidationError({"tested_at": f"The set was not cast or made until {moment(cast_at)}."})
+
+
+def _check_source(kind: Kind, inputs: Values, file: File | None, has_file: bool) -> None:
+    if has_file and kind.read is None:
+        raise ValidationError({"file": "This test takes no file."})
+    if file and file.size > MAX_BYTES:
+        raise ValidationError({"file": f"The file is larger than {MAX_BYTES // 10**6} MB."})
+    for name in kind.file_replaces:
+        if fields.is_given(inputs[name]) == has_file:
+            both = ", not both" if has_file else ""
+            raise ValidationError({name: f"Type this or give the {kind.file_label.lower()}{both}."})
+
+
+def _setup(kind: Kind, instrument: Instrument | None) -> Values:
+    if kind.setup is None:
+        return {}
+    if instrument is None:
+        raise ValidationError({"instrument": "The file cannot be read without its instrument's set-up."})
+    return kind.setup(instrument)

@@ -1,0 +1,63 @@
+"""Asking a person what the table reader could not tell from a file.
+
+A worker stores `question_of(error)`, a page asks it with `QuestionForm`, and the worker reads the file again
+with `options_with(answers)`.
+"""
+
+from collections.abc import Iterable
+from typing import Any, TypedDict
+
+from django import forms
+from django.conf import settings
+
+from specimens.tables.errors import Ambiguous
+from specimens.tables.options import Options
+
+WORDS = {
+    "decimal": {"point": "Decimal point: 1.5", "comma": "Decimal comma: 1,5"},
+    "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
+    "repeated_time": {
+        "first": "Before the clocks went back",
+        "second": "After the clocks went back",
+        "in-order": "As the order of the rows says",
+    },
+}
+
+
+class Question(TypedDict):
+    text: str
+    option: str
+    subject: str | None
+    choices: list[str]
+
+
+class Answer(TypedDict):
+    option: str
+    subject: str | None
+    choice: str
+
+
+def question_of(error: Ambiguous) -> Question:
+    return Question(text=error.question, option=error.option, subject=error.subject, choices=[*error.choices])
+
+
+def options_with(answers: Iterable[Answer]) -> Options:
+    options = Options(code_page=settings.CODE_PAGE, time_zone=settings.TIME_ZONE)
+    for answer in answers:
+        options = options.answering(**answer)
+    return options
+
+
+class QuestionForm(forms.Form):
+    def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.question = question
+        words = WORDS.get(question["option"], {})
+        choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
+        self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
+
+    def answer(self) -> Answer:
+        question = self.question
+        return Answer(
+            option=question["option"], subject=question["subject"], choice=self.cleaned_data["choice"]
+        )
