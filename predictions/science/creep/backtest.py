@@ -16,6 +16,8 @@ from specimens.standards import findley
 
 Settings = Mapping[str, Any]
 Progress = Callable[[float], object]  # is told the share of the work that is done
+# What a model is shown, and the held-out curves, each as cut and as whole.
+Fold = tuple[list[Curve], list[tuple[Curve, Curve]]]
 
 METHODS = {
     "iso": "ISO (Findley)",
@@ -28,7 +30,7 @@ METHODS = {
 # By the later reading's age over the last known one's.
 HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, "over 30 times": np.inf}
 # Changes worth trying against the current settings.
-CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.02}, {"penalty": 0.5}, {"kernel_width": 3.0})
+CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.005}, {"penalty": 0.1}, {"kernel_width": 3.0})
 FOLDS = 6
 CUT_DAY = 90.0
 MIN_READINGS = 3
@@ -46,7 +48,15 @@ def backtest(
 
     With no curve long enough to cut, `curves` is 0 and both are empty.
     """
-    folds = list(_folds(curves, cut_day))
+    return score_folds(list(folds_of(curves, cut_day)), settings, paper_models, progress)
+
+
+def score_folds(
+    folds: Sequence[Fold],
+    settings: Settings | None = None,
+    paper_models: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
     tables = []
     for done, (shown, cases) in enumerate(folds, start=1):
         tables.append(_hidden_readings(shown, cases, settings, paper_models))
@@ -140,10 +150,8 @@ def _findley(curve: Curve, days: Floats) -> Floats:
     return np.where(np.isfinite(answers), answers, curve.values[-1])
 
 
-def _folds(
-    curves: Sequence[Curve], cut_day: float | None
-) -> Iterator[tuple[list[Curve], list[tuple[Curve, Curve]]]]:
-    """What a model is shown, and the held-out curves, each as cut and as whole."""
+def folds_of(curves: Sequence[Curve], cut_day: float | None = None) -> Iterator[Fold]:
+    """Each product is cut once: at `cut_day`, else at day 90 or a third of its test, whichever is first."""
     curves = in_neutral_order([curve for curve in curves if len(curve.days)])
     longest: dict[str, float] = {}
     for curve in curves:

@@ -3,30 +3,42 @@
 from typing import Self
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 
 from predictions.science.creep.curves import Floats
-from predictions.science.creep.trend import Trend
+from predictions.science.creep.trend import DIGITS, Trend
 
 COVERAGE = 0.9
-NEGLIGIBLE = 0.002  # of a curve's size
+NEGLIGIBLE = 0.001  # of a curve's size
 
 
 class Band:
-    """An error's likely size as a product of powers of its warning signs, scaled to hold 90 % of errors.
+    """An error's likely size, scaled to hold 90 % of the errors. All are shares of the curve's size.
 
-    Errors, signs and half-widths are shares of the curve's size.
+    It is a product of powers of the error's warning signs, which a few trees correct for the curve's shape.
     """
 
-    def fit(self, signs: Floats, errors: Floats, weights: Floats) -> Self:
-        logs = np.log(signs + NEGLIGIBLE)
-        self.law = Ridge(10).fit(logs, np.log(np.abs(errors) + NEGLIGIBLE), weights / weights.mean())
-        ratios = np.abs(errors) / np.exp(self.law.predict(logs))
+    def fit(self, signs: Floats, shapes: Floats, errors: Floats, weights: Floats) -> Self:
+        logs, sizes = _logs(signs), _logs(np.abs(errors))
+        weights = (weights / weights.mean()).round(DIGITS)
+        self.law = Ridge(10).fit(logs, sizes, weights)
+        self.forest = ExtraTreesRegressor(15, min_samples_leaf=40, max_features=0.5, random_state=0)
+        self.forest.fit(np.hstack([logs, shapes]), sizes - self.law.predict(logs), weights)
+        ratios = np.abs(errors) / self._likely_error(signs, shapes)
         self.factor = np.quantile(ratios, COVERAGE, weights=weights, method="inverted_cdf")
         return self
 
-    def half_width(self, signs: Floats) -> Floats:
-        return self.factor * np.exp(self.law.predict(np.log(signs + NEGLIGIBLE)))
+    def half_width(self, signs: Floats, shapes: Floats) -> Floats:
+        return self.factor * self._likely_error(signs, shapes)
+
+    def _likely_error(self, signs: Floats, shapes: Floats) -> Floats:
+        logs = _logs(signs)
+        return np.exp(self.law.predict(logs) + self.forest.predict(np.hstack([logs, shapes])))
+
+
+def _logs(shares: Floats) -> Floats:
+    return np.log(shares + NEGLIGIBLE).round(DIGITS)
 
 
 def guessed_half_width(horizon: Floats, now: Trend) -> Floats:
@@ -38,8 +50,8 @@ def edges(
     horizon: Floats, rise: Floats, half: Floats, witnesses: Floats, now: Trend
 ) -> tuple[Floats, Floats]:
     """The lowest and highest rise. Where no product was read that far out, creep may stop or multiply."""
-    half = np.maximum.accumulate(np.maximum(half, now.noise + NEGLIGIBLE * now.size))
-    steps, unchecked = np.diff(horizon, prepend=0), 1 / (1 + 2 * witnesses**3)
+    half = np.maximum.accumulate(np.maximum(half, now.noise + 2 * NEGLIGIBLE * now.size))
+    steps, unchecked = np.diff(horizon, prepend=0), 1 / (1 + 4 * witnesses**3)
     gains = np.diff(rise, prepend=0)
     fastest = np.maximum(1.5 * gains, 2.5 * now.slope * steps) * (1 + horizon / 4)
     lower = rise - half - np.cumsum(unchecked * gains)

@@ -14,14 +14,13 @@ from predictions.science.creep.context import Descriptors, Familiarity, Relative
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.examples import Examples, cuts_of, examples_of, in_neutral_order
 from predictions.science.creep.learners import FIRST_SHARES, UNLEARNED, Members, best_shares, held_out_answers
-from predictions.science.creep.trend import Trend, bounded, trend, unbounded
+from predictions.science.creep.trend import DIGITS, Trend, bounded, trend, unbounded
 
 # A horizon is ln(day asked for / day of the last reading). A forecast is drawn through these.
 HORIZONS = np.array([0, 0.1, 0.3, 0.6, 0.9, 1.2, 1.5, 1.9, 2.3, 2.8, 3.4, 4, 4.6, 5.5, 7, 9, 12, 17, 30])
 MIN_CURVES = 3
 MIN_WITNESSES = 3  # products that ran half as long again as a curve, for its band to count as measured
 BATCH = 250
-DIGITS = 5  # a change of unit alters an input's last digits, which must not alter a tree's split
 X0_DAY = 60 / 86400
 
 
@@ -85,7 +84,7 @@ class CreepForecaster(BaseEstimator):
             self.shares_ += evidence * (best_shares(answers, target, weights) - self.shares_)
             rise, signs = self._blend(answers, doubt, examples.horizon, examples.trend)
             errors = (rise - examples.rise) / examples.trend.size
-            self.band_ = Band().fit(signs, errors, examples.band_weights)
+            self.band_ = Band().fit(signs, examples.trend.shape, errors, examples.band_weights)
             self.last_days_ = examples.last_days
             self.longest_horizon_ = float(examples.horizon.max())
 
@@ -116,7 +115,7 @@ class CreepForecaster(BaseEstimator):
             inputs = np.hstack([_own_columns(horizon, now), self._context_columns(curves, latest)[rows]])
             rise, signs = self._blend(*self.members_.predict(inputs), horizon, now)
             if self.band_:
-                half = now.size * self.band_.half_width(signs)
+                half = now.size * self.band_.half_width(signs, now.shape)
         rises, halves = rise.reshape(len(curves), -1), half.reshape(len(curves), -1)
         return [self._prediction(*each, days) for each in zip(curves, trends, rises, halves, strict=True)]
 

@@ -11,10 +11,11 @@ from predictions.science.creep.curves import Curve, Floats
 # Three lines are fitted against ln t. Their weights fall to about a quarter over these spans.
 SPANS = np.array([0.25, 0.7, 2.0])
 LOOK_BACK = np.array([0.5, 1.0, 2.0, 4.0])
-MIN_SLOPE = 0.01  # of the curve's size, per unit of ln t
+MIN_SLOPE = 0.005  # of the curve's size, per unit of ln t
 FIRST_SLOPE = 0.05  # likewise, until the readings span enough time to show one
 SURPRISE_SHARE = 0.2  # of a jump that no later reading has confirmed yet
 PACE = 4
+DIGITS = 5  # a change of unit alters an input's last digits, which must not alter a tree's split
 
 
 def unbounded(values: Floats, bound: float | None) -> Floats:
