@@ -38,6 +38,7 @@ def test_rows_come_back_as_given_with_a_band(predict):
     assert first.lower < first.prediction < first.upper
     assert first.prediction == pytest.approx(13.2, rel=0.15)
     assert "“cement” is empty or outside what was seen in row 3." in err
+    assert "No tested mix is much like row 3." in err
 
 
 def test_a_sheet_as_people_keep_it_gives_the_same_answer(predict):

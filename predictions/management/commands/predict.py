@@ -57,13 +57,15 @@ class Command(TableCommand):
         except ValueError as error:
             raise CommandError(f"{options['train']}: {error}") from None
 
-        self._warn(model, new, model.outside(asked))
+        self._warn(model, new, model.outside(asked), model.unfamiliar(asked))
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow([*(column.header for column in new.columns), *ADDED])
         figures = model.band(asked).map("{:.6g}".format).to_numpy().T
         writer.writerows(zip(*(column.cells for column in new.columns), *figures, strict=True))
 
-    def _warn(self, model: "MixPredictor", new: "Table", outside: list[list[str]]) -> None:
+    def _warn(
+        self, model: "MixPredictor", new: "Table", outside: list[list[str]], unfamiliar: np.ndarray
+    ) -> None:
         lines = [
             f"Learned from {len(model.held_out_):,} results of {model.mix_count_:,} mixes. Typical error on "
             f"held-out mixes: {model.scores_['mae']:.3g} (the mean's: {model.mean_scores_['mae']:.3g})."
@@ -77,6 +79,8 @@ class Command(TableCommand):
         lines += [
             f"{quoted(name)} is empty or outside what was seen in {_rows(at)}." for name, at in rows.items()
         ]
+        if unfamiliar.any():
+            lines.append(f"No tested mix is much like {_rows(new.rows[unfamiliar])}.")
         self.stderr.write("\n".join(lines), style_func=str)
 
 
@@ -99,10 +103,11 @@ def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column
 
 
 def _is_label(values: Any) -> bool:
-    """A running number, or words of which none comes twice. As an input, it would split up replicates."""
+    """A running number, or words that hardly repeat. As an input, it would split up replicates."""
     if values.dtype.kind == "f":
         return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    return len(set(values) - {None}) == len(values)
+    filled = [value for value in values if value]
+    return len(set(filled)) > 0.9 * len(filled)
 
 
 def _like(learned: "Column", new: "Table") -> np.ndarray:

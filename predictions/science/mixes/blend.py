@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 
@@ -55,6 +56,13 @@ class Blend:
         spread = np.maximum(self.scale_ * np.sqrt(_mean_by(row, variance)), 1e-12)
         return self.mean_ + self.scale_ * centre, spread
 
+    def remoteness(self, inputs: pd.DataFrame) -> NDArray:
+        """Each row's distance from the nearest training row, in standard deviations of the inputs."""
+        encoded, row = self._completed(inputs)
+        known = self.process_.inputs_[:, :-1]
+        distances = _in_batches(lambda batch: cdist(batch, known).min(axis=1), encoded)
+        return pd.Series(distances).groupby(row).min().to_numpy()
+
     def _completed(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
         """Rows without gaps, and which input row each stands for.
 
@@ -78,7 +86,7 @@ class Blend:
 
 def _in_batches(function: Callable[[NDArray], NDArray], rows: NDArray) -> NDArray:
     starts = range(0, len(rows), ROWS_AT_ONCE)
-    return np.concatenate([function(rows[start : start + ROWS_AT_ONCE]) for start in starts])
+    return np.concatenate([[], *(function(rows[start : start + ROWS_AT_ONCE]) for start in starts)])
 
 
 def _mean_by(row: NDArray, values: NDArray) -> NDArray:

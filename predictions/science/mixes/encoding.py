@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 MOST_CATEGORIES = 20
+NUMBER_TYPES = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 
 
 def is_number(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column.infer_objects())
+    return pd.api.types.infer_dtype(column) in NUMBER_TYPES
 
 
 def numbers(column: pd.Series) -> NDArray:

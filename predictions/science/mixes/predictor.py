@@ -41,6 +41,8 @@ class MixPredictor(RegressorMixin, BaseEstimator):
     is False while the data are too few, or too noisy, to tell the two apart.
     """
 
+    columns_: list[str]
+
     def __init__(self, trees: int = 100, tree_share: float = 0.35, random_state: int = 0) -> None:
         self.trees = trees
         self.tree_share = tree_share
@@ -63,14 +65,16 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         values = self._to_model(measured)
 
         folds = folds_by_mix(mixes)
-        centre, spread = np.empty((2, len(values)))
+        centre, spread, remoteness = np.empty((3, len(values)))
         for done, (train, test) in enumerate(folds):
             progress(done / (len(folds) + 1), "Checking the default predictor on held-out mixes")
             blend = Blend(**self.get_params()).fit(inputs.iloc[train], values[train], mixes[train])
             centre[test], spread[test] = blend.predict_with_spread(inputs.iloc[test])
+            remoteness[test] = blend.remoteness(inputs.iloc[test])
         progress(len(folds) / (len(folds) + 1), "Training the default predictor")
         self.blend_ = Blend(**self.get_params()).fit(inputs, values, mixes)
 
+        self.usual_remoteness_ = float(np.quantile(remoteness, 0.95))
         # A fold whose training results were all alike claims no spread at all.
         self._calibrate(np.abs(values - centre) / np.where(spread > 1e-9, spread, values.std() or 1))
         self.held_out_, by_mean = self._from_model(centre), held_out_mean(measured, folds)
@@ -110,9 +114,14 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         inputs = self._table(X)
         return self.blend_.encoder_.outside(inputs)
 
+    def unfamiliar(self, X: Any) -> NDArray:
+        """Whether each row, taken whole, lies further from what was seen than held-out mixes usually did."""
+        inputs = self._table(X)
+        return self.blend_.remoteness(inputs) > self.usual_remoteness_
+
     def answers(self, X: Any) -> list[dict[str, Any]]:
-        """`band` and `outside` together, ready for JSON."""
-        return self.band(X).assign(outside=self.outside(X)).to_dict("records")
+        """`band`, `outside` and `unfamiliar` together, ready for JSON."""
+        return self.band(X).assign(outside=self.outside(X), unfamiliar=self.unfamiliar(X)).to_dict("records")
 
     def summary(self) -> dict[str, Any]:
         """What was learned from and how well, ready for JSON."""
@@ -136,14 +145,15 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         if not training:
             check_is_fitted(self, "blend_")
         if not isinstance(X, pd.DataFrame):
-            X = pd.DataFrame(validate_data(self, X, reset=training, ensure_all_finite="allow-nan"))
+            values = validate_data(self, X, reset=training, ensure_all_finite="allow-nan")
+            X = pd.DataFrame(values, columns=None if training else self.columns_)
         if not training:
             return X.rename(columns=str).reindex(columns=list(self.blend_.encoder_.inputs_))
         if not 0 < X.shape[1] <= MOST_INPUTS or len(X) > MOST_ROWS:
             raise ValueError(f"A table may have 1 to {MOST_INPUTS} inputs and up to {MOST_ROWS:,} rows.")
         if not len(X):
             raise TooFewMixesError("There are no results to learn from.")
-        self.n_features_in_ = X.shape[1]
+        self.n_features_in_, self.columns_ = X.shape[1], [str(name) for name in X]
         return X.rename(columns=str)
 
     def _calibrate(self, misses: NDArray) -> None:

@@ -1,4 +1,5 @@
 import json
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -46,6 +47,14 @@ def test_it_names_the_inputs_outside_what_it_has_seen(model):
     assert model.outside(pd.concat(rows)) == [[], [], ["cement", "curing"], ["rubber"]]
 
 
+def test_a_new_combination_of_known_values_is_unfamiliar():
+    inputs, strength, mixes = simulated(40)
+    inputs["sand"] = 100 - inputs.cement - inputs.rubber
+    model = quick().fit(inputs[["cement", "rubber", "sand"]], strength, mixes)
+    rows = pd.DataFrame({"cement": [40, 48], "rubber": [15, 27], "sand": [45, 58]})
+    assert [(one["outside"], one["unfamiliar"]) for one in model.answers(rows)] == [([], False), ([], True)]
+
+
 def test_an_unknown_input_widens_the_band_by_as_much_as_it_matters(model):
     bands = pd.concat(model.band(row) for row in (ONE, ONE.assign(dye=np.nan), ONE.drop(columns="rubber")))
     known, without_dye, without_rubber = bands.upper - bands.lower
@@ -58,6 +67,16 @@ def test_it_learns_through_gaps():
     inputs.loc[::5, "curing"] = None
     model = quick().fit(inputs.assign(never_filled=None, constant=3), strength, mixes)
     assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
+
+
+def test_decimals_from_a_database_are_numbers(model):
+    inputs, strength, mixes = simulated(50)
+    stored = inputs.assign(cement=inputs.cement.astype(str).map(Decimal))
+    assert quick().fit(stored, strength, mixes).answers(ONE) == model.answers(ONE)
+
+
+def test_no_rows_get_no_answers(model):
+    assert model.answers(ONE[:0]) == []
 
 
 def test_words_for_a_number_are_refused(model):

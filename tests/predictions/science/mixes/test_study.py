@@ -16,17 +16,13 @@ INPUTS = INPUTS.assign(cement_kg=INPUTS.cement * 10, mould_mm=50, dye=INPUTS.dye
 STRENGTH[0] = 0
 
 
-@pytest.fixture(scope="module")
-def study():
-    shares = []
-    return run_study(INPUTS, STRENGTH, MIXES, lambda share, text: shares.append(share)) | {"shares": shares}
-
-
 # One test, since a study is too slow to repeat in each process of a parallel run.
-def test_a_whole_study(study):
+def test_a_whole_study():
+    shares = []
+    study = run_study(INPUTS, STRENGTH, MIXES, lambda share, text: shares.append(share))
     assert json.loads(json.dumps(study, allow_nan=False)) == study
-    assert study["shares"] == sorted(study["shares"])
-    assert np.diff([0, *study["shares"], 1]).max() < 0.05
+    assert shares == sorted(shares)
+    assert np.diff([0, *shares, 1]).max() < 0.05
 
     models = {model["model"]: model for model in study["models"]}
     assert set(models) == {*comparison.PAPER_MODELS, "default", "mean"}
