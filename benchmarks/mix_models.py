@@ -1,6 +1,6 @@
 """Time the mix models, and replay the proposals on real results.
 
-    python benchmarks/mix_models.py TABLE.csv [tuning training study replay]
+    python benchmarks/mix_models.py TABLE.csv [accuracy tuning training study replay]
 
 TABLE has `mix`, the inputs, and the measured property last. The replay needs Yeh's concrete table, with
 columns `cement` and `age_days`. Times are CPU seconds.
@@ -13,6 +13,7 @@ from time import process_time
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import cross_val_predict
 from threadpoolctl import threadpool_limits
 
@@ -33,6 +34,20 @@ def parts(table: pd.DataFrame, rows: int) -> tuple[pd.DataFrame, np.ndarray, np.
     table = table.iloc[sample_of_mixes(mix_numbers(table, table["mix"]), rows)]
     inputs = table.iloc[:, :-1].drop(columns="mix")
     return inputs, table.iloc[:, -1].to_numpy(), mix_numbers(inputs, table["mix"])
+
+
+def accuracy(table: pd.DataFrame) -> None:
+    inputs, y, mixes = parts(table, len(table))
+    folds = folds_by_mix(mixes)
+    found = pd.concat(
+        MixPredictor().fit(inputs.iloc[train], y[train], mixes[train]).band(inputs.iloc[test]).set_axis(test)
+        for train, test in folds
+    ).sort_index()
+    by_forest = cross_val_predict(RandomForestRegressor(random_state=0), inputs, y, cv=folds)
+    print(
+        f"RMSE {metrics.rmse(y, found['prediction']):.2f} (forest {metrics.rmse(y, by_forest):.2f}), "
+        f"90% band holds {np.mean((found['lower'] <= y) & (y <= found['upper'])):.0%}"
+    )
 
 
 def tuning(table: pd.DataFrame) -> None:
@@ -123,7 +138,7 @@ def replay(table: pd.DataFrame) -> None:
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (tuning, training, study, replay)}
+    steps = {step.__name__: step for step in (accuracy, tuning, training, study, replay)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table")
     parser.add_argument("steps", nargs="*", default=list(steps))

@@ -61,8 +61,6 @@ def _model_study(
     inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress
 ) -> dict[str, Any]:
     default = MixPredictor().fit(inputs, measured, mixes, part_of(progress, 0, 0.1))
-    # The predictor numbers the mixes anew, and its rivals must be given the very same folds.
-    mixes = mix_numbers(inputs, mixes)
     folds = folds_by_mix(mixes)
     predicted, settings = comparison.held_out_predictions(
         inputs, measured, mixes, folds, part_of(progress, 0.1, 0.7)

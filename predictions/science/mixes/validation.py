@@ -31,7 +31,7 @@ def mix_numbers(inputs: pd.DataFrame, groups: ArrayLike | None) -> NDArray:
         names = pd.Series(np.asarray(groups, dtype=object))
         if len(names) != len(inputs) or names.isna().any():
             raise ValueError("Every result must name its mix.")
-        return pd.factorize(names.astype(str), sort=True)[0]
+        return pd.factorize(names, sort=True)[0]
     recipe = [name for name in inputs if not AGE_NAME.search(str(name))] or list(inputs)
     return inputs.groupby(recipe, dropna=False, sort=False).ngroup().to_numpy()
 
