@@ -42,7 +42,7 @@ def test_rows_come_back_as_given_with_a_band(predict):
 
 
 def test_a_sheet_as_people_keep_it_gives_the_same_answer(predict):
-    kept = TRAIN.assign(specimen=[f"S{row}" for row in TRAIN.index], cast="2027-01-04", slump=3)
+    kept = TRAIN.iloc[:, ::-1].assign(specimen=[f"S{row}" for row in TRAIN.index], cast="2027-01-04", slump=3)
     kept = pd.concat([kept, kept[:1].assign(strength_mpa=None, specimen="unbroken")])
     out, err = predict(kept.to_csv(index=False, sep=";", decimal=","), NEW, "--ignore", "slump")
     assert out == predict(TRAIN)[0]

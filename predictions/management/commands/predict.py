@@ -40,6 +40,8 @@ class Command(TableCommand):
             group = train[options["group"]] if options["group"] else train.find("mix")
             measured = target.numbers()
             known = ~np.isnan(measured)
+            if not known.any():
+                raise TableError(f"There are no results in {quoted(target.header)} to learn from.")
             if not known.all():
                 train.notes.append(f"Left out {_rows(train.rows[~known])}: no {quoted(target.header)}.")
             if group is target:

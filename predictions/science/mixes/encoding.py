@@ -86,9 +86,10 @@ class Encoder:
         self.logarithms = logarithms
 
     def fit(self, inputs: pd.DataFrame) -> Self:
+        # In order of name, since the trees' random draws would otherwise depend on a sheet's layout.
         self.inputs_: dict[str, NumberInput | CategoryInput] = {
             name: NumberInput(column, self.logarithms) if is_number(column) else CategoryInput(column)
-            for name, column in inputs.items()
+            for name, column in inputs.sort_index(axis="columns").items()
             if column.notna().any()
         }
         encoded = self._encode(inputs)
