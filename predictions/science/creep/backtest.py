@@ -28,7 +28,7 @@ METHODS = {
     "network": "Network (Koo et al.)",
 }
 # By the later reading's age over the last known one's.
-HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, "over 30 times": np.inf}
+HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, "over 30 times": None}
 # Changes worth trying against the current settings.
 CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.005}, {"penalty": 0.1}, {"kernel_width": 3.0})
 FOLDS = 6
@@ -46,7 +46,7 @@ def backtest(
 ) -> dict[str, Any]:
     """Scores on the readings cut off. `overall` and each horizon's `scores` hold a row for each method.
 
-    With no curve long enough to cut, `curves` is 0 and both are empty.
+    With no curve long enough to cut, `curves` is 0 and the tables are empty.
     """
     return score_folds(list(folds_of(curves, cut_day)), settings, paper_models, progress)
 
@@ -63,33 +63,20 @@ def score_folds(
         if progress:
             progress(done / len(folds))
     if not tables:
-        return {"curves": 0, "products": 0, "readings": 0, "overall": {}, "by_horizon": []}
+        return {"curves": 0, "products": 0, "readings": 0, "overall": {}, "by_horizon": [], "by_family": {}}
     table = pd.concat(tables, ignore_index=True)
-    horizons = pd.cut(table["ahead"], [0, *HORIZONS.values()], labels=list(HORIZONS))
     return {
         "curves": table["code"].nunique(),
         "products": table["product"].nunique(),
         "readings": len(table),
         "overall": _scores(table),
-        "by_horizon": [
-            {"horizon": name, "readings": len(part), "scores": _scores(part)}
-            for name, part in table.groupby(horizons, observed=True)
-        ],
+        "by_horizon": _by_horizon(table),
+        "by_family": {family: _by_horizon(part) for family, part in table.groupby("family") if family},
     }
 
 
-def compare(
-    curves: Sequence[Curve], current: Settings, candidate: Settings, progress: Progress | None = None
-) -> dict[str, Any]:
-    """Both backtests on the same folds, and whether to `promote` the candidate: only if it is no worse."""
-    tell = progress or (lambda share: None)
-    old = backtest(curves, current, progress=lambda share: tell(share / 2))
-    new = backtest(curves, candidate, progress=lambda share: tell(0.5 + share / 2))
-    return {"promote": is_no_worse(new, old), "current": old, "candidate": new}
-
-
 def is_no_worse(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
-    """Of two backtests of the same curves. With nothing to test on, nothing is shown to be no worse."""
+    """Whether settings may replace others, by backtests of the same curves. With none cut, they may not."""
     if not old["curves"]:
         return False
     ours, theirs = new["overall"]["ml"], old["overall"]["ml"]
@@ -180,9 +167,26 @@ def _hidden_readings(
     methods, tables = _Methods(shown, settings, paper_models), []
     for cut, whole in cases:
         days, values = whole.days[len(cut.days) :], whole.values[len(cut.days) :]
-        facts = {"code": cut.code, "product": cut.product, "ahead": days / cut.days[-1], "measured": values}
+        names = {"code": cut.code, "product": cut.product, "family": str(cut.descriptors.get("family", ""))}
+        facts = names | {"ahead": days / cut.days[-1], "measured": values}
         tables.append(pd.DataFrame(facts | methods.forecasts([cut], days)[0]))
     return pd.concat(tables)
+
+
+def _by_horizon(table: pd.DataFrame) -> list[dict[str, Any]]:
+    horizons = pd.cut(
+        table["ahead"], [0, *(top or np.inf for top in HORIZONS.values())], labels=list(HORIZONS)
+    )
+    return [
+        {
+            "horizon": name,
+            "up_to": HORIZONS[name],
+            "products": part["product"].nunique(),
+            "readings": len(part),
+            "scores": _scores(part),
+        }
+        for name, part in table.groupby(horizons, observed=True)
+    ]
 
 
 def _scores(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:

@@ -64,7 +64,7 @@ class Curve:
     @property
     def figures(self) -> dict[str, float]:
         """The load and the descriptors as numbers; a word becomes a 1 under "name=word"."""
-        given = {**self.descriptors, "load": self.load}
+        given: dict[str, Any] = {**self.descriptors, "load": self.load}
         words = {f"{name}={value}": 1.0 for name, value in given.items() if isinstance(value, str) and value}
         return words | {k: float(v) for k, v in given.items() if isinstance(v, Real) and isfinite(v)}
 

@@ -19,7 +19,7 @@ from predictions.science.creep.trend import DIGITS, Trend, bounded, trend, unbou
 # A horizon is ln(day asked for / day of the last reading). A forecast is drawn through these.
 HORIZONS = np.array([0, 0.1, 0.3, 0.6, 0.9, 1.2, 1.5, 1.9, 2.3, 2.8, 3.4, 4, 4.6, 5.5, 7, 9, 12, 17, 30])
 MIN_CURVES = 3
-MIN_WITNESSES = 3  # products that ran half as long again as a curve, for its band to count as measured
+MIN_WITNESSES = 3  # products that ran about half as long again as a curve, for its band to count as measured
 BATCH = 250
 X0_DAY = 60 / 86400
 
@@ -90,10 +90,9 @@ class CreepForecaster(BaseEstimator):
 
     def _context_columns(self, curves: Sequence[Curve], trends: Sequence[Trend]) -> Floats:
         relatives = [self.relatives_.columns(*pair) for pair in zip(curves, trends, strict=True)]
-        descriptors = np.repeat(
-            [self.descriptors_.columns(c) for c in curves], [*map(len, relatives)], axis=0
-        )
-        return np.hstack([np.vstack(relatives), descriptors]).round(DIGITS)
+        descriptors = np.array([self.descriptors_.columns(curve) for curve in curves])
+        cuts = [len(trend.day) for trend in trends]
+        return np.hstack([np.vstack(relatives), descriptors.repeat(cuts, axis=0)]).round(DIGITS)
 
     def _blend(self, answers: Floats, doubt: Floats, horizon: Floats, now: Trend) -> tuple[Floats, Floats]:
         """The rise, and the signs of an error in it. Learning takes over as curves and readings gather."""
@@ -122,9 +121,8 @@ class CreepForecaster(BaseEstimator):
     def _prediction(self, curve: Curve, trend: Trend, rise: Floats, half: Floats, days: Floats) -> Prediction:
         now, today = trend[-1:], float(curve.days[-1])
         rise = _rising(rise)
-        ahead = now.level + np.array(
-            [rise, *edges(HORIZONS, rise, half, self._witnesses(today, HORIZONS), now)]
-        )
+        band = edges(HORIZONS, rise, half, self._witnesses(today, HORIZONS), now)
+        ahead = now.level + np.array([rise, *band])
         ml, lower, upper = bounded(_drawn(curve, trend, ahead, days), curve.bound)
         checked = min(today * np.exp(self.longest_horizon_), self.last_days_.max(initial=0))
         return Prediction(
@@ -139,9 +137,10 @@ class CreepForecaster(BaseEstimator):
         )
 
     def _witnesses(self, today: float, horizons: Floats) -> Floats:
-        """How many held-out products were read about as far out as each horizon."""
-        read = len(self.last_days_) - self.last_days_.searchsorted(today * np.exp(0.85 * horizons))
-        return np.where(0.85 * horizons <= self.longest_horizon_, read, 0.0)
+        """How many held-out products were read nearly as far out as each horizon."""
+        nearly = 0.85 * horizons
+        read = len(self.last_days_) - self.last_days_.searchsorted(today * np.exp(nearly))
+        return np.where(nearly <= self.longest_horizon_, read, 0.0)
 
 
 def _own_columns(horizon: Floats, now: Trend) -> Floats:
@@ -159,10 +158,8 @@ def _drawn(curve: Curve, trend: Trend, ahead: Floats, days: Floats) -> Floats:
     """Forecast, lower and upper on these days: through the smoothed readings, then through `ahead`."""
     known, levels = curve.days, trend.level
     if curve.x0 is not None and known[0] > X0_DAY:
-        known, levels = (
-            np.append(X0_DAY, known),
-            np.append(unbounded(np.array(curve.x0), curve.bound), levels),
-        )
+        known = np.append(X0_DAY, known)
+        levels = np.append(unbounded(np.array(curve.x0), curve.bound), levels)
     past = np.log(known / known[-1])
     distinct = np.diff(past, append=0) > 1e-9
     today = ahead[:, :1]

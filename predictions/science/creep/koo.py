@@ -88,7 +88,9 @@ class MedianTree(RegressorMixin, BaseEstimator):
         low = inputs <= thresholds
         usable = np.minimum(low.sum(axis=0), (~low).sum(axis=0)) >= self.min_samples_leaf
         if depth < self.max_depth and usable.any() and np.ptp(target):
-            column = max(np.flatnonzero(usable), key=lambda at: abs(metrics.r(inputs[:, at], target)))
+            column = max(
+                np.flatnonzero(usable).tolist(), key=lambda at: abs(metrics.r(inputs[:, at], target))
+            )
             sides = low[:, column], ~low[:, column]
             children = [self._grow(nodes, inputs[side], target[side], depth + 1) for side in sides]
             nodes[node][1:] = [thresholds[column], column, *children]

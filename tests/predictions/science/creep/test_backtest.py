@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from predictions.science.creep.backtest import METHODS, as_of, backtest, compare, is_no_worse
+from predictions.science.creep.backtest import METHODS, as_of, backtest, is_no_worse
 from tests.predictions.science.creep import simulated
 
 QUICK = {"n_trees": 4}
@@ -16,6 +16,11 @@ def test_every_method_is_scored_on_the_readings_cut_off():
     assert (result["curves"], result["products"], result["readings"], shares) == (4, 2, 16, [0.5, 1])
     assert list(result["overall"]) == list(METHODS)
     assert [part["readings"] for part in result["by_horizon"]] == [4, 8, 4]
+    assert [(part["up_to"], part["products"]) for part in result["by_family"]["EPS"]] == [
+        (2, 1),
+        (5, 1),
+        (30, 1),
+    ]
     rises = [value - curve.until(90).values[-1] for curve in curves for value in curve.values[-4:]]
     assert result["overall"]["last"]["mae"] == pytest.approx(sum(rises) / 16)
     assert result["overall"]["iso"]["rmse"] < 0.05  # the curves follow Findley's law
@@ -24,13 +29,14 @@ def test_every_method_is_scored_on_the_readings_cut_off():
 @pytest.mark.parametrize("curves", [[], [simulated.curve().until(1), simulated.curve().until(0)]])
 def test_with_nothing_to_cut_nothing_is_scored_or_promoted(curves):
     assert backtest(curves)["overall"] == {}
-    assert not compare(curves, {}, QUICK)["promote"]
+    assert not is_no_worse(backtest(curves, QUICK), backtest(curves))
 
 
-def test_equal_settings_are_no_worse():
-    result = compare(simulated.lab(2), QUICK, QUICK)
-    assert result["promote"]
-    assert result["current"] == result["candidate"]
+def test_the_same_curves_give_the_same_folds_so_equal_settings_are_no_worse():
+    curves = simulated.lab(2)
+    first, second = backtest(curves, QUICK), backtest(curves[::-1], QUICK)
+    assert first == second
+    assert is_no_worse(second, first)
 
 
 @pytest.mark.parametrize(
