@@ -1,6 +1,7 @@
 """Charts are Vega-Lite specifications as plain data: one definition for the page and for the PDF."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -48,6 +49,53 @@ def rows(columns: Mapping[str, Sequence[Any]], **constants: Any) -> Spec:
 
 def quantity(field: str, title: str | None = None, **options: Any) -> Spec:
     return {"field": field, "type": "quantitative", **({"title": title} if title else {}), **options}
+
+
+@dataclass(frozen=True)
+class Key:
+    """How a series is drawn, and so how the legend shows it: as a line, an area, or points of some shape."""
+
+    colour: str
+    shape: str = "line"
+    dash: tuple[int, int] = (1, 0)
+    opacity: float = 1
+
+    def layer(self, data: Spec, encoding: Spec | None = None, **options: Any) -> Spec:
+        if self.shape == "line":
+            mark = {"type": "line", "strokeWidth": 2, "strokeDash": list(self.dash)}
+        elif self.shape == "area":
+            mark = {"type": "area"}
+        else:
+            mark = {"type": "point", "shape": self.shape, "filled": True, "size": 60}
+        style = {"color": self.colour, "opacity": self.opacity, "clip": True}
+        return {"data": data, "mark": mark | style | options, "encoding": encoding or {}}
+
+
+def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
+    """A layer that draws nothing but one legend, in which each series has its own kind of symbol."""
+    shapes, sizes = {"line": "stroke", "area": "square"}, {"line": 600, "area": 200}
+    channels = {
+        "shape": [shapes.get(key.shape, key.shape) for key in keys.values()],
+        "size": [sizes.get(key.shape, 80) for key in keys.values()],
+        "fill": [key.colour for key in keys.values()],
+        "stroke": [key.colour if key.shape == "line" else "transparent" for key in keys.values()],
+        "strokeDash": [list(key.dash) for key in keys.values()],
+        "opacity": [key.opacity for key in keys.values()],
+    }
+    options = {"title": None, "columns": columns, "symbolStrokeWidth": 2, "rowPadding": 0}
+    return {
+        "data": {"values": []},
+        "mark": "point",
+        "encoding": {
+            channel: {
+                "field": "key",
+                "type": "ordinal",
+                "scale": {"domain": list(keys), "range": values},
+                "legend": options,
+            }
+            for channel, values in channels.items()
+        },
+    }
 
 
 def thinned(x: NDArray[np.float64], y: NDArray[np.float64], most: int = MAX_DRAWN) -> NDArray[np.intp]:

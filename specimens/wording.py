@@ -29,3 +29,7 @@ def elapsed(days: float) -> str:
     if days < 1 / 24:
         return f"{round(days * 1440, 1):g} min"
     return f"{round(days * 24, 1):g} h" if days < 1 else f"{round(days, 1):g} d"
+
+
+def years(count: int) -> str:
+    return f"{count} year{'' if count == 1 else 's'}"

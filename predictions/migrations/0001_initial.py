@@ -121,4 +121,12 @@ class Migration(migrations.Migration):
                 to="predictions.modelversion",
             ),
         ),
+        migrations.AddIndex(
+            model_name="forecast",
+            index=models.Index(
+                condition=models.Q(("has_warnings", True)),
+                fields=["specimen"],
+                name="forecasts_with_warnings",
+            ),
+        ),
     ]

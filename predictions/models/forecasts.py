@@ -65,6 +65,13 @@ class Forecast(models.Model):
 
     BULKY = ("fit", "curve", "drawn", "points")
 
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["specimen"], condition=models.Q(has_warnings=True), name="forecasts_with_warnings"
+            )
+        ]
+
     def __str__(self) -> str:
         return f"Forecast for {self.specimen}"
 

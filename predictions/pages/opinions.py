@@ -1,0 +1,57 @@
+"""The ML forecast in a set's report: an opinion, apart from the standard's result."""
+
+from predictions.jobs.creep import FORECAST
+from predictions.models.forecasts import DAYS_PER_YEAR, Forecast, Horizon
+from specimens.models.creep import CreepTest
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.sections import NotReady, Section, Table, section
+from specimens.wording import figure, years
+
+
+@section(80)
+def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
+    read = specimen_set.specimens.filter(creep_test__reading_count__gt=0)
+    standing = read.exclude(creep_test__state=CreepTest.State.COLLAPSED)
+    found = {one.code: _up_to_date(one) for one in standing.select_related("forecast__model")}
+    forecasts = [forecast for forecast in found.values() if forecast and forecast.points]
+    if not forecasts:
+        return None
+    if len({forecast.model_id for forecast in forecasts}) > 1:
+        raise NotReady(f"The forecasts of {specimen_set} are being made with a new model. Try again shortly.")
+    model = forecasts[0].model
+    figures = Table(
+        "Total deformation by the ML forecast",
+        ["Specimen", "After", "Forecast (mm)", "90 % band (mm)", "Standing"],
+        [_row(forecast, horizon) for forecast in forecasts for horizon in forecast.horizons],
+    )
+    failed = [f"The forecast of {code} failed." for code, forecast in found.items() if forecast is None]
+    warnings = [f"{one.specimen}: {warning['message']}" for one in forecasts for warning in one.warnings]
+    return Section(
+        title="Creep forecast by machine learning",
+        facts=[] if model else [("Model", "None yet: each curve's own trend is continued")],
+        tables=[figures],
+        deviations=failed + warnings,
+        opinion="This is a model's advice, not a result of the standard, and it decides no verdict. "
+        "“Unchecked” figures lie further ahead than the model has been compared with real readings.",
+        model_id=model.pk if model else None,
+    )
+
+
+def _up_to_date(specimen: Specimen) -> Forecast | None:
+    """None if it cannot be made, which must not hold up the standard's result."""
+    forecast = getattr(specimen, "forecast", None)
+    if forecast and forecast.data_version == specimen.data_version:
+        return forecast
+    if (job := FORECAST.latest(specimen.pk)) and job.error:
+        return None
+    raise NotReady(f"The forecast of {specimen} is being brought up to date. Try again shortly.")
+
+
+def _row(forecast: Forecast, horizon: Horizon) -> list[str]:
+    standing = [
+        "checked" if horizon.years * DAYS_PER_YEAR <= (forecast.checked_until_days or 0) else "unchecked",
+        *([] if forecast.learned else ["not learned"]),
+        *(["approximate band"] if forecast.approximate else []),
+    ]
+    band = f"{figure(horizon.ml_lower)} to {figure(horizon.ml_upper)}"
+    return [forecast.specimen.code, years(horizon.years), figure(horizon.ml), band, ", ".join(standing)]

@@ -1,0 +1,74 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from specimens.creep_report import statements
+from specimens.models.specimens import SpecimenSet
+from specimens.services.creep_results import CreepResult, result_of
+from specimens.web.api import ScopedViewSet, resource
+
+
+class CreepHorizonSerializer(serializers.Serializer):
+    years = serializers.IntegerField()
+    total_mm = serializers.FloatField(allow_null=True)
+    creep_mm = serializers.FloatField(allow_null=True)
+    total_pct = serializers.FloatField(allow_null=True)
+    creep_pct = serializers.FloatField(allow_null=True)
+    reasons = serializers.ListField(child=serializers.CharField(), help_text="Empty when valid.")
+
+
+class NextHorizonSerializer(serializers.Serializer):
+    years = serializers.IntegerField()
+    test_days = serializers.IntegerField()
+    possible_at = serializers.DateTimeField(allow_null=True, help_text="Null once the load is off.")
+
+
+class FitRowSerializer(serializers.Serializer):
+    hours = serializers.FloatField()
+    deformation_mm = serializers.FloatField()
+    creep_mm = serializers.FloatField(allow_null=True)
+    log_hours = serializers.FloatField(allow_null=True)
+    log_creep = serializers.FloatField(allow_null=True)
+    fitted_mm = serializers.FloatField(allow_null=True)
+    used = serializers.BooleanField()
+    note = serializers.CharField(allow_blank=True)
+
+
+class CreepResultSerializer(serializers.Serializer):
+    averaged = serializers.ListField(child=serializers.CharField(), source="mean.used")
+    left_out = serializers.ListField(child=serializers.CharField(), source="mean.left_out")
+    stress_kpa = serializers.FloatField(allow_null=True)
+    fit = serializers.SerializerMethodField()
+    horizons = CreepHorizonSerializer(many=True)
+    on_offer = CreepHorizonSerializer(allow_null=True, help_text="The longest horizon that is valid.")
+    next_horizon = NextHorizonSerializer(allow_null=True)
+    declaration = serializers.CharField(source="declared.code", allow_null=True)
+    why_no_declaration = serializers.CharField(allow_blank=True)
+    limit_pct = serializers.FloatField(allow_null=True)
+    within_limit = serializers.BooleanField(allow_null=True)
+    deviations = serializers.SerializerMethodField()
+    mean_curve = FitRowSerializer(many=True, source="rows")
+
+    def get_fit(self, result: CreepResult) -> dict[str, Any]:
+        return asdict(result.fit)
+
+    def get_deviations(self, result: CreepResult) -> list[str]:
+        return statements.deviations(result)
+
+
+@resource("sets", name="creep-results")
+class CreepResultViewSet(ScopedViewSet):
+    queryset = SpecimenSet.objects.select_related("project", "material")
+
+    @extend_schema(responses=CreepResultSerializer)
+    @action(detail=True, url_path="creep-result")
+    def creep_result(self, request: Request, pk: Any) -> Response:
+        """The standard's result: the mean curve of the replicates, its fit, and what may be declared."""
+        if (result := result_of(self.get_object())) is None:
+            raise exceptions.NotFound("No creep test of this set has started.")
+        return Response(CreepResultSerializer(result).data)

@@ -1,0 +1,155 @@
+"""The result's facts, tables, deviations and verdict."""
+
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from specimens.sections import Table, Verdict
+from specimens.services.creep_results import CreepResult
+from specimens.standards import findley, plausibility
+from specimens.wording import NOTHING, elapsed, figure, millimetres, moment, years
+
+
+def conditions(result: CreepResult) -> list[tuple[str, str]]:
+    return [
+        ("Method", result.method.name),
+        ("Mean stress (kPa)", figure(result.stress_kpa, 1)),
+        ("Mean thickness (mm)", figure(result.fit.thickness_mm, 1)),
+        ("Days of readings", f"{result.fit.test_days:.0f}"),
+    ]
+
+
+def law(result: CreepResult) -> list[tuple[str, str]]:
+    fit = result.fit
+    return [
+        ("Law", "Xt = X0 + m·t^b, t in hours"),
+        ("X0 (mm)", figure(fit.x0_mm, 4)),
+        ("m", NOTHING if fit.m is None else f"{fit.m:.6g}"),
+        ("b", figure(fit.b, 6)),
+        ("r²", figure(fit.r2, 4)),
+    ]
+
+
+def offer(result: CreepResult) -> str:
+    """What may be reported today."""
+    horizon = result.on_offer
+    if horizon is None:
+        return "No figure may be reported yet."
+    share = f" ({horizon.total_pct:.2f} % of the thickness)" if horizon.total_pct is not None else ""
+    return f"Up to {years(horizon.years)} may be reported: {figure(horizon.total_mm)} mm{share}."
+
+
+def outlook(result: CreepResult) -> str:
+    """When more may be reported."""
+    if (ahead := result.next_horizon) is None:
+        return ""
+    if ahead.possible_at is None:
+        return f"{years(ahead.years)} would need {ahead.test_days} days, but the load has been taken off."
+    when = f"{_date(ahead.possible_at)} (day {ahead.test_days})"
+    return f"{years(ahead.years)} becomes possible with a reading of each specimen on or after {when}."
+
+
+def verdicts(result: CreepResult) -> list[Verdict]:
+    found = []
+    if declared := result.declared:
+        rule = (
+            f"Total deformation ({declared.total_pct:.2f} %) and creep ({declared.creep_pct:.2f} %) at "
+            f"{years(declared.years)}, each rounded up to 0.5 %, with the stress in kPa."
+        )
+        found.append(Verdict(declared.code, rule))
+    if result.limit_pct:
+        found.append(_against_limit(result))
+    return found
+
+
+def _against_limit(result: CreepResult) -> Verdict:
+    rule = (
+        f"The ISO figure at the longest valid horizon must be at most {result.limit_pct:g} % of the thickness"
+    )
+    horizon = result.on_offer
+    if horizon is None or result.within_limit is None:
+        lacking = "thickness" if horizon else "valid figure"
+        return Verdict("Deformation limit not judged", f"{rule}; there is no {lacking}.")
+    outcome = "Within" if result.within_limit else "Exceeds"
+    return Verdict(
+        f"{outcome} the deformation limit at {years(horizon.years)}",
+        f"{rule}; it is {horizon.total_pct:.2f} %.",
+    )
+
+
+def horizons(result: CreepResult) -> Table:
+    return Table(
+        "Extrapolation of the mean curve",
+        ["After", "Total (mm)", "Creep (mm)", "Total (%)", "Creep (%)", "Validity"],
+        [
+            [
+                years(one.years),
+                *map(figure, (one.total_mm, one.creep_mm, one.total_pct, one.creep_pct)),
+                f"Not valid. {' '.join(one.reasons)}" if one.reasons else "Valid",
+            ]
+            for one in result.horizons
+        ],
+    )
+
+
+def specimens(result: CreepResult) -> Table:
+    rows = []
+    for test, curve in zip(result.tests, result.curves, strict=True):
+        assert test.loaded_at is not None
+        own = findley.fit(curve.hours, curve.deformation_mm, curve.x0_mm, result.method.rules)
+        sizes = [figure(test.stress_kpa, 1), millimetres(curve.thickness_mm), millimetres(curve.x0_mm)]
+        fitted = [f"{own.test_days:.0f}", figure(own.m, 5), figure(own.b, 5), figure(own.r2, 4)]
+        rows.append([curve.name, moment(test.loaded_at), *sizes, *fitted])
+    header = ["Specimen", "Loaded", "Stress (kPa)", "Thickness (mm)", "X0 (mm)", "Days", "m", "b", "r²"]
+    return Table("Each specimen's own fit", header, rows)
+
+
+def working(result: CreepResult) -> list[Table]:
+    """All that an auditor needs to repeat the fit by hand."""
+    fit = result.fit
+    readings = Table(
+        "The mean curve and its fit",
+        ["t (h)", "Xt (mm)", "Xt − X0 (mm)", "x = log t", "y = log (Xt − X0)", "Fitted (mm)", "In the fit"],
+        [
+            [
+                figure(row.hours, 3 if row.hours < 1 else 2),
+                *(figure(mm, 4) for mm in (row.deformation_mm, row.creep_mm)),
+                *(figure(log, 5) for log in (row.log_hours, row.log_creep)),
+                figure(row.fitted_mm, 4),
+                "yes" if row.used else f"no: {row.note}",
+            ]
+            for row in result.rows
+        ],
+    )
+    sums = Table(
+        "Sums: b = Qxy / Qx, log m = mean y − b · mean x, r² = Qxy² / (Qx · Qy)",
+        ["Points", "Mean x", "Mean y", "Qx", "Qy", "Qxy"],
+        [[str(fit.points), *(figure(one, 5) for one in (fit.mean_x, fit.mean_y, fit.qx, fit.qy, fit.qxy))]],
+    )
+    return [table for table, wanted in ((readings, readings.rows), (sums, fit.m)) if wanted]
+
+
+def validity_rule(result: CreepResult) -> str:
+    rules = result.method.rules
+    return (
+        f"Valid with r² of at least {rules.min_r2:g} over at least {rules.min_points} points from day "
+        f"{rules.fit_from_hours / 24:g} on, after {rules.min_test_days:g} days, and up to "
+        f"{rules.max_extrapolation:g} times the test's length."
+    )
+
+
+def deviations(result: CreepResult) -> list[str]:
+    found = list(result.mean.notes)
+    for test, curve in zip(result.tests, result.curves, strict=True):
+        if test.x0_derived:
+            found.append(f"The X0 of {curve.name} is derived, not measured.")
+        hours, deformation_mm = findley.readings(curve.hours, curve.deformation_mm)
+        if (fell := plausibility.falls(deformation_mm, test.method.gauge_division_mm)).any():
+            since = elapsed(hours[fell][0] / 24)
+            found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
+    return found
+
+
+def _date(when: datetime) -> str:
+    return date_format(timezone.localtime(when), "DATE_FORMAT")

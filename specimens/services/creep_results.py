@@ -1,0 +1,163 @@
+"""The standard's result for a set of replicates, from its readings as they are now."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from statistics import fmean
+
+from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.specimens import SpecimenSet
+from specimens.services.curves import curve_of, under_constant_load, x0_of
+from specimens.standards import declaration, findley, replicates
+
+# One force gives slightly different stresses on specimens of slightly different areas.
+SAME_STRESS_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """The fitted law at one age. It may be reported if there are no `reasons` against it."""
+
+    years: int
+    total_mm: float | None
+    creep_mm: float | None
+    total_pct: float | None
+    creep_pct: float | None
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class NextHorizon:
+    years: int
+    test_days: int
+    possible_at: datetime | None
+    """None if a specimen of the mean is no longer under its load."""
+
+
+@dataclass(frozen=True)
+class CreepResult:
+    specimen_set: SpecimenSet
+    tests: list[CreepTest]
+    curves: list[replicates.Replicate]
+    mean: replicates.MeanCurve
+
+    @property
+    def method(self) -> CreepMethod:
+        return self.tests[0].method
+
+    @property
+    def averaged(self) -> list[CreepTest]:
+        return [test for test in self.tests if test.specimen.code in self.mean.used]
+
+    @cached_property
+    def stresses_kpa(self) -> list[float]:
+        return [stress for test in self.averaged if (stress := test.stress_kpa)]
+
+    @property
+    def stress_kpa(self) -> float | None:
+        known = self.stresses_kpa
+        return fmean(known) if known and len(known) == len(self.averaged) else None
+
+    @cached_property
+    def fit(self) -> findley.Fit:
+        """The mean curve's, which is no result unless the specimens were tested alike."""
+        flags, stresses = list(self.mean.fit.flags), self.stresses_kpa
+        if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
+            flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")
+        if len({test.method_id for test in self.tests}) > 1:
+            flags.append("The specimens follow different test methods.")
+        return replace(self.mean.fit, flags=tuple(flags))
+
+    @property
+    def rows(self) -> list[findley.Row]:
+        return findley.table(self.mean.hours, self.mean.deformation_mm, self.fit, self.method.rules)
+
+    @cached_property
+    def horizons(self) -> list[Horizon]:
+        return [self._horizon(years) for years in findley.HORIZON_YEARS]
+
+    @property
+    def on_offer(self) -> Horizon | None:
+        """The longest horizon that may be reported today."""
+        return next((horizon for horizon in reversed(self.horizons) if not horizon.reasons), None)
+
+    @property
+    def next_horizon(self) -> NextHorizon | None:
+        if not self.averaged or not (found := declaration.next_horizon(self.fit)):
+            return None
+        years, days = found
+        short = [
+            test
+            for test, curve in zip(self.tests, self.curves, strict=True)
+            if test in self.averaged and not self._has_run(curve, days)
+        ]
+        if any(test.state != CreepTest.State.RUNNING for test in short):
+            return NextHorizon(years, days, None)
+        return NextHorizon(years, days, max(test.moment_at(24 * days) for test in short or self.averaged))
+
+    @property
+    def why_no_declaration(self) -> str:
+        material = self.specimen_set.material
+        if not (material and re.search("EPS|XPS", material.family or material.name, re.IGNORECASE)):
+            return "A CC level is declared only for materials of the families EPS and XPS."
+        if declaration.longest_years(self.fit) is None:
+            return "A CC level needs a valid figure for 10 years or more."
+        if not (self.fit.thickness_mm and self.stress_kpa):
+            return "A CC level needs the thickness and the stress of every specimen."
+        return ""
+
+    @property
+    def declared(self) -> declaration.Declaration | None:
+        if self.why_no_declaration or not self.stress_kpa:
+            return None
+        return declaration.declare(self.fit, self.stress_kpa)
+
+    @property
+    def limit_pct(self) -> float | None:
+        return self.specimen_set.project.deformation_limit_pct
+
+    @property
+    def within_limit(self) -> bool | None:
+        """At the horizon on offer, by the figure as it is reported. None if that cannot be judged."""
+        if not (self.limit_pct and self.on_offer) or self.on_offer.total_pct is None:
+            return None
+        return round(self.on_offer.total_pct, 2) <= self.limit_pct
+
+    def _has_run(self, curve: replicates.Replicate, days: int) -> bool:
+        return findley.fit(curve.hours, curve.deformation_mm, None, self.method.rules).has_run(days)
+
+    def _horizon(self, years: int) -> Horizon:
+        fit, reasons = self.fit, self.fit.reasons(years)
+        if fit.m is None or fit.x0_mm is None:
+            return Horizon(years, None, None, None, None, reasons)
+        total_mm = float(fit.at(years * findley.HOURS_PER_YEAR))
+        creep_mm = total_mm - fit.x0_mm
+        total_pct, creep_pct = (
+            100 * mm / fit.thickness_mm if fit.thickness_mm else None for mm in (total_mm, creep_mm)
+        )
+        return Horizon(years, total_mm, creep_mm, total_pct, creep_pct, reasons)
+
+
+def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
+    """None until a creep test of the set has started."""
+    started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
+    tests = list(started.select_related("specimen", "load_level", "method").order_by("specimen__code"))
+    if not tests:
+        return None
+    method, curves = tests[0].method, [_replicate(test) for test in tests]
+    mean = replicates.mean_curve(curves, method.schedule_hours, method.rules, method.replicates)
+    return CreepResult(specimen_set, tests, curves, mean)
+
+
+def _replicate(test: CreepTest) -> replicates.Replicate:
+    days, deformation_mm = curve_of(test)
+    constant = under_constant_load(test, days)
+    return replicates.Replicate(
+        name=test.specimen.code,
+        hours=24 * days[constant],
+        deformation_mm=deformation_mm[constant],
+        x0_mm=x0_of(test, days, deformation_mm),
+        thickness_mm=test.specimen.thickness_mm,
+        collapsed=test.state == CreepTest.State.COLLAPSED,
+    )
