@@ -1,0 +1,89 @@
+"""What may need someone's attention in a specimen: one definition for the board, the list and the mail."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db.models import F, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from predictions.models.forecasts import Forecast
+from specimens.access import visible
+from specimens.models.creep import CreepTest, reading_due, reading_overdue
+from specimens.models.people import User
+from specimens.models.planning import PlannedTest
+from specimens.models.specimens import Specimen
+from specimens.wording import figure, millimetres, moment
+
+UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
+BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
+
+
+@dataclass(frozen=True)
+class Concern:
+    key: str
+    label: str
+    meaning: str
+    tone: str
+    condition: Callable[[], Q]
+    """A function, since most depend on the time. It must not repeat a specimen."""
+    detail: Callable[[Specimen], str] = str
+
+    @property
+    def url(self) -> str:
+        return reverse("admin:specimens_specimen_changelist", query={"show": self.key})
+
+    def specimens(self, user: User) -> QuerySet[Specimen]:
+        """With what `detail` reads."""
+        rows = visible(user, Specimen).filter(self.condition())
+        rows = rows.select_related("creep_test", "forecast", "project").defer(*BULKY)
+        return rows.prefetch_related("planned_tests")
+
+
+def _planned(tests: QuerySet[PlannedTest]) -> Q:
+    return Q(pk__in=tests.values("specimen"))
+
+
+def _due() -> Q:
+    opened = PlannedTest.objects.waiting().filter(opens_at__lte=timezone.now())
+    return reading_due("creep_test__") | _planned(opened)
+
+
+def _overdue() -> Q:
+    return reading_overdue("creep_test__") | _planned(PlannedTest.objects.overdue(timezone.now()))
+
+
+def _out_of_limit() -> Q:
+    limit_mm = F("thickness_mm") * F("project__deformation_limit_pct") / 100
+    # A value that equals the limit is within it, whatever binary fractions make of the two.
+    return UNDER_LOAD & Q(creep_test__last_deformation_mm__gt=limit_mm + 1e-9)
+
+
+def _warned() -> Q:
+    return UNDER_LOAD & Q(pk__in=Forecast.objects.filter(has_warnings=True).values("pk"))
+
+
+def _late(specimen: Specimen) -> str:
+    test = getattr(specimen, "creep_test", None)
+    if test and test.is_overdue:
+        return f"A reading was due on {moment(test.next_due_at)}"
+    times = [one.due_at for one in specimen.planned_tests.all() if one.due_at and not one.done]
+    return f"Its test was due on {moment(min(times))}" if times else ""
+
+
+def _excess(specimen: Specimen) -> str:
+    measured_mm, limit_pct = specimen.creep_test.last_deformation_mm, specimen.project.deformation_limit_pct
+    limit_mm = specimen.thickness_mm * limit_pct / 100
+    return f"{millimetres(measured_mm)} mm, against a limit of {figure(limit_mm)} mm ({limit_pct:g} %)"
+
+
+def _warnings(specimen: Specimen) -> str:
+    return "; ".join(title for title, _ in specimen.forecast.titled_warnings)
+
+
+OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue, _late)
+OUT_OF_LIMIT = Concern("limit", "Out of limit", "past the project's limit", "bad", _out_of_limit, _excess)
+WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
+DUE = Concern("due", "Due", "now, the overdue included", "info", _due)
+RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: UNDER_LOAD)
+CONCERNS = {one.key: one for one in (OVERDUE, OUT_OF_LIMIT, WARNED, DUE, RUNNING)}

@@ -1,0 +1,63 @@
+"""The morning's e-mail of what is overdue or out of limit."""
+
+from datetime import time
+from smtplib import SMTPException
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.template.loader import render_to_string
+from django.utils import timezone
+
+from labsys.concerns import OUT_OF_LIMIT, OVERDUE
+from labsys.models.mail import DailyMail
+from specimens.access import Role
+from specimens.models.jobs import Queue
+from specimens.models.people import User
+from specimens.work.kinds import JobKind, Owed
+from specimens.work.leases import Lease
+from specimens.work.sweeps import daily
+
+NAME = "daily_mail"
+SENT_AT = time(7)
+LISTED = 50
+
+
+def _owed() -> list[Owed]:
+    return daily(NAME, SENT_AT)() if settings.MAIL_IS_SET_UP else []
+
+
+DAILY_MAIL = JobKind(NAME, "Send the daily e-mail", Queue.LONG, f"{__name__}.send_all", find=_owed)
+
+
+def send_all(lease: Lease) -> None:
+    """One address that is refused holds up no other. The job then fails, and a retry serves the rest."""
+    today, failures = timezone.localdate(), []
+    DailyMail.objects.filter(day__lt=today).delete()
+    for reader in User.objects.filter(is_active=True).exclude(role=Role.CLIENT).exclude(email=""):
+        if not (mail := _mail_for(reader)):
+            continue
+        with lease.holding():
+            claim, is_first = DailyMail.objects.get_or_create(reader=reader, day=today)
+        try:
+            if is_first:
+                send_mail(*mail, from_email=None, recipient_list=[reader.email])
+        except (OSError, ValueError) as error:
+            claim.delete()
+            failures.append(f"{reader.email}: {error}")
+    if failures:
+        raise SMTPException("; ".join(failures))
+
+
+def _mail_for(reader: User) -> tuple[str, str] | None:
+    """The subject holds only counts: nothing that anyone typed goes into a header."""
+    parts = []
+    for concern in (OVERDUE, OUT_OF_LIMIT):
+        specimens = concern.specimens(reader)
+        if total := specimens.count():
+            lines = [f"{specimen}: {concern.detail(specimen)}" for specimen in specimens[:LISTED]]
+            parts.append({"concern": concern, "total": total, "lines": lines, "more": total - len(lines)})
+    if not parts:
+        return None
+    counts = ", ".join(f"{part['total']} {part['concern'].label.lower()}" for part in parts)
+    body = render_to_string("labsys/daily_mail.txt", {"parts": parts, "site": settings.SITE_URL})
+    return f"labsys: {counts}", body

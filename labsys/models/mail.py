@@ -1,0 +1,13 @@
+from django.db import models
+
+from specimens.models.people import User
+
+
+class DailyMail(models.Model):
+    """Stored before the mail is sent, so that neither a retry nor a second worker sends another."""
+
+    reader = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    day = models.DateField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["reader", "day"], name="one_mail_a_day")]
