@@ -1,4 +1,6 @@
 from django.contrib import admin
+from django.urls import reverse
+from django.utils.html import format_html
 
 from specimens.models.jobs import Job
 from specimens.web.admin import ListAdmin
@@ -10,7 +12,7 @@ from specimens.work.kinds import KINDS
 class JobAdmin(ListAdmin):
     menu = Menu("Models", 90, "Background jobs")
     when_empty = "Trainings, imports and failures of the last week appear here."
-    list_display = ["what", "state", "created_at", "finished_at", "attempts", "error"]
+    list_display = ["what", "state", "created_at", "finished_at", "attempts", "error", "settle"]
     list_display_links = None
     list_filter = ["state"]
     fields = ["state", "created_at", "finished_at", "attempts", "error"]
@@ -18,3 +20,14 @@ class JobAdmin(ListAdmin):
     @admin.display(ordering="kind")
     def what(self, job: Job) -> str:
         return KINDS[job.kind].label if job.kind in KINDS else job.kind
+
+    @admin.display(description="if it failed")
+    def settle(self, job: Job) -> str:
+        """The buttons post the list's own form, which carries the CSRF token."""
+        if job.state != Job.State.FAILED:
+            return ""
+        return format_html(
+            '<span class="buttons"><button class="button default" formaction="{0}">Try again</button>'
+            '<button class="button" formaction="{0}" name="dismiss">Dismiss</button></span>',
+            reverse("admin:settle_job", args=[job.pk]),
+        )

@@ -1,14 +1,16 @@
 """Whether the workers are keeping up."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 
 from specimens.models.jobs import Job, Pulse, Queue
 from specimens.work.kinds import KINDS
+
+PATIENCE = {Queue.QUICK.value: timedelta(minutes=2), Queue.LONG.value: timedelta(hours=1)}
 
 
 @dataclass(frozen=True)
@@ -17,10 +19,15 @@ class QueueHealth:
     seen_at: datetime | None
     waiting: int
     failed: int
+    waiting_since: datetime | None
 
     @property
     def stalled(self) -> bool:
         return self.seen_at is None or timezone.now() - self.seen_at > settings.JOB_LEASE
+
+    @property
+    def behind(self) -> bool:
+        return self.waiting_since is not None and timezone.now() - self.waiting_since > PATIENCE[self.queue]
 
 
 def show_life(queue: Queue) -> None:
@@ -32,14 +39,14 @@ def show_life(queue: Queue) -> None:
 def of_queues() -> list[QueueHealth]:
     seen = dict(Pulse.objects.values_list("queue", "seen_at"))
     jobs = Job.objects.filter(state__in=[Job.State.WAITING, Job.State.FAILED])
-    waiting = Count("pk", filter=Q(state=Job.State.WAITING, run_after__lte=timezone.now()))
+    ready = Q(state=Job.State.WAITING, run_after__lte=timezone.now())
     failed = Count("pk", filter=Q(state=Job.State.FAILED))
     return [
         QueueHealth(
             queue,
             seen.get(queue),
             **jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.queue == queue]).aggregate(
-                waiting=waiting, failed=failed
+                waiting=Count("pk", filter=ready), failed=failed, waiting_since=Min("run_after", filter=ready)
             ),
         )
         for queue in Queue.values
