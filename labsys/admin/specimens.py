@@ -1,19 +1,37 @@
 """The lists of specimens and sets, which join what was observed to what is forecast."""
 
+from statistics import fmean
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import Avg, Count, F, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.html import format_html
 
+from labsys.concerns import BULKY
+from labsys.specimen_filters import (
+    ConcernFilter,
+    OriginFilter,
+    PropertyFilter,
+    RangesFilter,
+    StatusFilter,
+    measurements_asked,
+)
 from predictions.models.forecasts import Forecast
+from specimens.access import visible_or_404
+from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.standards.reporting import reported
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter
 from specimens.web.pages import Menu
-from specimens.wording import NOTHING, figure, millimetres, moment
+from specimens.wording import NOTHING, figure, millimetres
 
 
 class RegisteredAdmin(RecordAdmin):
@@ -30,37 +48,110 @@ class RegisteredAdmin(RecordAdmin):
         return redirect("admin:register_sets")
 
 
+class EmptyLast(ChangeList):
+    """Whichever way a column is sorted, and on either database."""
+
+    def get_ordering(self, request: Any, queryset: Any) -> list[Any]:
+        names: Any = super().get_ordering(request, queryset)
+        return [OrderBy(F(name.lstrip("-")), descending=name[0] == "-", nulls_last=True) for name in names]
+
+
 @admin.register(Specimen)
 class SpecimenAdmin(RegisteredAdmin):
     menu = Menu("Results", 10, "Specimens")
-    list_display = ["link", "made_of", "load", "status", "last_reading", "iso", "ml"]
-    list_filter = ["creep_test__state", ("project", ScopedFilter)]
+    change_list_template = "labsys/specimen_list.html"
+    list_display = ["tick", "link", "made_of", "status", "next_due", "last_reading", "iso", "ml", "result"]
+    list_filter = [
+        ConcernFilter,
+        StatusFilter,
+        ("project", ScopedFilter),
+        PropertyFilter,
+        OriginFilter,
+        RangesFilter,
+    ]
     list_select_related = ["set__material", "set__mix", "creep_test__load_level", "forecast"]
-    search_fields = ["code", "set__material__name", "set__mix__name", "creep_test__rig"]
+    search_fields = ["code", "set__code", "set__material__name", "set__mix__name", "creep_test__rig"]
     readonly_fields = ["project", "set"]
 
+    def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
+        return EmptyLast
+
     def get_queryset(self, request: Any) -> QuerySet[Specimen]:
-        return super().get_queryset(request).defer(*(f"forecast__{name}" for name in Forecast.BULKY))
+        """`result` is the mean of a specimen's first property, or of the one that is asked for."""
+        measured = measurements_asked(request).order_by("property_id")
+        means = measured.filter(specimen=OuterRef("pk")).values("property_id").annotate(mean=Avg("value"))
+        planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)
+        rows = super().get_queryset(request).defer(*BULKY)
+        return rows.alias(
+            result=Subquery(means.values("mean")[:1]),
+            next_due=Coalesce("creep_test__next_due_at", Subquery(planned.values("due_at")[:1])),
+        ).prefetch_related("planned_tests", Prefetch("measurements", measured.select_related("property")))
 
-    @admin.display(ordering="set__material__name", description="material")
-    def made_of(self, specimen: Specimen) -> str:
-        return str(specimen.set.made_of)
+    def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
+        specimen = visible_or_404(request.user, Specimen, object_id if object_id.isdecimal() else None)
+        return redirect("admin:specimen_audit", specimen.pk)
 
-    def load(self, specimen: Specimen) -> str:
+    @admin.display(description="chart")
+    def tick(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
-        return str(test.load_level) if test and test.load_level else NOTHING
+        box = '<input type="checkbox" form="compare" name="specimen" value="{}" aria-label="Chart {}">'
+        return format_html(box, specimen.pk, specimen.code) if test and test.reading_count else NOTHING
+
+    @admin.display(ordering="set__material__name", description="material and load")
+    def made_of(self, specimen: Specimen) -> str:
+        test = getattr(specimen, "creep_test", None)
+        load = test.load_level if test and test.load_level else ""
+        return format_html(
+            '{} <small class="note">{} {}</small>', specimen.set.made_of, load, _origin(specimen.set)
+        )
 
     @admin.display(ordering="creep_test__state")
     def status(self, specimen: Specimen) -> str:
+        if test := getattr(specimen, "creep_test", None):
+            return _noted(test.get_state_display(), _warnings(specimen))
+        if any(not planned.done for planned in specimen.planned_tests.all()):
+            return "To be tested"
+        return "Tested" if specimen.planned_tests.all() or specimen.measurements.all() else "Registered"
+
+    @admin.display(ordering="next_due")
+    def next_due(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
-        return test.get_state_display() if test else NOTHING
+        windows = [
+            (one.opens_at, one.due_at, one.closes_at)
+            for one in specimen.planned_tests.all()
+            if one.due_at and not one.done
+        ]
+        if test and test.next_due_at:
+            windows.insert(0, (test.due_from, test.next_due_at, test.overdue_at))
+        if not windows:
+            return NOTHING
+        (opens_at, due_at, closes_at), now = windows[0], timezone.now()
+        mark = badge("bad", "Overdue") if closes_at < now else badge("info", "Due") if opens_at <= now else ""
+        return _noted(
+            format_html('<span class="nowrap">{}</span>', date_format(timezone.localdate(due_at))), mark
+        )
+
+    @admin.display(ordering="result")
+    def result(self, specimen: Specimen) -> str:
+        if not (measured := specimen.measurements.all()):
+            return NOTHING
+        first = measured[0].property
+        values = [one for one in measured if one.property_id == first.pk]
+        mean = reported(
+            fmean(one.value for one in values), values[0].step, any(one.lower_bound for one in values)
+        )
+        name = first.name if len(values) == 1 else f"{first.name}, mean of {len(values)}"
+        flag = badge("warn", "Flagged") if any(one.flagged for one in values) else ""
+        return _key_figure(format_html("{} {} {}", mean, first.unit, flag), name)
 
     @admin.display(ordering="creep_test__last_deformation_mm", description="last reading (mm)")
     def last_reading(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
         if not test or not test.last_read_at:
             return NOTHING
-        return _with_note(millimetres(test.last_deformation_mm), moment(test.last_read_at))
+        return _key_figure(
+            millimetres(test.last_deformation_mm), date_format(timezone.localdate(test.last_read_at))
+        )
 
     @admin.display(ordering="forecast__iso_mm", description="ISO, 10 years (mm)")
     def iso(self, specimen: Specimen) -> str:
@@ -68,7 +159,7 @@ class SpecimenAdmin(RegisteredAdmin):
         if not forecast or forecast.iso_mm is None:
             return NOTHING
         note = "valid" if forecast.iso_valid else badge("warn", "Not valid")
-        return _with_note(figure(forecast.iso_mm), _updating(forecast) or note)
+        return _key_figure(figure(forecast.iso_mm), _updating(forecast) or note)
 
     @admin.display(ordering="forecast__ml_mm", description="ML, 10 years (mm)")
     def ml(self, specimen: Specimen) -> str:
@@ -77,13 +168,13 @@ class SpecimenAdmin(RegisteredAdmin):
             return NOTHING
         band = f"{figure(forecast.ml_lower_mm)} to {figure(forecast.ml_upper_mm)}"
         note = band if forecast.learned else f"{band}, not learned"
-        return _with_note(figure(forecast.ml_mm), _updating(forecast) or note)
+        return _key_figure(figure(forecast.ml_mm), _updating(forecast) or note)
 
 
 @admin.register(SpecimenSet)
 class SetAdmin(RegisteredAdmin):
     menu = Menu("Results", 20, "Sets")
-    list_display = ["link", "project", "made_of", "specimen_count"]
+    list_display = ["link", "project", "made_of", "specimen_count", "origin"]
     list_filter = [("project", ScopedFilter)]
     list_select_related = ["project", "material", "mix"]
     search_fields = ["code", "material__name", "mix__name"]
@@ -97,9 +188,31 @@ class SetAdmin(RegisteredAdmin):
     def specimen_count(self, specimen_set: Any) -> int:
         return specimen_set.specimen_count
 
+    @admin.display(ordering="simulated", description="data")
+    def origin(self, specimen_set: SpecimenSet) -> str:
+        return _origin(specimen_set) or "Measured"
 
-def _with_note(value: str, note: str) -> str:
-    return format_html('<span class="key">{}</span> <small class="note">{}</small>', value, note)
+
+def _noted(text: str, note: str) -> str:
+    return format_html('{} <small class="note">{}</small>', text, note)
+
+
+def _key_figure(value: str, note: str) -> str:
+    return _noted(format_html('<span class="key">{}</span>', value), note)
+
+
+def _origin(specimen_set: SpecimenSet) -> str:
+    return badge("warn", "Simulated") if specimen_set.simulated else ""
+
+
+def _warnings(specimen: Specimen) -> str:
+    forecast = getattr(specimen, "forecast", None)
+    if not (forecast and forecast.warnings):
+        return ""
+    count, titles = len(forecast.warnings), "; ".join(title for title, _ in forecast.titled_warnings)
+    return format_html(
+        '<span title="{}">{}</span>', titles, badge("warn", f"{count} warning{pluralize(count)}")
+    )
 
 
 def _updating(forecast: Forecast) -> str:

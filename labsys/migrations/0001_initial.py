@@ -366,6 +366,30 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="bases", to="labsys.report"
             ),
         ),
+        migrations.CreateModel(
+            name="DailyMail",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                (
+                    "reader",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("reader", "day"), name="one_mail_a_day")],
+            },
+        ),
         migrations.AddIndex(
             model_name="report",
             index=models.Index(fields=["state"], name="labsys_repo_state_471bcf_idx"),

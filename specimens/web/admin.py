@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import ValidationError
+from django.core.exceptions import BadRequest, ValidationError
 from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpResponse
@@ -15,6 +15,8 @@ from specimens.models.base import Record
 from specimens.services import history, records
 from specimens.web.forms import scope_choices, send_back
 from specimens.web.pages import Menu, show
+
+LONGEST_SEARCH = 200
 
 
 class ScopedFilter(admin.RelatedFieldListFilter):
@@ -62,7 +64,12 @@ class ListAdmin(Scoped, admin.ModelAdmin):
     def has_change_permission(self, request: Any, obj: Any = None) -> bool:
         return False
 
+    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, search_term[:LONGEST_SEARCH])
+
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if any("\0" in value for _, values in request.GET.lists() for value in values):
+            raise BadRequest("PostgreSQL cannot compare a text that holds a null character.")
         title = self.menu.label if self.menu else str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 

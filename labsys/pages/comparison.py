@@ -1,0 +1,111 @@
+"""Several specimens, or load levels, on one chart."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.http import HttpResponse
+
+from labsys.comparison_chart import SHAPES, comparison_chart
+from predictions.models.forecasts import Forecast
+from specimens.access import Role, visible
+from specimens.models.materials import Material
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.web.forms import ScopedForm, send_back
+from specimens.web.pages import Context, Request, page, panel, show
+
+MOST_SPECIMENS = 120
+
+
+class Choice(ScopedForm, forms.Form):
+    specimen = forms.ModelMultipleChoiceField(
+        Specimen.objects.all(), required=False, widget=forms.MultipleHiddenInput
+    )
+    set = forms.ModelChoiceField(SpecimenSet.objects.all(), required=False, widget=forms.HiddenInput)
+    material = forms.ModelChoiceField(Material.objects.all(), required=False, widget=forms.HiddenInput)
+    by = forms.ChoiceField(
+        label="Tell apart", choices={"specimen": "Specimens", "load": "Load levels"}, required=False
+    )
+    measure = forms.ChoiceField(
+        label="Show", choices={"mm": "Deformation (mm)", "strain": "Strain (%)"}, required=False
+    )
+    time = forms.ChoiceField(choices={"log": "Logarithmic", "linear": "Linear"}, required=False, label="Time")
+
+    def clean(self) -> dict[str, Any]:
+        """Adds `chosen`, the specimens, and `series`, the curves among them by their name in the legend."""
+        asked = self.cleaned_data
+        if self.errors:
+            raise ValidationError("This link names something that is not in your projects.")
+        asked["chosen"] = self._chosen()
+        curves = [one.forecast for one in asked["chosen"] if _has_curve(one, asked["measure"] == "strain")]
+        if len(curves) > len(SHAPES):
+            asked["by"] = "load"
+            send_back(self, "by", "load")
+        asked["series"] = _by_load(curves) if asked["by"] == "load" else {_name(one): [one] for one in curves}
+        if len(asked["series"]) > len(SHAPES):
+            raise ValidationError(
+                f"One chart tells up to {len(SHAPES)} pairs of material and load apart. Choose fewer."
+            )
+        return asked
+
+    def _chosen(self) -> list[Specimen]:
+        asked = self.cleaned_data
+        wanted = Q(pk__in=[one.pk for one in asked["specimen"]]) | Q(set=asked["set"])
+        if asked["material"]:
+            wanted |= Q(set__material=asked["material"], creep_test__reading_count__gt=0)
+        rows = visible(self.user, Specimen).filter(wanted)
+        rows = rows.select_related("set__material", "set__mix", "creep_test__load_level", "forecast")
+        chosen = list(
+            rows.defer("forecast__fit", "forecast__curve", "forecast__points")[: MOST_SPECIMENS + 1]
+        )
+        if len(chosen) > MOST_SPECIMENS:
+            raise ValidationError(f"One chart takes up to {MOST_SPECIMENS} specimens. Choose fewer.")
+        return chosen
+
+
+@page("compare/", role=Role.CLIENT)
+def compare(request: Request) -> HttpResponse:
+    form, context = Choice(request.GET, user=request.user), {}
+    if form.is_valid() and (series := form.cleaned_data["series"]):
+        asked = form.cleaned_data
+        drawn = [forecast.specimen for forecasts in series.values() for forecast in forecasts]
+        context = {
+            "spec": comparison_chart(
+                series, log_time=asked["time"] != "linear", as_strain=asked["measure"] == "strain"
+            ),
+            "drawn": drawn,
+            "left_out": [specimen for specimen in asked["chosen"] if specimen not in drawn],
+        }
+    return show(request, "labsys/comparison.html", "Compare creep curves", form=form, **context)
+
+
+@panel(SpecimenSet, 85, "labsys/comparison_links.html")
+def comparisons(request: Request, specimen_set: SpecimenSet) -> Context:
+    has_curves = specimen_set.specimens.filter(creep_test__reading_count__gt=0).exists()
+    return {"set": specimen_set} if has_curves else None
+
+
+def _has_curve(specimen: Specimen, as_strain: bool) -> bool:
+    has_readings = hasattr(specimen, "forecast") and specimen.forecast.drawn["days"]
+    return bool(has_readings and (specimen.thickness_mm or not as_strain))
+
+
+def _mark(specimen: Specimen) -> str:
+    return " (simulated)" if specimen.set.simulated else ""
+
+
+def _name(forecast: Forecast) -> str:
+    return f"{forecast.specimen}{_mark(forecast.specimen)}"
+
+
+def _by_load(curves: list[Forecast]) -> dict[str, list[Forecast]]:
+    series = defaultdict(list)
+    for forecast in sorted(
+        curves, key=lambda one: (str(one.specimen.set.made_of), one.specimen.creep_test.stress_kpa or 0)
+    ):
+        specimen = forecast.specimen
+        load = specimen.creep_test.load_level or "load unknown"
+        series[f"{specimen.set.made_of}, {load}{_mark(specimen)}"].append(forecast)
+    return series

@@ -1,0 +1,128 @@
+"""Narrowing the list of specimens: by what needs attention, by status, and by value."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+
+from labsys.concerns import CONCERNS
+from specimens.access import visible
+from specimens.models.creep import CreepTest
+from specimens.models.planning import PlannedTest
+from specimens.models.properties import Property
+from specimens.models.results import Measurement, Result
+from specimens.web.inputs import NumberField
+
+VALUES = {
+    "last": ("Last reading (mm)", "creep_test__last_deformation_mm"),
+    "iso": ("ISO, 10 years (mm)", "forecast__iso_mm"),
+    "ml": ("ML, 10 years (mm)", "forecast__ml_mm"),
+    "result": ("Result, of the property chosen", "result"),
+}
+BOUNDS = {"from": "gte", "to": "lte"}
+
+
+class ConcernFilter(admin.SimpleListFilter):
+    title, parameter_name = "attention", "show"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [(key, concern.label) for key, concern in CONCERNS.items()]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        concern = CONCERNS.get(self.value() or "")
+        return queryset.filter(concern.condition()) if concern else queryset
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title = parameter_name = "status"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, Any]]:
+        return [*CreepTest.State.choices, ("waiting", "To be tested"), ("tested", "Tested")]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        waiting = Q(pk__in=PlannedTest.objects.waiting().values("specimen"))
+        if self.value() == "waiting":
+            return queryset.filter(waiting)
+        if self.value() == "tested":
+            return queryset.filter(~waiting, pk__in=Result.objects.live().values("specimen"))
+        return (
+            queryset.filter(creep_test__state=self.value())
+            if self.value() in CreepTest.State.values
+            else queryset
+        )
+
+
+class PropertyFilter(admin.SimpleListFilter):
+    title = parameter_name = "property"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [(one.key, one.name) for one in visible(request.user, Property)]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        return queryset.filter(pk__in=measurements_asked(request).values("specimen"))
+
+
+def measurements_asked(request: Any) -> QuerySet[Measurement]:
+    key = request.GET.get(PropertyFilter.parameter_name)
+    return Measurement.objects.filter(property__key=key) if key else Measurement.objects.all()
+
+
+class OriginFilter(admin.SimpleListFilter):
+    title = parameter_name = "data"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [("measured", "Measured"), ("simulated", "Simulated")]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(set__simulated=self.value() == "simulated") if self.value() else queryset
+
+
+class RangesForm(forms.Form):
+    def __init__(self, data: dict[str, str]) -> None:
+        super().__init__(data)
+        self.fields = {
+            f"{name}_{bound}": NumberField(label=f"{label} {bound}", required=False)
+            for name, (label, _) in VALUES.items()
+            for bound in BOUNDS
+        }
+
+    def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
+        return [(label, [self[f"{name}_{bound}"] for bound in BOUNDS]) for name, (label, _) in VALUES.items()]
+
+    def condition(self) -> Q:
+        return Q(
+            **{
+                f"{path}__{lookup}": value
+                for name, (_, path) in VALUES.items()
+                for bound, lookup in BOUNDS.items()
+                if (value := self.cleaned_data[f"{name}_{bound}"]) is not None
+            }
+        )
+
+
+class RangesFilter(admin.ListFilter):
+    """A number that cannot be read shows its error and no rows, rather than rows that were not asked for."""
+
+    title = "values"
+    template = "labsys/ranges_filter.html"
+
+    def __init__(self, request: Any, params: dict[str, Any], model: Any, model_admin: Any) -> None:
+        super().__init__(request, params, model, model_admin)
+        typed = {name: params.pop(name)[-1] for name in self.expected_parameters() if name in params}
+        self.form, self.in_use = RangesForm(typed), any(typed.values())
+
+    def expected_parameters(self) -> list[str | None]:
+        return [f"{name}_{bound}" for name in VALUES for bound in BOUNDS]
+
+    def has_output(self) -> bool:
+        return True
+
+    def choices(self, changelist: Any) -> Any:
+        """The list's other settings, which the form carries along."""
+        return [(name, value) for name, value in changelist.params.items() if name not in self.form.fields]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(self.form.condition()) if self.form.is_valid() else queryset.none()
