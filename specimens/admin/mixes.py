@@ -1,20 +1,64 @@
-from django.contrib import admin
+from typing import Any
 
-from specimens.models.mixes import MixComponent, MixDesign
-from specimens.web.admin import RecordAdmin, RecordInline, ScopedFilter
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+
+from specimens.access import visible, visible_or_404
+from specimens.models.mixes import MixDesign
+from specimens.models.specimens import SpecimenSet
+from specimens.templatetags.lab import badge
+from specimens.web.admin import RecordAdmin, ScopedFilter
 from specimens.web.pages import Menu
 
 
-class ComponentInline(RecordInline):
-    model = MixComponent
-    extra = 3
+class RevisionFilter(admin.SimpleListFilter):
+    title, parameter_name = "revision", "revisions"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [("newest", "Newest only")]
+
+    def queryset(self, request: Any, queryset: Any) -> QuerySet[MixDesign]:
+        return queryset.newest() if self.value() else queryset
 
 
 @admin.register(MixDesign)
 class MixAdmin(RecordAdmin):
+    """Only the list, the history and deleting: a mix is written on pages of its own."""
+
     menu = Menu("Mixes", 10, "Mix designs")
     when_empty = "Add the ingredients under Materials, then combine them in a mix design."
-    list_display = ["name", "revision"]
-    list_filter = [("project", ScopedFilter)]
-    search_fields = ["name"]
-    inlines = [ComponentInline]
+    change_list_template = "specimens/mix_list.html"
+    list_display = ["link", "shares", "set_count"]
+    list_display_links = None
+    list_filter = [("project", ScopedFilter), RevisionFilter]
+    search_fields = ["name", "recipe"]
+    ordering = ["name", "revision"]
+
+    def get_queryset(self, request: Any) -> QuerySet[MixDesign]:
+        seen = Q(sets__in=visible(request.user, SpecimenSet))
+        return (MixDesign.objects.with_recipes() & super().get_queryset(request)).annotate(
+            set_count=Count("sets", filter=seen),
+            simulated=Count("sets", filter=seen & Q(sets__simulated=True)),
+        )
+
+    @admin.display(ordering="name", description="mix")
+    def link(self, mix: MixDesign) -> str:
+        return format_html('<a class="key" href="{}">{}</a>', mix.get_absolute_url(), mix)
+
+    @admin.display(description="shares of the whole")
+    def shares(self, mix: MixDesign) -> str:
+        return ", ".join(f"{one.material} {one.share_pct:.3g}\N{NO-BREAK SPACE}%" for one in mix.used)
+
+    @admin.display(ordering="set_count", description="sets")
+    def set_count(self, mix: Any) -> str:
+        mark = badge("warn", "Simulated") if mix.simulated else ""
+        return format_html('<span class="nowrap">{} {}</span>', mix.set_count, mark)
+
+    def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:new_mix")
+
+    def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect(visible_or_404(request.user, MixDesign, object_id if object_id.isdecimal() else None))

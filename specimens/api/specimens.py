@@ -12,12 +12,16 @@ class SetSerializer(RecordSerializer):
 
 class SpecimenSerializer(RecordSerializer):
     density_kg_m3 = serializers.FloatField(read_only=True, allow_null=True)
+    density_doubt = serializers.CharField(
+        read_only=True, help_text="Why the density is hard to believe, if it is."
+    )
+    simulated = serializers.BooleanField(source="set.simulated", read_only=True)
 
     class Meta:
         model = Specimen
         fields = [
             *("code", "project", "set", "length_mm", "width_mm", "diameter_mm", "thickness_mm"),
-            *("size_is_nominal", "mass_g", "density_kg_m3", "descriptors"),
+            *("size_is_nominal", "mass_g", "density_kg_m3", "density_doubt", "descriptors", "simulated"),
         ]
 
 
@@ -25,11 +29,15 @@ class SpecimenSerializer(RecordSerializer):
 class SetViewSet(RecordViewSet):
     queryset = SpecimenSet.objects.order_by("pk")
     serializer_class = SetSerializer
-    filterset_fields = ["code", "project", "material", "mix"]
+    filterset_fields = ["code", "project", "material", "mix", "simulated"]
 
 
 @resource("specimens")
 class SpecimenViewSet(RecordViewSet):
-    queryset = Specimen.objects.order_by("pk")
+    queryset = (
+        Specimen.objects.select_related("set__material", "set__mix")
+        .prefetch_related("set__mix__components__material")
+        .order_by("pk")
+    )
     serializer_class = SpecimenSerializer
     filterset_fields = ["code", "project", "set", "set__material", "set__mix", "creep_test__state"]

@@ -5,18 +5,18 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from specimens.forms.numbers import NumbersField
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import SIZE, Specimen
 from specimens.web.forms import ScopedForm
 from specimens.web.inputs import GaugeField, MomentField, NumberField
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
-SIZES = ["length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g"]
 
 
 class SetsForm(ScopedForm, forms.Form):
@@ -26,7 +26,7 @@ class SetsForm(ScopedForm, forms.Form):
     material = forms.ModelChoiceField(Material.objects.filter(kind=Material.Kind.PRODUCT), required=False)
     mix = forms.ModelChoiceField(MixDesign.objects.all(), required=False, label="or mix design")
     method = forms.ModelChoiceField(CreepMethod.objects.all(), empty_label=None)
-    loads = forms.CharField(help_text="One set for each, with spaces between them: 5 10 15", max_length=200)
+    loads = NumbersField(help_text="One set for each, with spaces between them: 5 10 15", max_length=200)
     unit = forms.ChoiceField(
         label="Loads are",
         choices={"stress_kpa": "stresses in kPa", "force_n": "forces in N", "weights_kg": "weights in kg"},
@@ -35,8 +35,7 @@ class SetsForm(ScopedForm, forms.Form):
     replicates = forms.IntegerField(label="Specimens for each load", min_value=1, max_value=MAX_REPLICATES)
 
     def clean_loads(self) -> list[float]:
-        words = self.cleaned_data["loads"].replace(";", " ").split()
-        loads = [NumberField().clean(word.rstrip(",")) for word in words]
+        loads = self.cleaned_data["loads"]
         if not 0 < len(loads) <= MAX_LOADS or min(loads) <= 0:
             raise ValidationError(f"Give 1 to {MAX_LOADS} loads, each above zero.")
         return loads
@@ -57,7 +56,7 @@ class SpecimenForm(forms.ModelForm):
 
     class Meta:
         model = Specimen
-        fields = ["code", *SIZES]
+        fields = ["code", *SIZE, "mass_g"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -1,6 +1,12 @@
+"""Mix designs. A mix and its components are stored together, by `services.mixes`."""
+
+from typing import Any, Self
+
 from django.core.validators import MinValueValidator
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
+from django.urls import reverse
 
 from specimens.access import Access
 from specimens.models.base import Quantity, Record
@@ -9,7 +15,22 @@ from specimens.models.projects import Project
 from specimens.standards.mixes import Basis
 
 
+class MixDesigns(models.QuerySet["MixDesign"]):
+    def with_recipes(self) -> Self:
+        components = MixComponent.objects.select_related("material")
+        return self.prefetch_related(models.Prefetch("components", components))
+
+    def newest(self) -> Self:
+        """Without the revisions that a later one has replaced."""
+        first = Coalesce(OuterRef("original"), OuterRef("pk"), output_field=models.BigIntegerField())
+        return self.filter(
+            ~Exists(MixDesign.objects.filter(original=first, revision__gt=OuterRef("revision")))
+        )
+
+
 class MixDesign(Record):
+    """Its figures read every component's material: fetch it `with_recipes`."""
+
     access = Access("project", used_in="sets__project")
 
     name = models.CharField(max_length=200)
@@ -20,28 +41,85 @@ class MixDesign(Record):
         blank=True,
         help_text="A manager may leave this empty, to share the mix with all staff.",
     )
+    instructions = models.TextField(
+        "how to mix", blank=True, max_length=2000, help_text="Printed on the batch sheet."
+    )
+    # The components in words, as they were saved: this is how the mix's history shows their changes.
+    recipe = models.TextField(blank=True, editable=False)
     revision = models.PositiveIntegerField(default=1, editable=False)
     original = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="revisions")
+
+    objects = MixDesigns.as_manager()
 
     class Meta:
         ordering = ["name", "revision"]
         constraints = [
-            models.UniqueConstraint(fields=["project", "name", "revision"], name="mix_once_per_project")
+            models.UniqueConstraint(fields=["project", "name", "revision"], name="mix_once_per_project"),
+            models.UniqueConstraint(
+                fields=["name", "revision"], condition=Q(project=None), name="shared_mix_once"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name if self.revision == 1 else f"{self.name} (revision {self.revision})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:mix_page", args=[self.pk])
 
     @property
     def lineage(self) -> int:
         """The same for all revisions, which validation holds out together."""
         return self.original_id or self.pk
 
+    def all_revisions(self) -> MixDesigns:
+        return MixDesign.objects.filter(Q(pk=self.lineage) | Q(original=self.lineage)).order_by("revision")
+
+    @property
+    def used(self) -> list["MixComponent"]:
+        """The components that are weighed out: a series keeps one at its level 0."""
+        return [one for one in self.components.all() if one.fraction]
+
+    @property
+    def cost_per_kg(self) -> float | None:
+        return self._per_kg("cost_per_kg")
+
+    @property
+    def co2_kg_per_kg(self) -> float | None:
+        return self._per_kg("co2_kg_per_kg")
+
+    @property
+    def total_parts(self) -> float | None:
+        """The whole, in the recipe's parts or kg/m³; None for a recipe of percentages alone."""
+        weighed = (one for one in self.used if one.basis in (Basis.PARTS, Basis.KG_M3))
+        return next((one.amount / one.fraction for one in weighed), None)
+
+    @property
+    def is_per_m3(self) -> bool:
+        return any(one.basis == Basis.KG_M3 for one in self.used)
+
+    @property
+    def density_kg_m3(self) -> float | None:
+        """As designed if the recipe is per m³, else that of the ingredients packed without air."""
+        if self.is_per_m3:
+            return self.total_parts
+        if not self.used or self.lacking("density_kg_m3"):
+            return None
+        return 1 / sum(one.fraction / one.material.density_kg_m3 for one in self.used)
+
+    def lacking(self, name: str) -> list[Material]:
+        """The ingredients for which this property is not given."""
+        return [one.material for one in self.used if getattr(one.material, name) is None]
+
+    def _per_kg(self, name: str) -> float | None:
+        if not self.used or self.lacking(name):
+            return None
+        return sum(one.fraction * getattr(one.material, name) for one in self.used)
+
     def affected_specimens(self) -> Q:
         return Q(set__mix=self)
 
 
-class MixComponent(Record):
+class MixComponent(models.Model):
     access = Access("mix__project", used_in="mix__sets__project")
 
     BASES = {
@@ -57,14 +135,23 @@ class MixComponent(Record):
     amount = Quantity(validators=[MinValueValidator(0)])
     basis = models.CharField(max_length=20, choices=BASES, default=Basis.PARTS.value)
     is_base = models.BooleanField("base component", default=False, help_text="Such as a resin's two parts.")
+    fraction = models.FloatField(editable=False, help_text="Its share of the whole by mass, from 0 to 1.")
 
     class Meta:
         ordering = ["pk"]
-        verbose_name = "component"
+        verbose_name = "mix component"
         constraints = [models.UniqueConstraint(fields=["mix", "material"], name="material_once_per_mix")]
 
     def __str__(self) -> str:
-        return f"{self.material}: {self.amount:g} {self.get_basis_display()}"
+        return f"{self.material} {self.dose}"
 
-    def affected_specimens(self) -> Q:
-        return Q(set__mix=self.mix_id)
+    @property
+    def dose(self) -> str:
+        return f"{self.amount:.10g} {self.BASES[self.basis]}{' (base)' if self.is_base else ''}"
+
+    @property
+    def share_pct(self) -> float:
+        return 100 * self.fraction
+
+    def as_given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("material", "amount", "basis", "is_base")}

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import cached_property
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -11,7 +12,7 @@ from specimens.models.base import Descriptors, Moment, Record, Size
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
-from specimens.standards import loads
+from specimens.standards import densities, loads
 
 CLOCK_SLACK = timedelta(minutes=5)
 SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
@@ -53,6 +54,12 @@ class SpecimenSet(Record):
     @property
     def made_of(self) -> Material | MixDesign | None:
         return self.material or self.mix
+
+    @cached_property
+    def possible_densities(self) -> densities.Range:
+        if self.mix:
+            return densities.range_of_mix(self.mix.density_kg_m3)
+        return densities.range_of_material(self.material.density_kg_m3 if self.material else None)
 
     def clean(self) -> None:
         if self.pk and self.specimens.exclude(project=self.project_id).exists():
@@ -113,6 +120,18 @@ class Specimen(Record):
         if self.mass_g and self.area_mm2 and self.thickness_mm:
             return loads.density_kg_m3(self.mass_g, self.area_mm2 * self.thickness_mm)
         return None
+
+    @property
+    def density_doubt(self) -> str:
+        """Why the density is hard to believe; empty if it is not, or is unknown."""
+        density = self.density_kg_m3
+        return "" if density is None else densities.doubt(density, self.set.possible_densities)
+
+    @property
+    def size(self) -> str:
+        across = [f"⌀{self.diameter_mm:g}"] if self.diameter_mm else []
+        sides = [f"{mm:g}" for mm in (self.length_mm, self.width_mm, self.thickness_mm) if mm]
+        return " × ".join(across + sides)
 
     def clean(self) -> None:
         if self.diameter_mm and (self.length_mm or self.width_mm):

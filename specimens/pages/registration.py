@@ -11,12 +11,10 @@ from django.urls import reverse
 from specimens.access import Role, visible_or_404
 from specimens.forms.registration import SetsForm, SpecimenForm, StartForm
 from specimens.models.creep import CreepMethod, CreepTest
-from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
 from specimens.web.pages import Menu, Request, page, show
-
-SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
 
 
 @page("register/", role=Role.TECHNICIAN, menu=Menu("Bench", 50, "Register for creep"))

@@ -6,7 +6,9 @@ from itertools import count
 
 from django.db import transaction
 
+from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
@@ -18,6 +20,9 @@ from specimens.standards.findley import X0_SECONDS
 @transaction.atomic
 def register(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Specimen]) -> SpecimenSet:
     """Store a new set with its specimens, and give a code to whichever has none."""
+    if specimen_set.mix_id:
+        # Whoever is changing the recipe just now either finishes first, or finds it cast.
+        MixDesign.objects.select_for_update(no_key=True).get(pk=specimen_set.mix_id)
     specimen_set.code = specimen_set.code or _free_code(specimen_set.project)
     records.save(user=user, record=specimen_set)
     for number, specimen in enumerate(specimens, start=1):
@@ -53,6 +58,7 @@ def start(
     if test.loaded_at:
         raise records.Conflict(f"The test of {test.specimen} has been started already.")
     test.loaded_at, test.state = loaded_at, CreepTest.State.RUNNING
+    test.room = test.room or Room.only_one()
     records.save(user=user, record=test, reason="Test started")
     gauge = gauge or GaugeSegment()
     gauge.test = test

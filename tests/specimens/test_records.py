@@ -78,7 +78,7 @@ def test_nobody_writes_beyond_their_role_or_projects(technician, customer, proje
 
 def test_drop_downs_and_filters_name_no_other_project(web, technician, other_project):
     make_test(other_project, material="Secret foam")
-    for url in ("register/", "specimens/specimen/", "specimens/material/", "specimens/mixdesign/add/"):
+    for url in ("register/", "specimens/specimen/", "specimens/material/", "mix/new/", "cast/"):
         page = web(technician).get(f"/admin/{url}")
         assert page.status_code == 200
         assert "secret" not in page.text.lower()

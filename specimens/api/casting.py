@@ -1,0 +1,125 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.api.specimens import SetSerializer, SpecimenSerializer
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import Project
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import casting
+from specimens.web.api import (
+    Number,
+    OffsetDateTime,
+    ReadOnlyViewSet,
+    ScopedViewSet,
+    VisibleKey,
+    resource,
+)
+
+
+class SizeSerializer(serializers.Serializer):
+    length_mm = Number(required=False)
+    width_mm = Number(required=False)
+    diameter_mm = Number(required=False)
+    thickness_mm = Number(required=False, help_text="Or height.")
+
+
+class PlanSerializer(SizeSerializer):
+    kind = serializers.SlugField(
+        help_text="compression, hopkinson, pull_off, or the key of a further property."
+    )
+    ages_days = serializers.ListField(
+        child=Number(allow_null=True),
+        max_length=casting.MAX_SPECIMENS,
+        help_text="One for each specimen; null for any age.",
+    )
+
+
+class CastingSerializer(serializers.Serializer):
+    project = VisibleKey(queryset=Project.objects.all())
+    mix = VisibleKey(queryset=MixDesign.objects.all(), required=False)
+    material = VisibleKey(queryset=Material.objects.all(), required=False)
+    cast_at = OffsetDateTime(required=False)
+    curing = serializers.CharField(max_length=200, required=False, allow_blank=True)
+    tests = serializers.ListSerializer(child=PlanSerializer(), max_length=casting.MAX_SPECIMENS)
+
+
+class MeasurementSerializer(SizeSerializer):
+    mass_g = Number(required=False)
+    version = serializers.IntegerField(min_value=0, help_text="The specimen's, as it was read.")
+    confirmed = serializers.BooleanField(default=False, help_text="Stores a density that was questioned.")
+    reason = serializers.CharField(max_length=500, default="")
+
+
+class PlannedAgeSerializer(serializers.Serializer):
+    age_days = Number(allow_null=True)
+    reason = serializers.CharField(max_length=500)
+
+
+class PlannedTestSerializer(serializers.ModelSerializer):
+    simulated = serializers.BooleanField(source="specimen.set.simulated", read_only=True)
+
+    class Meta:
+        model = PlannedTest
+        fields = ["id", "specimen", "kind", "age_days", *PlannedTest.derived, "simulated"]
+
+
+@resource("sets", "casting")
+class CastingViewSet(ScopedViewSet):
+    queryset = SpecimenSet.objects.all()
+    serializer_class = SetSerializer
+    pagination_class = None
+
+    @extend_schema(request=CastingSerializer, responses={201: SetSerializer(many=True)})
+    @action(detail=False, methods=["post"])
+    def cast(self, request: Any) -> Response:
+        """Make specimens for breaking tests: one set for each test and age."""
+        asked = self.validated(CastingSerializer)
+        plans = [casting.Plan(one.pop("kind"), one.pop("ages_days"), one) for one in asked.pop("tests")]
+        made = casting.cast(user=request.user, like=SpecimenSet(**asked), plans=plans)
+        return Response(self.get_serializer(made, many=True).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=PlannedAgeSerializer)
+    @action(detail=True, methods=["post"], url_path="planned-age")
+    def planned_age(self, request: Any, pk: Any) -> Response:
+        """Move all of a set's planned tests to another age."""
+        specimen_set = self.get_object()
+        casting.change_age(
+            user=request.user, specimen_set=specimen_set, **self.validated(PlannedAgeSerializer)
+        )
+        return Response(self.get_serializer(specimen_set).data)
+
+
+@resource("specimens", "measuring")
+class MeasuringViewSet(ScopedViewSet):
+    queryset = Specimen.objects.all()
+    serializer_class = SpecimenSerializer
+
+    @extend_schema(request=MeasurementSerializer)
+    @action(detail=True, methods=["post"])
+    def measure(self, request: Any, pk: Any) -> Response:
+        """Store mass and size. A density that is hard to believe is refused until it is confirmed."""
+        specimen, asked = self.get_object(), self.validated(MeasurementSerializer)
+        specimen.version, confirmed, reason = map(asked.pop, ("version", "confirmed", "reason"))
+        casting.measure(
+            user=request.user, specimen=specimen, measured=asked, confirmed=confirmed, reason=reason
+        )
+        return Response(self.get_serializer(specimen).data)
+
+
+@resource("planned-tests")
+class PlannedTestViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
+    queryset = PlannedTest.objects.select_related("specimen__set").order_by("pk")
+    serializer_class = PlannedTestSerializer
+    filterset_fields = {
+        **{name: ["exact"] for name in ("specimen", "specimen__set", "specimen__project", "kind", "done")},
+        "due_at": ["lte", "gte"],
+    }
+
+    def perform_destroy(self, instance: PlannedTest) -> None:
+        casting.cancel(user=self.request.user, planned=instance)

@@ -1,0 +1,141 @@
+"""Casting specimens, measuring them, and changing their plan."""
+
+import re
+from operator import attrgetter
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from specimens.forms.numbers import NumbersField
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.planning import MAX_AGE_DAYS, PlannedTest
+from specimens.models.projects import Project
+from specimens.models.specimens import SIZE, Specimen, SpecimenSet
+from specimens.services.casting import MAX_SPECIMENS, Plan
+from specimens.web.forms import ScopedForm
+from specimens.web.inputs import MomentField
+
+
+class CastForm(ScopedForm, forms.Form):
+    """What the sets share."""
+
+    project = forms.ModelChoiceField(Project.objects.all())
+    mix = forms.ModelChoiceField(MixDesign.objects.all(), required=False, label="Mix design")
+    material = forms.ModelChoiceField(
+        Material.objects.filter(kind=Material.Kind.PRODUCT),
+        required=False,
+        label="or material",
+        help_text="For cores, coated slabs and the like.",
+    )
+    cast_at = MomentField(label="Cast or made at", required=False, help_text="Ages count from this moment.")
+    curing = forms.CharField(
+        max_length=200,
+        required=False,
+        widget=forms.TextInput({"size": 36}),
+        help_text="Such as: in water at 20 °C.",
+    )
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if "material" in given and "mix" in given and bool(given["material"]) == bool(given["mix"]):
+            self.add_error("mix", "Choose either a mix design or a material.")
+
+    def like(self) -> SpecimenSet:
+        return SpecimenSet(**self.cleaned_data)
+
+
+class PlanForm(forms.ModelForm):
+    """The specimens for one kind of test. A row with none is left out."""
+
+    ages = NumbersField(
+        label="Ages (days)", required=False, max_length=1000, widget=forms.TextInput({"size": 18})
+    )
+    count = forms.IntegerField(
+        label="Specimens at any age", required=False, min_value=0, max_value=MAX_SPECIMENS
+    )
+    field_order = ["ages", "count", "diameter_mm"]
+
+    class Meta:
+        model = Specimen
+        fields = SIZE
+
+    def clean_ages(self) -> list[float]:
+        if any(not 0 < age <= MAX_AGE_DAYS for age in self.cleaned_data["ages"]):
+            raise ValidationError(f"An age is above zero, and {MAX_AGE_DAYS} days at most.")
+        # "7,28" is meant as two ages far more often than as 7.28 days.
+        if re.search(r"\d,\d", self["ages"].data or ""):
+            raise ValidationError("Put a space between ages, and write part of a day with a point: 0.5 7 28")
+        return self.cleaned_data["ages"]
+
+    def clean(self) -> None:
+        if not self.errors and not self.plan().ages_days and any(self.plan().size.values()):
+            self.add_error("ages", "Give an age for each specimen, or empty this row.")
+
+    def plan(self) -> Plan:
+        given = self.cleaned_data
+        ages = [*given["ages"], *[None] * (given["count"] or 0)]
+        return Plan(str(self.prefix), ages, {name: given[name] for name in SIZE})
+
+
+class MeasureForm(forms.Form):
+    """One specimen. A nominal size is only a hint in its box, so that it is not saved as measured."""
+
+    version = forms.IntegerField(widget=forms.HiddenInput)
+    confirmed = forms.BooleanField(label="Yes, this is right", required=False)
+
+    def __init__(self, *args: Any, specimen: Specimen, sizes: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, prefix=str(specimen.pk), initial={"version": specimen.version}, **kwargs)
+        self.specimen, self.sizes, self.questioned = specimen, sizes, False
+        for name, field in forms.fields_for_model(Specimen, ["mass_g", *sizes]).items():
+            self.fields[name], value = field, getattr(specimen, name)
+            if name in SIZE and specimen.size_is_nominal:
+                field.widget.attrs["placeholder"] = f"{value:g}" if value else ""
+            else:
+                field.initial = value
+
+    def boxes(self) -> list[forms.BoundField]:
+        return [self[name] for name in ["mass_g", *self.sizes]]
+
+    def clean(self) -> None:
+        if not self.errors and any(self.cleaned_data[name] for name in self.sizes):
+            for name in self.sizes:
+                if getattr(self.specimen, name) and not self.cleaned_data[name]:
+                    self.add_error(name, "Give the whole size.")
+
+    def measured(self) -> dict[str, float | None]:
+        """What was typed or changed."""
+        return {
+            box.name: self.cleaned_data[box.name] for box in self.boxes() if box.name in self.changed_data
+        }
+
+    def overwrites(self) -> bool:
+        return any(self.fields[name].initial for name in self.measured())
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=500,
+        required=False,
+        widget=forms.TextInput({"size": 60}),
+        help_text="Needed only to change a value that was measured before.",
+    )
+
+
+class PlanChangeForm(forms.Form):
+    age_days = forms.fields_for_model(PlannedTest, ["age_days"])["age_days"]
+    cancelled = forms.ModelMultipleChoiceField(
+        PlannedTest.objects.none(),
+        label="Will not be tested",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Such as a specimen that broke in its mould. It is kept, but leaves the due list.",
+    )
+    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 60}))
+
+    def __init__(self, *args: Any, specimen_set: SpecimenSet, **kwargs: Any) -> None:
+        tests = PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen")
+        super().__init__(*args, initial=tests.values("age_days").first(), **kwargs)
+        cancelled: Any = self.fields["cancelled"]
+        cancelled.queryset, cancelled.label_from_instance = tests.waiting(), attrgetter("specimen.code")

@@ -1,0 +1,147 @@
+"""A mix design, a series of them, and the mass of a batch."""
+
+from typing import Any
+
+from django import forms
+
+from specimens.access import visible
+from specimens.forms.numbers import NumbersField
+from specimens.models.base import LARGEST, positive
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.services.mixes import MAX_COMPONENTS, Levels
+from specimens.web.forms import ScopedForm
+from specimens.web.inputs import NumberField
+
+FEWEST_ROWS, SPARE_ROWS = 6, 2
+
+
+class MixForm(ScopedForm, forms.Form):
+    name = forms.CharField(max_length=200, widget=forms.TextInput({"size": 40}))
+    project = forms.ModelChoiceField(Project.objects.all())
+    instructions = forms.CharField(
+        label="How to mix",
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 2, "cols": 60}),
+        help_text="Printed on the batch sheet.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.user.is_manager:
+            project: Any = self.fields["project"]
+            project.required, project.empty_label = False, "None: shared with all staff"
+
+    def fill(self, mix: MixDesign) -> MixDesign:
+        for name, value in self.cleaned_data.items():
+            if name != "reason":
+                setattr(mix, name, value)
+        return mix
+
+
+class ChangeForm(MixForm):
+    reason = forms.CharField(
+        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
+    )
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ComponentForm(forms.Form):
+    """A row with neither ingredient nor amount is left out."""
+
+    material = forms.TypedChoiceField(label="Ingredient", coerce=int, required=False)
+    amount: forms.Field = NumberField(required=False, min_value=0)
+    basis = forms.ChoiceField(label="Given as", choices=MixComponent.BASES)
+    is_base = forms.BooleanField(label="Base component", required=False)
+
+    def __init__(self, *args: Any, ingredients: dict[int, Material], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.ingredients = ingredients
+        self.fields["material"].choices = [("", "–"), *ingredients.items()]  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        has_amount = self.cleaned_data["amount"] not in (None, [])
+        if self.cleaned_data["material"] and not has_amount:
+            self.add_error("amount", "Give the amount.")
+        elif has_amount and not self.cleaned_data["material"]:
+            self.add_error("material", "Choose the ingredient.")
+
+    def component(self) -> MixComponent:
+        return MixComponent(
+            **self.cleaned_data | {"material": self.ingredients[self.cleaned_data["material"]]}
+        )
+
+
+class LevelsForm(ComponentForm):
+    amount = NumbersField(
+        label="Amount, or several", required=False, max_length=500, widget=forms.TextInput({"size": 26})
+    )
+
+    def component(self) -> MixComponent:
+        component = super().component()
+        component.amount = self.cleaned_data["amount"][0]
+        return component
+
+
+class RecipeRows:
+    """The rows of a recipe: those typed or stored, and some to spare."""
+
+    def __init__(self, row: type[ComponentForm], data: Any, user: User, start: MixDesign | None) -> None:
+        stored = list(start.components.all()) if start else []
+        offered = visible(user, Material).filter(kind=Material.Kind.INGREDIENT).in_bulk()
+        self.ingredients = offered | {one.material_id: one.material for one in stored}
+        initial = [
+            one.as_given() | {"material": one.material_id, "amount": f"{one.amount:.15g}"} for one in stored
+        ]
+        posted = sum(f"{place}-basis" in data for place in range(MAX_COMPONENTS)) if data else 0
+        count = posted or max(FEWEST_ROWS, len(stored) + SPARE_ROWS)
+        if data and "more" in data:
+            count += FEWEST_ROWS
+        self.forms = [
+            row(
+                data if place < posted else None,
+                prefix=str(place),
+                initial=initial[place] if place < len(initial) and not posted else None,
+                ingredients=self.ingredients,
+            )
+            for place in range(min(count, MAX_COMPONENTS))
+        ]
+
+    def numbered(self) -> list[tuple[int, ComponentForm]]:
+        return list(enumerate(self.forms, start=1))
+
+    def is_valid(self) -> bool:
+        return not any([form.errors for form in self.forms])  # noqa: C419 (every row shows its errors)
+
+    def components(self) -> list[MixComponent]:
+        return [form.component() for form in self._filled()]
+
+    def levels(self) -> Levels:
+        amounts = {form.component().material: form.cleaned_data["amount"] for form in self._filled()}
+        return {material: levels for material, levels in amounts.items() if len(levels) > 1}
+
+    def _filled(self) -> list[ComponentForm]:
+        return [form for form in self.forms if form.is_bound and form.cleaned_data["material"]]
+
+
+class BatchForm(forms.Form):
+    mass = NumberField(max_value=LARGEST, validators=[positive])
+    unit = forms.ChoiceField(choices={"kg": "kg", "g": "g"}, required=False)
+    of = forms.TypedChoiceField(coerce=int, required=False, empty_value=None)
+
+    def __init__(self, *args: Any, mix: MixDesign, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.components = {one.material_id: one for one in mix.used}
+        names = [(pk, one.material.name) for pk, one in self.components.items()]
+        self.fields["of"].choices = [("", "the whole batch"), *names]  # type: ignore[attr-defined]
+
+    def clean_unit(self) -> str:
+        return self.cleaned_data["unit"] or "kg"
+
+    def clean_of(self) -> MixComponent | None:
+        return self.components.get(self.cleaned_data["of"])

@@ -1,0 +1,112 @@
+"""Casting or registering specimens for breaking tests, measuring them, and changing their plan."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from specimens.access import require_write
+from specimens.breaking.registry import all_kinds
+from specimens.models.people import User
+from specimens.models.planning import PlannedTest
+from specimens.models.specimens import SIZE, Specimen, SpecimenSet
+from specimens.services import records, sets
+
+MAX_SPECIMENS = 200
+
+
+class Questioned(ValidationError):
+    """Stored only once it is confirmed."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The specimens for one kind of test: one for each age. None stands for any age."""
+
+    kind: str
+    ages_days: Sequence[float | None]
+    size: Mapping[str, float | None] = field(default_factory=dict)
+
+
+@transaction.atomic
+def cast(*, user: User, like: SpecimenSet, plans: Sequence[Plan]) -> list[SpecimenSet]:
+    """Store the specimens, at their nominal size, in sets that are copies of `like`.
+
+    Each test and age has its own set, so that a set's mean is that of replicates.
+    """
+    if not 0 < sum(len(plan.ages_days) for plan in plans) <= MAX_SPECIMENS:
+        raise ValidationError(f"Plan 1 to {MAX_SPECIMENS} specimens.")
+    return [
+        register(
+            user=user,
+            specimen_set=copy(like),
+            specimens=[Specimen(size_is_nominal=any(plan.size.values()), **plan.size) for _ in range(count)],
+            kind=plan.kind,
+            age_days=age_days,
+        )
+        for plan in plans
+        for age_days, count in Counter(plan.ages_days).items()
+    ]
+
+
+@transaction.atomic
+def register(
+    *, user: User, specimen_set: SpecimenSet, specimens: Sequence[Specimen], kind: str, age_days: float | None
+) -> SpecimenSet:
+    """Store one set of replicates, and plan their test."""
+    if specimen_set.mix_id and not specimen_set.cast_at:
+        raise ValidationError({"cast_at": "Say when the mix was cast."})
+    if kind not in (kinds := all_kinds()):
+        raise ValidationError({"kind": f"The test must be one of {', '.join(kinds)}."})
+    sets.register(user=user, specimen_set=specimen_set, specimens=specimens)
+    for specimen in specimens:
+        records.save(user=user, record=PlannedTest(specimen=specimen, kind=kind, age_days=age_days))
+    return specimen_set
+
+
+@transaction.atomic
+def measure(
+    *,
+    user: User,
+    specimen: Specimen,
+    measured: Mapping[str, float | None],
+    confirmed: bool = False,
+    reason: str = "",
+) -> Specimen:
+    """Store a specimen's mass, its size, or both. Without a size, the one that it has is kept."""
+    require_write(user, specimen)
+    vars(specimen).update(measured)
+    if any(name in measured for name in SIZE):
+        specimen.size_is_nominal = False
+    records.save(user=user, record=specimen, reason=reason or "Measured")
+    if specimen.density_doubt and not confirmed:
+        raise Questioned({"mass_g": specimen.density_doubt})
+    return specimen
+
+
+@transaction.atomic
+def change_age(*, user: User, specimen_set: SpecimenSet, age_days: float | None, reason: str) -> None:
+    """Move all of a set's tests, so that they stay replicates."""
+    require_write(user, specimen_set)
+    tests = PlannedTest.objects.filter(specimen__set=specimen_set)
+    for planned in tests.select_for_update(of=["self"]).select_related("specimen__set"):
+        if planned.age_days == age_days:
+            continue
+        if planned.done:
+            raise ValidationError(
+                {"age_days": "A specimen of this set has been tested, so its planned age stays."}
+            )
+        planned.age_days = age_days
+        records.save(user=user, record=planned, reason=reason)
+
+
+@transaction.atomic
+def cancel(*, user: User, planned: PlannedTest, reason: str = "") -> None:
+    """Take a test off the due list. The specimen is kept."""
+    require_write(user, planned)
+    if records.current(planned).done:
+        raise records.Conflict(f"{planned.specimen} has been tested already.")
+    records.delete(user=user, record=planned, reason=reason)

@@ -1,0 +1,50 @@
+"""A mix as the flat row of numbers that a model learns from."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from specimens.models.mixes import MixComponent, MixDesign
+
+Inputs = dict[str, float | None]
+
+SHARE, FAMILY_SHARE, PARTICLE_SIZE = " (share)", ", all kinds (share)", " particle size (mm)"
+
+
+def inputs_of(mixes: Iterable[MixDesign | int]) -> dict[int, Inputs]:
+    """The inputs of each mix, by its id and in one query. `mixes` may be a queryset.
+
+    All rows have the same keys; see `filled`.
+    """
+    recipes = defaultdict(list)
+    for one in MixComponent.objects.filter(mix__in=mixes).select_related("material"):
+        recipes[one.mix_id].append(one)
+    rows = {pk: recipe_inputs(components) for pk, components in recipes.items()}
+    keys = sorted({key for row in rows.values() for key in row})
+    return {pk: filled(row, keys) for pk, row in rows.items()}
+
+
+def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
+    """The mass fraction of each ingredient and family, and each family's mean particle size by mass.
+
+    Families let a model see four grades of rubber as one ingredient in four sizes.
+    """
+    shares: dict[str, float] = defaultdict(float)
+    sized = defaultdict(list)
+    for one in components:
+        material, family = one.material, one.material.family.strip().lower()
+        shares[material.name + SHARE] += one.fraction
+        if family:
+            shares[family + FAMILY_SHARE] += one.fraction
+        if one.fraction and material.particle_max_mm:
+            middle_mm = ((material.particle_min_mm or 0) + material.particle_max_mm) / 2
+            sized[(family or material.name) + PARTICLE_SIZE].append((one.fraction, middle_mm))
+    sizes = {
+        key: sum(share * mm for share, mm in grades) / sum(share for share, _ in grades)
+        for key, grades in sized.items()
+    }
+    return {**shares, **sizes}
+
+
+def filled(row: Inputs, keys: Iterable[str]) -> Inputs:
+    """The row under these keys. What a mix does not contain has a share of 0, and no particle size."""
+    return {key: row.get(key, None if key.endswith(PARTICLE_SIZE) else 0.0) for key in keys}

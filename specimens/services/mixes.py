@@ -1,0 +1,150 @@
+"""Storing a mix design with its components, alone or as a series, and weighing out a batch."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from specimens.access import require_write
+from specimens.models.base import SMALLEST
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.people import User
+from specimens.services import records
+from specimens.standards import mixes, series
+
+MAX_COMPONENTS = 40
+
+Levels = Mapping[Material, Sequence[float]]
+Draft = tuple[MixDesign, list[MixComponent]]
+
+
+@transaction.atomic
+def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reason: str = "") -> MixDesign:
+    """Store a new or changed mix, and return it.
+
+    What has been cast keeps its recipe: a change to that is stored, and returned, as the next revision.
+    """
+    require_write(user, mix)
+    _work_out(mix, components)
+    if mix._state.adding:
+        _require_free_name(mix)
+        return _store(user, mix, components, reason)
+    stored = records.current(mix)
+    require_write(user, stored)
+    *earlier, newest = stored.all_revisions()
+    if newest != stored:
+        raise records.Conflict(f"Revision {newest.revision} has replaced this one.")
+    is_cast = stored.sets.exists()
+    if mix.project_id != stored.project_id and (is_cast or earlier):
+        raise ValidationError({"project": "A mix that has been cast stays in its project. Copy it instead."})
+    _require_free_name(mix)
+    if is_cast and _differs(stored, mix, components):
+        earlier.append(stored)
+        mix = _like(mix, mix.name)
+        mix.revision, mix.original_id = stored.revision + 1, stored.lineage
+    if mix.name != stored.name:
+        for revision in earlier:
+            revision.name = mix.name
+            records.save(user=user, record=revision, reason=reason)
+    return _store(user, mix, components, reason)
+
+
+def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Levels) -> list[Draft]:
+    """The mixes of a series, checked but not stored. They are named after `mix`."""
+    _check(mix, components)
+    with _refusing():
+        recipes = series.grid(_recipe(components), {one.name: amounts for one, amounts in levels.items()})
+    drafts = []
+    for number, recipe in enumerate(recipes, start=1):
+        own = [
+            MixComponent(**one.as_given() | {"amount": varied.amount})
+            for one, varied in zip(components, recipe, strict=True)
+        ]
+        amounts = ", ".join(f"{one.material} {one.amount:g}" for one in own if one.material in levels)
+        draft = _like(mix, f"{mix.name} {number:0{len(str(len(recipes)))}} ({amounts})")
+        try:
+            _work_out(draft, own)
+        except ValidationError as error:
+            raise ValidationError(f"At {amounts}: {' '.join(error.messages)}") from error
+        drafts.append((draft, own))
+    return drafts
+
+
+@transaction.atomic
+def save_series(
+    *, user: User, mix: MixDesign, components: Sequence[MixComponent], levels: Levels
+) -> list[MixDesign]:
+    require_write(user, mix)
+    return [save(user=user, mix=one, components=own) for one, own in draft_series(mix, components, levels)]
+
+
+def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[tuple[MixComponent, float]]:
+    """What to weigh out, in the unit of `mass`. That is the whole batch's, or that `of` one component."""
+    whole = mass / of.fraction if of else mass
+    return [(one, whole * one.fraction) for one in mix.used]
+
+
+def _work_out(mix: MixDesign, components: Sequence[MixComponent]) -> None:
+    """Give each component its share of the whole, or say why the recipe cannot be made."""
+    _check(mix, components)
+    with _refusing():
+        fractions = mixes.mass_fractions(_recipe(components))
+    for one, fraction in zip(components, fractions.values(), strict=True):
+        one.fraction = fraction if fraction > SMALLEST else 0.0  # The solver leaves dust where 0 is meant.
+
+
+def _check(mix: MixDesign, components: Sequence[MixComponent]) -> None:
+    if len(components) > MAX_COMPONENTS:
+        raise ValidationError(f"A mix can have {MAX_COMPONENTS} components.")
+    for one in components:
+        one.clean_fields(exclude=["mix", "material", "fraction"])
+        # Whoever sees a mix sees the names of its ingredients.
+        if one.material.project_id not in (None, mix.project_id):
+            raise ValidationError(
+                f"{one.material} belongs to another project. Use shared ingredients, or the mix's project's."
+            )
+
+
+def _recipe(components: Sequence[MixComponent]) -> list[mixes.Component]:
+    base = tuple(one.material.name for one in components if one.is_base)
+    return [
+        mixes.Component(one.material.name, one.amount, mixes.Basis(one.basis), base) for one in components
+    ]
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except mixes.MixError as error:
+        raise ValidationError(str(error)) from error
+
+
+def _require_free_name(mix: MixDesign) -> None:
+    namesakes = MixDesign.objects.filter(project=mix.project_id, name=mix.name, original=None)
+    if namesakes.exclude(pk=mix.lineage).exists():
+        raise ValidationError({"name": f"There is a mix called {mix.name} already."})
+
+
+def _differs(stored: MixDesign, mix: MixDesign, components: Sequence[MixComponent]) -> bool:
+    before = [one.as_given() for one in stored.components.select_related("material")]
+    # Browsers send line ends their own way.
+    same_method = stored.instructions.split() == mix.instructions.split()
+    return not same_method or before != [one.as_given() for one in components]
+
+
+def _like(mix: MixDesign, name: str) -> MixDesign:
+    return MixDesign(name=name, project=mix.project, instructions=mix.instructions)
+
+
+def _store(user: User, mix: MixDesign, components: Sequence[MixComponent], reason: str) -> MixDesign:
+    if not mix._state.adding:
+        MixComponent.objects.filter(mix=mix).delete()
+    mix.recipe = "; ".join(map(str, components))
+    records.save(user=user, record=mix, reason=reason)
+    MixComponent.objects.bulk_create(
+        MixComponent(mix=mix, fraction=one.fraction, **one.as_given()) for one in components
+    )
+    return MixDesign.objects.with_recipes().get(pk=mix.pk)
