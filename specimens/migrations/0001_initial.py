@@ -1569,6 +1569,16 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=0, editable=False)),
                 ("name", models.CharField(max_length=200)),
+                (
+                    "instructions",
+                    models.TextField(
+                        blank=True,
+                        help_text="Printed on the batch sheet.",
+                        max_length=2000,
+                        verbose_name="how to mix",
+                    ),
+                ),
+                ("recipe", models.TextField(blank=True, editable=False)),
                 ("revision", models.PositiveIntegerField(default=1, editable=False)),
                 (
                     "original",
@@ -1594,7 +1604,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("version", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "amount",
                     specimens.models.base.Quantity(validators=[django.core.validators.MinValueValidator(0)]),
@@ -1617,6 +1626,12 @@ class Migration(migrations.Migration):
                     "is_base",
                     models.BooleanField(
                         default=False, help_text="Such as a resin's two parts.", verbose_name="base component"
+                    ),
+                ),
+                (
+                    "fraction",
+                    models.FloatField(
+                        editable=False, help_text="Its share of the whole by mass, from 0 to 1."
                     ),
                 ),
                 (
@@ -1637,90 +1652,9 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name": "component",
+                "verbose_name": "mix component",
                 "ordering": ["pk"],
             },
-        ),
-        migrations.CreateModel(
-            name="HistoricalMixComponent",
-            fields=[
-                (
-                    "id",
-                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
-                ),
-                ("version", models.PositiveIntegerField(default=0, editable=False)),
-                (
-                    "amount",
-                    specimens.models.base.Quantity(validators=[django.core.validators.MinValueValidator(0)]),
-                ),
-                (
-                    "basis",
-                    models.CharField(
-                        choices=[
-                            ("parts", "parts by mass"),
-                            ("kg_m3", "kg/m³"),
-                            ("pct_whole", "% of the whole"),
-                            ("pct_rest", "% of the rest"),
-                            ("pct_of", "% of the base components"),
-                        ],
-                        default="parts",
-                        max_length=20,
-                    ),
-                ),
-                (
-                    "is_base",
-                    models.BooleanField(
-                        default=False, help_text="Such as a resin's two parts.", verbose_name="base component"
-                    ),
-                ),
-                ("history_id", models.AutoField(primary_key=True, serialize=False)),
-                ("history_date", models.DateTimeField(db_index=True)),
-                ("history_change_reason", models.TextField(null=True)),
-                (
-                    "history_type",
-                    models.CharField(
-                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
-                    ),
-                ),
-                (
-                    "history_user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "material",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="specimens.material",
-                    ),
-                ),
-                (
-                    "mix",
-                    models.ForeignKey(
-                        blank=True,
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="specimens.mixdesign",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "historical component",
-                "verbose_name_plural": "historical components",
-                "ordering": ("-history_date", "-history_id"),
-                "get_latest_by": ("history_date", "history_id"),
-            },
-            bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
             name="Project",
@@ -1910,6 +1844,16 @@ class Migration(migrations.Migration):
                 ),
                 ("version", models.PositiveIntegerField(default=0, editable=False)),
                 ("name", models.CharField(max_length=200)),
+                (
+                    "instructions",
+                    models.TextField(
+                        blank=True,
+                        help_text="Printed on the batch sheet.",
+                        max_length=2000,
+                        verbose_name="how to mix",
+                    ),
+                ),
+                ("recipe", models.TextField(blank=True, editable=False)),
                 ("revision", models.PositiveIntegerField(default=1, editable=False)),
                 ("history_id", models.AutoField(primary_key=True, serialize=False)),
                 ("history_date", models.DateTimeField(db_index=True)),
@@ -3567,6 +3511,12 @@ class Migration(migrations.Migration):
             model_name="mixdesign",
             constraint=models.UniqueConstraint(
                 fields=("project", "name", "revision"), name="mix_once_per_project"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="mixdesign",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("project", None)), fields=("name", "revision"), name="shared_mix_once"
             ),
         ),
         migrations.AddConstraint(
