@@ -46,15 +46,16 @@ def guessed_half_width(horizon: Floats, now: Trend) -> Floats:
     return 2 * now.noise + 0.01 * now.size * (0.5 + np.sqrt(horizon))
 
 
-def edges(
-    horizon: Floats, rise: Floats, half: Floats, witnesses: Floats, now: Trend
-) -> tuple[Floats, Floats]:
-    """The lowest and highest rise. Where no product was read that far out, creep may stop or multiply."""
+def with_edges(horizon: Floats, rise: Floats, half: Floats, witnesses: Floats, now: Trend) -> Floats:
+    """The forecast, lowest and highest rise, given how many products were read as far as each horizon."""
     half = np.maximum.accumulate(np.maximum(half, now.noise + 2 * NEGLIGIBLE * now.size))
-    steps, unchecked = np.diff(horizon, prepend=0), 1 / (1 + 4 * witnesses**3)
-    gains = np.diff(rise, prepend=0)
-    fastest = np.maximum(1.5 * gains, 2.5 * now.slope * steps) * (1 + horizon / 4)
-    lower = rise - half - np.cumsum(unchecked * gains)
-    upper = rise + half + np.cumsum(unchecked * (fastest - gains))
+    unchecked = 1 / (1 + 4 * witnesses**3)
+    unlearned = now.slope * np.diff(horizon, prepend=0)
+    # Where nobody has looked, creep is not assumed to die down, but it may stop or multiply.
+    gains = np.maximum(np.diff(rise, prepend=0), 0.8 * unchecked * unlearned)
+    fastest = np.maximum(1.5 * gains, 2.5 * unlearned) * (1 + horizon / 4)
+    lower = np.cumsum(gains - unchecked * gains) - half
+    upper = np.cumsum(gains + unchecked * (fastest - gains)) + half
     # Under constant load only the gauge and the room can take a reading below today's.
-    return np.maximum(lower, -np.interp(1, horizon, half)), upper
+    sag = max(half[0], min(np.interp(1, horizon, half), 6 * now.noise[0] + 0.04 * now.size[0]))
+    return np.array([np.cumsum(gains), np.maximum(lower, -sag), upper])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from sklearn.base import BaseEstimator
 
-from predictions.science.creep.band import Band, edges, guessed_half_width
+from predictions.science.creep.band import Band, guessed_half_width, with_edges
 from predictions.science.creep.context import Descriptors, Familiarity, Relatives
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.examples import Examples, cuts_of, examples_of, in_neutral_order
@@ -120,9 +120,7 @@ class CreepForecaster(BaseEstimator):
 
     def _prediction(self, curve: Curve, trend: Trend, rise: Floats, half: Floats, days: Floats) -> Prediction:
         now, today = trend[-1:], float(curve.days[-1])
-        rise = _rising(rise)
-        band = edges(HORIZONS, rise, half, self._witnesses(today, HORIZONS), now)
-        ahead = now.level + np.array([rise, *band])
+        ahead = now.level + with_edges(HORIZONS, _rising(rise), half, self._witnesses(today, HORIZONS), now)
         ml, lower, upper = bounded(_drawn(curve, trend, ahead, days), curve.bound)
         checked = min(today * np.exp(self.longest_horizon_), self.last_days_.max(initial=0))
         return Prediction(

@@ -57,7 +57,7 @@ def speeding_up(curve: Curve) -> Notice | None:
     now = trend(free, np.array([len(curve.days) - 1]))
     for days in STRETCHES * curve.days[-1]:
         earlier, latest = np.diff(np.interp(days, curve.days, curve.values))
-        if days[0] >= curve.days[0] and latest - max(earlier, 0) > 4 * now.noise[0] + 0.01 * now.size[0]:
+        if days[0] >= curve.days[0] and latest - max(earlier, 0) > 8 * now.noise[0] + 0.015 * now.size[0]:
             return Notice(
                 "speeding_up",
                 f"Creep has been speeding up since about {_when(days[1])}, so forecasts may be too low. "

@@ -133,6 +133,12 @@ def test_past_the_checked_days_the_band_keeps_widening(model):
     assert (np.diff(prediction.upper - prediction.lower) > 0).all()
 
 
+def test_past_the_checked_days_creep_is_not_assumed_to_stop():
+    levelling_off = [replace(c, values=np.minimum(c.values, c.values[-5])) for c in simulated.lab()]
+    ours, unlearned = (lines(fitted(lab), YOUNG, [3650, 18250])[0] for lab in (levelling_off, []))
+    assert np.diff(ours) > 0.7 * np.diff(unlearned)
+
+
 def test_a_curve_of_another_kind_is_unfamiliar(model):
     flowing = simulated.curve(m=0.002, b=2).until(90)
     assert [p.unfamiliar for p in model.predict([YOUNG, flowing], [365])] == [False, True]
