@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -61,6 +62,18 @@ class LoggedSerializer(serializers.Serializer):
     already_there = serializers.IntegerField()
 
 
+class LoggedReadingsSerializer(LoggedSerializer):
+    warnings = serializers.SerializerMethodField(help_text="Gauges without a valid calibration.")
+
+    def get_warnings(self, outcome: readings.Outcome) -> list[str]:
+        last_uses = {gauge: entry.observed_at for new in outcome.new.values() for entry, gauge in new}
+        prefetch_related_objects(list(last_uses), "instrument__calibrations")
+        faults = {
+            gauge.instrument.calibration_fault(when) for gauge, when in last_uses.items() if gauge.instrument
+        }
+        return sorted(filter(None, faults))
+
+
 class ReadingFilter(filters.FilterSet):
     specimen = filters.CharFilter("test__specimen__code")
     project = filters.CharFilter("test__specimen__project__code")
@@ -96,7 +109,9 @@ class ReadingViewSet(ReadOnlyViewSet):
     def filter_queryset(self, queryset: Any) -> Any:
         return queryset if self.detail else super().filter_queryset(queryset)
 
-    @extend_schema(request=EntrySerializer, responses={200: LoggedSerializer, 201: LoggedSerializer})
+    @extend_schema(
+        request=EntrySerializer, responses={200: LoggedReadingsSerializer, 201: LoggedReadingsSerializer}
+    )
     def create(self, request: Any) -> Response:
         """Log one reading or a list of them, all or none. A retry stores nothing twice."""
         many = isinstance(request.data, list)
@@ -112,7 +127,8 @@ class ReadingViewSet(ReadOnlyViewSet):
             faults = _by_field(refused, entries)
             raise serializers.ValidationError(faults if many else faults[0]) from refused
         return Response(
-            LoggedSerializer(outcome).data, status.HTTP_201_CREATED if outcome.new else status.HTTP_200_OK
+            LoggedReadingsSerializer(outcome).data,
+            status.HTTP_201_CREATED if outcome.new else status.HTTP_200_OK,
         )
 
     @extend_schema(request=CorrectionSerializer, responses={201: ReadingSerializer})

@@ -1,44 +1,88 @@
+from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.db import transaction
 from django.utils import timezone
 
 from specimens.models.creep import CreepTest
+from specimens.models.people import User
 from specimens.models.readings import Reading
 from specimens.services import curves, readings
 from specimens.web.forms import send_back
 from specimens.web.inputs import GaugeField, MomentField
 
 
-class ReadingForm(forms.Form):
-    """A gauge's value. One that the specimen's curve does not expect is questioned, once."""
+class QuestioningForm(forms.Form):
+    """A gauge's value that the specimen's curve does not expect is questioned, once."""
 
-    value_mm = GaugeField(label="Gauge value (mm)")
-    observed_at = MomentField(label="Read at", required=False, help_text="Empty means now.")
     questioned = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, *args: Any, test: CreepTest, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.test, self.question = test, ""
+        self.deformation_mm: float | None = None
+
+    def accepts(self, observed_at: datetime, gauge_mm: float) -> bool:
+        """The answer holds for that very value: one that is typed anew is judged anew."""
+        segment = readings.segment_at(list(self.test.segments.all()), observed_at)
+        self.deformation_mm = segment.deformation_of(gauge_mm)
+        if self.cleaned_data["questioned"] != repr(gauge_mm):
+            self.question = curves.doubt(self.test, observed_at, self.deformation_mm)
+            send_back(self, "questioned", repr(gauge_mm))
+        return not self.question
+
+
+class ReadingForm(QuestioningForm):
+    """One gauge value: the form on a specimen's page, and a row of the round."""
+
+    value_mm = GaugeField(label="Gauge value (mm)")
+    observed_at = MomentField(label="Read at", required=False, help_text="Empty means now.")
 
     def entry(self) -> readings.Entry:
-        observed_at = self.cleaned_data["observed_at"] or timezone.now().replace(microsecond=0)
-        return readings.Entry(self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], True)
-
-    def ask_if_doubtful(self, entry: readings.Entry) -> bool:
-        """The answer holds for that very value: one that is typed anew is judged anew."""
-        if self.cleaned_data["questioned"] != repr(entry.value_mm):
-            segment = readings.segment_at(list(self.test.segments.all()), entry.observed_at)
-            self.question = curves.doubt(self.test, entry.observed_at, segment.deformation_of(entry.value_mm))
-            send_back(self, "questioned", repr(entry.value_mm))
-        return bool(self.question)
+        value_mm = self.cleaned_data["value_mm"]
+        observed_at = self.cleaned_data["observed_at"] or readings.now_or_just_logged(self.test, value_mm)
+        return readings.Entry(self.test.specimen.code, observed_at, value_mm, True)
 
 
-class VoidForm(forms.Form):
+def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.Entry]:
+    """Give each form its errors or its question, and return those that have neither."""
+    entries = {form: form.entry() for form in rows if form.is_valid()}
+    valid = list(entries)
+    # What cannot be is refused before what is merely odd is questioned.
+    for problem in readings.check(user=user, entries=list(entries.values())).problems:
+        valid[problem.position].add_error(
+            "observed_at" if problem.field == "observed_at" else "value_mm", problem.message
+        )
+    return {
+        form: entry
+        for form, entry in entries.items()
+        if not form.errors and form.accepts(entry.observed_at, entry.value_mm)
+    }
+
+
+@transaction.atomic
+def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.Entry]:
+    """Store what passes `review`, and return that."""
+    # Locked first, so that the second of two taps sees what the first has stored.
+    list(CreepTest.objects.filter(pk__in=[form.test.pk for form in rows]).select_for_update(no_key=True))
+    good = review(user, rows)
+    readings.log(user=user, entries=list(good.values()))
+    return good
+
+
+class RoundForm(forms.Form):
+    observed_at = MomentField(
+        label="All read at", required=False, help_text="Empty gives each value the time at which you type it."
+    )
+
+
+class ReasonForm(forms.Form):
     reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 50}))
 
 
-class CorrectionForm(VoidForm):
+class CorrectionForm(ReasonForm):
     value_mm = GaugeField()
     observed_at = MomentField(label="Read at")
     field_order = ["value_mm", "observed_at", "reason"]

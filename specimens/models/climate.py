@@ -123,7 +123,10 @@ class ClimateReading(models.Model):
     void_reason = models.CharField(max_length=500, db_default="")
 
     class Meta:
-        indexes = [models.Index(fields=["room", "observed_at"])]
+        indexes = [
+            models.Index(fields=["room", "observed_at"]),
+            models.Index(fields=["voided_at"], condition=Q(voided_at__isnull=False), name="voided_climate"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["room", "observed_at"], condition=Q(voided_at=None), name="one_climate_at_a_time"

@@ -1,6 +1,7 @@
 """A specimen under load, and the method that its test follows."""
 
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -15,6 +16,9 @@ from specimens.models.projects import Project
 from specimens.models.specimens import Specimen
 from specimens.standards import loads, schedules
 from specimens.standards.findley import Rules
+
+if TYPE_CHECKING:
+    from specimens.models.readings import GaugeSegment
 
 # The clocks of a tablet or a logger and of the server never agree exactly.
 CLOCK_SLACK = timedelta(minutes=2)
@@ -95,6 +99,11 @@ class CreepMethod(Record):
             "humidity_pct": (self.humidity_pct, self.humidity_tolerance_pct),
         }
         return {name: (round(aim - by, 9), round(aim + by, 9)) for name, (aim, by) in bands.items()}
+
+    @property
+    def climate_text(self) -> str:
+        temperature = f"{self.temperature_c:g} ± {self.temperature_tolerance_c:g} °C"
+        return f"{temperature} and {self.humidity_pct:g} ± {self.humidity_tolerance_pct:g} % RH"
 
     def clean(self) -> None:
         if self.schedule == self.Schedule.OWN and not self.own_schedule:
@@ -239,7 +248,15 @@ class CreepTest(Record):
 
     @property
     def stopped_at(self) -> datetime | None:
-        return self.ended_at or (self.constant_until if self.state == self.State.COLLAPSED else None)
+        """When the room's climate ceased to matter to it."""
+        if self.state == self.State.COLLAPSED and not self.ended_at:
+            return max(filter(None, [self.constant_until, self.last_read_at]), default=None)
+        return self.ended_at
+
+    @property
+    def gauge(self) -> "GaugeSegment":
+        """The present setting of a started test. Prefetch `segments`."""
+        return list(self.segments.all())[-1]
 
     def hours_at(self, moment: datetime) -> float:
         # Timestamps, because two local times subtract as if the clocks had not changed between them.

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import Role, visible, visible_or_404
-from specimens.forms.readings import CorrectionForm, ReadingForm, VoidForm
+from specimens.forms.readings import CorrectionForm, ReadingForm, ReasonForm, log_the_good
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
@@ -25,10 +25,14 @@ def started_test(specimen: Specimen) -> CreepTest | None:
     return test if test and test.loaded_at else None
 
 
+def started_or_404(request: Request, specimen_id: int) -> CreepTest:
+    return get_object_or_404(visible(request.user, CreepTest), specimen=specimen_id, loaded_at__isnull=False)
+
+
 @panel(Specimen, 20, "specimens/panels/log_reading.html")
 def new_reading(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
-    if test and request.user.is_technician:
+    if test and not test.ended_at and request.user.is_technician:
         return {"test": test, "form": ReadingForm(test=test)}
     return None
 
@@ -56,17 +60,13 @@ def all_readings(request: Request, pk: int) -> HttpResponse:
 
 def _newest_first(test: CreepTest) -> QuerySet[Reading]:
     related = ("segment__instrument", "entered_by", "amendment__made_by", "amendment__replacement")
-    return test.readings.select_related(*related).order_by("-observed_at", "-pk")
+    rows = test.readings.select_related(*related).prefetch_related("segment__instrument__calibrations")
+    return rows.order_by("-observed_at", "-pk")
 
 
 def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading, bool]]:
     """Each reading, and whether it fell although the load was constant."""
-    loaded = [
-        reading
-        for reading in reversed(newest_first)
-        if reading.state == Reading.State.LIVE
-        and reading.observed_at <= (test.constant_until or reading.observed_at)
-    ]
+    loaded = [one for one in reversed(newest_first) if one.state == Reading.State.LIVE and not one.phase]
     falls = plausibility.falls([reading.deformation_mm for reading in loaded], test.method.gauge_division_mm)
     fell = dict(zip(loaded, falls, strict=True))
     return [(reading, fell.get(reading, False)) for reading in newest_first]
@@ -74,17 +74,12 @@ def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading,
 
 @page("specimen/<int:pk>/log/", role=Role.TECHNICIAN)
 def log_reading(request: Request, pk: int) -> HttpResponse:
-    test = get_object_or_404(visible(request.user, CreepTest), specimen=pk, loaded_at__isnull=False)
+    test = started_or_404(request, pk)
     form = ReadingForm(request.POST or None, test=test)
-    if form.is_valid():
-        entry = form.entry()
-        with errors_on(form):
-            # What cannot be is refused before what is merely odd is questioned.
-            if readings.check(user=request.user, entries=[entry]).problems or not form.ask_if_doubtful(entry):
-                stored = readings.log(user=request.user, entries=[entry]).new
-                value = f"{millimetres(entry.value_mm)} mm"
-                messages.success(request, f"Logged {value}." if stored else f"{value} was logged already.")
-                return redirect(test)
+    form.fields["value_mm"].widget.attrs["autofocus"] = True
+    if form.is_bound and (entry := log_the_good(request.user, [form]).get(form)):
+        messages.success(request, f"Logged {millimetres(entry.value_mm)} mm.")
+        return redirect(test)
     return show(
         request, "specimens/log_reading.html", f"Log a reading of {test.specimen}", form=form, test=test
     )
@@ -108,7 +103,7 @@ def correct_reading(request: Request, pk: int) -> HttpResponse:
 @page("reading/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
-    form = VoidForm(request.POST or None)
+    form = ReasonForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
             readings.void(user=request.user, reading=reading, reason=form.cleaned_data["reason"])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from specimens.models.creep import CreepTest
-from specimens.models.readings import DECIMALS, Epoch
+from specimens.models.readings import DECIMALS, Epoch, Reading
 from specimens.standards import findley, plausibility
 from specimens.wording import millimetres
 
@@ -35,12 +35,12 @@ def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None
 
 def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
     """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
-    if test.constant_until and observed_at > test.constant_until:
-        return ""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
     last = readings.filter(observed_at__lt=observed_at).last()
     if last is None:
         return ""
+    if test.constant_until and observed_at > test.constant_until:
+        return _doubt_off_constant_load(test, observed_at, deformation_mm, last)
     halfway = test.moment_at(test.hours_at(last.observed_at) / 2)
     earlier = readings.filter(observed_at__lte=halfway).last() or readings[0]
     expected = plausibility.expected(
@@ -52,4 +52,23 @@ def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
     if expected is None or expected[0] <= deformation_mm <= expected[1]:
         return ""
     change = "less than" if deformation_mm < expected[0] else "an unusual rise from"
+    return _compared(deformation_mm, change, last)
+
+
+def _doubt_off_constant_load(test: CreepTest, when: datetime, deformation_mm: float, last: Reading) -> str:
+    """No trend holds here. A specimen that recovers should not sink, and one under load should not leap."""
+    step_mm = deformation_mm - last.deformation_mm
+    noise_mm = plausibility.RISE_DIVISIONS * test.method.gauge_division_mm
+    if test.unloaded_at and when > test.unloaded_at:
+        odd = step_mm > noise_mm or deformation_mm < -noise_mm
+        return _compared(deformation_mm, "no likely recovery from", last) if odd else ""
+    changed = test.events.filter(
+        undone=False, kind="load_change", happened_at__range=(last.observed_at, when)
+    )
+    leaps = abs(step_mm) > plausibility.FIRST_RISE_SHARE * abs(last.deformation_mm) + noise_mm
+    odd = leaps and test.state != CreepTest.State.COLLAPSED and not changed.exists()
+    return _compared(deformation_mm, "far from", last) if odd else ""
+
+
+def _compared(deformation_mm: float, change: str, last: Reading) -> str:
     return f"{millimetres(deformation_mm)} mm is {change} the last {millimetres(last.deformation_mm)} mm."

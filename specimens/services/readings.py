@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -31,6 +31,8 @@ COLUMNS = [
     "entered_by_id",
     "state",
 ]
+# The same entry again within this time is a repeat. Scheduled readings are minutes apart.
+DOUBLE_TAP = timedelta(seconds=30)
 
 
 class Entry(NamedTuple):
@@ -118,6 +120,21 @@ def void(*, user: User, reading: Reading, reason: str) -> None:
     _retire(user, reading, Reading.State.VOID, reason).save()
 
 
+def now_or_just_logged(test: CreepTest, gauge_mm: float) -> datetime:
+    """The time for a value that is given none. A repeat gets that of the first, and so is passed over."""
+    now = timezone.now().replace(microsecond=0)
+    same = test.readings.live().filter(observed_at__gte=now - DOUBLE_TAP, value_mm=gauge_mm, from_gauge=True)
+    return same.values_list("observed_at", flat=True).first() or now
+
+
+def time_fault(test: CreepTest, when: datetime, now: datetime | None = None) -> str:
+    if when > (now or timezone.now()) + CLOCK_SLACK:
+        return "This time is in the future."
+    if test.loaded_at and when < test.loaded_at:
+        return f"This is before {test.specimen} was loaded, on {moment(test.loaded_at)}."
+    return ""
+
+
 def segment_at(segments: Sequence[GaugeSegment], observed_at: datetime) -> GaugeSegment:
     """A reading at the very moment of a re-zero or swap is the last of the old setting."""
     return segments[
@@ -141,10 +158,10 @@ def _sort_out(
     test: CreepTest, batch: list[tuple[int, Entry]], outcome: Outcome, correcting: bool = False
 ) -> None:
     """Sort one test's entries into new, already there, and wrong."""
-    segments, latest = list(test.segments.all()), timezone.now() + CLOCK_SLACK
+    segments, now = list(test.segments.all()), timezone.now()
     timely = []
     for position, entry in batch:
-        if fault := _time_fault(test, entry.observed_at, latest):
+        if fault := time_fault(test, entry.observed_at, now):
             outcome.problems.append(Problem(position, "observed_at", fault))
         else:
             # In UTC, because a repeated local time equals its twin, and no time of another zone.
@@ -158,20 +175,15 @@ def _sort_out(
             outcome.already_there += 1
         elif not abs(deformation_mm) <= limit_mm:
             outcome.problems.append(Problem(position, "value_mm", _value_fault(test, deformation_mm)))
+        elif test.ended_at and when > test.ended_at and not correcting:
+            message = f"The test of {test.specimen} ended on {moment(test.ended_at)}."
+            outcome.problems.append(Problem(position, "observed_at", message))
         elif when in live:
             message = f"{test.specimen} already has {millimetres(live[when])} mm at {moment(when)}."
             outcome.problems.append(Problem(position, "observed_at", message, is_conflict=True))
         else:
             live[when] = deformation_mm
             outcome.new[test].append((entry, segment))
-
-
-def _time_fault(test: CreepTest, observed_at: datetime, latest: datetime) -> str:
-    if observed_at > latest:
-        return "This time is in the future."
-    if test.loaded_at and observed_at < test.loaded_at:
-        return f"This is before {test.specimen} was loaded, on {moment(test.loaded_at)}."
-    return ""
 
 
 def _value_fault(test: CreepTest, deformation_mm: float) -> str:

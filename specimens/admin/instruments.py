@@ -1,0 +1,67 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.html import format_html
+
+from specimens.models.instruments import NOTICE, Calibration, Instrument, calibration_due, calibration_expired
+from specimens.templatetags.lab import badge
+from specimens.web.admin import RecordAdmin
+from specimens.web.pages import Menu
+
+
+class CalibrationFilter(admin.SimpleListFilter):
+    title = parameter_name = "calibration"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [("due", f"Due within {NOTICE.days} days"), ("expired", "Not valid")]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        chosen = {"due": calibration_due, "expired": calibration_expired}.get(self.value() or "")
+        return queryset.filter(chosen()) if chosen else queryset
+
+
+@admin.register(Instrument)
+class InstrumentAdmin(RecordAdmin):
+    menu = Menu("Set-up", 30, "Instruments")
+    when_empty = "Add your gauges, testing machines and climate sensors. Then record their calibrations."
+    list_display = ["instrument", "kind", "description", "valid_until", "status"]
+    list_display_links = None
+    list_filter = [CalibrationFilter, "kind", "in_service"]
+    search_fields = ["code", "description", "serial_number"]
+
+    @admin.display(ordering="code")
+    def instrument(self, instrument: Instrument) -> str:
+        return format_html('<a class="code" href="{}">{}</a>', instrument.get_absolute_url(), instrument)
+
+    @admin.display(ordering="valid_until")
+    def status(self, instrument: Instrument) -> str:
+        today, valid_until = timezone.localdate(), instrument.valid_until
+        if not instrument.in_service:
+            return badge("info", "Out of service")
+        if valid_until is None or valid_until < today:
+            return badge("bad", "Run out" if valid_until else "Not calibrated")
+        return badge("warn", "Due soon") if valid_until < today + NOTICE else badge("good", "Valid")
+
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect(obj)
+
+
+@admin.register(Calibration)
+class CalibrationAdmin(RecordAdmin):
+    """Reached from the instrument's page. A wrong one is corrected, never deleted."""
+
+    list_display = ["calibrated_on", "instrument", "outcome", "valid_until"]
+    list_select_related = ["instrument"]
+    when_empty = "Open an instrument to record its calibration."
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        return ["instrument"] if obj else []
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return False
+
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect(obj)

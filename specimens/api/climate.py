@@ -1,0 +1,103 @@
+from typing import Any
+
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.api.readings import MAX_BATCH, LoggedSerializer, ReasonSerializer
+from specimens.models.climate import ClimateReading, Excursion, Room
+from specimens.services import climate
+from specimens.services.readings import Refused
+from specimens.web.api import (
+    Number,
+    OffsetDateTime,
+    ReadOnlyViewSet,
+    RecordSerializer,
+    RecordViewSet,
+    ScopedViewSet,
+    resource,
+)
+
+
+class RoomSerializer(RecordSerializer):
+    class Meta:
+        model = Room
+        fields = ["name", "sensor", "last_read_at"]
+
+
+class ClimateEntrySerializer(serializers.Serializer):
+    room = serializers.CharField(max_length=100, help_text="Its name.")
+    observed_at = OffsetDateTime()
+    temperature_c = Number(required=False, allow_null=True)
+    humidity_pct = Number(required=False, allow_null=True)
+
+
+class ClimateSerializer(serializers.ModelSerializer):
+    room = serializers.CharField(source="room.name")
+    entered_by = serializers.CharField(source="entered_by.username")
+
+    class Meta:
+        model = ClimateReading
+        fields = ["id", *climate.Entry._fields, "entered_at", "entered_by", "voided_at", "void_reason"]
+
+
+class ExcursionSerializer(serializers.ModelSerializer):
+    what = serializers.CharField()
+
+    class Meta:
+        model = Excursion
+        fields = ["room", "method", "what", "starts_at", "ends_at", "peak"]
+
+
+class ClimateFilter(filters.FilterSet):
+    room = filters.CharFilter("room__name")
+    observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
+
+
+@resource("rooms")
+class RoomViewSet(RecordViewSet):
+    queryset = Room.objects.order_by("pk")
+    serializer_class = RoomSerializer
+    filterset_fields = ["name"]
+
+
+@resource("climate")
+class ClimateViewSet(ReadOnlyViewSet):
+    queryset = ClimateReading.objects.prefetch_related("room", "entered_by").order_by(
+        "room_id", "observed_at", "pk"
+    )
+    serializer_class = ClimateSerializer
+    filterset_class = ClimateFilter
+
+    @extend_schema(request=ClimateEntrySerializer, responses={200: LoggedSerializer, 201: LoggedSerializer})
+    def create(self, request: Any) -> Response:
+        """Log one reading of a room or a list of them, all or none. A retry stores nothing twice."""
+        many = isinstance(request.data, list)
+        asked = self.validated(
+            ClimateEntrySerializer, **({"many": True, "max_length": MAX_BATCH} if many else {})
+        )
+        try:
+            logged = climate.log(
+                user=request.user, entries=[climate.Entry(**one) for one in (asked if many else [asked])]
+            )
+        except Refused as refused:
+            faults = {position: {name: [message]} for position, name, message, _ in refused.problems}
+            raise serializers.ValidationError(faults if many else faults[0]) from refused
+        return Response(
+            LoggedSerializer(logged).data, status.HTTP_201_CREATED if logged.new_count else status.HTTP_200_OK
+        )
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def void(self, request: Any, pk: Any) -> Response:
+        climate.void(user=request.user, reading=self.get_object(), **self.validated(ReasonSerializer))
+        return Response(self.get_serializer(self.get_object()).data)
+
+
+@resource("excursions")
+class ExcursionViewSet(mixins.ListModelMixin, ScopedViewSet):
+    queryset = Excursion.objects.order_by("starts_at", "pk")
+    serializer_class = ExcursionSerializer
+    filterset_fields = ["room", "method"]

@@ -1,0 +1,44 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.api.readings import ReasonSerializer
+from specimens.models.events import CreepEvent
+from specimens.services import events
+from specimens.web.api import ReadOnlyViewSet, RecordSerializer, resource
+
+
+class EventSerializer(RecordSerializer):
+    entered_by = serializers.CharField(source="entered_by.username", read_only=True)
+
+    class Meta:
+        model = CreepEvent
+        fields = [
+            *("test", "kind", "happened_at", "why", *CreepEvent.ALL_DETAILS),
+            *("entered_at", "entered_by", "undone", "why_undone"),
+        ]
+
+    def get_field_names(self, declared_fields: Any, info: Any) -> list[str]:
+        return ["id", *self.Meta.fields]  # An event is never edited, so it needs no version.
+
+    def create(self, validated_data: dict[str, Any]) -> CreepEvent:
+        return events.record(user=self.context["request"].user, event=CreepEvent(**validated_data))
+
+
+@resource("events")
+class EventViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
+    """Re-zeroes, gauge swaps, load changes, unloadings, collapses and ends. A retry stores nothing twice."""
+
+    queryset = CreepEvent.objects.select_related("entered_by").order_by("pk")
+    serializer_class = EventSerializer
+    filterset_fields = ["test", "test__specimen__code", "kind", "undone"]
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def undo(self, request: Any, pk: Any) -> Response:
+        event = self.get_object()
+        events.undo(user=request.user, event=event, **self.validated(ReasonSerializer))
+        return Response(self.get_serializer(event).data)

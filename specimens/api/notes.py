@@ -1,0 +1,49 @@
+from typing import Any
+
+from django.http import Http404, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.api.readings import ReasonSerializer
+from specimens.models.notes import Note
+from specimens.models.specimens import Specimen
+from specimens.services import notes
+from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.downloads import download
+
+
+class NoteSerializer(serializers.ModelSerializer):
+    specimen = VisibleKey(queryset=Specimen.objects.all())
+    photo = serializers.FileField(write_only=True, required=False, help_text="In a multipart request.")
+    photo_name = serializers.CharField(source="photo.name", read_only=True, allow_null=True)
+    entered_by = serializers.CharField(source="entered_by.username", read_only=True)
+
+    class Meta:
+        model = Note
+        fields = ["id", "specimen", "text", "photo", "photo_name", "entered_at", "entered_by"]
+
+    def create(self, validated_data: dict[str, Any]) -> Note:
+        return notes.add(user=self.context["request"].user, **validated_data)
+
+
+@resource("notes")
+class NoteViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
+    queryset = Note.objects.filter(withdrawn=False).select_related("entered_by", "photo").order_by("pk")
+    serializer_class = NoteSerializer
+    filterset_fields = ["specimen", "specimen__code"]
+
+    @extend_schema(responses={(200, "image/*"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def photo(self, request: Any, pk: Any) -> HttpResponseBase:
+        if not (photo := self.get_object().photo):
+            raise Http404
+        return download(photo)
+
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Any, pk: Any) -> Response:
+        notes.withdraw(user=request.user, note=self.get_object(), **self.validated(ReasonSerializer))
+        return Response(status=status.HTTP_204_NO_CONTENT)

@@ -1,0 +1,116 @@
+"""A room's page, and what a specimen's page says of its room."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+from django.contrib import messages
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from specimens import charts
+from specimens.access import Role, visible_or_404
+from specimens.forms.climate import ClimateForm
+from specimens.forms.readings import ReasonForm
+from specimens.models.climate import UNITS, ClimateReading, Room
+from specimens.models.creep import CreepMethod
+from specimens.models.readings import Epoch
+from specimens.models.specimens import Specimen
+from specimens.pages.readings import started_test
+from specimens.services import climate
+from specimens.web.forms import errors_on
+from specimens.web.pages import Context, Request, page, panel, show
+from specimens.wording import moment
+
+LATEST = 12
+DRAWN = timedelta(days=30)
+TITLES = {"temperature_c": "Temperature (°C)", "humidity_pct": "Humidity (% RH)"}
+
+
+def _methods_in(room: Room) -> list[CreepMethod]:
+    return list(CreepMethod.objects.filter(pk__in=room.tests.values("method"))) or [CreepMethod.default()]
+
+
+@page("room/<int:pk>/", role=Role.TECHNICIAN)
+def room_page(request: Request, pk: int) -> HttpResponse:
+    room, form = visible_or_404(request.user, Room, pk), ClimateForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            climate.log(user=request.user, entries=[form.entry(room)])
+            messages.success(request, "The climate is logged.")
+            return redirect(room)
+    excursions = room.excursions.filter(method__in=_methods_in(room)).select_related("method")
+    return show(
+        request,
+        "specimens/room.html",
+        room.name,
+        room=room,
+        form=form,
+        days_drawn=DRAWN.days,
+        readings=room.climate_readings.prefetch_related("entered_by", "voided_by").order_by("-observed_at")[
+            :LATEST
+        ],
+        excursions=excursions.order_by("-starts_at")[:LATEST],
+        unplaced=climate.tests_without_room(request.user).count(),
+    )
+
+
+@page("room/<int:pk>/place/", role=Role.TECHNICIAN)
+@require_POST
+def place_tests(request: Request, pk: int) -> HttpResponse:
+    room = visible_or_404(request.user, Room, pk)
+    climate.place(user=request.user, room=room, tests=climate.tests_without_room(request.user))
+    messages.success(request, f"The tests now stand in {room}.")
+    return redirect(room)
+
+
+@page("room/<int:pk>/chart/<slug:quantity>/", role=Role.TECHNICIAN)
+def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
+    if quantity not in UNITS:
+        raise Http404
+    room = visible_or_404(request.user, Room, pk)
+    since = (room.last_read_at or timezone.now()) - DRAWN
+    rows = room.climate.filter(observed_at__gte=since).exclude(**{quantity: None})
+    seconds, values = np.array(rows.values_list(Epoch("observed_at"), quantity)).reshape(-1, 2).T
+    kept = charts.thinned(seconds, values)
+    # Drawn as UTC but on the lab's clock, whatever the zone of the browser.
+    zone = timezone.get_current_timezone()
+    times = [f"{datetime.fromtimestamp(round(one), zone):%Y-%m-%dT%H:%M:%S}Z" for one in seconds[kept]]
+    time = {"field": "time", "type": "temporal", "title": None, "scale": {"type": "utc"}}
+    value = charts.quantity("value", TITLES[quantity], scale={"zero": False, "padding": 12})
+    limits = [limit for method in _methods_in(room) for limit in method.climate_limits[quantity]]
+    layers = [
+        {
+            "data": charts.rows({"time": times, "value": values[kept].tolist()}),
+            "mark": {"type": "line", "color": charts.BLUE, "point": len(kept) < 100, "strokeWidth": 1.5},
+            "encoding": {"x": time | {"axis": {"format": "%e %b", "tickCount": 6}}, "y": value},
+        },
+        {
+            "data": charts.rows({"value": limits}),
+            "mark": {"type": "rule", "color": charts.RED, "strokeDash": [6, 4]},
+            "encoding": {"y": value},
+        },
+    ]
+    return JsonResponse(charts.chart(f"{TITLES[quantity]} of {room}, with its limits", 200, layer=layers))
+
+
+@page("climate/<int:pk>/void/", role=Role.TECHNICIAN)
+def void_climate(request: Request, pk: int) -> HttpResponse:
+    reading, form = visible_or_404(request.user, ClimateReading, pk), ReasonForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            climate.void(user=request.user, reading=reading, reason=form.cleaned_data["reason"])
+            messages.success(request, "The reading is void. Log the right values, with their time.")
+            return redirect(reading.room)
+    title = f"Void the climate reading of {moment(reading.observed_at)}"
+    return show(request, "specimens/form.html", title, form=form, verb="Void", back=reading.room)
+
+
+@panel(Specimen, 40, "specimens/panels/climate.html")
+def room_climate(request: Request, specimen: Specimen) -> Context:
+    test = started_test(specimen)
+    if not (test and test.room):
+        return None
+    spells = climate.excursions_of(test)
+    return {"test": test, "spells": spells[::-1][:LATEST], "earlier": max(0, len(spells) - LATEST)}

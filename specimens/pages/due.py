@@ -1,0 +1,64 @@
+"""What is due: readings and planned tests in one list, the overdue first."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, Value
+from django.http import HttpResponse
+from django.utils import timezone
+
+from specimens.access import Role, visible
+from specimens.models.creep import CreepTest
+from specimens.models.instruments import Instrument, calibration_due
+from specimens.models.planning import PlannedTest
+from specimens.web.pages import Menu, Request, page, show
+
+VIEWS = {"": "Due now", "overdue": "Only overdue", "week": "The next 7 days"}
+READING = "creep reading"
+
+
+@page("due/", role=Role.TECHNICIAN, menu=Menu("Bench", 20, "Due list"))
+def due_list(request: Request) -> HttpResponse:
+    only = request.GET.get("only", "")
+    tests = visible(request.user, CreepTest).annotate(
+        what=Value(READING), place=F("rig"), opens=F("due_from"), due=F("next_due_at"), closes=F("overdue_at")
+    )
+    planned = (
+        visible(request.user, PlannedTest)
+        .filter(done=False)
+        .annotate(
+            what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
+        )
+    )
+    rows = _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code")
+    return show(
+        request,
+        "specimens/due.html",
+        "Due list",
+        sheet=Paginator(rows, 100).get_page(request.GET.get("page")),
+        views=VIEWS,
+        only=only if only in VIEWS else "",
+        now=timezone.now(),
+        calibrations=visible(request.user, Instrument).filter(calibration_due()).count(),
+    )
+
+
+def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
+    now = timezone.now()
+    overdue = Q(closes__lt=now)
+    chosen = overdue if only == "overdue" else Q(opens__lte=now + timedelta(days=7 * (only == "week")))
+    return (
+        tasks.filter(chosen)
+        .order_by()
+        .values(
+            "specimen",
+            "what",
+            "place",
+            "opens",
+            "due",
+            code=F("specimen__code"),
+            project=F("specimen__project__code"),
+            overdue=ExpressionWrapper(overdue, BooleanField()),
+        )
+    )

@@ -1,0 +1,120 @@
+"""Recording a test's events, and undoing mistaken ones."""
+
+from django.contrib import messages
+from django.forms import model_to_dict
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from specimens.access import Role, visible, visible_or_404
+from specimens.forms.events import EventForm, FirstGaugeForm
+from specimens.forms.readings import ReasonForm
+from specimens.models.events import CreepEvent
+from specimens.models.readings import GaugeSegment
+from specimens.models.specimens import Specimen
+from specimens.pages.readings import started_or_404, started_test
+from specimens.services import events
+from specimens.web.forms import errors_on, send_back
+from specimens.web.pages import Context, Request, page, panel, show
+from specimens.wording import moment
+
+Kind = CreepEvent.Kind
+ACTIONS = {
+    Kind.REZERO: (
+        "Re-zero",
+        "Later readings carry on from the deformation so far. Earlier ones do not move.",
+    ),
+    Kind.SWAP: ("Swap gauge", "Later readings are the new gauge's. Earlier ones do not move."),
+    Kind.LOAD_CHANGE: (
+        "Change load",
+        "Readings go on as scheduled, but later ones enter no fit or training.",
+    ),
+    Kind.UNLOADING: (
+        "Unload",
+        "Later readings are recovery, and enter no fit or training. The schedule starts again from here.",
+    ),
+    Kind.COLLAPSE: (
+        "Collapsed",
+        "Give the time at which it was first seen collapsed. Its readings stay, its reminders stop, "
+        "and it leaves the mean of its set.",
+    ),
+    Kind.END: ("End test", "Its reminders stop, and it takes no later readings. Its results stay."),
+}
+
+
+@panel(Specimen, 35, "specimens/panels/events.html", live=True)
+def test_events(request: Request, specimen: Specimen) -> Context:
+    if not (test := started_test(specimen)):
+        return None
+    past = list(test.events.select_related("entered_by", "instrument", "load_level").reverse())
+    if not (past or request.user.is_technician):
+        return None
+    actions = [(kind, label) for kind, (label, _) in ACTIONS.items()]
+    return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}
+
+
+@page("specimen/<int:pk>/event/<slug:kind>/", role=Role.TECHNICIAN)
+def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
+    if kind not in Kind.values:
+        raise Http404
+    test = started_or_404(request, pk)
+    form = EventForm(request.POST or None, test=test, kind=Kind(kind))
+    if form.is_valid():
+        fields = {"observed_at": "happened_at", "value_mm": "last_gauge_mm"}
+        with errors_on(form, fields | dict.fromkeys(("stress_kpa", "force_n", "weights_kg"), "load")):
+            if event := form.save(request.user):
+                messages.success(request, f"Recorded: {event.description}.")
+                if event.instrument and (fault := event.instrument.calibration_fault(event.happened_at)):
+                    messages.warning(request, fault)
+                return redirect(test)
+    title = f"{test.specimen}: {Kind(kind).label.lower()}"
+    return show(
+        request, "specimens/event.html", title, form=form, back=test.specimen, intro=ACTIONS[Kind(kind)][1]
+    )
+
+
+@page("event/<int:pk>/undo/", role=Role.TECHNICIAN)
+def undo_event(request: Request, pk: int) -> HttpResponse:
+    event, form = visible_or_404(request.user, CreepEvent, pk), ReasonForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            events.undo(user=request.user, event=event, reason=form.cleaned_data["reason"])
+            messages.success(request, "The event is undone. It stays listed, and has no effect.")
+            return redirect(event)
+    intro = f"{event.description}, on {moment(event.happened_at)}. Readings will count as if it had not been."
+    return show(
+        request,
+        "specimens/form.html",
+        "Undo an event",
+        form=form,
+        intro=intro,
+        verb="Undo",
+        back=event.test.specimen,
+    )
+
+
+@page("specimen/<int:pk>/gauge/", role=Role.TECHNICIAN)
+def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
+    gauge = get_object_or_404(visible(request.user, GaugeSegment), test__specimen=pk, starts_at=None)
+    form = FirstGaugeForm(request.POST or None, initial=model_to_dict(gauge) | {"version": gauge.version})
+    if form.is_valid():
+        send_back(form, "version", gauge.version)  # Once told of a conflict, they may save again.
+        reason = form.cleaned_data.pop("reason")
+        for name, value in form.cleaned_data.items():
+            setattr(gauge, name, value)
+        with errors_on(form):
+            events.correct_first_gauge(user=request.user, gauge=gauge, reason=reason)
+            messages.success(request, "The gauge setting is corrected. The old one stays in the history.")
+            return redirect(gauge.test)
+    intro = (
+        "Only for a mistake at the start: every deformation that was read from the gauge follows from this."
+    )
+    title = f"{gauge.test.specimen}: gauge at loading"
+    return show(
+        request,
+        "specimens/form.html",
+        title,
+        form=form,
+        intro=intro,
+        verb="Correct",
+        back=gauge.test.specimen,
+    )

@@ -1,0 +1,55 @@
+"""An instrument's page: its calibrations, and whatever has relied on it since the last good one."""
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Max, Min, QuerySet
+from django.http import HttpResponse
+
+from specimens.access import Role, visible, visible_or_404
+from specimens.models.creep import CreepTest
+from specimens.models.instruments import Instrument
+from specimens.models.readings import GaugeSegment, Reading
+from specimens.web.pages import Context, Request, page, panel, panels_of, show
+
+
+@page("instrument/<int:pk>/", role=Role.TECHNICIAN)
+def instrument_page(request: Request, pk: int) -> HttpResponse:
+    """`?calibration=` chooses an earlier period, such as that of a failure which has since been mended."""
+    instrument = visible_or_404(request.user, Instrument, pk)
+    calibrations = list(instrument.calibrations.reverse())
+    for calibration in calibrations:
+        if request.GET.get("calibration") == str(calibration.pk):
+            instrument.period = instrument.period_around(calibration)
+    return show(
+        request,
+        "specimens/instrument.html",
+        f"{instrument.get_kind_display()} {instrument}",
+        instrument=instrument,
+        calibrations=calibrations,
+        panels=panels_of(request, instrument),
+    )
+
+
+def _readings(request: Request, instrument: Instrument) -> QuerySet[Reading]:
+    segments = visible(request.user, GaugeSegment).filter(instrument=instrument).values_list("pk", "test")
+    # By test as well as by setting, since only the former has an index.
+    mine = Reading.objects.live().filter(segment__in=dict(segments), test__in=dict(segments).values())
+    return mine.filter(instrument.period.covers("observed_at"))
+
+
+@panel(Instrument, 10, "specimens/panels/gauge_specimens.html")
+def gauge_specimens(request: Request, instrument: Instrument) -> Context:
+    if instrument.kind != Instrument.Kind.GAUGE:
+        return None
+    spans = _readings(request, instrument).values("test")
+    spans = spans.annotate(count=Count("pk"), first=Min("observed_at"), last=Max("observed_at")).order_by(
+        "first"
+    )
+    tests = CreepTest.objects.select_related("specimen__project").in_bulk([span["test"] for span in spans])
+    return {"rows": [(tests[span["test"]], span) for span in spans]}
+
+
+@panel(Instrument, 90, "specimens/panels/gauge_readings.html")
+def gauge_readings(request: Request, instrument: Instrument) -> Context:
+    rows = _readings(request, instrument).prefetch_related("segment", "test__specimen", "entered_by")
+    sheet = Paginator(rows.order_by("-observed_at", "-pk"), 100).get_page(request.GET.get("page"))
+    return {"sheet": sheet} if sheet else None

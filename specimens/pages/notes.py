@@ -1,0 +1,74 @@
+"""Notes and photos, on the page of any specimen."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from specimens.access import Role, visible, visible_or_404
+from specimens.forms.readings import ReasonForm
+from specimens.models.notes import Note
+from specimens.models.specimens import Specimen
+from specimens.services import notes
+from specimens.web.downloads import PHOTO_TYPES, download
+from specimens.web.forms import errors_on
+from specimens.web.pages import Context, Request, page, panel, show
+
+
+class NoteForm(forms.Form):
+    text = forms.CharField(
+        label="Note",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "cols": 50}),
+        help_text="The project's clients can read it too.",
+    )
+    photo = forms.FileField(
+        required=False,
+        widget=forms.FileInput({"accept": ",".join(sorted(set(PHOTO_TYPES.values())))}),
+        help_text=f"Up to {notes.MAX_PHOTO_MB} MB.",
+    )
+
+
+@panel(Specimen, 70, "specimens/panels/notes.html")
+def specimen_notes(request: Request, specimen: Specimen) -> Context:
+    shown = list(specimen.notes.filter(withdrawn=False).select_related("entered_by"))
+    if not (shown or request.user.is_technician):
+        return None
+    return {"specimen": specimen, "notes": shown, "form": NoteForm()}
+
+
+@page("specimen/<int:pk>/note/", role=Role.TECHNICIAN)
+def add_note(request: Request, pk: int) -> HttpResponse:
+    specimen = visible_or_404(request.user, Specimen, pk)
+    form = NoteForm(request.POST, request.FILES) if request.method == "POST" else NoteForm()
+    if form.is_valid():
+        with errors_on(form):
+            notes.add(user=request.user, specimen=specimen, **form.cleaned_data)
+            return redirect(f"{specimen.get_absolute_url()}#specimen_notes")
+    return show(request, "specimens/form.html", f"Note on {specimen}", form=form, verb="Add", back=specimen)
+
+
+@page("note/<int:pk>/withdraw/", role=Role.TECHNICIAN)
+def withdraw_note(request: Request, pk: int) -> HttpResponse:
+    note, form = visible_or_404(request.user, Note, pk), ReasonForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            notes.withdraw(user=request.user, note=note, reason=form.cleaned_data["reason"])
+            messages.success(request, "The note is withdrawn. It stays in the history.")
+            return redirect(note)
+    return show(
+        request,
+        "specimens/form.html",
+        "Withdraw a note",
+        form=form,
+        intro=note.text,
+        verb="Withdraw",
+        back=note.specimen,
+    )
+
+
+@page("note/<int:pk>/photo/", role=Role.CLIENT)
+def note_photo(request: Request, pk: int) -> HttpResponseBase:
+    note = get_object_or_404(visible(request.user, Note), pk=pk, withdrawn=False, photo__isnull=False)
+    assert note.photo is not None
+    return download(note.photo, inline=True)

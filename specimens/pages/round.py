@@ -1,0 +1,115 @@
+"""The round: every rig that is due, on one screen."""
+
+import re
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import Http404, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from specimens.access import Role, visible
+from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, review
+from specimens.models.climate import Room
+from specimens.models.creep import CreepTest, reading_due
+from specimens.services import climate
+from specimens.web.forms import send_back
+from specimens.web.pages import Menu, Request, page, show
+
+RIGS_A_PAGE = 100
+VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
+
+
+@page("round/", role=Role.TECHNICIAN, menu=Menu("Bench", 10, "Reading round"))
+def reading_round(request: Request) -> HttpResponse:
+    shared = RoundForm(request.POST or None)
+    left = _typed(request, request.POST, shared)
+    if shared.is_valid():
+        if good := log_the_good(request.user, left):
+            messages.success(request, f"Logged {len(good)} reading{pluralize(len(good))}.")
+            # The page keeps what is typed in the browser, until it learns here that it is stored.
+            request.session["round_stored"] = [form.test.pk for form in good]
+        left = [form for form in left if form not in good]
+        if not left:
+            return redirect(request.path + _without_also(request))
+    running = _started(request).filter(next_due_at__isnull=False)
+    if room := _numbers(request.GET.get("room", "")):
+        running = running.filter(room=room[0])
+    listed = running if "all" in request.GET else running.filter(reading_due())
+    places = sorted(listed.values_list("rig", "specimen__code", "pk"), key=lambda row: rig_order(*row[:2]))
+    sheet = Paginator(places, RIGS_A_PAGE).get_page(request.GET.get("page"))
+    forms = {form.test.pk: form for form in left}
+    shown = Q(pk__in=[*forms, *_numbers(request.GET.get("also", "")), *(pk for _, _, pk in sheet)])
+    tests = _started(request).filter(shown).prefetch_related("segments__instrument__calibrations")
+    return show(
+        request,
+        "specimens/round.html",
+        "Reading round",
+        rows=[
+            (test, forms.get(test.pk))
+            for test in sorted(tests, key=lambda one: rig_order(one.rig, one.specimen.code))
+        ],
+        sheet=sheet,
+        shared=shared,
+        left=len(left),
+        running=running.count(),
+        next_up=None if places else running.order_by("next_due_at").first(),
+        rooms=visible(request.user, Room),
+        excursions=climate.open_excursions(request.user),
+        script={
+            "user": request.user.pk,
+            "now": timezone.now().timestamp() * 1000,
+            "stored": request.session.pop("round_stored", []),
+        },
+    )
+
+
+@page("round/check/", role=Role.TECHNICIAN)
+def check_reading(request: Request) -> HttpResponse:
+    """What saving would say of one row. Nothing is stored."""
+    rows = _typed(request, request.GET, RoundForm(request.GET))[:1]
+    if not rows:
+        raise Http404
+    review(request.user, rows)
+    return render(request, "specimens/round_verdict.html", {"form": rows[0]})
+
+
+def rig_order(rig: str, code: str) -> list[Any]:
+    """As people count: rig 2 before rig 10, and specimens without a rig last."""
+    parts = [re.split(r"([0-9]+)", text.casefold()) for text in (rig, code)]
+    return [not rig, *([int(part) if place % 2 else part for place, part in enumerate(one)] for one in parts)]
+
+
+def _started(request: Request) -> QuerySet[CreepTest]:
+    return (
+        visible(request.user, CreepTest).filter(loaded_at__isnull=False).select_related("specimen", "method")
+    )
+
+
+def _typed(request: Request, data: QueryDict, shared: RoundForm) -> list[ReadingForm]:
+    """A form for each row that has a value, whether or not its test is still due."""
+    ids = [
+        found[1]
+        for name, value in data.items()
+        if (found := VALUE_NAME.fullmatch(name)) and str(value).strip()
+    ]
+    rows = []
+    for test in _started(request).filter(pk__in=ids).prefetch_related("segments"):
+        own = {name: data.get(name) for name in (f"{test.pk}-{field}" for field in ReadingForm.base_fields)}
+        rows.append(ReadingForm(own, prefix=str(test.pk), test=test))
+        if shared.is_valid() and (observed_at := shared.cleaned_data["observed_at"]):
+            send_back(rows[-1], "observed_at", observed_at.isoformat())
+    return rows
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,18}", text)[: 5 * RIGS_A_PAGE]]
+
+
+def _without_also(request: Request) -> str:
+    query = request.GET.copy()
+    query.pop("also", None)
+    return f"?{query.urlencode()}" if query else ""

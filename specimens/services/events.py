@@ -1,0 +1,178 @@
+"""Recording and undoing events. A test's status and gauge settings are worked out afresh from all of them,
+so one that is entered late has the same effect as one entered at once."""
+
+from datetime import timedelta
+from itertools import pairwise
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+
+from specimens.access import require_write
+from specimens.models.creep import CreepTest
+from specimens.models.events import CreepEvent
+from specimens.models.people import User
+from specimens.models.readings import GaugeSegment
+from specimens.services import readings, records
+from specimens.wording import millimetres, moment
+
+Kind, State = CreepEvent.Kind, CreepTest.State
+
+# A collapse is recorded just after the reading that showed it, and that reading must enter no fit.
+COLLAPSE_MARGIN = timedelta(hours=1)
+
+
+class Recovery(NamedTuple):
+    loaded_mm: float
+    left_mm: float
+
+    def __str__(self) -> str:
+        return f"from {millimetres(self.loaded_mm)} to {millimetres(self.left_mm)} mm"
+
+
+@transaction.atomic
+def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None) -> CreepEvent:
+    """`last_gauge_mm` is logged as the last reading before it. A repeat returns the event that is there."""
+    require_write(user, event)
+    test = event.test = _locked(event.test_id)
+    if test.loaded_at is None:
+        raise ValidationError(f"The test of {test.specimen} has not been started.")
+    if twin := twin_of(event):
+        return twin
+    if fault := readings.time_fault(test, event.happened_at) or _order_fault(event):
+        raise ValidationError({"happened_at": fault})
+    event.entered_by, event.why = user, event.why.strip()
+    records.save(user=user, record=event, reason=event.why)
+    if last_gauge_mm is not None:
+        entry = readings.Entry(test.specimen.code, event.happened_at, last_gauge_mm, True)
+        readings.log(user=user, entries=[entry])
+    _follow(user, event, f"{event.get_kind_display()}: {event.why}")
+    if event.sets_gauge:
+        _require_within_thickness(test)
+    return event
+
+
+@transaction.atomic
+def undo(*, user: User, event: CreepEvent, reason: str) -> None:
+    require_write(user, event)
+    if not reason.strip():
+        raise ValidationError({"reason": "Give a reason."})
+    event.test = _locked(event.test_id)
+    if event.undone:
+        raise records.Conflict("This event has been undone already.")
+    event.undone, event.why_undone = True, reason.strip()
+    records.save(user=user, record=event, reason=reason)
+    _follow(user, event, f"Undone: {event.get_kind_display().lower()}. {reason}")
+
+
+@transaction.atomic
+def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None:
+    """Mend the setting at loading. Those after it build on it, and follow."""
+    gauge.test = _locked(gauge.test_id)
+    records.save(user=user, record=gauge, reason=reason)
+    _set_gauges(user, gauge.test, reason)
+    _require_within_thickness(gauge.test)
+
+
+def twin_of(event: CreepEvent) -> CreepEvent | None:
+    """The same event, stored by a double tap or a retry."""
+    same = {name: event.serializable_value(name) for name in ("kind", *event.ALL_DETAILS)}
+    near = event.happened_at - readings.DOUBLE_TAP, event.happened_at + readings.DOUBLE_TAP
+    return event.test.events.filter(undone=False, happened_at__range=near, **same).first()
+
+
+def recovery_of(test: CreepTest) -> Recovery | None:
+    """The last deformation under load and the latest since, once there are both."""
+    if not (test.unloaded_at and test.last_read_at and test.last_read_at > test.unloaded_at):
+        return None
+    loaded = test.readings.live().filter(observed_at__lte=test.unloaded_at).order_by("observed_at").last()
+    return Recovery(loaded.deformation_mm, test.last_deformation_mm or 0) if loaded else None
+
+
+def _locked(test_id: int) -> CreepTest:
+    return CreepTest.objects.select_for_update(no_key=True).get(pk=test_id)
+
+
+def _order_fault(new: CreepEvent) -> str:
+    """Why this event cannot stand among the others."""
+    others = list(new.test.events.filter(undone=False))
+    for other in others:
+        said = f"“{other.get_kind_display()}” is recorded for {moment(other.happened_at)}."
+        if other.kind == new.kind and new.kind in (Kind.COLLAPSE, Kind.END):
+            return f"{said} Undo that first, if it is wrong."
+        if other.kind == Kind.END and other.happened_at < new.happened_at:
+            return f"{said} Nothing can happen after that."
+        if new.kind == Kind.END and new.happened_at < other.happened_at:
+            return f"{said} The test cannot have ended before that."
+        if other.sets_gauge and new.sets_gauge and other.happened_at == new.happened_at:
+            return f"{said} A gauge has one setting at a time."
+    loads = [one for one in (*others, new) if one.kind in (Kind.UNLOADING, Kind.LOAD_CHANGE)]
+    for pair in pairwise(sorted(loads, key=lambda one: one.happened_at)):
+        if new in pair and pair[0].kind == pair[1].kind == Kind.UNLOADING:
+            return "The specimen is recorded as unloaded already. Undo that first, if it is wrong."
+    return ""
+
+
+def _follow(user: User, changed: CreepEvent, reason: str) -> None:
+    (_set_gauges if changed.sets_gauge else _set_state)(user, changed.test, reason)
+
+
+def _set_state(user: User, test: CreepTest, reason: str) -> None:
+    assert test.loaded_at is not None
+    events = [event for event in test.events.filter(undone=False) if not event.sets_gauge]
+    times = {event.kind: event.happened_at for event in events}
+    loads = [event for event in events if event.kind in (Kind.UNLOADING, Kind.LOAD_CHANGE)]
+    test.unloaded_at = loads[-1].happened_at if loads and loads[-1].kind == Kind.UNLOADING else None
+    test.ended_at = times.get(Kind.END)
+    stops = [event.happened_at for event in events]
+    if Kind.COLLAPSE in times:
+        # Also once it has been ended, so that it never returns to its set's mean.
+        test.state = State.COLLAPSED
+        stops.append(max(times[Kind.COLLAPSE] - COLLAPSE_MARGIN, test.loaded_at))
+    else:
+        test.state = State.ENDED if test.ended_at else State.RECOVERING if test.unloaded_at else State.RUNNING
+    test.constant_until = min(stops, default=None)
+    records.save(user=user, record=test, reason=reason)
+
+
+def _set_gauges(user: User, test: CreepTest, reason: str) -> None:
+    """Give each re-zero and swap its setting, and each reading the setting of its time."""
+    unused = {segment.starts_at: segment for segment in GaugeSegment.objects.filter(test=test)}
+    chain = [unused.pop(None)]
+    for event in test.events.filter(undone=False, kind__in=[Kind.REZERO, Kind.SWAP]):
+        previous = chain[-1]
+        gauge = event if event.kind == Kind.SWAP else previous
+        setting = {
+            "instrument_id": gauge.instrument_id,
+            "direction": gauge.direction,
+            "zero_mm": event.gauge_after_mm,
+            "base_mm": previous.deformation_of(event.gauge_before_mm),
+        }
+        segment = unused.pop(event.happened_at, None) or GaugeSegment(test=test, starts_at=event.happened_at)
+        if segment.pk is None or not setting.items() <= vars(segment).items():
+            vars(segment).update(setting)
+            records.save(user=user, record=segment, reason=reason)
+        chain.append(segment)
+    for segment, following in pairwise([*chain, None]):
+        assert segment is not None
+        own = Q(observed_at__gt=segment.starts_at) if segment.starts_at else Q()
+        own &= Q(observed_at__lte=following.starts_at) if following else Q()
+        test.readings.filter(own).exclude(segment=segment).update(segment=segment)
+    for segment in unused.values():
+        records.delete(user=user, record=segment, reason=reason)
+    test.summarise()
+
+
+def _require_within_thickness(test: CreepTest) -> None:
+    if not (limit_mm := test.specimen.thickness_mm):
+        return
+    beyond = Q(deformation__gt=limit_mm + 1e-9) | Q(deformation__lt=-limit_mm - 1e-9)
+    reading = test.readings.live().with_deformation().filter(beyond).order_by("observed_at").first()
+    found = [(one.starts_at, one.base_mm) for one in test.segments.all() if one.starts_at]
+    for when, value_mm in found + ([(reading.observed_at, reading.deformation_mm)] if reading else []):
+        if abs(value_mm) > limit_mm:
+            raise ValidationError(
+                f"With these values the deformation on {moment(when)} would be {millimetres(value_mm)} mm, "
+                f"which is more than the specimen's thickness of {limit_mm:g} mm."
+            )

@@ -1,0 +1,247 @@
+import pytest
+from django.urls import reverse
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from predictions.curves import as_curve
+from specimens.models.creep import CreepTest, reading_due
+from specimens.models.events import CreepEvent
+from specimens.models.instruments import Instrument
+from specimens.models.readings import GaugeSegment, Reading
+from specimens.pages.conditions import conditions
+from specimens.services import events, readings, records
+from specimens.services.curves import curve_of
+from tests.making import make_test
+
+
+@pytest.fixture
+def post(web, technician):
+    def send(view, arguments, test, **data):
+        page = web(technician).post(reverse(f"admin:{view}", args=arguments), data)
+        test.refresh_from_db()
+        return page
+
+    return send
+
+
+@pytest.fixture
+def happen(post):
+    def record(test, kind, day=None, **data):
+        when = test.moment_at(24 * day).isoformat() if day else ""
+        return post("record_event", [test.specimen_id, kind], test, happened_at=when, why="Because", **data)
+
+    return record
+
+
+@pytest.fixture
+def read(post):
+    def enter(test, day, value, **data):
+        when = test.moment_at(24 * day).isoformat()
+        return post("log_reading", [test.specimen_id], test, value_mm=value, observed_at=when, **data)
+
+    return enter
+
+
+@pytest.fixture
+def undo(post):
+    return lambda test: post("undo_event", [test.events.latest("pk").pk], test, reason="Wrong rig")
+
+
+def deformations(test):
+    return curve_of(test)[1].tolist()
+
+
+def learned(test):
+    return as_curve(test, *curve_of(test)).values.tolist()
+
+
+def test_a_rezeroed_gauge_carries_on(project, happen, read):
+    test = make_test(project, curve={40: 5.4, 50: 5.43})
+    happen(test, "rezero", 51, gauge_before_mm="5.43", gauge_after_mm="0")
+    assert test.gauge.last_shown_mm == 0
+
+    read(test, 60, "0.04")
+
+    assert deformations(test) == learned(test) == [5.4, 5.43, 5.47]
+
+
+def test_a_swapped_gauge_may_count_the_other_way(project, manager, happen, read):
+    new = records.save(user=manager, record=Instrument(code="G2"))
+    test = make_test(project, gauge=GaugeSegment(direction=-1, zero_mm=20))
+    read(test, 50, "14.35")
+    swap = {"gauge_after_mm": "2.00", "direction": 1, "instrument": new.pk}
+
+    mistaken = happen(test, "swap", 51, gauge_before_mm="5.65", **swap)
+    assert "14.35 mm is an unusual rise from the last 5.65" in mistaken.text
+    happen(test, "swap", 51, gauge_before_mm="14.35", **swap)
+    read(test, 60, "2.13")
+
+    assert deformations(test) == [5.65, 5.78]
+    assert [one.segment.instrument for one in Reading.objects.order_by("pk")] == [None, new]
+
+
+def test_a_late_rezero_moves_later_readings_and_undoing_it_moves_them_back(
+    web, customer, project, happen, read, undo
+):
+    test = make_test(project, curve={50: 5.43})
+    read(test, 60, "0.04", questioned="0.04")
+    version = test.specimen.data_version
+
+    happen(test, "rezero", 55, gauge_before_mm="5.43", gauge_after_mm="0")
+    assert (deformations(test), test.last_deformation_mm) == ([5.43, 5.47], 5.47)
+    assert test.specimen.data_version > version
+
+    undo(test)
+    assert (deformations(test), test.last_deformation_mm) == ([5.43, 0.04], 0.04)
+    assert "Wrong rig" in web(customer).get(test.get_absolute_url()).text
+    assert "undone already" in undo(test).text
+
+
+def test_a_double_tap_records_one_event(project, happen):
+    test = make_test(project, curve={120: 5.43})
+    for _ in range(2):
+        assert happen(test, "rezero", gauge_before_mm="5.43", gauge_after_mm="0").status_code == 302
+    assert (test.events.count(), test.segments.count()) == (1, 2)
+
+
+def test_a_setting_that_would_pass_the_thickness_is_refused(project, happen, read):
+    test = make_test(project)
+    read(test, 50, "5.43")
+    read(test, 60, "5.45")
+
+    page = happen(test, "rezero", 55, gauge_before_mm="5.43", gauge_after_mm="54.3")
+
+    assert "thickness of 29.8 mm" in page.text
+    assert (deformations(test), test.events.count()) == ([5.43, 5.45], 0)
+
+
+def test_a_wrong_zero_at_loading_can_be_corrected_and_later_settings_follow(project, post, happen, read):
+    test = make_test(project)
+    read(test, 50, "5.43")
+    happen(test, "rezero", 51, gauge_before_mm="5.43", gauge_after_mm="0")
+    read(test, 60, "0.04")
+    change = {"direction": 1, "zero_mm": "1", "reason": "Typo", "version": 1}
+
+    post("correct_first_gauge", [test.specimen_id], test, **change)
+
+    assert deformations(test) == [4.43, 4.47]
+    assert "after you had opened it" in post("correct_first_gauge", [test.specimen_id], test, **change).text
+
+
+def test_a_collapse_keeps_the_data_stops_the_reminders_and_outlasts_the_end(project, happen, read):
+    test = make_test(project, curve={40: 5.4, 50: 5.43})
+    read(test, 60, "25", questioned="25.0")
+    happen(test, "collapse", 60.002)
+
+    assert (deformations(test), learned(test)) == ([5.4, 5.43, 25], [5.4, 5.43])
+    assert not CreepTest.objects.filter(reading_due()).exists()
+    happen(test, "end", 61)
+    assert test.state == "collapsed"
+
+
+def test_recovery_has_its_own_reminders_and_enters_no_fit(web, technician, project, happen, read):
+    test = make_test(project, curve={80: 5.8, 100: 5.85})
+    happen(test, "unloading", 122, last_gauge_mm="5.90")
+    assert (test.state, test.next_due_at) == ("recovering", test.moment_at(122 * 24 + 1 / 60))
+
+    read(test, 122 + 1 / 24, "4.10")
+    assert "no likely recovery" in read(test, 123, "4.30").text
+    read(test, 123, "3.20")
+
+    assert (deformations(test)[2:], learned(test)) == ([5.9, 4.1, 3.2], [5.8, 5.85, 5.9])
+    assert test.next_due_at == test.moment_at(124 * 24)
+    page = web(technician).get(test.get_absolute_url()).text
+    assert "recovered from 5.90 to 3.20 mm" in page
+    assert "Fell under load" not in page
+
+
+def test_after_a_load_change_readings_go_on_but_enter_no_fit(project, happen, read):
+    test = make_test(project, curve={40: 5.4, 50: 5.43})
+    assert "above zero" in happen(test, "load_change", 51, load="0", unit="stress_kpa").text
+    happen(test, "load_change", 51, load="20", unit="stress_kpa")
+    read(test, 53, "9.1")
+    assert "far from the last 9.10" in read(test, 65, "19.2").text
+
+    assert (deformations(test), learned(test)) == ([5.4, 5.43, 9.1], [5.4, 5.43])
+    assert (test.stress_kpa, test.next_due_at) == (10, test.moment_at(65 * 24))
+    assert "A: Load changed to 20 kPa" in conditions(test.specimen.set).deviations[0]
+
+
+def test_an_ended_test_takes_no_later_readings_until_that_is_undone(project, happen, read, undo):
+    test = make_test(project, curve={50: 5.43})
+    happen(test, "end", 60)
+
+    assert (test.state, test.next_due_at) == ("ended", None)
+    assert "The test of A ended on" in read(test, 61, "5.45").text
+    assert "Nothing can happen after that" in happen(test, "unloading", 62).text
+    read(test, 59, "5.44")
+    undo(test)
+    read(test, 61, "5.45")
+    assert (test.state, test.constant_until, learned(test)) == ("running", None, [5.43, 5.44, 5.45])
+    assert test.history.latest().history_change_reason == "Undone: test ended. Wrong rig"
+
+
+@pytest.mark.parametrize(
+    ("kind", "day", "cause"),
+    [
+        ("end", 140, "future"),
+        ("end", -1, "before A was loaded"),
+        ("end", 5, "cannot have ended"),
+        ("unloading", 20, "unloaded already"),
+    ],
+)
+def test_an_event_that_cannot_be_is_refused(project, happen, kind, day, cause):
+    test = make_test(project)
+    happen(test, "unloading", 10)
+    assert cause in happen(test, kind, day).context["form"].errors["happened_at"][0]
+
+
+def test_events_through_the_api(api, technician, customer, project, other_project):
+    test, secret = make_test(project, curve={50: 5.43}), make_test(other_project, "B")
+    bench, url = api(technician), "/api/v1/events/"
+    event = {
+        "test": test.pk,
+        "kind": "rezero",
+        "happened_at": test.moment_at(1300).isoformat(),
+        "why": "Range",
+    }
+    assert list(bench.post(url, event).json()) == ["gauge_before_mm", "gauge_after_mm"]
+    event |= {"gauge_before_mm": 5.43, "gauge_after_mm": 0}
+
+    stored = bench.post(url, event).json()
+    assert bench.post(url, event).json() == stored
+    assert bench.post(url, event | {"test": secret.pk}).status_code == 400
+    assert api(customer).post(url, event).status_code == 403
+    assert bench.delete(f"{url}{stored['id']}/").status_code == 405
+    assert bench.post(f"{url}{stored['id']}/undo/", {"reason": "Wrong"}).json()["undone"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=8)
+@given(st.permutations(range(7)))
+def test_the_order_of_entry_makes_no_difference(manager, project, order):
+    test = make_test(project, code="")
+
+    def reading(day, mm):
+        entry = readings.Entry(test.specimen.code, test.moment_at(24 * day), mm, True)
+        return lambda: readings.log(user=manager, entries=[entry])
+
+    def event(day, kind, before, after, **more):
+        at = test.moment_at(24 * day)
+        one = CreepEvent(
+            test=test,
+            kind=kind,
+            happened_at=at,
+            why="x",
+            gauge_before_mm=before,
+            gauge_after_mm=after,
+            **more,
+        )
+        return lambda: events.record(user=manager, event=one)
+
+    steps = [
+        *(reading(1, 1), event(1, "rezero", 1, 0), reading(3, 0.5), event(4, "swap", 0.6, 5, direction=-1)),
+        *(reading(5, 4.8), event(6, "rezero", 4.7, 6), reading(7, 5.9)),
+    ]
+    for place in order:
+        steps[place]()
+    assert deformations(test) == [1, 1.5, 1.8, 2.0]
