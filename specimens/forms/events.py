@@ -4,9 +4,10 @@ from django import forms
 from django.utils import timezone
 
 from specimens.forms.readings import QuestioningForm, ReasonForm
-from specimens.forms.registration import GAUGES, SetsForm
+from specimens.forms.registration import SetsForm
 from specimens.models.creep import LoadLevel
 from specimens.models.events import CreepEvent
+from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import events, sets
@@ -14,6 +15,7 @@ from specimens.web.inputs import GaugeField, MomentField, NumberField
 from specimens.wording import millimetres
 
 Kind = CreepEvent.Kind
+GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)
 OWN_FIELDS = CreepEvent.DETAILS | {
     Kind.LOAD_CHANGE: ("load", "unit", "last_gauge_mm"),
     Kind.UNLOADING: ("last_gauge_mm",),

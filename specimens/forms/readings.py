@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.utils import timezone
 
 from specimens.models.creep import CreepTest
 from specimens.models.people import User

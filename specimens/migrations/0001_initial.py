@@ -3554,6 +3554,12 @@ class Migration(migrations.Migration):
             model_name="climatereading",
             index=models.Index(fields=["room", "observed_at"], name="specimens_c_room_id_e40755_idx"),
         ),
+        migrations.AddIndex(
+            model_name="climatereading",
+            index=models.Index(
+                condition=models.Q(("voided_at__isnull", False)), fields=["voided_at"], name="voided_climate"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="climatereading",
             constraint=models.UniqueConstraint(

@@ -9,13 +9,14 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from specimens.access import Role, visible
+from specimens.breaking.registry import all_kinds
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument, calibration_due
 from specimens.models.planning import PlannedTest
 from specimens.web.pages import Menu, Request, page, show
 
 VIEWS = {"": "Due now", "overdue": "Only overdue", "week": "The next 7 days"}
-READING = "creep reading"
+READING = "Creep reading"
 
 
 @page("due/", role=Role.TECHNICIAN, menu=Menu("Bench", 20, "Due list"))
@@ -32,11 +33,15 @@ def due_list(request: Request) -> HttpResponse:
         )
     )
     rows = _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code")
+    sheet = Paginator(rows, 100).get_page(request.GET.get("page"))
+    labels = {key: kind.label for key, kind in all_kinds().items()}
+    for task in sheet:
+        task["what"] = labels.get(task["what"], task["what"])
     return show(
         request,
         "specimens/due.html",
         "Due list",
-        sheet=Paginator(rows, 100).get_page(request.GET.get("page")),
+        sheet=sheet,
         views=VIEWS,
         only=only if only in VIEWS else "",
         now=timezone.now(),

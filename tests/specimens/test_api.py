@@ -38,8 +38,8 @@ def test_a_batch_is_stored_once_and_listed_in_pages(api, technician, project):
     test = make_test(project)
     batch = [reading(test, day) for day in range(1, 121)]
 
-    assert api(technician).post(READINGS, batch).data == {"stored": 120, "already_there": 0}
-    assert api(technician).post(READINGS, batch).data == {"stored": 0, "already_there": 120}
+    assert api(technician).post(READINGS, batch).data == {"stored": 120, "already_there": 0, "warnings": []}
+    assert api(technician).post(READINGS, batch).data == {"stored": 0, "already_there": 120, "warnings": []}
     assert len(api(technician).get(READINGS, {"page": 2}).data["results"]) == 20
     assert api(technician).get(READINGS, {"observed_after": batch[-3]["observed_at"]}).data["count"] == 3
 

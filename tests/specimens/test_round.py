@@ -154,8 +154,8 @@ def test_a_late_reading_counts_at_its_own_time_and_moves_no_other(web, technicia
 @pytest.mark.parametrize(
     ("last_day", "hours", "due", "overdue"),
     [
-        (14, 430, 0, 0),
-        (14, 431.5, 1, 0),
+        (14, 419, 0, 0),
+        (14, 421, 1, 0),
         (14, 455, 1, 0),
         (14, 457, 1, 1),
         (1 / 1440, 0.02, 0, 0),
