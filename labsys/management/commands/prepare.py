@@ -4,8 +4,11 @@ from typing import Any
 
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from labsys import demo
+from labsys.backup.saving import back_up_before
 from specimens.access import Role
 from specimens.models.creep import CreepMethod
 from specimens.models.people import User
@@ -20,6 +23,8 @@ class Command(BaseCommand):
         parser.add_argument("--demo", action="store_true", help="use the demo lab, apart from the real one")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if _is_outdated():
+            self.stderr.write(f"The lab is backed up to {back_up_before('upgrade')} before its upgrade.", str)
         call_command("migrate", verbosity=0, skip_checks=True)
         lab = Lab.get()
         CreepMethod.default()
@@ -34,3 +39,8 @@ class Command(BaseCommand):
             self.stdout.flush()
         if wants_demo:
             demo.load(User.objects.filter(role=Role.ADMINISTRATOR, is_active=True)[0])
+
+
+def _is_outdated() -> bool:
+    loader = MigrationLoader(connection)
+    return bool(loader.applied_migrations and set(loader.graph.nodes) - set(loader.applied_migrations))

@@ -1,0 +1,58 @@
+from zipfile import ZipFile
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.core.management.base import CommandError
+from django.db import DataError, IntegrityError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+
+from labsys.backup import archive, tables
+from specimens.services import bulk
+
+
+def check(file: ZipFile, manifest: archive.Manifest) -> None:
+    """All that can be told without the database."""
+    if unknown := sorted(set(manifest.migrations) - set(MigrationLoader(None).disk_migrations)):
+        raise CommandError(
+            f"The backup is from a later release of labsys: it has the migration {'.'.join(unknown[0])}. "
+            "Upgrade labsys, then restore it."
+        )
+    archive.verify(file)
+
+
+def restore(file: ZipFile, manifest: archive.Manifest) -> None:
+    """Put the backup in place of whatever is there, in one transaction."""
+    try:
+        # SQLite changes its schema inside a transaction only if the checks were off when that began.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            tables.drop_all()
+            _migrate_to(manifest.migrations)
+            with tables.references_checked_afterwards():
+                for table in manifest.tables:
+                    _load(file, table)
+            ContentType.objects.clear_cache()
+            call_command("migrate", verbosity=0, skip_checks=True)
+    except (DataError, IntegrityError) as error:
+        cause = " ".join(str(error).split())[:500]
+        raise CommandError(
+            f"The database refuses a row of the backup, so nothing was changed: {cause}"
+        ) from error
+
+
+def _migrate_to(migrations: list[tuple[str, str]]) -> None:
+    executor, wanted = MigrationExecutor(connection), set(migrations)
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in wanted])
+
+
+def _load(file: ZipFile, table: archive.Table) -> None:
+    if table.name not in tables.names() or set(table.columns) != set(tables.columns_of(table.name)):
+        raise CommandError(
+            f"The backup's table {table.name} fits no release of labsys up to this one. Nothing was changed."
+        )
+    tables.run(f"DELETE FROM {tables.quote(table.name)}")  # A migration may have put rows there.
+    for batch in archive.read_rows(file, table):
+        bulk.insert_into(table.name, table.columns, batch)
+    if table.last_id:
+        tables.set_last_id(table.name, table.last_id)

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from django.utils import timezone
+
+from labsys.backup import archive, tables
+
+# The manifest lists the migrations, and a session's key would let a reader of the file sign in.
+LEFT_OUT = {"django_migrations", "django_session"}
+
+
+def back_up(path: Path) -> archive.Manifest:
+    try:
+        with tables.snapshot(), archive.creating(path) as file:
+            if not (migrations := tables.applied_migrations()):
+                raise CommandError("There is no lab to back up. A new lab is made by `labsys up`.")
+            made_at = timezone.localtime().isoformat(timespec="seconds")
+            manifest = archive.Manifest(made_at, tables.is_demo(), migrations, [])
+            for name in sorted(set(tables.names()) - LEFT_OUT):
+                columns = tables.columns_of(name)
+                row_count = archive.write_rows(file, name, tables.batches_of(name, columns))
+                manifest.tables.append(archive.Table(name, list(columns), row_count, tables.last_id_of(name)))
+            archive.write_manifest(file, manifest)
+    except OSError as error:
+        raise CommandError(f"The backup {path} cannot be written: {error.strerror}.") from error
+    return manifest
+
+
+def back_up_before(step: str) -> Path:
+    """Into the data folder, ahead of a step that cannot be undone."""
+    folder = settings.DATA_DIR / "backups"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / f"{timezone.localtime():%Y-%m-%d-%H%M%S}-before-{step}.zip"
+    back_up(path)
+    return path

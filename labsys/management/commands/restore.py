@@ -1,0 +1,49 @@
+import os
+import subprocess
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from labsys import datadir
+from labsys.backup import archive, restoring, saving, tables
+
+
+class Command(BaseCommand):
+    help = "Restore a backup into an empty lab: all of it, or nothing."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--replace", action="store_true", help="replace the lab that is there, after backing it up"
+        )
+
+    def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
+        with archive.opening(file) as (contents, manifest):
+            if manifest.is_demo != datadir.is_demo() and not os.environ.get("DATABASE_URL"):
+                sys.exit(_restore_in_other_folder(file, replace, manifest.is_demo))
+            restoring.check(contents, manifest)
+            if tables.hold_work():
+                self._make_way(manifest, replace)
+            restoring.restore(contents, manifest)
+        what, start = ("demo", "up --demo") if manifest.is_demo else ("lab", "up")
+        self.stdout.write(f"Restored the {what} as it was at {manifest.made_at}. `labsys {start}` runs it.")
+
+    def _make_way(self, manifest: archive.Manifest, replace: bool) -> None:
+        if manifest.is_demo and not tables.is_demo():
+            raise CommandError("This is a backup of the demo, and the database holds a real lab.")
+        if not replace:
+            raise CommandError(
+                "There is a lab here already, and nothing was changed. Restore into an empty one "
+                "(LABSYS_DATA_DIR or DATABASE_URL), or stop this one and add --replace."
+            )
+        self.stderr.write(f"The lab that was here is kept in {saving.back_up_before('restore')}.", str)
+
+
+def _restore_in_other_folder(file: Path, replace: bool, is_demo: bool) -> int:
+    """The demo and the real lab each have a folder, and a process is bound to one when it starts."""
+    command = [sys.executable, "-m", "labsys", "restore", str(file.resolve()), *(["--replace"] * replace)]
+    return subprocess.call(command, env=os.environ | {"LABSYS_DEMO": str(int(is_demo))})
