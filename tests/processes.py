@@ -5,13 +5,15 @@ import secrets
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psycopg
 import pytest
 import requests
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
@@ -86,6 +88,13 @@ class Processes:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    def revive(self):
+        """Start again whatever has died, as a service manager would."""
+        for name, process in list(self.running.items()):
+            if process.poll() is not None:
+                self.kill(name)
+                self.start(name)
+
     def log(self, name):
         return (self.folder / f"{name}.log").read_text()
 
@@ -93,9 +102,10 @@ class Processes:
 class Servers(Processes):
     """A PostgreSQL and a Redis, on loopback."""
 
-    def __init__(self):
+    def __init__(self, disk=None):
         self.initdb, self.postgres, self.redis = map(program, ("initdb", "postgres", "redis-server"))
         super().__init__(tempfile.mkdtemp(prefix="labsys-servers-"))
+        self.disk = disk or self.folder
         self.postgres_port, self.redis_port = free_port(), free_port()
         self.environment = {
             "DATABASE_URL": f"postgres://labsys@127.0.0.1:{self.postgres_port}/postgres",
@@ -105,8 +115,9 @@ class Servers(Processes):
     def __enter__(self):
         owner = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         if owner:
-            shutil.chown(self.folder, owner)
-        data = self.folder / "data"
+            for folder in (self.folder, self.disk):
+                shutil.chown(folder, owner)
+        data = self.disk / "data"
         create = [self.initdb, data, "-U", "labsys", "-A", "trust", "-E", "UTF8", "--no-sync"]
         subprocess.run(create, check=True, capture_output=True, user=owner, cwd=self.folder)
         place = ["-h", "127.0.0.1", "-p", str(self.postgres_port), "-k", self.folder]
@@ -179,6 +190,17 @@ class Lab(Processes):
     def add_cast(self):
         """admin, manager, technician and client, as members of every project so far."""
         self.python(CAST.format(hashed=PBKDF2PasswordHasher().encode(self.password, secrets.token_hex(), 1)))
+
+    def sql(self, statement):
+        """Straight to the database: quicker than `python`, and blind to what the lab's code believes."""
+        if url := self.env.get("DATABASE_URL"):
+            connection = psycopg.connect(url, autocommit=True)
+        else:
+            (file,) = Path(self.env["LABSYS_DATA_DIR"]).rglob("lab.sqlite3")
+            connection = sqlite3.connect(file, timeout=60, isolation_level=None)
+        with closing(connection):
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
 
     def api(self, username="admin"):
         return Api(f"{self.url}/api/v1/", self.run("token", username).stdout.strip())

@@ -69,9 +69,12 @@ class Lease:
 
     @contextmanager
     def finishing(self, result: Any = None) -> Iterator[None]:
-        """A transaction that stores the result and ends the job, or does neither."""
+        """A transaction that stores the result and ends the job, or does neither. It settles old failures."""
         with self.holding():
             yield
+            Job.objects.filter(
+                kind=self.kind.name, subject__in=self.subjects, state=Job.State.FAILED
+            ).delete()
             if self.kind.batch > 1:
                 self._held().delete()
             else:

@@ -34,7 +34,7 @@ class Command(BaseCommand):
         if embedded:
             Thread(target=_stop_with_parent, daemon=True).start()
             sweep([queue])
-            EmbeddedService(app, thread=True).start()
+            EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
         if queue == Queue.LONG and hasattr(os, "nice"):
             os.nice(10)  # On a busy machine, pages and forecasts go first.
         for kind in kinds_of(queue):
