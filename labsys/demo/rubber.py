@@ -13,6 +13,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, mixes, records, results
+from specimens.standards.loads import circle_area_mm2
 from specimens.standards.mixes import Basis
 
 ORDER = 30
@@ -21,17 +22,18 @@ SOURCE = (
     "The recipes are theirs; costs and CO₂ are made up."
 )
 CURING = "Demoulded after 24 h; 20 °C, 95 % RH"
+Grade = tuple[float, float]
 POWDER, FINE, MEDIUM, COARSE = GRADES_MM = [(0.075, 0.25), (0.25, 0.5), (0.5, 1), (1, 2)]
 
 
 class Recipe(NamedTuple):
     rubber_pct: int
     cement_pct: int
-    grade_mm: tuple[float, float] | None
+    grade_mm: Grade | None
 
 
 # By rubber (% of rubber and sand), then cement (% of the whole): the grades of rubber.
-TABLE = {
+TABLE: dict[int, dict[int, list[Grade | None]]] = {
     0: {40: [None]},
     10: {30: [COARSE], 40: [MEDIUM, POWDER], 50: [FINE], 60: [POWDER]},
     30: {30: [MEDIUM], 40: [COARSE, POWDER], 50: [POWDER], 60: [FINE]},
@@ -121,10 +123,10 @@ def _set_of(mix: MixDesign, cast_at: datetime) -> SpecimenSet:
 
 def _measured(mix: MixDesign, kind: str, chance: Random) -> Specimen:
     diameter_mm, length_mm = (round(mm * chance.uniform(0.995, 1.005), 1) for mm in SIZES_MM[kind])
-    specimen = Specimen(diameter_mm=diameter_mm, thickness_mm=length_mm)
+    assert mix.density_kg_m3
     density_kg_m3 = DENSITY_SHARE * mix.density_kg_m3 * chance.uniform(0.99, 1.01)
-    specimen.mass_g = round(density_kg_m3 * specimen.area_mm2 * length_mm / 1e6, 1)
-    return specimen
+    mass_g = round(density_kg_m3 * circle_area_mm2(diameter_mm) * length_mm / 1e6, 1)
+    return Specimen(diameter_mm=diameter_mm, thickness_mm=length_mm, mass_g=mass_g)
 
 
 def _crushed(recipe: Recipe, specimen: Specimen, age_days: int, chance: Random) -> dict[str, float | str]:
@@ -133,7 +135,7 @@ def _crushed(recipe: Recipe, specimen: Specimen, age_days: int, chance: Random) 
     mpa = 17 * math.exp(-0.03 * recipe.rubber_pct) * recipe.cement_pct / 40 * grade_factor
     mpa *= (age_days / 28) ** 0.27 * chance.gauss(1, 0.035)
     return {
-        "peak_force_kn": round(_within(STRENGTHS_MPA, mpa) * specimen.area_mm2 / 1000, 2),
+        "peak_force_kn": round(_within(STRENGTHS_MPA, mpa) * circle_area_mm2(specimen.diameter_mm) / 1000, 2),
         "failure": "satisfactory",
     }
 

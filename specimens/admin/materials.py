@@ -21,7 +21,7 @@ class MaterialAdmin(RecordAdmin):
     list_filter = ["kind", ("project", ScopedFilter)]
     search_fields = ["name", "family"]
 
-    def get_fields(self, request: Any, obj: Any = None) -> list[str]:
+    def get_fields(self, request: Any, obj: Any = None) -> Any:
         return [
             name for name in super().get_fields(request, obj) if name != COST or request.user.is_technician
         ]

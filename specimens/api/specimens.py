@@ -23,6 +23,7 @@ class SpecimenSerializer(RecordSerializer):
             *("code", "project", "set", "length_mm", "width_mm", "diameter_mm", "thickness_mm"),
             *("size_is_nominal", "mass_g", "density_kg_m3", "density_doubt", "descriptors", "simulated"),
         ]
+        fixed = ["project", "set"]
 
 
 @resource("sets")

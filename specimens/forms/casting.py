@@ -37,6 +37,12 @@ class CastForm(ScopedForm, forms.Form):
         help_text="Such as: in water at 20 °C.",
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A recipe that has been replaced is cast only from its own page.
+        mix: Any = self.fields["mix"]
+        mix.queryset &= MixDesign.objects.newest() | MixDesign.objects.filter(pk=self.initial.get("mix", 0))
+
     def clean(self) -> None:
         given = self.cleaned_data
         if "material" in given and "mix" in given and bool(given["material"]) == bool(given["mix"]):
@@ -85,8 +91,8 @@ class MeasureForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
     confirmed = forms.BooleanField(label="Yes, this is right", required=False)
 
-    def __init__(self, *args: Any, specimen: Specimen, sizes: list[str], **kwargs: Any) -> None:
-        super().__init__(*args, prefix=str(specimen.pk), initial={"version": specimen.version}, **kwargs)
+    def __init__(self, data: Any, specimen: Specimen, sizes: list[str]) -> None:
+        super().__init__(data, prefix=str(specimen.pk), initial={"version": specimen.version})
         self.specimen, self.sizes, self.questioned = specimen, sizes, False
         for name, field in forms.fields_for_model(Specimen, ["mass_g", *sizes]).items():
             self.fields[name], value = field, getattr(specimen, name)
@@ -97,12 +103,6 @@ class MeasureForm(forms.Form):
 
     def boxes(self) -> list[forms.BoundField]:
         return [self[name] for name in ["mass_g", *self.sizes]]
-
-    def clean(self) -> None:
-        if not self.errors and any(self.cleaned_data[name] for name in self.sizes):
-            for name in self.sizes:
-                if getattr(self.specimen, name) and not self.cleaned_data[name]:
-                    self.add_error(name, "Give the whole size.")
 
     def measured(self) -> dict[str, float | None]:
         """What was typed or changed."""
@@ -134,8 +134,8 @@ class PlanChangeForm(forms.Form):
     )
     reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 60}))
 
-    def __init__(self, *args: Any, specimen_set: SpecimenSet, **kwargs: Any) -> None:
+    def __init__(self, data: Any, specimen_set: SpecimenSet) -> None:
         tests = PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen")
-        super().__init__(*args, initial=tests.values("age_days").first(), **kwargs)
+        super().__init__(data, initial={"age_days": tests.values_list("age_days", flat=True).first()})
         cancelled: Any = self.fields["cancelled"]
         cancelled.queryset, cancelled.label_from_instance = tests.waiting(), attrgetter("specimen.code")

@@ -74,6 +74,10 @@ class MixDesign(Record):
     def all_revisions(self) -> MixDesigns:
         return MixDesign.objects.filter(Q(pk=self.lineage) | Q(original=self.lineage)).order_by("revision")
 
+    def has_been_cast(self) -> bool:
+        """Also if its sets were since moved to another mix, from where they could come back."""
+        return self.sets.model.history.filter(mix=self).exists()
+
     @property
     def used(self) -> list["MixComponent"]:
         """The components that are weighed out: a series keeps one at its level 0."""

@@ -20,7 +20,7 @@ from specimens.web.pages import Context, Menu, Request, page, panel, show
 def cast(request: Request) -> HttpResponse:
     mix = mix_named_by(request, "mix")
     # The age of a core is not that of its registration, so only a mix is offered the present time.
-    initial = {"mix": mix, "project": mix.project_id, "cast_at": timezone.now()} if mix else {}
+    initial = {"mix": mix.pk, "project": mix.project_id, "cast_at": timezone.now()} if mix else {}
     form = CastForm(request.POST or None, user=request.user, initial=initial)
     rows = [(kind.label, PlanForm(request.POST or None, prefix=key)) for key, kind in all_kinds().items()]
     if all([form.is_valid(), *(row.is_valid() for _, row in rows)]):

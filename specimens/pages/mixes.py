@@ -12,9 +12,10 @@ from specimens.breaking.registry import all_kinds
 from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
+from specimens.sections import Section, Table, section
 from specimens.services import mixes
 from specimens.web.pages import Context, Request, page, panel, panels_of, show
-from specimens.wording import figure
+from specimens.wording import NOTHING, figure
 
 
 def mix_or_404(request: Request, pk: int) -> MixDesign:
@@ -89,6 +90,35 @@ def mix_revisions(request: Request, mix: MixDesign) -> Context:
     firsts = MixDesign.history.filter(id__in=[one.pk for one in revisions], history_type="+")
     made = {first.id: first for first in firsts.select_related("history_user")}
     return {"mix": mix, "revisions": [(one, made.get(one.pk)) for one in reversed(revisions)]}
+
+
+@section(15)
+def mix_and_specimens(specimen_set: SpecimenSet) -> Section | None:
+    """What was broken, and what it was made of."""
+    specimens = list(specimen_set.specimens.filter(results__isnull=False).distinct())
+    if not specimens:
+        return None
+    sizes = [
+        [
+            one.code,
+            (one.size or NOTHING) + " (nominal)" * one.size_is_nominal,
+            figure(one.mass_g, 1),
+            figure(one.density_kg_m3, 1),
+        ]
+        for one in specimens
+    ]
+    tables = [Table("Size and density", ["Specimen", "Size (mm)", "Mass (g)", "Density (kg/m³)"], sizes)]
+    if mix := specimen_set.mix:
+        shares = [[one.material.name, one.dose, figure(one.share_pct)] for one in mix.used]
+        tables.insert(
+            0, Table(f"Recipe of {mix}", ["Ingredient", "Amount", "Share of the whole (%)"], shares)
+        )
+    doubted = [one for one in specimens if one.density_doubt]
+    return Section(
+        "Mix and specimens" if mix else "Specimens",
+        tables=tables,
+        deviations=[f"{one}: the density is outside the range expected of its material." for one in doubted],
+    )
 
 
 @page("mix/<int:pk>/batch/", role=Role.CLIENT)

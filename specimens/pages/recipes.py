@@ -66,7 +66,7 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
         back=newest,
         # A form that was opened on a revision since replaced is next sent to the newest.
         action=reverse("admin:edit_mix", args=[newest.pk]) if newest != mix else "",
-        is_cast=newest.sets.exists(),
+        is_cast=newest.has_been_cast(),
     )
 
 

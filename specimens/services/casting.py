@@ -57,6 +57,7 @@ def register(
     *, user: User, specimen_set: SpecimenSet, specimens: Sequence[Specimen], kind: str, age_days: float | None
 ) -> SpecimenSet:
     """Store one set of replicates, and plan their test."""
+    require_write(user, specimen_set)
     if specimen_set.mix_id and not specimen_set.cast_at:
         raise ValidationError({"cast_at": "Say when the mix was cast."})
     if kind not in (kinds := all_kinds()):
@@ -78,9 +79,11 @@ def measure(
 ) -> Specimen:
     """Store a specimen's mass, its size, or both. Without a size, the one that it has is kept."""
     require_write(user, specimen)
-    vars(specimen).update(measured)
-    if any(name in measured for name in SIZE):
+    if specimen.size_is_nominal and any(name in measured for name in SIZE):
+        if missing := [name for name in SIZE if getattr(specimen, name) and name not in measured]:
+            raise ValidationError(dict.fromkeys(missing, "Give the whole size."))
         specimen.size_is_nominal = False
+    vars(specimen).update(measured)
     records.save(user=user, record=specimen, reason=reason or "Measured")
     if specimen.density_doubt and not confirmed:
         raise Questioned({"mass_g": specimen.density_doubt})

@@ -36,7 +36,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     *earlier, newest = stored.all_revisions()
     if newest != stored:
         raise records.Conflict(f"Revision {newest.revision} has replaced this one.")
-    is_cast = stored.sets.exists()
+    is_cast = stored.has_been_cast()
     if mix.project_id != stored.project_id and (is_cast or earlier):
         raise ValidationError({"project": "A mix that has been cast stays in its project. Copy it instead."})
     _require_free_name(mix)

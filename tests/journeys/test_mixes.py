@@ -32,4 +32,4 @@ def test_from_a_series_to_weighed_specimens(demo_lab, browse):
     expect(page.get_by_text("Is the mass in g")).to_be_visible()
     page.get_by_label("-1: Mass").fill("240")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator("#cast_specimens")).to_contain_text("1222")
+    expect(page.locator("#cast_specimens")).to_contain_text("1222.3")

@@ -30,7 +30,7 @@ def test_the_papers_mixes_are_simulated_within_their_ranges_and_marked(administr
 
     assert not SpecimenSet.objects.filter(simulated=False).exists()
     specimen = Specimen.objects.first()
-    lists = [f"/admin/specimens/{name}/" for name in ("mixdesign",)]
+    lists = [f"/admin/specimens/{name}/" for name in ("mixdesign", "specimenset", "specimen")]
     for url in [*lists, *(one.get_absolute_url() for one in (specimen, specimen.set, specimen.set.mix))]:
         assert "Simulated" in web(administrator).get(url).text, url
     for name in ("sets", "specimens", "planned-tests"):

@@ -6,6 +6,7 @@ from django.utils import timezone
 from specimens.models.materials import Material
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.sections import sections_of
 from specimens.services import records, results
 from tests.specimens.mixing import CYLINDER, cast, make_mix
 
@@ -156,3 +157,24 @@ def test_editing_a_size_makes_it_measured(api, technician, mix):
     read = api(technician).patch(url, {"version": 2, "diameter_mm": 5}, format="json").json()
     assert not read["size_is_nominal"]
     assert read["density_doubt"]
+
+
+def test_a_recipe_is_not_cast_into_another_project(web, manager, mix, other_project):
+    answer = web(manager).post("/admin/cast/", casting_form(mix, project=other_project.pk))
+    assert "belongs to another project" in answer.text
+
+
+def test_a_specimen_stays_among_its_replicates(api, technician, mix):
+    early, late = cast(mix, [7, 28])
+    url = f"/api/v1/specimens/{early.specimens.get().pk}/"
+    assert api(technician).patch(url, {"version": 1, "set": late.pk}, format="json").status_code == 400
+
+
+def test_a_report_gives_the_recipe_and_what_was_broken(technician, mix):
+    (made,) = cast(mix)
+    assert "Mix and specimens" not in [one.title for one in sections_of(made)]
+    entry = results.Entry(made.specimens.first(), "compression", timezone.now(), {"peak_force_kn": 11.4})
+    results.record(user=technician, entries=[entry])
+    recipe, sizes = next(one for one in sections_of(made) if one.title == "Mix and specimens").tables
+    assert recipe.rows[1] == ["Rubber 2", "30 % of the rest", "18.00"]
+    assert sizes.rows == [["P1-001-1", "⌀50 × 100 (nominal)", "–", "–"]]

@@ -278,3 +278,22 @@ def test_lists_take_a_fixed_number_of_queries(web, api, technician, project):
         cast(make_mix(project, name))
         cast(first)
     assert queries() == few
+
+
+def test_moving_its_sets_away_does_not_free_a_recipe(api, web, technician, project):
+    mix, other = make_mix(project), make_mix(project, "Other")
+    (made,) = cast(mix)
+    assert (
+        api(technician).patch(f"/api/v1/sets/{made.pk}/", {"version": 1, "mix": other.pk}).status_code == 200
+    )
+    change(web(technician), mix, rubber_rows(50))
+    assert amounts(mix) == [40, 30, 70]
+
+
+def test_a_replaced_recipe_is_offered_for_casting_only_from_its_page(web, technician, project):
+    mix, site = make_mix(project), web(technician)
+    cast(mix)
+    change(site, mix, rubber_rows(50))
+    for query, revisions in [("", [2]), (f"?mix={mix.pk}", [1, 2])]:
+        offered = site.get(f"/admin/cast/{query}").context["form"].fields["mix"].queryset
+        assert [one.revision for one in offered] == revisions
