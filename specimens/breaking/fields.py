@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 
 from specimens.breaking.kind import Fields, Values
 from specimens.models.base import positive, sound
@@ -30,7 +31,11 @@ def choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
 
 
 def text(label: str, help_text: str = "") -> forms.CharField:
-    return forms.CharField(label=label, help_text=help_text, max_length=200, required=False)
+    # JSON can spell half a character, which no database stores.
+    whole = RegexValidator("[\ud800-\udfff]", "This text is damaged.", inverse_match=True)
+    return forms.CharField(
+        label=label, help_text=help_text, max_length=200, required=False, validators=[whole]
+    )
 
 
 def set_limits(*, step: float, min_results: int, max_range_pct: float | None) -> Fields:

@@ -70,9 +70,12 @@ class Kind:
     """Further inputs, typed once for all the results on a form."""
     repeat: str = ""
     """What one of several results on a specimen is called, such as "pull". Empty if there is only one."""
+    needs_size: bool = False
+    """Whether the entry page reminds people to measure the specimens."""
     instrument: Instrument.Kind | None = None
     setup: Callable[[Instrument], Values] | None = None
     """The instrument's constants, of which a result keeps a copy."""
+    setup_fields: Fields = field(default_factory=dict)
 
     limits: Fields = field(default_factory=dict)
     """What a manager may edit in a method; `initial` is the default. `fields.set_limits` gives the usual."""
@@ -85,8 +88,12 @@ class Kind:
     file_replaces: tuple[str, ...] = ()
     """The inputs that are typed if there is no file."""
     adjustments: Fields = field(default_factory=dict)
-    """Further inputs that steer `read`, set by hand once the file has been seen."""
-    adjusting_template: str = ""
+    """Further inputs that steer `read`, set by hand once the file has been seen.
+
+    Their form starts from the digest's `adjustments`.
+    """
+    adjusting_label: str = "Adjust"
+    adjusting_template: str = "specimens/form.html"
     charts: Callable[[Observed], dict[str, Spec]] | None = None
     """By title."""
 

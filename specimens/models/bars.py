@@ -33,6 +33,9 @@ class BarSetup(Record):
     def __str__(self) -> str:
         return f"Set-up of {self.instrument}"
 
+    def get_absolute_url(self) -> str:
+        return self.instrument.get_absolute_url()
+
     @property
     def constants(self) -> dict[str, float]:
         return {field.name: getattr(self, field.name) for field in fields(Bar)}

@@ -1,5 +1,8 @@
 """What the lab measures, the methods that it follows, and the limits that a set must meet."""
 
+from typing import Any
+
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
@@ -8,6 +11,7 @@ from django.utils.text import slugify
 
 from specimens.access import Access, Role
 from specimens.models.base import Quantity, Record, Size
+from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SpecimenSet
 
 KEY_LENGTH = 30
@@ -24,7 +28,7 @@ class Property(Record):
     highest = Quantity(
         "highest plausible value", null=True, blank=True, help_text="A value beyond these is questioned."
     )
-    step = Size("report to the nearest", null=True, blank=True, help_text="Empty to leave it unrounded.")
+    step = Size("report to the nearest", null=True, blank=True, help_text="Unless its test method says.")
     key = models.SlugField(max_length=KEY_LENGTH, unique=True, blank=True, editable=False)
     built_in = models.BooleanField(default=False, editable=False)
 
@@ -48,9 +52,22 @@ class Property(Record):
         if not self.pk:
             self.key = self._free_key()
         elif Property.objects.filter(pk=self.pk).exclude(unit=self.unit).exists() and (
-            self.built_in or self.measurements.exists() or self.specifications.exists()
+            self.is_kept() or self.specifications.exists()
         ):
             raise ValidationError({"unit": "Values are stored in the present unit, so it cannot change."})
+
+    def after_save(self) -> None:
+        self.measurements.exclude(result__limits__has_key="step").update(step=self.step)
+
+    def delete(self, *args: Any, **kwargs: Any) -> Any:
+        if self.is_kept():
+            raise ValidationError("This property is built in or has results, so it is kept.")
+        return super().delete(*args, **kwargs)
+
+    def is_kept(self) -> bool:
+        """Results and plans name a defined property by its key, which the database does not guard."""
+        results = apps.get_model("specimens.Result").objects.filter(kind=self.key)
+        return self.built_in or results.exists() or PlannedTest.objects.filter(kind=self.key).exists()
 
     def doubt_of(self, value: float) -> str:
         if self.lowest is not None and value < self.lowest:

@@ -1,5 +1,6 @@
 """Recording, correcting and voiding the results of every kind of test."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,7 +67,7 @@ class Recorded(NamedTuple):
 @transaction.atomic
 def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
     """Store all or none. Sending the same entries again stores nothing twice."""
-    batch = _Batch(user, entries)
+    batch = _Batch(user, list({entry.specimen.pk for entry in entries}))
     results, new, faults = [], [], []
     for position, entry in enumerate(entries):
         try:
@@ -87,19 +88,33 @@ def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
 
 
 @transaction.atomic
-def correct(*, user: User, result: Result, entry: Entry, reason: str, renew: bool = False) -> Result:
-    """Supersede a result. Its file, and unless `renew` its method's and instrument's values, carry over."""
-    batch = _Batch(user, [entry])
+def correct(*, user: User, result: Result, changes: Values, reason: str, renew: bool = False) -> Result:
+    """Supersede a result. `changes` are fields of `Entry`; the rest, and inputs not named, carry over.
+
+    So do the method's limits and the instrument's set-up as they were, unless `renew`.
+    """
+    batch = _Batch(user, [result.specimen_id])
     result = _retire(user, result, Result.State.SUPERSEDED, reason)
-    typed = any(fields.is_given(entry.inputs.get(name)) for name in batch.kinds[result.kind].file_replaces)
-    keeps_file = result.file_id is not None and not (entry.file or typed)
+    kind, given = batch.kinds[result.kind], changes.get("inputs", {})
+    typed = any(fields.is_given(given.get(name)) for name in kind.file_replaces)
+    keeps_file = result.file_id is not None and not (changes.get("file") or typed)
+    # What was set by hand for one file fits no other.
+    dropped = [] if keeps_file else [*kind.adjustments, *(kind.file_replaces if changes.get("file") else ())]
+    inputs = {
+        name: result.inputs[name] for name in kind.fields if name in result.inputs and name not in dropped
+    }
+    kept = {
+        name: getattr(result, name)
+        for name in ("specimen", "kind", "tested_at", "instrument", "method", "note")
+    }
+    entry = Entry(**kept | changes | {"inputs": inputs | given})
     correction = batch.prepared(entry, has_file=keeps_file)
     correction.corrects, correction.number = result, result.number
     if keeps_file:
         correction.file, correction.answers = result.file, result.answers
     if not renew and correction.method_id == result.method_id:
         correction.method_name, correction.limits = result.method_name, result.limits
-    if not renew and correction.instrument_id == result.instrument_id and result.setup:
+    if not renew and correction.instrument_id == result.instrument_id and result.setup and correction.setup:
         correction.setup = result.setup
     batch.check(correction, entry.confirmed)
     batch.store([(correction, entry.file)], reason)
@@ -153,9 +168,9 @@ def _update_plans(specimen_ids: Sequence[int]) -> None:
 class _Batch:
     """Checks and stores any number of entries with a fixed number of queries."""
 
-    def __init__(self, user: User, entries: Sequence[Entry]) -> None:
+    def __init__(self, user: User, specimen_ids: Sequence[int]) -> None:
         self.user = user
-        self.specimens = _lock(list({entry.specimen.pk for entry in entries}))
+        self.specimens = _lock(specimen_ids)
         for specimen in self.specimens.values():
             require_write(user, specimen)
         self.calculator = Calculator(self.specimens)
@@ -203,7 +218,7 @@ class _Batch:
                 and stored.pk not in self.answered
                 and stored.is_live
                 and (stored.tested_at, stored.inputs) == (result.tested_at, result.inputs)
-                and (stored.file.size if stored.file else None) == (file.size if file else None)
+                and (stored.file and stored.file.sha256) == (file and _sha256(file))
             ):
                 self.answered.add(stored.pk)
                 return stored
@@ -235,6 +250,13 @@ class _Batch:
         if changed := list({result.specimen_id for result in results}):
             _update_plans(changed)
             records.mark_changed(Q(pk__in=changed))
+
+
+def _sha256(file: File) -> str:
+    digest = hashlib.sha256()
+    for content in file.chunks():
+        digest.update(content)
+    return digest.hexdigest()
 
 
 def _check_time(tested_at: datetime, specimen: Specimen) -> None:

@@ -111,6 +111,7 @@ def load_curve(observed: Observed) -> dict[str, charts.Spec]:
 KIND = Kind(
     key="compression",
     label="Compression",
+    needs_size=True,
     instrument=Instrument.Kind.PRESS,
     inputs={
         "peak_force_kn": size("Peak force (kN)", required=False),

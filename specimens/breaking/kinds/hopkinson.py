@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.forms import fields_for_model
 from numpy.typing import NDArray
 
 from specimens import charts
 from specimens.breaking.fields import number, size
 from specimens.breaking.kind import Kind, Observed, Outcome, Values, Yield
+from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.standards import hopkinson
 from specimens.standards.hopkinson import Bar, Energies, ShotError, StressStrain, Windows
@@ -79,11 +81,10 @@ def calculate(observed: Observed) -> Outcome:
     if digest is None:
         return Outcome(_values(hopkinson.balance(*(observed.inputs[f"{pulse}_j"] for pulse in PULSES))))
     outcome = Outcome(_values(Energies(**digest["energies"])), list(digest["flags"]))
-    outcome.facts["End forces differ by (%)"] = f"{digest['imbalance_pct']:.1f}"
-    outcome.facts["In equilibrium"] = (
-        "No" if digest["imbalance_pct"] > observed.limits["max_imbalance_pct"] else "Yes"
-    )
-    outcome.facts["Pulse windows"] = "Found" if observed.inputs[EDGES[0]] is None else "Set by hand"
+    reached = "No" if digest["imbalance_pct"] > observed.limits["max_imbalance_pct"] else "Yes"
+    outcome.facts["Equilibrium"] = f"{reached}: {digest['imbalance_pct']:.1f} % apart"
+    if observed.inputs[EDGES[0]] is not None:
+        outcome.facts["Pulse windows"] = "Set by hand"
     if curve := _stress_strain(observed):
         outcome.values |= {"peak_stress": curve.peak_stress_mpa, "strain_rate": curve.mean_strain_rate_per_s}
     else:
@@ -116,18 +117,14 @@ def plots(observed: Observed) -> dict[str, charts.Spec]:
     if "waves" in digest:
         found["Forces at the specimen's ends"] = _forces_chart(_waves(digest), bar)
         if curve := _stress_strain(observed):
-            found["Stress against strain"] = _stress_chart(curve)
+            found["Stress against strain"] = _stress_chart(curve, observed.specimen.code)
     return found
 
 
-def _lines(curves: dict[str, Values], x: charts.Spec, y: charts.Spec) -> charts.Spec:
-    points = [row for name, curve in curves.items() for row in charts.rows(curve, line=name)["values"]]
-    by_line = {"field": "line", "type": "nominal", "sort": list(curves)}
-    return {
-        "data": {"values": points},
-        "mark": {"type": "line", "strokeWidth": 1.5},
-        "encoding": {"x": x, "y": y, "color": by_line, "strokeDash": by_line},
-    }
+def _lines(curves: dict[str, Values], x: charts.Spec, y: charts.Spec) -> list[charts.Spec]:
+    keys = dict(zip(curves, (charts.Key(charts.BLUE), charts.Key(charts.ORANGE, dash=(4, 2))), strict=True))
+    lines = [keys[name].layer(charts.rows(curve), {"x": x, "y": y}) for name, curve in curves.items()]
+    return [*lines, charts.legend(keys)]
 
 
 def _trace_chart(digest: Values, bar: Bar) -> charts.Spec:
@@ -160,7 +157,7 @@ def _trace_chart(digest: Values, bar: Bar) -> charts.Spec:
         ],
         layer=[
             {"data": {"name": "windows"}, "layer": bands},
-            _lines(gauges, time, charts.quantity("strain", "Strain as recorded (µm/m)")),
+            *_lines(gauges, time, charts.quantity("strain", "Strain as recorded (µm/m)")),
         ],
     )
 
@@ -175,18 +172,20 @@ def _forces_chart(waves: Waves, bar: Bar) -> charts.Spec:
         for name, strain in ends.items()
     }
     axes = charts.quantity("time_us", "Time (µs)"), charts.quantity("force_kn", "Force (kN)")
-    return charts.chart("The force at each end of the specimen against time", 240, **_lines(curves, *axes))
+    return charts.chart(
+        "The force at each end of the specimen against time", 240, layer=_lines(curves, *axes)
+    )
 
 
-def _stress_chart(curve: StressStrain) -> charts.Spec:
+def _stress_chart(curve: StressStrain, specimen: str) -> charts.Spec:
     columns = {"strain": 100 * curve.strain, "stress": curve.stress_mpa, "time": curve.time_s}
     return charts.chart(
-        "The specimen's engineering stress against its strain",
+        f"Engineering stress against strain of {specimen}",
         240,
         data=charts.rows({name: column.tolist() for name, column in columns.items()}),
         mark={"type": "line", "color": charts.BLUE},
         encoding={
-            "x": charts.quantity("strain", "Strain (%)"),
+            "x": charts.quantity("strain", "Strain (%)", scale={"nice": False, "padding": 8}),
             "y": charts.quantity("stress", "Stress (MPa)"),
             "order": charts.quantity("time"),
         },
@@ -196,18 +195,21 @@ def _stress_chart(curve: StressStrain) -> charts.Spec:
 KIND = Kind(
     key="hopkinson",
     label="Hopkinson bar",
+    needs_size=True,
     instrument=Instrument.Kind.HOPKINSON_BAR,
     setup=setup,
+    setup_fields=fields_for_model(BarSetup, exclude=["instrument"]),
     inputs={
-        f"{pulse}_j": number(f"{pulse.capitalize()} (J)", min_value=0, required=False) for pulse in PULSES
+        f"{pulse}_j": number(f"{pulse.capitalize()} energy (J)", min_value=0, required=False)
+        for pulse in PULSES
     },
     limits={"max_imbalance_pct": size("Flag end forces that differ by over (%)", MAX_IMBALANCE_PCT)},
     methods={"Split Hopkinson pressure bar": {}},
     yields=(
-        Yield("transmission_rate", "Energy transmission rate", "%", 0.01, 0, 100),
+        Yield("transmission_rate", "Energy transmission rate", "%", 0.001, 0, 100),
         Yield("incident_energy", "Incident energy", "J", 0.01, 0.01, 20_000),
         Yield("reflected_energy", "Reflected energy", "J", 0.01),
-        Yield("transmitted_energy", "Transmitted energy", "J", 0.01),
+        Yield("transmitted_energy", "Transmitted energy", "J", 0.001),
         Yield("absorbed_energy", "Absorbed energy", "J", 0.01),
         Yield("peak_stress", "Dynamic peak stress", "MPa", 0.1),
         Yield("strain_rate", "Strain rate", "1/s", 1),
@@ -220,6 +222,7 @@ KIND = Kind(
         name: number(f"{name.removesuffix('_us').replace('_', ' ').capitalize()} (µs)", required=False)
         for name in EDGES
     },
+    adjusting_label="Set the pulse windows",
     adjusting_template="specimens/results/pulse_windows.html",
     charts=plots,
 )

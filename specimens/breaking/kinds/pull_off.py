@@ -44,7 +44,7 @@ KIND = Kind(
     limits={
         **set_limits(step=0.1, min_results=3, max_range_pct=None),
         "planned_results": count("Pulls on a test field", 5),
-        "rate_mpa_s": size("Load rate (MPa/s)", Rules.rate_mpa_s, required=False),
+        "rate_mpa_s": size("Prescribed load rate (MPa/s)", Rules.rate_mpa_s, required=False),
         "rate_tolerance_mpa_s": size("Its tolerance (± MPa/s)", Rules.rate_tolerance_mpa_s),
         "max_seconds": size("Longest pull (s)", Rules.max_seconds, required=False),
         "max_glue_pct": number(

@@ -1,0 +1,177 @@
+from copy import deepcopy
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
+
+from specimens.breaking.fields import worded
+from specimens.breaking.kind import Fields
+from specimens.breaking.listing import for_listing, listed
+from specimens.breaking.registry import all_kinds, calculated_kinds
+from specimens.models.bars import BarSetup
+from specimens.models.properties import BreakingMethod, Property, Specification
+from specimens.models.results import Measurement, Result
+from specimens.web.admin import ListAdmin, RecordAdmin, RecordForm, ScopedFilter
+from specimens.web.pages import Menu
+
+
+class KindFilter(admin.SimpleListFilter):
+    title, parameter_name = "test", "test"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [(key, kind.label) for key, kind in all_kinds().items()]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(kind=self.value()) if self.value() else queryset
+
+
+class StatusFilter(admin.SimpleListFilter):
+    title, parameter_name = "status", "status"
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return [("counts", "Counts"), ("flagged", "Departs from its method"), ("none", "Void, or no result")]
+
+    def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        counting = Measurement.objects.values("result")
+        return {
+            "counts": queryset.filter(pk__in=counting),
+            "flagged": queryset.filter(pk__in=counting.filter(flagged=True)),
+            "none": queryset.exclude(pk__in=counting),
+        }.get(self.value() or "", queryset)
+
+
+@admin.register(Result)
+class ResultAdmin(ListAdmin):
+    menu = Menu("Results", 35, "Test results")
+    when_empty = "Open a set and choose its test to enter results."
+    list_display = ["name", "test", "tested_at", "age", "value", "status"]
+    list_display_links = None
+    list_filter = [
+        KindFilter,
+        StatusFilter,
+        ("specimen__project", ScopedFilter),
+        "specimen__set__simulated",
+        "tested_at",
+    ]
+    search_fields = ["specimen__code", "specimen__set__code", "specimen__set__mix__name", "instrument__code"]
+    ordering = ["-tested_at", "-pk"]
+
+    def get_queryset(self, request: Any) -> QuerySet[Any]:
+        return for_listing(super().get_queryset(request).exclude(state=Result.State.SUPERSEDED))
+
+    def get_changelist_instance(self, request: Any) -> Any:
+        changelist = super().get_changelist_instance(request)
+        for line in listed(changelist.result_list):
+            vars(line.result)["line"] = line
+        return changelist
+
+    def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        return redirect("admin:result_page", int(object_id) if object_id.isdecimal() else 0)
+
+    @admin.display(description="Specimen", ordering="specimen__code")
+    def name(self, result: Any) -> str:
+        return format_html('<a href="{}">{}</a>', result.get_absolute_url(), result.line.name)
+
+    @admin.display(ordering="kind")
+    def test(self, result: Any) -> str:
+        return result.line.kind.label
+
+    @admin.display(ordering="age_days")
+    def age(self, result: Any) -> str:
+        return result.line.age
+
+    def value(self, result: Any) -> str:
+        return format_html("<del>{}</del>" if result.line.is_struck_out else "{}", result.line.main_value)
+
+    def status(self, result: Any) -> str:
+        return render_to_string("specimens/results/status.html", {"line": result.line})
+
+
+@admin.register(Property)
+class PropertyAdmin(RecordAdmin):
+    menu = Menu("Set-up", 42, "Properties")
+    list_display = ["name", "unit", "lowest", "highest", "built_in"]
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and not (obj and obj.is_kept())
+
+
+class MethodForm(RecordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial = self.instance.limits | self.initial
+
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        self.instance.limits |= {
+            name: given[name]
+            for name in self.declared_fields.keys() - RecordForm.declared_fields.keys()
+            if name in given
+        }
+        return super().clean()
+
+
+@admin.register(BreakingMethod)
+class MethodAdmin(RecordAdmin):
+    """A new method is named first; its limits depend on the test, and follow on the next form."""
+
+    menu = Menu("Set-up", 41, "Test methods")
+    list_display = ["name", "test"]
+    exclude = ["limits"]
+
+    def test(self, method: BreakingMethod) -> str:
+        return calculated_kinds()[method.kind].label
+
+    @admin.display(description="Limits")
+    def worded_limits(self, method: BreakingMethod) -> str:
+        limits = worded(calculated_kinds()[method.kind].limits, method.limits)
+        return format_html_join("", "<div>{}: {}</div>", limits.items())
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        return [] if self.has_change_permission(request, obj) else ["worded_limits"]
+
+    def get_exclude(self, request: Any, obj: Any = None) -> list[str]:
+        return ["limits", "kind"] if obj else ["limits"]
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        kinds = calculated_kinds()
+        fields: Fields = {}
+        if obj is None:
+            fields = {
+                "kind": forms.ChoiceField(
+                    label="Test", choices={key: one.label for key, one in kinds.items()}
+                )
+            }
+        elif self.has_change_permission(request, obj):
+            fields = deepcopy(kinds[obj.kind].limits)
+        form = type("MethodForm", (MethodForm if obj else RecordForm,), dict(fields))
+        return super().get_form(request, obj, change, form=form, **kwargs)
+
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect("admin:specimens_breakingmethod_change", obj.pk)
+
+
+@admin.register(Specification)
+class SpecificationAdmin(RecordAdmin):
+    """Reached from the set's page."""
+
+    list_display = ["set", "property", "age_days", *Specification.LIMITS]
+    list_select_related = ["set", "property"]
+
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect(obj)
+
+
+@admin.register(BarSetup)
+class BarSetupAdmin(RecordAdmin):
+    """Reached from the instrument's page."""
+
+    list_display = ["instrument", "diameter_mm", "modulus_gpa"]
+    list_select_related = ["instrument"]
+
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect(obj)

@@ -1,0 +1,102 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.breaking.figures import figures_of
+from specimens.models.bars import BarSetup
+from specimens.models.properties import BreakingMethod, Property, Specification
+from specimens.models.specimens import SpecimenSet
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, resource
+
+
+class PropertySerializer(RecordSerializer):
+    class Meta:
+        model = Property
+        fields = ["key", "name", "unit", "lowest", "highest", "step", "built_in"]
+
+
+class BreakingMethodSerializer(RecordSerializer):
+    class Meta:
+        model = BreakingMethod
+        fields = ["kind", "name", "limits"]
+        fixed = ["kind"]
+
+
+class SpecificationSerializer(RecordSerializer):
+    class Meta:
+        model = Specification
+        fields = ["set", "property", "age_days", *Specification.LIMITS]
+        fixed = ["set"]
+
+
+class BarSetupSerializer(RecordSerializer):
+    class Meta:
+        model = BarSetup
+        fields = [field.name for field in BarSetup._meta.fields if field.name not in ("id", "version")]
+        fixed = ["instrument"]
+
+
+class SetVerdictSerializer(serializers.Serializer):
+    passed = serializers.BooleanField(allow_null=True)
+    rule = serializers.CharField()
+    reasons = serializers.ListField(child=serializers.CharField())
+
+
+class FiguresSerializer(serializers.Serializer):
+    property = serializers.CharField(source="measured.key")
+    unit = serializers.CharField(source="measured.unit")
+    age_days = serializers.FloatField(allow_null=True)
+    simulated = serializers.BooleanField(source="set.simulated")
+    count = serializers.IntegerField(source="summary.count", default=0)
+    mean = serializers.FloatField(source="summary.mean", allow_null=True)
+    deviation = serializers.FloatField(source="summary.deviation", allow_null=True)
+    lowest = serializers.FloatField(source="summary.lowest", allow_null=True)
+    highest = serializers.FloatField(source="summary.highest", allow_null=True)
+    range_pct = serializers.FloatField(source="summary.range_pct", allow_null=True)
+    lower_bound = serializers.BooleanField()
+    flags = serializers.ListField(child=serializers.CharField())
+    verdict = SetVerdictSerializer(allow_null=True)
+
+
+@resource("properties")
+class PropertyViewSet(RecordViewSet):
+    queryset = Property.objects.order_by("pk")
+    serializer_class = PropertySerializer
+    filterset_fields = ["key", "built_in"]
+
+
+@resource("test-methods")
+class BreakingMethodViewSet(RecordViewSet):
+    queryset = BreakingMethod.objects.order_by("pk")
+    serializer_class = BreakingMethodSerializer
+    filterset_fields = ["kind"]
+
+
+@resource("specifications")
+class SpecificationViewSet(RecordViewSet):
+    queryset = Specification.objects.order_by("pk")
+    serializer_class = SpecificationSerializer
+    filterset_fields = ["set", "property"]
+
+
+@resource("bar-setups")
+class BarSetupViewSet(RecordViewSet):
+    queryset = BarSetup.objects.order_by("pk")
+    serializer_class = BarSetupSerializer
+    filterset_fields = ["instrument"]
+
+
+@resource("sets", "set-figures")
+class FiguresViewSet(ScopedViewSet):
+    queryset = SpecimenSet.objects.all()
+    serializer_class = FiguresSerializer
+    pagination_class = None
+
+    @extend_schema(responses=FiguresSerializer(many=True))
+    @action(detail=True)
+    def figures(self, request: Any, pk: Any) -> Response:
+        """Mean, deviation, range and verdict, for each property and age. The figures are unrounded."""
+        return Response(self.get_serializer(figures_of([self.get_object()]), many=True).data)

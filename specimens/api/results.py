@@ -1,0 +1,209 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponseBase
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from specimens.access import visible
+from specimens.api.readings import MAX_BATCH, ReasonSerializer
+from specimens.models.instruments import Instrument
+from specimens.models.properties import BreakingMethod
+from specimens.models.results import Measurement, Result
+from specimens.models.specimens import Specimen
+from specimens.services import results
+from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.downloads import download
+from specimens.web.filters import FilterSet
+from specimens.web.questions import QuestionForm
+
+
+class ResultSerializer(serializers.ModelSerializer):
+    specimen = serializers.CharField(source="specimen.code")
+    simulated = serializers.BooleanField(source="specimen.set.simulated")
+    file = serializers.CharField(source="file.name", allow_null=True)
+    entered_by = serializers.CharField(source="entered_by.username")
+    instrument_fault = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Result
+        fields = [
+            *("id", "specimen", "simulated", "kind", "number", "tested_at", "age_days", "inputs", "note"),
+            *("method", "method_name", "limits", "instrument", "instrument_fault", "setup", "file", "unread"),
+            *("question", "outcome", "entered_at", "entered_by", "state", "corrects", "retired_for"),
+        ]
+
+    def get_instrument_fault(self, result: Result) -> str:
+        return result.instrument.calibration_fault(result.tested_at) if result.instrument else ""
+
+
+class RememberedKey(VisibleKey):
+    """Looks each id up once, however many entries of a batch name it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.known: dict[str, Any] = {}
+
+    def to_internal_value(self, data: Any) -> Any:
+        if repr(data) not in self.known:
+            self.known[repr(data)] = super().to_internal_value(data)
+        return self.known[repr(data)]
+
+
+class ObservationSerializer(serializers.Serializer):
+    tested_at = OffsetDateTime(required=False)
+    inputs = serializers.JSONField(required=False, help_text="By name, as the kind of test declares them.")
+    instrument = RememberedKey(queryset=Instrument.objects.all(), required=False)
+    method = RememberedKey(queryset=BreakingMethod.objects.all(), required=False)
+    file = serializers.FileField(required=False, help_text="In a multipart request.")
+    note = serializers.CharField(max_length=500, required=False, allow_blank=True)
+    confirmed = serializers.BooleanField(required=False, help_text="Accept an implausible value.")
+
+    def validate_inputs(self, inputs: Any) -> dict[str, Any]:
+        if not isinstance(inputs, dict):
+            raise serializers.ValidationError("Give names with their values.")
+        return inputs
+
+
+class NewResultSerializer(ObservationSerializer):
+    specimen = serializers.CharField(max_length=100, help_text="Its code.")
+    kind = serializers.CharField(max_length=100)
+    tested_at = OffsetDateTime()
+
+
+class ResultCorrectionSerializer(ObservationSerializer, ReasonSerializer):
+    renew = serializers.BooleanField(required=False, help_text="Use today's method limits and set-up.")
+
+
+class AnswerSerializer(serializers.Serializer):
+    choice = serializers.CharField(trim_whitespace=False, help_text="One of the question's choices.")
+
+
+class ResultFilter(FilterSet):
+    specimen = filters.CharFilter("specimen__code")
+    set = filters.CharFilter("specimen__set__code")
+    project = filters.CharFilter("specimen__project__code")
+    kind = filters.CharFilter()
+    tested = filters.IsoDateTimeFromToRangeFilter("tested_at")
+    state = filters.ChoiceFilter(choices=Result.State.choices, help_text="By default, live.")
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.live())
+
+
+@resource("results")
+class ResultViewSet(ReadOnlyViewSet):
+    queryset = (
+        Result.objects.select_related("specimen__set", "file", "entered_by")
+        .prefetch_related("instrument__calibrations")
+        .defer("digest")
+        .order_by("pk")
+    )
+    serializer_class = ResultSerializer
+    filterset_class = ResultFilter
+    parser_classes = [parsers.JSONParser, parsers.MultiPartParser]
+
+    def filter_queryset(self, queryset: Any) -> Any:
+        return queryset if self.detail else super().filter_queryset(queryset)
+
+    @extend_schema(request=NewResultSerializer, responses={200: ResultSerializer, 201: ResultSerializer})
+    def create(self, request: Any) -> Response:
+        """Record one result or a list of them, all or none. A retry stores nothing twice."""
+        many = isinstance(request.data, list)
+        options = {"many": True, "max_length": MAX_BATCH} if many else {}
+        asked = self.validated(NewResultSerializer, **options)
+        try:
+            recorded = results.record(user=request.user, entries=self._entries(asked if many else [asked]))
+        except results.Refused as refused:
+            faults: dict[int, dict[str, list[str]]] = {}
+            for position, name, message in refused.faults:
+                faults.setdefault(position, {}).setdefault(name, []).append(message)
+            raise serializers.ValidationError(faults if many else faults[0]) from refused
+        stored = self.get_queryset().in_bulk([result.pk for result in recorded.results])
+        shown = self.get_serializer([stored[result.pk] for result in recorded.results], many=True).data
+        return Response(
+            shown if many else shown[0], status.HTTP_201_CREATED if recorded.new_count else status.HTTP_200_OK
+        )
+
+    def _entries(self, asked: list[dict[str, Any]]) -> list[results.Entry]:
+        codes = [one["specimen"] for one in asked]
+        found = visible(self.request.user, Specimen).in_bulk(set(codes), field_name="code")
+        unknown = [
+            results.Fault(position, "specimen", f"There is no specimen {code} in your projects.")
+            for position, code in enumerate(codes)
+            if code not in found
+        ]
+        if unknown:
+            raise results.Refused(unknown)
+        return [results.Entry(**{"inputs": {}, **one, "specimen": found[one["specimen"]]}) for one in asked]
+
+    @extend_schema(request=ResultCorrectionSerializer, responses={201: ResultSerializer})
+    @action(detail=True, methods=["post"])
+    def correct(self, request: Any, pk: Any) -> Response:
+        """Supersede the result. What is not given stays as it was."""
+        result, asked = self.get_object(), self.validated(ResultCorrectionSerializer)
+        reason, renew = asked.pop("reason"), asked.pop("renew", False)
+        correction = results.correct(
+            user=request.user, result=result, changes=asked, reason=reason, renew=renew
+        )
+        return Response(self.get_serializer(correction).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=ReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def void(self, request: Any, pk: Any) -> Response:
+        results.void(user=request.user, result=self.get_object(), **self.validated(ReasonSerializer))
+        return Response(self.get_serializer(self.get_object()).data)
+
+    @extend_schema(request=AnswerSerializer)
+    @action(detail=True, methods=["post"])
+    def answer(self, request: Any, pk: Any) -> Response:
+        """Settle the open question on how to read the result's file."""
+        result = self.get_object()
+        if not result.question:
+            raise ValidationError("This result has no open question.")
+        form = QuestionForm(self.validated(AnswerSerializer), question=result.question)
+        if not form.is_valid():
+            raise ValidationError(form.errors.as_data())
+        results.answer(user=request.user, result=result, given=form.answer())
+        return Response(self.get_serializer(self.get_object()).data)
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def file(self, request: Any, pk: Any) -> HttpResponseBase:
+        if (file := self.get_object().file) is None:
+            raise Http404
+        return download(file)
+
+
+class MeasurementSerializer(serializers.ModelSerializer):
+    specimen = serializers.CharField(source="specimen.code")
+    simulated = serializers.BooleanField(source="specimen.set.simulated")
+    property = serializers.CharField(source="property.key")
+    unit = serializers.CharField(source="property.unit")
+    reported = serializers.CharField(source="__str__")
+
+    class Meta:
+        model = Measurement
+        fields = [
+            *("result", "specimen", "simulated", "property", "value", "unit", "reported", "lower_bound"),
+            *("flagged", "age_days", "nominal_age_days"),
+        ]
+
+
+@resource("measurements")
+class MeasurementViewSet(ReadOnlyViewSet):
+    queryset = Measurement.objects.select_related("specimen__set", "property").order_by(
+        "result", "property_id"
+    )
+    serializer_class = MeasurementSerializer
+    filterset_fields = [
+        "specimen__code",
+        "specimen__set",
+        "specimen__set__mix",
+        "specimen__project",
+        "property__key",
+    ]

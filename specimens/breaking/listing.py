@@ -1,0 +1,129 @@
+"""Results in words, the same for pages and reports."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+
+from specimens.breaking.fields import worded
+from specimens.breaking.kind import Kind, Outcome
+from specimens.breaking.registry import all_kinds
+from specimens.models.properties import Property
+from specimens.models.results import Result
+from specimens.services.outcomes import step_of
+from specimens.standards.reporting import reported
+from specimens.wording import NOTHING, elapsed
+
+
+@dataclass
+class Listed:
+    result: Result
+    kind: Kind
+    properties: dict[str, Property]
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return Outcome(**self.result.outcome)
+
+    @property
+    def name(self) -> str:
+        specimen = self.result.specimen
+        return f"{specimen}, {self.kind.repeat} {self.result.number}" if self.kind.repeat else specimen.code
+
+    @property
+    def age(self) -> str:
+        return NOTHING if self.result.age_days is None else elapsed(self.result.age_days)
+
+    @property
+    def counts(self) -> bool:
+        return self.result.is_live and bool(self.outcome.values) and not self.outcome.excluded
+
+    @property
+    def is_struck_out(self) -> bool:
+        return not self.result.is_live or bool(self.outcome.excluded)
+
+    @cached_property
+    def values(self) -> dict[str, str]:
+        """By the property's name and unit, the main one first."""
+        found = self.outcome.values
+        given = [self.properties[one.key] for one in self.kind.yields if one.key in found]
+        return {
+            str(one): reported(found[one.key], step_of(self.result, one), self.outcome.lower_bound)
+            for one in given
+        }
+
+    @property
+    def main_value(self) -> str:
+        if not self.values:
+            return NOTHING
+        return f"{next(iter(self.values.values()))} {self.kind.yields[0].unit}"
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        """What was typed and worked out on the way to the values."""
+        details = worded(self.kind.inputs, self.result.inputs) | self.outcome.facts
+        return {label: text for label, text in details.items() if label not in self.values}
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return worded(self.kind.conditions, self.result.inputs)
+
+    @property
+    def constants(self) -> dict[str, str]:
+        """The method's limits and the instrument's set-up that it was computed with."""
+        return worded(self.kind.limits, self.result.limits) | worded(
+            self.kind.setup_fields, self.result.setup
+        )
+
+    @property
+    def instrument_fault(self) -> str:
+        if instrument := self.result.instrument:
+            return instrument.calibration_fault(self.result.tested_at)
+        needs_one = self.kind.instrument and not self.result.specimen.set.simulated
+        return "No instrument is named." if needs_one else ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """Why it does not count, or else its flags."""
+        if not self.result.is_live:
+            return [f"{self.result.get_state_display()}: {self.result.retired_for}"]
+        if self.outcome.excluded:
+            return [f"Void: {self.outcome.excluded}"]
+        return [f"No result: {self.outcome.problem}"] if self.outcome.problem else self.outcome.flags
+
+    @property
+    def badge(self) -> tuple[str, str]:
+        result = self.result
+        states = [
+            (not result.is_live, "info", result.get_state_display()),
+            (result.unread, "wait", "Being read"),
+            (result.question, "warn", "Needs an answer"),
+            (self.outcome.problem, "bad", "No result"),
+            (self.outcome.excluded, "info", "Void"),
+            (self.outcome.flags or self.instrument_fault, "warn", "Flagged"),
+        ]
+        return next(((tone, text) for holds, tone, text in states if holds), ("good", "Valid"))
+
+
+def for_listing(results: QuerySet[Result]) -> QuerySet[Result]:
+    return (
+        results.select_related("specimen__set").prefetch_related("instrument__calibrations").defer("digest")
+    )
+
+
+def listed(results: Iterable[Result]) -> list[Listed]:
+    if not (results := list(results)):
+        return []
+    kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
+    return [Listed(result, kinds[result.kind], properties) for result in results]
+
+
+def tabulated(lines: Sequence[Listed]) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of results of one kind, without the columns that none of them fills."""
+    cells = [line.details | line.values for line in lines]
+    typed = [str(field.label) for field in lines[0].kind.inputs.values()] if lines else []
+    details = [label for line in lines for label in line.details]
+    details.sort(key=lambda label: typed.index(label) if label in typed else len(typed))
+    header = list(dict.fromkeys([*details, *(label for line in lines for label in line.values)]))
+    return header, [[row.get(label, NOTHING) for label in header] for row in cells]

@@ -1,0 +1,155 @@
+"""A result's page, and the results on the page of a specimen, set, mix or instrument."""
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+
+from specimens.access import Role, visible, visible_or_404
+from specimens.breaking import figures
+from specimens.breaking.fields import worded
+from specimens.breaking.kind import Kind
+from specimens.breaking.kinds import hopkinson
+from specimens.breaking.listing import for_listing, listed
+from specimens.breaking.registry import all_kinds
+from specimens.breaking.series import section_of, series_of
+from specimens.jobs.results import READ
+from specimens.models.bars import BarSetup
+from specimens.models.instruments import Instrument
+from specimens.models.jobs import Job
+from specimens.models.mixes import MixDesign
+from specimens.models.planning import PlannedTest
+from specimens.models.results import Result
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.sections import Section
+from specimens.services import history, results
+from specimens.services.history import Change, FieldChange
+from specimens.services.outcomes import observed_in
+from specimens.web.downloads import download
+from specimens.web.forms import errors_on
+from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.questions import QuestionForm
+from specimens.wording import NOTHING, moment
+
+
+@page("result/<int:pk>/", role=Role.CLIENT)
+def result_page(request: Request, pk: int) -> HttpResponse:
+    result = visible_or_404(request.user, Result, pk)
+    [line] = listed([result])
+    question = None
+    if result.question and result.is_live and request.user.is_technician:
+        question = QuestionForm(request.POST or None, question=result.question)
+        if question.is_valid():
+            with errors_on(question):
+                results.answer(user=request.user, result=result, given=question.answer())
+                return redirect(result)
+    job = READ.latest(result.pk) if result.unread else None
+    return show(
+        request,
+        "specimens/results/result.html",
+        f"{line.kind.label}: {line.name}",
+        result=result,
+        line=line,
+        question=question,
+        failure=job.error if job and job.state == Job.State.FAILED else "",
+        charts=line.kind.charts(observed_in(result)) if line.kind.charts else {},
+        changes=_changes(result, line.kind) if request.user.is_technician else None,
+    )
+
+
+@page("result/<int:pk>/file/", role=Role.CLIENT)
+def result_file(request: Request, pk: int) -> HttpResponseBase:
+    if (file := visible_or_404(request.user, Result, pk).file) is None:
+        raise Http404
+    return download(file)
+
+
+def _changes(result: Result, kind: Kind) -> list[Change]:
+    """Of this result and those that it corrects, newest first."""
+    changes = []
+    if result.state == Result.State.VOID:
+        changes.append(history.changes_of(result)[0]._replace(what="Voided", fields=[]))
+    while earlier := result.corrects:
+        old, new = _stated(earlier, kind), _stated(result, kind)
+        fields = [
+            FieldChange(label, old.get(label, NOTHING), new.get(label, NOTHING))
+            for label in old | new
+            if old.get(label) != new.get(label)
+        ]
+        changes.append(Change(result.entered_at, result.entered_by, "Corrected", earlier.retired_for, fields))
+        result = earlier
+    return [*changes, Change(result.entered_at, result.entered_by, "Entered", "", [])]
+
+
+def _stated(result: Result, kind: Kind) -> dict[str, str]:
+    more = {
+        "Method": result.method_name,
+        "Instrument": result.instrument,
+        "File": result.file,
+        "Note": result.note,
+    }
+    return (
+        {"Tested at": moment(result.tested_at)}
+        | worded(kind.fields, result.inputs)
+        | {label: str(value) for label, value in more.items() if value}
+        | worded(kind.limits, result.limits)
+        | worded(kind.setup_fields, result.setup)
+    )
+
+
+def _tests_on_offer(request: Request, **planned_for: object) -> dict[str, list[Kind]]:
+    if not request.user.is_technician:
+        return {}
+    waiting = {*PlannedTest.objects.waiting().filter(**planned_for).values_list("kind", flat=True)}
+    kinds = all_kinds().values()
+    return {
+        "planned": [kind for kind in kinds if kind.key in waiting],
+        "others": [kind for kind in kinds if kind.key not in waiting],
+    }
+
+
+@panel(SpecimenSet, 20, "specimens/results/of_set.html")
+def set_results(request: Request, specimen_set: SpecimenSet) -> Context:
+    series, tests = series_of(specimen_set), _tests_on_offer(request, specimen__set=specimen_set)
+    reading = any(line.result.unread for one in series for line in one.lines)
+    context = {"set": specimen_set, "series": series, "header": figures.HEADER, "reading": reading, **tests}
+    return context if series or tests else None
+
+
+@panel(Specimen, 15, "specimens/results/of_specimen.html", live=True)
+def specimen_results(request: Request, specimen: Specimen) -> Context:
+    found = Result.objects.listed().filter(specimen=specimen).order_by("kind", "number", "pk")
+    lines = listed(for_listing(found))
+    if not lines and hasattr(specimen, "creep_test"):
+        return None
+    return {"specimen": specimen, "lines": lines, **_tests_on_offer(request, specimen=specimen)}
+
+
+@panel(MixDesign, 40, "specimens/results/of_mix.html")
+def mix_results(request: Request, mix: MixDesign) -> Context:
+    found = figures.figures_of(list(visible(request.user, SpecimenSet).filter(mix=mix)))
+    charts = {spec["description"]: spec for spec in figures.age_charts(found)}
+    return {"figures": found, "header": figures.HEADER, "charts": charts} if found else None
+
+
+@panel(Instrument, 15, "specimens/results/bar_setup.html")
+def bar_setup(request: Request, instrument: Instrument) -> Context:
+    if instrument.kind != Instrument.Kind.HOPKINSON_BAR:
+        return None
+    setup = BarSetup.objects.filter(instrument=instrument).first()
+    facts = worded(hopkinson.KIND.setup_fields, setup.constants if setup else {})
+    return {"instrument": instrument, "setup": setup, "facts": facts}
+
+
+@panel(Instrument, 40, "specimens/results/of_instrument.html")
+def instrument_results(request: Request, instrument: Instrument) -> Context:
+    found = visible(request.user, Result).filter(
+        instrument.period.covers("tested_at"), instrument=instrument, state=Result.State.LIVE
+    )
+    sheet = Paginator(for_listing(found).order_by("-tested_at", "-pk"), 100).get_page(
+        request.GET.get("results")
+    )
+    return {"sheet": sheet, "lines": listed(sheet)} if sheet else None
+
+
+def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
+    return [section_of(specimen_set, series) for series in series_of(specimen_set)]
