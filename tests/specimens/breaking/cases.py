@@ -1,9 +1,12 @@
 """Sets, instruments and files for the breaking tests."""
 
+import html
+import re
 from datetime import timedelta
 
 import numpy as np
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
 from specimens.models.bars import BarSetup
@@ -56,3 +59,29 @@ def upload(text, name="file.csv"):
 def trace_text(*columns):
     rows = (",".join(f"{value:.9g}" for value in row) for row in np.column_stack(columns))
     return "\n".join(["time,incident,transmitted", *rows])
+
+
+def submit(client, specimen_set, kind, rows, **conditions):
+    """Fill in the entry page. `rows` maps (specimen, place) to what is typed there."""
+    url = reverse("admin:enter_results", args=[specimen_set.pk, kind])
+    data = shown_in(client.get(url).context["form"]) | conditions
+    for (specimen, place), typed in rows.items():
+        data |= {f"{specimen.pk}-{place}-{name}": value for name, value in typed.items()}
+    return client.post(url, data, follow=True)
+
+
+def amend(client, action, result, **typed):
+    url = reverse(f"admin:{action}_result", args=[result.pk])
+    return client.post(url, shown_in(client.get(url).context["form"]) | typed, follow=True)
+
+
+def shown_in(form):
+    """What a browser would send for a form that nobody has touched."""
+    data = {field.name: field.value() for field in form if field.value() is not None}
+    if "method" in form.fields:
+        data.setdefault("method", form.fields["method"].queryset[0].pk)
+    return data
+
+
+def text_of(response):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", response.text)).split())

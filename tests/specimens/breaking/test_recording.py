@@ -41,10 +41,10 @@ def test_a_result_keeps_its_method_and_follows_the_size(technician, project):
     save(specimen)
     assert shown() == ["22.2"]
 
-    entry = results.Entry(specimen, "compression", result.tested_at, {"peak_force_kn": 210}, method=method)
-    result = results.correct(user=technician, result=result, entry=entry, reason="Misread")
+    changes = {"inputs": {"peak_force_kn": 210}}
+    result = results.correct(user=technician, result=result, changes=changes, reason="Misread")
     assert shown() == ["23.3"]
-    results.correct(user=technician, result=result, entry=entry, reason="Wrong table", renew=True)
+    results.correct(user=technician, result=result, changes=changes, reason="Wrong table", renew=True)
     assert shown() == ["26.7"]
 
 
@@ -68,8 +68,8 @@ def test_a_size_that_is_taken_away_leaves_a_message_and_no_number(technician, pr
 
 def test_the_second_of_two_corrections_gets_a_conflict(technician, manager, project):
     result = crush(technician, cast(project)[0], 11.4)
-    entry = results.Entry(result.specimen, "compression", result.tested_at, {"peak_force_kn": 11.9})
-    results.correct(user=manager, result=result, entry=entry, reason="Misread")
+    changes = {"inputs": {"peak_force_kn": 11.9}}
+    results.correct(user=manager, result=result, changes=changes, reason="Misread")
     with pytest.raises(records.Conflict, match="manager corrected"):
         results.void(user=technician, result=result, reason="Doubtful")
     assert shown() == ["6.0"]
