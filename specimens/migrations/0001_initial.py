@@ -874,7 +874,7 @@ class Migration(migrations.Migration):
                     "step",
                     specimens.models.base.Size(
                         blank=True,
-                        help_text="Empty to leave it unrounded.",
+                        help_text="Unless its test method says.",
                         null=True,
                         verbose_name="report to the nearest",
                     ),
@@ -2128,7 +2128,7 @@ class Migration(migrations.Migration):
                     "step",
                     specimens.models.base.Size(
                         blank=True,
-                        help_text="Empty to leave it unrounded.",
+                        help_text="Unless its test method says.",
                         null=True,
                         verbose_name="report to the nearest",
                     ),
