@@ -61,7 +61,7 @@ class PlanForm(forms.ModelForm):
     count = forms.IntegerField(
         label="Specimens at any age", required=False, min_value=0, max_value=MAX_SPECIMENS
     )
-    field_order = ["ages", "count", "diameter_mm"]
+    field_order = ["ages", "count", "diameter_mm", "thickness_mm"]
 
     class Meta:
         model = Specimen

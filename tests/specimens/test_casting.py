@@ -85,6 +85,13 @@ def test_due_and_overdue_follow_the_age_window(mix):
     assert tests.due(made.cast_at, until=made.cast_at + timedelta(days=28)).exists()
 
 
+def test_what_is_cast_appears_on_the_due_list(web, technician, mix):
+    cast(mix, [7, 7, 28, 28, 28], days_ago=7)
+    site = web(technician)
+    assert [task["code"] for task in site.get("/admin/due/").context["sheet"]] == ["P1-001-1", "P1-001-2"]
+    assert "3 still to test" in site.get(mix.get_absolute_url()).text
+
+
 def test_correcting_the_time_of_casting_moves_its_tests(api, technician, mix):
     (made,) = cast(mix, [7])
     url, lab = f"/api/v1/sets/{made.pk}/", api(technician)
