@@ -1,8 +1,175 @@
+"""Where each person starts: a manager at the board, a technician at the round, a client at their results."""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
 
-from specimens.web.pages import Request
+from labsys.concerns import CONCERNS
+from labsys.models.reports import Report
+from specimens.access import Role, visible
+from specimens.models.creep import CreepTest
+from specimens.models.instruments import NOTICE, Instrument, calibration_due
+from specimens.models.jobs import Queue
+from specimens.models.materials import Material
+from specimens.models.people import User
+from specimens.models.projects import Lab, Project
+from specimens.models.specimens import Specimen
+from specimens.services.climate import open_excursions
+from specimens.web.pages import Request, show
+from specimens.work import health
+
+LISTED = 5
+WORK_OF = {
+    Queue.QUICK.value: "Forecasts and other quick jobs",
+    Queue.LONG.value: "Training and other long jobs",
+}
+
+
+class Tile(NamedTuple):
+    label: str
+    meaning: str
+    tone: str
+    total: int
+    url: str
+    first: list[tuple[Any, str]]
+    """Some of what it counts, each with a word on why."""
+
+
+class Step(NamedTuple):
+    label: str
+    why: str
+    url: str
+    done: bool
 
 
 def home(request: Request) -> HttpResponse:
-    return redirect("admin:specimens_specimen_changelist")
+    user = request.user
+    if not user.is_technician:
+        return _results(request)
+    if not user.is_manager:
+        return redirect("admin:reading_round")
+    is_new, queues = not Specimen.objects.exists(), health.of_queues()
+    return show(
+        request,
+        "labsys/board.html",
+        "Welcome" if is_new else "The lab today",
+        steps=_first_steps(user) if is_new else [],
+        tiles=[] if is_new else _tiles(user),
+        excursions=open_excursions(user),
+        queues=[(WORK_OF[one.queue], one) for one in queues],
+        failed=sum(one.failed for one in queues),
+    )
+
+
+def _tiles(user: User) -> list[Tile]:
+    counts = {key: Count("pk", filter=concern.condition()) for key, concern in CONCERNS.items()}
+    totals = visible(user, Specimen).aggregate(**counts)
+    tiles = []
+    for key, concern in CONCERNS.items():
+        first = concern.specimens(user)[:LISTED] if totals[key] and concern.tone != "info" else []
+        details = [(specimen, concern.detail(specimen)) for specimen in first]
+        tiles.append(Tile(concern.label, concern.meaning, concern.tone, totals[key], concern.url, details))
+    tiles += [_approvals(user), _calibrations(user)]
+    return sorted(tiles, key=lambda tile: ["bad", "warn", "info"].index(tile.tone))
+
+
+def _approvals(user: User) -> Tile:
+    waiting = visible(user, Report).filter(state=Report.State.SUBMITTED)
+    oldest = waiting.select_related("author", "project").defer("content").order_by("submitted_at")
+    return Tile(
+        "Awaiting approval",
+        "submitted reports",
+        "warn",
+        waiting.count(),
+        reverse("admin:labsys_report_changelist", query={"state__exact": Report.State.SUBMITTED}),
+        [(report, f"{report.project}, by {report.author}") for report in oldest[:LISTED]],
+    )
+
+
+def _calibrations(user: User) -> Tile:
+    due = visible(user, Instrument).filter(calibration_due())
+    soonest = due.order_by(F("valid_until").asc(nulls_first=True), "code")[:LISTED]
+    return Tile(
+        "Calibrations due",
+        f"within {NOTICE.days} days, or past",
+        "warn",
+        due.count(),
+        reverse("admin:specimens_instrument_changelist", query={"calibration": "due"}),
+        [(instrument, _validity(instrument)) for instrument in soonest],
+    )
+
+
+def _validity(instrument: Instrument) -> str:
+    if instrument.valid_until is None:
+        return "No valid calibration"
+    has_run_out = instrument.valid_until < timezone.localdate()
+    return f"{'Ran out' if has_run_out else 'Runs out'} on {date_format(instrument.valid_until)}"
+
+
+def _first_steps(user: User) -> list[Step]:
+    def step(label: str, why: str, view: str, done: bool) -> Step:
+        return Step(label, why, reverse(f"admin:{view}"), done)
+
+    for_administrators = [
+        step(
+            "Name the lab",
+            "Reports carry its name and address.",
+            "specimens_lab_changelist",
+            bool(Lab.get().name),
+        ),
+        step("Add the people", "Give each a role.", "specimens_user_add", User.objects.count() > 1),
+    ]
+    return [
+        *(for_administrators if user.is_at_least(Role.ADMINISTRATOR) else []),
+        step(
+            "Add a project",
+            "It holds one client's work. Name its members.",
+            "specimens_project_add",
+            Project.objects.exists(),
+        ),
+        step(
+            "Add a material",
+            "The product that you test.",
+            "specimens_material_add",
+            Material.objects.exists(),
+        ),
+        step(
+            "Add your gauges",
+            "With their calibrations. This can wait.",
+            "specimens_instrument_add",
+            Instrument.objects.exists(),
+        ),
+        step(
+            "Register specimens",
+            "Then start their tests, and this page becomes the board.",
+            "register_sets",
+            False,
+        ),
+    ]
+
+
+def _results(request: Request) -> HttpResponse:
+    user = request.user
+    projects = (
+        visible(user, Project)
+        .order_by("code")
+        .annotate(
+            total=Count("specimens"),
+            running=Count("specimens", filter=Q(specimens__creep_test__state=CreepTest.State.RUNNING)),
+        )
+    )
+    reports = visible(user, Report).filter(state=Report.State.APPROVED).select_related("project")
+    specimens = visible(user, Specimen).select_related("set__material", "set__mix", "creep_test")
+    return show(
+        request,
+        "labsys/results.html",
+        "Your results",
+        projects=projects,
+        reports=reports.defer("content").order_by("-approved_at")[: 2 * LISTED],
+        specimens=specimens.order_by("-changed_at", "code")[: 2 * LISTED],
+    )

@@ -1,0 +1,73 @@
+"""One search over whatever has a name, by the same fields as each list's own."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from labsys.models.reports import Report
+from specimens.access import Role, visible
+from specimens.models.instruments import Instrument
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.projects import Project
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services.history import url_of
+from specimens.web.admin import LONGEST_SEARCH
+from specimens.web.pages import Request, page, show
+
+LISTED = 8
+# Each kind, with the field that tells like-named records apart.
+SEARCHED: dict[Any, str] = {
+    Specimen: "project",
+    SpecimenSet: "project",
+    Report: "project",
+    Material: "project",
+    MixDesign: "project",
+    Project: "client",
+    Instrument: "description",
+}
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(max_length=LONGEST_SEARCH, required=False)
+
+
+@page("search/", role=Role.CLIENT)
+def search(request: Request) -> HttpResponse:
+    form = SearchForm(request.GET)
+    words = form.cleaned_data["q"] if form.is_valid() else ""
+    if words and (named := visible(request.user, Specimen).filter(code=words).first()):
+        return redirect(named)
+    groups = [group for model in SEARCHED if words and (group := _group(request, model, words))]
+    return show(request, "labsys/search.html", "Search", form=form, searched=words, groups=groups)
+
+
+def _group(request: Request, model: Any, words: str) -> dict[str, Any] | None:
+    everything, beside = visible(request.user, model), SEARCHED[model]
+    rows, repeats = admin.site.get_model_admin(model).get_search_results(request, everything, words)
+    matches: QuerySet[Any] = everything.filter(pk__in=rows.values("pk")) if repeats else rows
+    if not (total := matches.count()):
+        return None
+    views = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+    first = (matches.select_related("project") if beside == "project" else matches)[:LISTED]
+    return {
+        "label": model._meta.verbose_name_plural,
+        "total": total,
+        "url": reverse(f"{views}_changelist", query={"q": words}),
+        "first": [
+            (record, url_of(record) or reverse(f"{views}_change", args=[record.pk]), _beside(request, record))
+            for record in first
+        ],
+    }
+
+
+def _beside(request: Request, record: Any) -> Any:
+    """A shared material may belong to a project that this person must not learn of."""
+    value, user = getattr(record, SEARCHED[type(record)]), request.user
+    is_foreign = isinstance(value, Project) and not user.is_manager and value.pk not in user.project_ids
+    return "" if is_foreign else value or ""
