@@ -17,7 +17,7 @@ from specimens.models.access_changes import AccessChange
 from specimens.models.base import Record
 from specimens.models.creep import LoadLevel
 from specimens.models.materials import Material
-from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.readings import Amendment
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -37,7 +37,6 @@ RESTS_ON = {
     SpecimenSet: "specimens",
     Material: "sets__specimens",
     MixDesign: "sets__specimens",
-    MixComponent: "mix__sets__specimens",
     LoadLevel: "tests__specimen",
 }
 
