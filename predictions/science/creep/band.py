@@ -57,5 +57,5 @@ def with_edges(horizon: Floats, rise: Floats, half: Floats, witnesses: Floats, n
     lower = np.cumsum(gains - unchecked * gains) - half
     upper = np.cumsum(gains + unchecked * (fastest - gains)) + half
     # Under constant load only the gauge and the room can take a reading below today's.
-    sag = max(half[0], min(np.interp(1, horizon, half), 6 * now.noise[0] + 0.04 * now.size[0]))
+    sag = min(np.interp(1, horizon, half), 6 * now.noise[0] + 0.04 * now.size[0])
     return np.array([np.cumsum(gains), np.maximum(lower, -sag), upper])

@@ -53,6 +53,13 @@ def test_any_forecast_is_finite_rising_in_its_band_and_under_its_bound(any_model
     assert (upper <= (curve.bound or np.inf)).all()
 
 
+@given(m=st.floats(0.001, 2), b=st.floats(0.05, 0.45), day=st.floats(1, 600))
+def test_the_band_of_a_curve_that_never_fell_stays_near_or_above_today(any_model, m, b, day):
+    curve = simulated.curve(m=m, b=b).until(day)
+    ml, lower, _ = lines(any_model, curve, curve.days[-1] * np.geomspace(1, 1e4, 20))
+    assert lower.min() > 0.95 * ml[0]
+
+
 @given(st.lists(wild_curves(), max_size=6))
 def test_it_trains_on_anything(curves):
     curves = [replace(curve, code=str(n), product=str(n % 2)) for n, curve in enumerate(curves)]
