@@ -15,4 +15,5 @@ urlpatterns = [
     path("charts.js", chart_library, name="chart_library"),
     path("admin/", admin.site.urls),
     path("api/v1/", include(router.urls)),
+    path("api/v1/", include("labsys.api_docs")),
 ]

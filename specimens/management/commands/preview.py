@@ -1,9 +1,7 @@
 import csv
 import io
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,11 +11,10 @@ from specimens.management.table_command import TableCommand, explain
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, quoted
 from specimens.tables.grid import Kind
+from specimens.tables.guard import guarded
 from specimens.tables.table import Description
 from specimens.tables.units import split_header
 
-_FORMULA = re.compile(r"'*(?:[=@]|[-+](?![\d.,]*$))")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CHUNK_ROWS = 20_000
 
 
@@ -35,7 +32,7 @@ class Command(TableCommand):
             self.stderr.write(f"{quoted(about.header)}: {about.understood}", style_func=str)
             if about.problem:
                 self.stderr.write(f"{explain(about.problem)}\nThat is shown as it was typed.")
-        self.stdout.write(_csv([[_text(_heading(column)) for column in table.columns]]))
+        self.stdout.write(_csv([[guarded(_heading(column)) for column in table.columns]]))
         for start in range(0, len(table), _CHUNK_ROWS):
             chunk = [_printed(values[start : start + _CHUNK_ROWS]) for values in columns]
             self.stdout.write(_csv(zip(*chunk, strict=True)))
@@ -77,11 +74,4 @@ def _printed(values: np.ndarray) -> list[str]:
     if values.dtype.kind == "M":
         texts = np.datetime_as_string(values, "us").tolist()
         return ["" if text == "NaT" else f"{text.rstrip('0').rstrip('.')}Z" for text in texts]
-    return list(map(_text, values))
-
-
-@lru_cache(maxsize=4096)
-def _text(text: str) -> str:
-    """Text that neither a spreadsheet nor a terminal will act on."""
-    text = _CONTROL.sub(" ", text)
-    return f"'{text}" if _FORMULA.match(text) and text.strip("-") else text
+    return list(map(guarded, values))

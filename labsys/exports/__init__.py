@@ -1,0 +1,1 @@
+"""What each export holds. `specimens.web.sheets` writes it as CSV or xlsx."""

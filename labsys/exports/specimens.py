@@ -1,0 +1,105 @@
+"""Specimens, their results and their readings, with a column for each figure."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from labsys.concerns import BULKY
+from labsys.exports.lists import Columns, at, sheet_of
+from specimens.models.creep import CreepTest
+from specimens.models.results import Measurement
+from specimens.models.specimens import Specimen
+from specimens.web.sheets import CHUNK_ROWS, Sheet
+
+
+def _forecast_is_current(specimen: Specimen) -> bool | None:
+    forecast = getattr(specimen, "forecast", None)
+    return forecast and forecast.data_version == specimen.data_version
+
+
+SPECIMEN: Columns = {
+    "Specimen": at("code"),
+    "Project": at("project__code"),
+    "Set": at("set__code"),
+    "Product": at("set__made_of"),
+    "Family": at("set__material__family"),
+    "Simulated": at("set__simulated"),
+    "Source": at("set__source"),
+    "Cast at": at("set__cast_at"),
+    "Length (mm)": at("length_mm"),
+    "Width (mm)": at("width_mm"),
+    "Diameter (mm)": at("diameter_mm"),
+    "Thickness (mm)": at("thickness_mm"),
+    "Mass (g)": at("mass_g"),
+    "Density (kg/m³)": at("density_kg_m3"),
+    "Creep test": at("creep_test__get_state_display"),
+    "Rig": at("creep_test__rig"),
+    "Stress (kPa)": at("creep_test__stress_kpa"),
+    "Loaded at": at("creep_test__loaded_at"),
+    "X0 (mm)": at("creep_test__x0_mm"),
+    "Readings": at("creep_test__reading_count"),
+    "Last read at": at("creep_test__last_read_at"),
+    "Last reading (mm)": at("creep_test__last_deformation_mm"),
+    "Next reading due": at("creep_test__next_due_at"),
+    "ISO, 10 years (mm)": at("forecast__iso_mm"),
+    "ISO is valid": at("forecast__iso_valid"),
+    "ML, 10 years (mm)": at("forecast__ml_mm"),
+    "ML lower (mm)": at("forecast__ml_lower_mm"),
+    "ML upper (mm)": at("forecast__ml_upper_mm"),
+    "ML is learned": at("forecast__learned"),
+    "Forecast is current": _forecast_is_current,
+}
+RESULT: Columns = {
+    "Specimen": at("specimen__code"),
+    "Set": at("specimen__set__code"),
+    "Product": at("specimen__set__made_of"),
+    "Simulated": at("specimen__set__simulated"),
+    "Property": at("property__name"),
+    "Value": at("value"),
+    "Unit": at("property__unit"),
+    "Is a lower bound": at("lower_bound"),
+    "Flagged": at("flagged"),
+    "Tested at": at("result__tested_at"),
+    "Age (days)": at("age_days"),
+    "Method": at("result__method_name"),
+}
+
+
+def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
+    joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
+    specimens = specimens.prefetch_related(None).select_related(*joined).defer(*BULKY)
+    names = {name for found in specimens.values_list("descriptors", flat=True).iterator() for name in found}
+    descriptors: Columns = {
+        f"{name} (descriptor)" if name in SPECIMEN else name: lambda one, name=name: one.descriptors.get(name)  # type: ignore[misc]
+        for name in sorted(names)
+    }
+    return sheet_of("specimens", specimens, SPECIMEN | descriptors)
+
+
+def results_sheet(measurements: QuerySet[Measurement]) -> Sheet:
+    joined = ["specimen__set__material", "specimen__set__mix", "property", "result"]
+    rows = measurements.select_related(*joined).defer("result__digest", "result__outcome")
+    return sheet_of("results", rows.order_by("specimen__code", "property_id", "pk"), RESULT)
+
+
+def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:
+    """The live readings, as `import_readings` takes them."""
+    tests = tests.filter(reading_count__gt=0).select_related("specimen__set").order_by("specimen__code")
+    tests = tests.prefetch_related("segments")
+    rows = (row for test in tests.iterator(CHUNK_ROWS) for row in _readings_of(test))
+    headings = ["specimen", "observed_at", "elapsed_days", "deformation_mm", "simulated"]
+    return Sheet(name, headings, rows, sum(tests.values_list("reading_count", flat=True)))
+
+
+def _readings_of(test: CreepTest) -> Iterator[tuple[Any, ...]]:
+    code, simulated, zone = test.specimen.code, test.specimen.set.simulated, timezone.get_current_timezone()
+    segments = {segment.pk: segment for segment in test.segments.all()}
+    rows = test.readings.live().order_by("observed_at")
+    read = rows.values_list("observed_at", "value_mm", "from_gauge", "segment")
+    for observed_at, value_mm, from_gauge, segment in read.iterator(CHUNK_ROWS):
+        deformation_mm = segments[segment].deformation_of(value_mm) if from_gauge else value_mm
+        # As text, since a spreadsheet's date has no offset, and so repeats when the clocks go back.
+        when = observed_at.astimezone(zone).isoformat()
+        yield code, when, test.hours_at(observed_at) / 24, deformation_mm, simulated

@@ -1,0 +1,29 @@
+"""A room's climate, and the audit trail."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from specimens.models.climate import ClimateReading
+from specimens.services import audit
+from specimens.web.sheets import CHUNK_ROWS, Sheet
+
+
+def climate_sheet(name: str, readings: QuerySet[ClimateReading]) -> Sheet:
+    rows = readings.filter(voided_at=None).order_by("observed_at")
+    values = rows.values_list("room__name", "observed_at", "temperature_c", "humidity_pct")
+    headings = ["room", "observed_at", "temperature_c", "humidity_pct"]
+    return Sheet(name, headings, values.iterator(CHUNK_ROWS), rows.count())
+
+
+def audit_sheet(trail: audit.Trail) -> Sheet:
+    count = sum(rows.count() for rows in trail.values())
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        for start in range(0, count, CHUNK_ROWS):
+            for change in audit.changes(trail, start, start + CHUNK_ROWS):
+                fields = "; ".join(map(str, change.fields))
+                yield change.when, change.who, change.subject, change.what, fields, change.why
+
+    return Sheet("audit", ["When", "Who", "Record", "What", "Old and new", "Why"], rows(), count)

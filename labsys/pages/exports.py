@@ -1,0 +1,97 @@
+"""Downloads. Each takes the query string of the list that links to it, and so holds what that list shows."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from labsys.exports import lists, specimens, trails
+from labsys.specimen_filters import measurements_asked
+from specimens.access import Role, visible, visible_or_404
+from specimens.models.climate import ClimateReading, Room
+from specimens.models.creep import CreepTest
+from specimens.models.specimens import Specimen
+from specimens.pages.audit import AuditFilter
+from specimens.services import audit
+from specimens.web import sheets
+from specimens.web.pages import Request, View, page
+from specimens.web.sheets import Sheet
+
+
+def export(route: str, role: Role = Role.CLIENT) -> Callable[[Callable[..., Sheet]], View]:
+    def register(make_sheet: Callable[..., Sheet]) -> View:
+        @wraps(make_sheet)
+        def view(request: Request, ending: str, **arguments: Any) -> HttpResponseBase:
+            try:
+                return sheets.send(make_sheet(request, **arguments), ending)
+            except sheets.TooLong as error:
+                messages.error(request, str(error))
+                return redirect("admin:index")
+
+        return page(f"export/{route}.<slug:ending>", role=role)(view)
+
+    return register
+
+
+@export("list/<slug:name>")
+def export_list(request: Request, name: str) -> Sheet:
+    by_name = {model._meta.model_name: one for model, one in admin.site._registry.items()}
+    if not (model_admin := by_name.get(name)):
+        raise Http404
+    records = _listed(request, model_admin)
+    if model_admin.model is Specimen:
+        return specimens.specimens_sheet(records)
+    title = str(model_admin.opts.verbose_name_plural)
+    return lists.sheet_of(title, records, lists.columns_of(request, model_admin))
+
+
+@export("results")
+def export_results(request: Request) -> Sheet:
+    return specimens.results_sheet(measurements_asked(request).filter(specimen__in=_specimen_ids(request)))
+
+
+@export("readings")
+def export_readings(request: Request) -> Sheet:
+    return specimens.readings_sheet("readings", CreepTest.objects.filter(specimen__in=_specimen_ids(request)))
+
+
+@export("specimen/<int:pk>/readings")
+def export_curve(request: Request, pk: int) -> Sheet:
+    test = get_object_or_404(visible(request.user, CreepTest), specimen=pk)
+    return specimens.readings_sheet(f"{test.specimen} readings", CreepTest.objects.filter(pk=test.pk))
+
+
+@export("room/<int:pk>/climate", Role.TECHNICIAN)
+def export_climate(request: Request, pk: int) -> Sheet:
+    room = visible_or_404(request.user, Room, pk)
+    return trails.climate_sheet(f"{room} climate", visible(request.user, ClimateReading).filter(room=room))
+
+
+@export("audit", Role.MANAGER)
+def export_audit(request: Request) -> Sheet:
+    return trails.audit_sheet(AuditFilter(request, audit.of_lab()).narrowed())
+
+
+@export("specimen/<int:pk>/audit", Role.TECHNICIAN)
+def export_specimen_audit(request: Request, pk: int) -> Sheet:
+    trail = audit.of_specimen(request.user, visible_or_404(request.user, Specimen, pk))
+    return trails.audit_sheet(AuditFilter(request, trail).narrowed())
+
+
+def _listed(request: Request, model_admin: Any) -> QuerySet[Any]:
+    if not model_admin.has_view_permission(request):
+        raise PermissionDenied
+    try:
+        return model_admin.get_changelist_instance(request).queryset
+    except IncorrectLookupParameters as error:
+        raise BadRequest("The list has no such filter.") from error
+
+
+def _specimen_ids(request: Request) -> QuerySet[Any]:
+    return _listed(request, admin.site.get_model_admin(Specimen)).order_by().values("pk")

@@ -1,0 +1,35 @@
+"""Making and revoking API tokens."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from specimens.access import Role
+from specimens.services import tokens
+from specimens.web.pages import Menu, Request, page, show
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What will use it", max_length=100, help_text="Such as: logger of rig 4.")
+
+
+@page("tokens/", role=Role.CLIENT, menu=Menu("Set-up", 95, "API tokens"))
+def api_tokens(request: Request) -> HttpResponse:
+    """The key is shown in the answer itself, so that it is never stored, not even in the session."""
+    form, key = TokenForm(request.POST or None), None
+    if form.is_valid():
+        form, key = TokenForm(), tokens.issue(user=request.user, name=form.cleaned_data["name"])
+    listed = tokens.revocable_by(request.user)
+    return show(request, "specimens/tokens.html", "API tokens", form=form, key=key, tokens=listed)
+
+
+@page("tokens/<int:pk>/revoke/", role=Role.CLIENT)
+@require_POST
+def revoke_token(request: Request, pk: int) -> HttpResponse:
+    if tokens.revoke(user=request.user, token_id=pk):
+        messages.success(request, "The token is revoked. Whatever used it is refused from now on.")
+    else:
+        messages.warning(request, "You have no such token. It may have been revoked already.")
+    return redirect("admin:api_tokens")

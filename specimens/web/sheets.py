@@ -1,0 +1,109 @@
+"""Sending rows as CSV or xlsx: text stays text, and numbers keep every digit."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import Any, NamedTuple
+
+from django.http import FileResponse, Http404, StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from xlsxwriter import Workbook
+
+from specimens.tables.guard import guarded
+
+CHUNK_ROWS = 2000
+MAX_XLSX_ROWS = 2**20 - 1
+
+
+class Sheet(NamedTuple):
+    name: str
+    headings: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    row_count: int
+
+
+class TooLong(Exception):
+    pass
+
+
+def send(sheet: Sheet, ending: str) -> StreamingHttpResponse:
+    name = f"{slugify(sheet.name, allow_unicode=True)}-{timezone.localdate()}.{ending}"
+    if ending == "csv":
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return StreamingHttpResponse(_csv(sheet), "text/csv; charset=utf-8", headers=headers)
+    if ending != "xlsx":
+        raise Http404
+    if sheet.row_count > MAX_XLSX_ROWS:
+        raise TooLong(f"These {sheet.row_count:,} rows are more than a worksheet holds. Export them as CSV.")
+    return FileResponse(
+        _workbook(sheet),
+        as_attachment=True,
+        filename=name,
+        content_type="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    )
+
+
+def _csv(sheet: Sheet) -> Iterator[str]:
+    yield "\N{BYTE ORDER MARK}"  # Without it, Excel reads UTF-8 as the local code page.
+    rows = chain([sheet.headings], sheet.rows)
+    while chunk := list(islice(rows, CHUNK_ROWS)):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_csv_cell, row) for row in chunk)
+        yield text.getvalue()
+
+
+def _csv_cell(value: Any) -> Any:
+    if value is None or type(value) in (float, int):
+        return value
+    if isinstance(value, datetime):
+        return timezone.localtime(value).isoformat()
+    return guarded(_words(value))
+
+
+def _words(value: Any) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+class _Whole(float):
+    """XlsxWriter prints 16 digits, and some numbers need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(self)
+
+
+def _workbook(sheet: Sheet) -> Any:
+    """Row by row into a temporary file, which goes when the response closes it."""
+    file = TemporaryFile()  # noqa: SIM115
+    with Workbook(
+        file, {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+    ) as book:
+        cells = book.add_worksheet()
+        as_moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        as_day = book.add_format({"num_format": "yyyy-mm-dd"})
+        cells.set_row(0, None, book.add_format({"bold": True, "text_wrap": True}))
+        cells.set_column(0, len(sheet.headings) - 1, 24)
+        cells.freeze_panes(1, 0)
+        for row, values in enumerate(chain([sheet.headings], sheet.rows)):
+            for column, value in enumerate(values):
+                if type(value) in (float, int):
+                    cells.write_number(row, column, _Whole(value))
+                elif isinstance(value, datetime):
+                    cells.write_datetime(row, column, timezone.localtime(value), as_moment)
+                elif isinstance(value, date):
+                    cells.write_datetime(row, column, value, as_day)
+                elif value not in (None, ""):
+                    _write_text(cells, row, column, _words(value))
+    file.seek(0)
+    return file
+
+
+def _write_text(cells: Any, row: int, column: int, text: str) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, and write it unescaped.
+        cells.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        cells.write_string(row, column, text)
