@@ -24,7 +24,7 @@ class Listed:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return Outcome(**self.result.outcome)
+        return Outcome(**self.result.outcome | {"facts": dict(self.result.outcome["facts"])})
 
     @property
     def name(self) -> str:

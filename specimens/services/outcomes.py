@@ -53,7 +53,8 @@ class Calculator:
         outcome.flags += self.doubts_of(outcome)
         if age_days is not None and age_days < 0:
             outcome.flags.append("The test is dated before the set was cast or made.")
-        result.outcome = asdict(outcome)
+        # As pairs, since PostgreSQL does not keep the order of an object's keys.
+        result.outcome = asdict(outcome) | {"facts": list(outcome.facts.items())}
         return outcome
 
     def doubts_of(self, outcome: Outcome) -> list[str]:
