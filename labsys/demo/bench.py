@@ -132,7 +132,7 @@ def _read(admin: User, test: CreepTest, gauge_mm: dict[float, float]) -> None:
     test.refresh_from_db()
 
 
-def _event(admin: User, test: CreepTest, kind: Kind, day: float, why: str, **details: Any) -> None:
+def _event(admin: User, test: CreepTest, kind: str, day: float, why: str, **details: Any) -> None:
     event = CreepEvent(test=test, kind=kind, happened_at=test.moment_at(24 * day), why=why, **details)
     events.record(user=admin, event=event)
 

@@ -1,6 +1,8 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.db import models
 from django.db.models import QuerySet
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -55,6 +57,8 @@ class CalibrationAdmin(RecordAdmin):
 
     list_display = ["calibrated_on", "instrument", "outcome", "valid_until"]
     list_select_related = ["instrument"]
+    # The browser's own date box, since a typed 03/04 could mean either day.
+    formfield_overrides = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
     when_empty = "Open an instrument to record its calibration."
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:

@@ -2,18 +2,17 @@ from typing import Any
 
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, status
+from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.readings import MAX_BATCH, LoggedSerializer, ReasonSerializer
+from specimens.api.readings import LoggedSerializer, LoggingViewSet, ReasonSerializer
 from specimens.models.climate import ClimateReading, Excursion, Room
 from specimens.services import climate
 from specimens.services.readings import Refused
 from specimens.web.api import (
     Number,
     OffsetDateTime,
-    ReadOnlyViewSet,
     RecordSerializer,
     RecordViewSet,
     ScopedViewSet,
@@ -64,7 +63,7 @@ class RoomViewSet(RecordViewSet):
 
 
 @resource("climate")
-class ClimateViewSet(ReadOnlyViewSet):
+class ClimateViewSet(LoggingViewSet):
     queryset = ClimateReading.objects.prefetch_related("room", "entered_by").order_by(
         "room_id", "observed_at", "pk"
     )
@@ -74,20 +73,13 @@ class ClimateViewSet(ReadOnlyViewSet):
     @extend_schema(request=ClimateEntrySerializer, responses={200: LoggedSerializer, 201: LoggedSerializer})
     def create(self, request: Any) -> Response:
         """Log one reading of a room or a list of them, all or none. A retry stores nothing twice."""
-        many = isinstance(request.data, list)
-        asked = self.validated(
-            ClimateEntrySerializer, **({"many": True, "max_length": MAX_BATCH} if many else {})
-        )
+        entries = [climate.Entry(**one) for one in self.batch(ClimateEntrySerializer)]
         try:
-            logged = climate.log(
-                user=request.user, entries=[climate.Entry(**one) for one in (asked if many else [asked])]
-            )
+            return self.answer(LoggedSerializer(climate.log(user=request.user, entries=entries)))
         except Refused as refused:
-            faults = {position: {name: [message]} for position, name, message, _ in refused.problems}
-            raise serializers.ValidationError(faults if many else faults[0]) from refused
-        return Response(
-            LoggedSerializer(logged).data, status.HTTP_201_CREATED if logged.new_count else status.HTTP_200_OK
-        )
+            raise self.refusal(
+                {one.position: {one.field: [one.message]} for one in refused.problems}
+            ) from refused
 
     @extend_schema(request=ReasonSerializer)
     @action(detail=True, methods=["post"])

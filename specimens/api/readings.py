@@ -96,8 +96,21 @@ def _by_field(refused: readings.Refused, entries: list[readings.Entry]) -> dict[
     }
 
 
+class LoggingViewSet(ReadOnlyViewSet):
+    def batch(self, serializer: type[serializers.Serializer]) -> list[dict[str, Any]]:
+        if isinstance(self.request.data, list):
+            return self.validated(serializer, many=True, max_length=MAX_BATCH)
+        return [self.validated(serializer)]
+
+    def refusal(self, faults: dict[int, dict[str, list[str]]]) -> serializers.ValidationError:
+        return serializers.ValidationError(faults if isinstance(self.request.data, list) else faults[0])
+
+    def answer(self, logged: LoggedSerializer) -> Response:
+        return Response(logged.data, status.HTTP_201_CREATED if logged.data["stored"] else status.HTTP_200_OK)
+
+
 @resource("readings")
-class ReadingViewSet(ReadOnlyViewSet):
+class ReadingViewSet(LoggingViewSet):
     queryset = (
         Reading.objects.select_related("segment", "amendment", "corrects")
         .prefetch_related("test__specimen", "entered_by")
@@ -114,22 +127,12 @@ class ReadingViewSet(ReadOnlyViewSet):
     )
     def create(self, request: Any) -> Response:
         """Log one reading or a list of them, all or none. A retry stores nothing twice."""
-        many = isinstance(request.data, list)
-        asked = (
-            self.validated(EntrySerializer, many=True, max_length=MAX_BATCH)
-            if many
-            else [self.validated(EntrySerializer)]
-        )
-        entries = [readings.Entry(**one) for one in asked]
+        entries = [readings.Entry(**one) for one in self.batch(EntrySerializer)]
         try:
             outcome = readings.log(user=request.user, entries=entries)
         except readings.Refused as refused:
-            faults = _by_field(refused, entries)
-            raise serializers.ValidationError(faults if many else faults[0]) from refused
-        return Response(
-            LoggedReadingsSerializer(outcome).data,
-            status.HTTP_201_CREATED if outcome.new else status.HTTP_200_OK,
-        )
+            raise self.refusal(_by_field(refused, entries)) from refused
+        return self.answer(LoggedReadingsSerializer(outcome))
 
     @extend_schema(request=CorrectionSerializer, responses={201: ReadingSerializer})
     @action(detail=True, methods=["post"])

@@ -4,10 +4,9 @@ from django import forms
 from django.utils import timezone
 
 from specimens.forms.readings import QuestioningForm, ReasonForm
-from specimens.forms.registration import SetsForm
+from specimens.forms.registration import GAUGES, SetsForm
 from specimens.models.creep import LoadLevel
 from specimens.models.events import CreepEvent
-from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import events, sets
@@ -15,7 +14,6 @@ from specimens.web.inputs import GaugeField, MomentField, NumberField
 from specimens.wording import millimetres
 
 Kind = CreepEvent.Kind
-GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)
 OWN_FIELDS = CreepEvent.DETAILS | {
     Kind.LOAD_CHANGE: ("load", "unit", "last_gauge_mm"),
     Kind.UNLOADING: ("last_gauge_mm",),
@@ -29,7 +27,7 @@ class EventForm(QuestioningForm):
     gauge_before_mm = GaugeField(label="Gauge showed before (mm)")
     instrument = forms.ModelChoiceField(GAUGES.filter(in_service=True), required=False, label="New gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
-    gauge_after_mm = GaugeField(label="Gauge shows now (mm)", initial=0)
+    gauge_after_mm = GaugeField(label="Gauge shows now (mm)")
     load = NumberField(label="New load", help_text="All of it, the plate included.")
     unit = SetsForm.base_fields["unit"]
     last_gauge_mm = GaugeField(
@@ -41,7 +39,7 @@ class EventForm(QuestioningForm):
     def __init__(self, *args: Any, kind: Kind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.kind, gauge = kind, self.test.gauge
-        self.initial["direction"] = gauge.direction
+        self.initial = {"direction": gauge.direction} if kind == Kind.SWAP else {"gauge_after_mm": 0}
         self.fields["unit"].label = "Unit"
         last = f"It last showed {millimetres(gauge.last_shown_mm)}."
         self.fields["gauge_before_mm"].help_text = f"{last} If it cannot be read, give that."

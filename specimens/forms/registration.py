@@ -6,6 +6,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from specimens.forms.numbers import NumbersField
+from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
@@ -17,6 +18,7 @@ from specimens.web.forms import ScopedForm
 from specimens.web.inputs import GaugeField, MomentField, NumberField
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
+GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)
 
 
 class SetsForm(ScopedForm, forms.Form):
@@ -69,12 +71,16 @@ class StartForm(ScopedForm, forms.Form):
 
     loaded_at = MomentField(required=False)
     rig = forms.CharField(max_length=30, required=False, widget=forms.TextInput({"size": 5}))
-    instrument = forms.ModelChoiceField(
-        Instrument.objects.filter(kind=Instrument.Kind.GAUGE), required=False, label="Gauge"
-    )
+    room = forms.ModelChoiceField(Room.objects.all(), required=False)
+    instrument = forms.ModelChoiceField(GAUGES.filter(in_service=True), required=False, label="Gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
     zero_mm = GaugeField(label="Gauge unloaded (mm)", initial=0)
     value_mm = GaugeField(label="Gauge at 60 s (mm)", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if Room.objects.count() < 2:
+            del self.fields["room"]
 
     def clean(self) -> None:
         given = self.cleaned_data

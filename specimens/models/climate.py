@@ -54,19 +54,25 @@ class Room(Record):
     def climate(self) -> QuerySet["ClimateReading"]:
         return self.climate_readings.filter(voided_at=None).order_by("observed_at")
 
-    def trace_excursions(self, methods: Iterable["CreepMethod"], since: datetime | None = None) -> None:
-        """Work them out afresh from `since` on, so that a logger's post reads only its own rows."""
-        for quantity in UNITS:
-            rows = self.climate.exclude(**{quantity: None})
-            rows = rows.filter(observed_at__gte=since) if since else rows
-            values = list(rows.values_list("observed_at", quantity))
-            for method in methods:
-                known = self.excursions.filter(method=method, quantity=quantity)
-                begun = self._open_at(known, since) if since else None
-                (
-                    known.filter(starts_at__gte=begun.starts_at if begun else since) if since else known
-                ).delete()
-                Excursion.objects.bulk_create(self._follow(method, quantity, values, begun))
+    def trace_excursions(
+        self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None
+    ) -> None:
+        """Work them out afresh: all, or only around a span in which readings have come or gone."""
+        for quantity, limits in method.climate_limits.items():
+            rows, begun = self.climate.exclude(**{quantity: None}), None
+            stale = self.excursions.filter(method=method, quantity=quantity)
+            if changed:
+                since, until = changed
+                begun = self._open_at(stale, since)
+                # The next reading within the limits ends whatever the change can have begun.
+                if calm := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
+                    rows = rows.filter(observed_at__lte=calm.observed_at)
+                    stale = stale.filter(starts_at__lt=calm.observed_at)
+                rows = rows.filter(observed_at__gte=since)
+                stale = stale.filter(starts_at__gte=begun.starts_at if begun else since)
+            stale.delete()
+            values = rows.values_list("observed_at", quantity).iterator()
+            Excursion.objects.bulk_create(self._follow(method, quantity, values, begun))
 
     def _open_at(self, known: QuerySet["Excursion"], since: datetime) -> "Excursion | None":
         """The excursion that had begun before `since` and not ended, as it stood then."""
@@ -83,7 +89,7 @@ class Room(Record):
         self,
         method: "CreepMethod",
         quantity: str,
-        values: list[tuple[datetime, float]],
+        values: Iterable[tuple[datetime, float]],
         current: "Excursion | None",
     ) -> list["Excursion"]:
         (low, high), found = method.climate_limits[quantity], [current] if current else []

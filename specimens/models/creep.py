@@ -118,7 +118,7 @@ class CreepMethod(Record):
         before = self.history.all()[1:2]
         if not before or before[0].instance.climate_limits != self.climate_limits:
             for room in Room.objects.select_for_update(no_key=True):
-                room.trace_excursions([self])
+                room.trace_excursions(self)
 
 
 class LoadLevel(Record):

@@ -60,7 +60,7 @@ class Instrument(Record):
         PRESS = "press", "Testing machine"
         HOPKINSON_BAR = "hopkinson_bar", "Hopkinson bar"
         PULL_OFF_TESTER = "pull_off_tester", "Pull-off tester"
-        CLIMATE_SENSOR = "climate_sensor"
+        CLIMATE_SENSOR = "climate_sensor", "Climate sensor"
         OTHER = "other"
 
     code = models.CharField(max_length=50, unique=True)

@@ -11,6 +11,7 @@ from specimens.models.base import Moment, Quantity, Record
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
+from specimens.wording import elapsed
 
 # Enough for any gauge, and few enough to hide that 20 − 16.76 is not exactly 3.24 in binary.
 DECIMALS = 9
@@ -134,7 +135,7 @@ class Reading(models.Model):
         """Why it enters no fit; empty under the constant load."""
         test = self.test
         if test.unloaded_at and self.observed_at > test.unloaded_at:
-            return "Recovery"
+            return f"Recovery, {elapsed(self.elapsed_days - test.hours_at(test.unloaded_at) / 24)}"
         return (
             "After the constant load" if self.observed_at > (test.constant_until or self.observed_at) else ""
         )

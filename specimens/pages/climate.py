@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils import timezone
@@ -40,6 +41,9 @@ def room_page(request: Request, pk: int) -> HttpResponse:
             climate.log(user=request.user, entries=[form.entry(room)])
             messages.success(request, "The climate is logged.")
             return redirect(room)
+    readings = room.climate_readings.prefetch_related("entered_by", "voided_by").order_by(
+        "-observed_at", "-pk"
+    )
     excursions = room.excursions.filter(method__in=_methods_in(room)).select_related("method")
     return show(
         request,
@@ -48,9 +52,7 @@ def room_page(request: Request, pk: int) -> HttpResponse:
         room=room,
         form=form,
         days_drawn=DRAWN.days,
-        readings=room.climate_readings.prefetch_related("entered_by", "voided_by").order_by("-observed_at")[
-            :LATEST
-        ],
+        sheet=Paginator(readings, LATEST).get_page(request.GET.get("page")),
         excursions=excursions.order_by("-starts_at")[:LATEST],
         unplaced=climate.tests_without_room(request.user).count(),
     )

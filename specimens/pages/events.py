@@ -48,7 +48,12 @@ def test_events(request: Request, specimen: Specimen) -> Context:
     past = list(test.events.select_related("entered_by", "instrument", "load_level").reverse())
     if not (past or request.user.is_technician):
         return None
-    actions = [(kind, label) for kind, (label, _) in ACTIONS.items()]
+    done = {
+        Kind.UNLOADING: test.unloaded_at,
+        Kind.COLLAPSE: test.state == "collapsed",
+        Kind.END: test.ended_at,
+    }
+    actions = [(kind, label) for kind, (label, _) in ACTIONS.items() if not done.get(kind)]
     return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}
 
 

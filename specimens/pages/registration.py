@@ -77,6 +77,10 @@ def start_tests(request: Request, pk: int) -> HttpResponse:
             transaction.set_rollback(failed)
         if not failed:
             messages.success(request, f"Started {len(started)} of {len(rows)} tests.")
+            for test, form in started:
+                gauge = form.cleaned_data["instrument"]
+                if gauge and (fault := gauge.calibration_fault(test.loaded_at)):
+                    messages.warning(request, fault)
             return redirect(specimen_set)
     return show(
         request, "specimens/start.html", f"Start the tests of {specimen_set}", rows=rows, back=specimen_set
@@ -85,7 +89,7 @@ def start_tests(request: Request, pk: int) -> HttpResponse:
 
 def _start(request: Request, test: CreepTest, form: StartForm) -> None:
     given = form.cleaned_data
-    test.rig = given["rig"]
+    test.rig, test.room = given["rig"], given.get("room") or test.room
     with errors_on(form, {"observed_at": "value_mm"}):
         sets.start(
             user=request.user,

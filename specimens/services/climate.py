@@ -63,7 +63,8 @@ def log(*, user: User, entries: Sequence[Entry]) -> Logged:
     for position, entry in enumerate(entries):
         batches[entry.room].append((position, entry))
     rooms = {room.name: room for room in Room.objects.select_for_update(no_key=True)}
-    new, problems = {}, []
+    new: dict[Room, list[Entry]] = {}
+    problems: list[Problem] = []
     for name, batch in batches.items():
         if name in rooms:
             new[rooms[name]] = _sort_out(rooms[name], batch, problems)
@@ -76,7 +77,7 @@ def log(*, user: User, entries: Sequence[Entry]) -> Logged:
         if fresh:
             rows = ((room.pk, bulk.stamp(entry.observed_at), *entry[2:], *entered) for entry in fresh)
             bulk.insert(ClimateReading, COLUMNS, rows)
-            _changed(room, since=min(entry.observed_at.astimezone(UTC) for entry in fresh))
+            _changed(room, [entry.observed_at.astimezone(UTC) for entry in fresh])
     stored = sum(map(len, new.values()))
     return Logged(stored, len(entries) - stored)
 
@@ -90,7 +91,7 @@ def void(*, user: User, reading: ClimateReading, reason: str) -> None:
     voided = {"voided_at": timezone.now(), "voided_by": user, "void_reason": reason.strip()}
     if not room.climate.filter(pk=reading.pk).update(**voided):
         raise records.Conflict("This reading has been voided already.")
-    _changed(room, since=reading.observed_at)
+    _changed(room, [reading.observed_at])
 
 
 def tests_without_room(user: User) -> QuerySet[CreepTest]:
@@ -163,6 +164,7 @@ def _value_fault(entry: Entry) -> tuple[str, str] | None:
     return None
 
 
-def _changed(room: Room, since: datetime) -> None:
-    room.trace_excursions(list(CreepMethod.objects.all()) or [CreepMethod.default()], since)
+def _changed(room: Room, times: list[datetime]) -> None:
+    for method in CreepMethod.objects.all() or [CreepMethod.default()]:
+        room.trace_excursions(method, (min(times), max(times)))
     Room.objects.filter(pk=room.pk).update(last_read_at=room.climate.reverse().values("observed_at")[:1])

@@ -71,4 +71,5 @@ def _doubt_off_constant_load(test: CreepTest, when: datetime, deformation_mm: fl
 
 
 def _compared(deformation_mm: float, change: str, last: Reading) -> str:
-    return f"{millimetres(deformation_mm)} mm is {change} the last {millimetres(last.deformation_mm)} mm."
+    new, old = millimetres(deformation_mm), millimetres(last.deformation_mm)
+    return f"A deformation of {new} mm is {change} the last {old} mm."

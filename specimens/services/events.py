@@ -2,7 +2,7 @@
 so one that is entered late has the same effect as one entered at once."""
 
 from datetime import timedelta
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -154,8 +154,7 @@ def _set_gauges(user: User, test: CreepTest, reason: str) -> None:
             vars(segment).update(setting)
             records.save(user=user, record=segment, reason=reason)
         chain.append(segment)
-    for segment, following in pairwise([*chain, None]):
-        assert segment is not None
+    for segment, following in zip_longest(chain, chain[1:]):
         own = Q(observed_at__gt=segment.starts_at) if segment.starts_at else Q()
         own &= Q(observed_at__lte=following.starts_at) if following else Q()
         test.readings.filter(own).exclude(segment=segment).update(segment=segment)

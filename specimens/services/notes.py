@@ -5,6 +5,7 @@ from pathlib import PurePath
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import require_write
@@ -29,9 +30,8 @@ def add(*, user: User, specimen: Specimen, text: str = "", photo: File | None = 
         raise ValidationError({"photo": fault})
     Specimen.objects.select_for_update(no_key=True).get(pk=specimen.pk)
     recent = specimen.notes.filter(entered_at__gt=timezone.now() - DOUBLE_TAP, withdrawn=False)
-    if twin := recent.filter(
-        entered_by=user, text=note.text, photo__size=photo.size if photo else None
-    ).first():
+    same_photo = Q(photo__size=photo.size) if photo else Q(photo=None)
+    if twin := recent.filter(same_photo, entered_by=user, text=note.text).first():
         return twin
     if photo:
         note.photo = files.store(user=user, project=specimen.project, file=photo)

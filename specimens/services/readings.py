@@ -123,6 +123,8 @@ def void(*, user: User, reading: Reading, reason: str) -> None:
 def now_or_just_logged(test: CreepTest, gauge_mm: float) -> datetime:
     """The time for a value that is given none. A repeat gets that of the first, and so is passed over."""
     now = timezone.now().replace(microsecond=0)
+    if test.events.filter(happened_at=now).exists():
+        now += timedelta(seconds=1)  # At its very moment, it would count as read before the event.
     same = test.readings.live().filter(observed_at__gte=now - DOUBLE_TAP, value_mm=gauge_mm, from_gauge=True)
     return same.values_list("observed_at", flat=True).first() or now
 

@@ -122,7 +122,7 @@ def test_tests_that_were_started_before_the_room_was_added_can_be_placed_in_it(
     assert list(CreepTest.objects.filter(room=room)) == [mine]
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=30)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(
     st.lists(st.tuples(st.sampled_from([18, 20, 23, 26, 28]), st.integers(0, 3), st.booleans()), max_size=10)
 )
@@ -142,6 +142,6 @@ def test_batches_and_voids_in_any_order_give_the_excursions_of_a_fresh_look(mana
     found = room.excursions.order_by("starts_at").values_list("starts_at", "ends_at", "peak", "too_high")
     kept_up = list(found.all())
 
-    room.trace_excursions([CreepMethod.default()])
+    room.trace_excursions(CreepMethod.default())
 
     assert kept_up == list(found.all())

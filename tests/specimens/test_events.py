@@ -1,5 +1,9 @@
+from datetime import timedelta
+
 import pytest
+import time_machine
 from django.urls import reverse
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -9,9 +13,10 @@ from specimens.models.events import CreepEvent
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.pages.conditions import conditions
-from specimens.services import events, readings, records
+from specimens.services import events, readings, records, sets
+from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
-from tests.making import make_test
+from tests.making import DEFORMATIONS, MADE_UP_CURVE, log, make_set, make_test
 
 
 @pytest.fixture
@@ -102,6 +107,14 @@ def test_a_double_tap_records_one_event(project, happen):
     for _ in range(2):
         assert happen(test, "rezero", gauge_before_mm="5.43", gauge_after_mm="0").status_code == 302
     assert (test.events.count(), test.segments.count()) == (1, 2)
+
+
+@time_machine.travel(timezone.now(), tick=False)
+def test_a_reading_straight_after_an_event_comes_after_it(project, post, happen):
+    test = make_test(project, curve={120: 5.43})
+    happen(test, "rezero", gauge_before_mm="5.43", gauge_after_mm="0")
+    post("log_reading", [test.specimen_id], test, value_mm="0.01")
+    assert deformations(test) == [5.43, 5.44]
 
 
 def test_a_setting_that_would_pass_the_thickness_is_refused(project, happen, read):
@@ -245,3 +258,16 @@ def test_the_order_of_entry_makes_no_difference(manager, project, order):
     for place in order:
         steps[place]()
     assert deformations(test) == [1, 1.5, 1.8, 2.0]
+
+
+def test_a_collapse_makes_no_jump_in_the_mean_of_its_set(manager, project, happen):
+    replicates, loaded_at = make_set(project, "ABC"), timezone.now() - timedelta(days=130)
+    for specimen, scale in zip(replicates.specimens.all(), (1, 1, 3), strict=True):
+        test = sets.start(user=manager, test=specimen.creep_test, loaded_at=loaded_at)
+        log(test, {day: scale * mm for day, mm in MADE_UP_CURVE.items() if scale == 1 or day < 50})
+
+    happen(test, "collapse", 50)
+
+    mean = result_of(replicates).mean
+    assert list(mean.used) == ["A", "B"]
+    assert list(mean.deformation_mm[-13:]) == pytest.approx(DEFORMATIONS)

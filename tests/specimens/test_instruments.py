@@ -4,11 +4,12 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from specimens.models.climate import Room
 from specimens.models.instruments import Calibration, Instrument, calibration_due, calibration_expired
 from specimens.models.readings import GaugeSegment
 from specimens.pages.conditions import conditions
 from specimens.services import records
-from tests.making import make_test
+from tests.making import make_set, make_test
 
 
 def day(offset):
@@ -67,7 +68,7 @@ def test_an_expired_gauge_is_flagged_wherever_it_is_read(web, api, technician, p
     calibrate(-200, -100)
     test = make_test(project, curve={7: 3}, gauge=GaugeSegment(instrument=gauge))
     browser = web(technician)
-    assert "G1 not calibrated" in browser.get("/admin/round/").text
+    assert "Not calibrated" in browser.get("/admin/round/").text
     page = browser.get(test.get_absolute_url()).text
     assert "The calibration of G1 ran out" in page
     assert "Gauge not calibrated" not in page
@@ -110,3 +111,22 @@ def test_a_failed_calibration_lists_the_use_since_the_last_good_one(
     calibrate(-5, 360)
     assert listed(technician) == ["MINE", "3.04"]
     assert listed(technician, calibration=Calibration.objects.get(outcome="failed").pk) == ["MINE", "3.02"]
+
+
+def test_starting_a_test_takes_its_room_and_flags_its_gauge(web, technician, manager, project, gauge):
+    rooms = [records.save(user=manager, record=Room(name=name)) for name in "AB"]
+    planned = make_set(project)
+    test = planned.specimens.get().creep_test
+    row = {
+        "loaded_at": timezone.now().isoformat(),
+        "room": rooms[1].pk,
+        "instrument": gauge.pk,
+        "direction": 1,
+        "zero_mm": 0,
+    }
+
+    data = {f"{test.pk}-{name}": value for name, value in row.items()}
+    page = web(technician).post(reverse("admin:start_tests", args=[planned.pk]), data, follow=True)
+
+    assert "G1 has no calibration on record" in page.text
+    assert rooms[1].tests.get() == test
