@@ -36,7 +36,7 @@ def due_list(request: Request) -> HttpResponse:
     sheet = Paginator(rows, 100).get_page(request.GET.get("page"))
     labels = {key: kind.label for key, kind in all_kinds().items()}
     for task in sheet:
-        task["what"] = labels.get(task["what"], task["what"])
+        task["label"] = labels.get(task["what"])
     return show(
         request,
         "specimens/due.html",
@@ -63,6 +63,7 @@ def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
             "opens",
             "due",
             code=F("specimen__code"),
+            set=F("specimen__set"),
             project=F("specimen__project__code"),
             overdue=ExpressionWrapper(overdue, BooleanField()),
         )
