@@ -53,10 +53,10 @@ class LabSite(admin.AdminSite):
     def _menu(self, request: Any) -> list[tuple[str, list[tuple[str, str]]]]:
         names = {page.menu: name for name, page in PAGES.items() if request.user.is_at_least(page.role)}
         for model, model_admin in self._registry.items():
-            if model_admin.has_view_permission(request):
-                names[getattr(model_admin, "menu", None)] = (
-                    f"{model._meta.app_label}_{model._meta.model_name}_changelist"
-                )
+            item = getattr(model_admin, "menu", None)
+            is_clutter = item and item.group == "Set-up" and not request.user.is_technician
+            if model_admin.has_view_permission(request) and not is_clutter:
+                names[item] = f"{model._meta.app_label}_{model._meta.model_name}_changelist"
         links = [(item, reverse(f"admin:{names[item]}")) for item in sorted(filter(None, names))]
         groups = [
             (group, [(item.label, url) for item, url in links if item.group == group])

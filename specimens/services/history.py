@@ -106,7 +106,8 @@ def name_of(record: models.Model) -> str:
     kind, name = str(record._meta.verbose_name), ""
     with suppress(ObjectDoesNotExist):  # A deleted record may be named after another deleted one.
         name = str(record)
-    return name if name.lower().startswith(kind.lower()) else f"{kind} {name}".strip()
+    says_kind = name.lower().startswith((kind.lower(), f"{kind.split()[-1]} of "))
+    return name if says_kind else f"{kind} {name}".strip()
 
 
 def url_of(record: Any) -> str:
