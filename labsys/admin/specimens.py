@@ -116,7 +116,7 @@ class SpecimenAdmin(RegisteredAdmin):
     @admin.display(ordering="next_due")
     def next_due(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
-        windows = [
+        windows: list[Any] = [
             (one.opens_at, one.due_at, one.closes_at)
             for one in specimen.planned_tests.all()
             if one.due_at and not one.done

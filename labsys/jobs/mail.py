@@ -2,6 +2,7 @@
 
 from datetime import time
 from smtplib import SMTPException
+from typing import Any
 
 from django.conf import settings
 from django.core.mail import send_mail
@@ -50,7 +51,7 @@ def send_all(lease: Lease) -> None:
 
 def _mail_for(reader: User) -> tuple[str, str] | None:
     """The subject holds only counts: nothing that anyone typed goes into a header."""
-    parts = []
+    parts: list[dict[str, Any]] = []
     for concern in (OVERDUE, OUT_OF_LIMIT):
         specimens = concern.specimens(reader)
         if total := specimens.count():

@@ -6,8 +6,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys import demo
 from specimens.models.people import User
 from specimens.models.projects import Lab
+from specimens.models.specimens import Specimen
 from specimens.services import audit, people, readings, records
 from specimens.services.history import FieldChange
 from tests.making import make_set, make_test
@@ -67,10 +69,23 @@ def test_a_specimens_audit_holds_all_that_leads_to_it_and_nothing_of_its_sibling
     assert reasons(sibling.set.specimens.first()) == ["load"]
 
 
+def test_every_kind_of_record_in_the_demo_can_be_read(web, administrator):
+    demo.load(administrator)
+    client = web(administrator)
+    for name, kind in audit.kinds().items():
+        assert bool(client.get(LAB, {"kind": name}).context["changes"]) == kind.rows().exists()
+
+    for model, lookup in {"creepevent": "creep_test__events", "result": "results", "note": "notes"}.items():
+        specimen = Specimen.objects.filter(**{f"{lookup}__isnull": False})[0]
+        changes = client.get(audit_url(specimen), {"kind": model}).context["changes"]
+        assert changes
+        assert all(specimen.code in change.subject for change in changes)
+
+
 def test_deleted_records_stay_in_the_labs_audit(web, manager, project):
     specimen = make_set(project).specimens.get()
     records.delete(user=manager, record=specimen.creep_test)
-    specimen = type(specimen).objects.get()
+    specimen = Specimen.objects.get()
     assert web(manager).get(audit_url(specimen)).context["changes"][0].what == "Deleted"
     records.delete(user=manager, record=specimen, reason="Twice")
 
