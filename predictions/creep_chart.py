@@ -1,104 +1,203 @@
-"""A specimen's readings with both forecasts."""
+"""A specimen's readings with its forecasts, and with what happened to its test."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
+from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from specimens import charts
-from specimens.charts import Spec, quantity
+from specimens.charts import Key, Spec, quantity
+from specimens.models.creep import CreepTest
+from specimens.services.climate import excursions_of
 
-READINGS, ISO, THICKNESS = "Readings", "ISO (Findley)", "Thickness"
-SOLID, DASHED, DOTTED = [1, 0], [8, 4], [2, 3]
+Columns = Mapping[str, Sequence[Any]]
+
+READINGS, FELL, OFF_LOAD = "Readings", "Readings that fell", "Recovery or other load"
+KEYS = {
+    "iso": Key(charts.ORANGE, dash=(8, 4)),
+    "ml": Key(charts.BLUE),
+    "last": Key(charts.GREY, dash=(2, 3)),
+    "knn": Key(charts.PURPLE, dash=(4, 2)),
+    "tree": Key(charts.YELLOW, dash=(1, 2)),
+    "network": Key(charts.SKY, dash=(14, 3)),
+    READINGS: Key(charts.GREEN, "circle"),
+    FELL: Key(charts.RED, "triangle-down"),
+    OFF_LOAD: Key(charts.PURPLE, "diamond"),
+}
+BAND = Key(charts.BLUE, "area", opacity=0.25)
 ZOOM = {"name": "zoom", "select": {"type": "interval", "zoom": "wheel![event.shiftKey]"}, "bind": "scales"}
-DAY_AND_VALUE = [quantity("day", "Day", format=",.4~f"), quantity("mm", "mm", format=".3~f")]
+DAY = quantity("day", "Day", format=",.4~f")
+TOOLTIP = [{"field": "series", "title": "What"}, DAY, quantity("mm", "mm", format=".3~f")]
 
 
-def creep_chart(forecast: Forecast, *, log_time: bool = True, years: float = 50) -> Spec:
-    """Up to `years`, and in any case a little beyond the last reading."""
+class Drawing:
+    """Layers of deformation against days, with a legend of just those that were drawn."""
+
+    def __init__(self) -> None:
+        self.layers: list[Spec] = []
+        self.keys: dict[str, Key] = {}
+
+    def draw(
+        self, series: str, key: Key, days: Sequence[Any], values_mm: Sequence[Any], **options: Any
+    ) -> None:
+        if any(value is not None for value in values_mm):
+            data = charts.rows({"day": days, "mm": values_mm}, series=series)
+            hoverable = {"point": {"opacity": 0, "size": 150}} if key.shape == "line" else {}
+            self._add(series, key, key.layer(data, {"tooltip": TOOLTIP}, **hoverable, **options))
+
+    def methods(self, points: Columns, names: Sequence[str]) -> None:
+        for name in names:
+            self.draw(METHODS[name], KEYS[name], points["elapsed_days"], points[name])
+
+    def band(self, series: str, key: Key, points: Columns) -> None:
+        columns = {"day": points["elapsed_days"], "mm": points["ml_lower"], "upper": points["ml_upper"]}
+        self._add(series, key, key.layer(charts.rows(columns), {"y2": {"field": "upper"}}))
+
+    def spans(self, series: str, colour: str, spans: Sequence[tuple[float, float, str]]) -> None:
+        """Stretches of time. The outline keeps one of a few hours visible among decades."""
+        if spans:
+            key, data = (
+                Key(colour, "area", opacity=0.3),
+                [dict(zip(("day", "end", "note"), one, strict=True)) for one in spans],
+            )
+            encoding = {"x2": {"field": "end"}, "y": None, "tooltip": {"field": "note"}}
+            self._add(series, key, key.layer({"values": data}, encoding, type="rect", stroke=colour))
+
+    def moments(self, moments: Sequence[tuple[float, str]], *, after: bool = False) -> None:
+        """Labelled upright lines. A label stands before its line, or `after` it."""
+        if moments:
+            data = {"values": [{"day": day, "note": note} for day, note in moments]}
+            style = {"clip": True, "color": charts.GREY}
+            rule = {"y": None, "tooltip": [{"field": "note", "title": "What"}, DAY]}
+            label = {
+                "type": "text",
+                "angle": 270,
+                "align": "right",
+                "dy": 8 if after else -7,
+                "clip": True,
+                "limit": 200,
+            }
+            self.layers += [
+                {"data": data, "mark": {"type": "rule", **style}, "encoding": rule},
+                {
+                    "data": data,
+                    "mark": label,
+                    "encoding": {"y": {"value": 4}, "text": {"field": "note"}},
+                },
+            ]
+
+    def chart(self, description: str, days: list[float], range_mm: list[float], log_time: bool) -> Spec:
+        x_scale = {"type": "log" if log_time else "linear", "domain": days, "nice": False}
+        return charts.chart(
+            description,
+            height=360,
+            layer=[{**charts.legend(self.keys), "params": [ZOOM]}, *self.layers],
+            encoding={
+                "x": quantity(
+                    "day", "Days under load", scale=x_scale, axis={"format": ",~g", "tickCount": 8}
+                ),
+                "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
+            },
+        )
+
+    def _add(self, series: str, key: Key, layer: Spec) -> None:
+        self.keys[series] = key
+        self.layers.append(layer)
+
+
+def creep_chart(
+    forecast: Forecast, *, log_time: bool = True, years: float = 50, paper: Columns | None = None
+) -> Spec:
+    """Up to `years`, and in any case a little beyond the last reading. `paper` holds its models' curves."""
     days = [day for day in forecast.drawn["days"] if day > 0] or [1]
     span = [days[0] * 0.8 if log_time else 0, max(days[-1] * 1.25, years * DAYS_PER_YEAR)]
-    ml = "ML forecast, 90 % band" if forecast.learned else "Trend (not learned), wide band"
-    series = {READINGS: (charts.GREEN, SOLID), ISO: (charts.ORANGE, DASHED), ml: (charts.BLUE, SOLID)}
-    layers = [*_forecasts(forecast, ml), _readings(forecast, log_time)] if forecast.points else []
-    if thickness_mm := forecast.curve["thickness"]:
-        series[THICKNESS] = (charts.GREY, DOTTED)
-        layers.append(_line({"day": [span[0], span[1]], "mm": [thickness_mm] * 2}, THICKNESS))
-    colours, dashes = zip(*series.values(), strict=True)
-    x_scale = {"type": "log" if log_time else "linear", "domain": span, "nice": False}
-    legend = {"symbolType": "stroke", "symbolStrokeWidth": 3, "symbolSize": 500, "symbolOpacity": 1}
-    return charts.chart(
-        "Deformation against time: the readings, the ISO forecast, and the ML forecast with its band",
-        height=360,
-        layer=layers,
-        encoding={
-            "x": quantity("day", "Days under load", scale=x_scale, axis={"format": ",~g", "tickCount": 8}),
-            "y": quantity("mm", "Deformation (mm)", scale={"domain": _range_mm(forecast, span[1])}),
-            "color": {
-                "field": "series",
-                "scale": {"domain": list(series), "range": colours},
-                "legend": legend,
-            },
-            "strokeDash": {"field": "series", "scale": {"domain": list(series), "range": dashes}},
-        },
+    range_mm, drawing = _range_mm(forecast, span[1]), Drawing()
+    _circumstances(drawing, forecast.specimen.creep_test, span[0])
+    if forecast.points:
+        _ml(drawing, forecast, span[1])
+        drawing.methods(forecast.points, ["iso"])
+    if paper:
+        drawing.methods(paper, [name for name in PAPER_MODELS if name in paper])
+    for name, key, level_mm in (
+        ("Deformation limit", Key(charts.RED, dash=(12, 4)), forecast.deformation_limit_mm),
+        ("Thickness", Key(charts.GREY, dash=(2, 3)), forecast.curve["thickness"]),
+    ):
+        if level_mm and level_mm <= range_mm[1]:
+            drawing.draw(f"{name}, {round(level_mm, 2):g} mm", key, span, [level_mm] * 2)
+    _readings(drawing, forecast.drawn, log_time)
+    description = (
+        "Deformation against time: the readings, the ISO forecast, and the ML forecast with its band"
+    )
+    return drawing.chart(description, span, range_mm, log_time)
+
+
+def as_of_chart(study: Mapping[str, Any]) -> Spec:
+    known, later, points, drawing = study["known"], study["later"], study["points"], Drawing()
+    drawing.band("90 % band", BAND, points)
+    drawing.methods(points, list(METHODS))
+    drawing.moments([(known["elapsed_days"][-1], "Last reading known")])
+    drawing.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])
+    drawing.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later["mm"])
+    # A method that is far off leaves the chart, and flattens nothing else.
+    measured = [*known["mm"], *later["mm"], *points["ml_lower"], *points["ml_upper"]]
+    low, high = min(measured), max(measured)
+    margin = 0.6 * (high - low) or 1
+    return drawing.chart(
+        "What each method would have said, against the readings that followed",
+        [0, 1.03 * later["elapsed_days"][-1]],
+        [max(low - margin, min(low, 0)), high + margin],
+        log_time=False,
     )
 
 
-def _line(columns: dict[str, list[float]], series: str) -> Spec:
-    return {
-        "data": charts.rows(columns, series=series),
-        "mark": {"type": "line", "clip": True, "strokeWidth": 2, "point": {"opacity": 0, "size": 150}},
-        "encoding": {"tooltip": [{"field": "series", "title": "Line"}, *DAY_AND_VALUE]},
-    }
+def _circumstances(drawing: Drawing, test: CreepTest, first_day: float) -> None:
+    def day_of(moment: Any) -> float:
+        return max(test.hours_at(moment) / 24, first_day)
+
+    spells = [(day_of(spell.start), day_of(spell.end), str(spell)) for spell in excursions_of(test)]
+    drawing.spans("Climate out of limits", charts.YELLOW, spells)
+    events = test.events.filter(undone=False)
+    drawing.moments([(day_of(event.happened_at), event.get_kind_display()) for event in events])
 
 
-def _forecasts(forecast: Forecast, ml: str) -> list[Spec]:
-    points, last_day, last_mm = forecast.points, forecast.curve["days"][-1], forecast.curve["values"][-1]
-    start = int(np.searchsorted(points["elapsed_days"], last_day, side="right"))
-    days = [last_day, *points["elapsed_days"][start:]]
-    middle, lower, upper = (
-        [min(last_mm, *points[name][start : start + 1], np.inf), *points[name][start:]]
-        for name in ("ml", "ml_lower", "ml_upper")
-    )
-    band = {
-        "data": charts.rows({"day": days, "mm": lower, "upper": upper}, series=ml),
-        "mark": {"type": "area", "clip": True, "opacity": 0.18},
-        "encoding": {"y2": {"field": "upper"}, "strokeDash": None},
-        "params": [ZOOM],
-    }
-    iso = _line({"day": points["elapsed_days"], "mm": points["iso"]}, ISO)
-    return [band, iso, _line({"day": days, "mm": middle}, ml)]
-
-
-def _readings(forecast: Forecast, log_time: bool) -> Spec:
-    notes = {"": "circle", "fell": "triangle-down", "after the constant load": "diamond"}
-    drawn = forecast.drawn
-    values = [
-        {
-            "day": day,
-            "mm": mm,
-            "series": READINGS,
-            "note": "fell" if fell else "" if constant else list(notes)[2],
-        }
-        for day, mm, constant, fell in zip(
-            drawn["days"], drawn["mm"], drawn["constant"], drawn["fell"], strict=True
+def _ml(drawing: Drawing, forecast: Forecast, last_day: float) -> None:
+    """From the last reading on: solid as far as the model has been checked, and fainter beyond."""
+    today = forecast.curve["days"][-1]
+    checked = max(today, forecast.checked_until_days or 0)
+    name = METHODS["ml"] if forecast.learned else "Trend (not learned)"
+    band = "Approximate band" if forecast.approximate else "90 % band"
+    if checked > today:
+        points = _between(forecast.points, today, checked)
+        drawing.band(band, BAND, points)
+        drawing.draw(name, KEYS["ml"], points["elapsed_days"], points["ml"])
+    if checked < last_day:
+        drawing.moments([(checked, f"Checked to day {checked:,.0f}")], after=True)
+        points = _between(forecast.points, checked, forecast.points["elapsed_days"][-1])
+        drawing.band(f"{band}, unchecked", Key(charts.BLUE, "area", opacity=0.11), points)
+        drawing.draw(
+            f"{name}, unchecked", Key(charts.BLUE, dash=(3, 3)), points["elapsed_days"], points["ml"]
         )
-        if day > 0 or not log_time
-    ]
-    shapes = {"domain": list(notes), "range": list(notes.values())}
-    return {
-        "data": {"values": values},
-        "mark": {
-            "type": "point",
-            "filled": True,
-            "clip": True,
-            "opacity": 1,
-            "size": 60 if len(values) < 100 else 14,
-        },
-        "encoding": {
-            "shape": {"field": "note", "scale": shapes, "legend": None},
-            "strokeDash": None,
-            "tooltip": [*DAY_AND_VALUE, {"field": "note", "title": "Note"}],
-        },
+
+
+def _between(points: Columns, start: float, end: float) -> Columns:
+    grid = points["elapsed_days"]
+    days = [start, *(day for day in grid if start < day < end), end]
+    lines = {
+        name: np.interp(np.log(days), np.log(grid), points[name]).round(6).tolist()
+        for name in ("ml", "ml_lower", "ml_upper")
     }
+    return {"elapsed_days": days, **lines}
+
+
+def _readings(drawing: Drawing, drawn: Columns, log_time: bool) -> None:
+    days, values_mm = np.array(drawn["days"]), np.array(drawn["mm"])
+    series = np.where(drawn["fell"], FELL, np.where(drawn["constant"], READINGS, OFF_LOAD))
+    for name in (READINGS, FELL, OFF_LOAD):
+        shown = (series == name) & ((days > 0) | (not log_time))
+        size = 70 if shown.sum() < 100 else 14
+        drawing.draw(name, KEYS[name], days[shown].tolist(), values_mm[shown].tolist(), size=size)
 
 
 def _range_mm(forecast: Forecast, last_day: float) -> list[float]:
@@ -107,5 +206,7 @@ def _range_mm(forecast: Forecast, last_day: float) -> list[float]:
     values = [0, *forecast.drawn["mm"], *(row["ml_upper"] or 0 for row in in_view)]
     iso_mm = max((row["iso"] or 0 for row in in_view), default=0)
     thickness_mm = forecast.curve["thickness"] or 0
-    top = max(*values, min(iso_mm, 1.15 * thickness_mm or 3 * max(values)))
+    top = max(
+        *values, min(iso_mm, 1.15 * thickness_mm or 3 * max(values)), forecast.deformation_limit_mm or 0
+    )
     return [min(values), 1.04 * (max(top, thickness_mm) if top > thickness_mm / 2 else top) or 1]

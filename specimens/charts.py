@@ -82,7 +82,7 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
         "strokeDash": [list(key.dash) for key in keys.values()],
         "opacity": [key.opacity for key in keys.values()],
     }
-    options = {"title": None, "columns": columns, "symbolStrokeWidth": 2, "rowPadding": 0}
+    options = {"title": None, "columns": columns, "symbolStrokeWidth": 2, "clipHeight": 14}
     return {
         "data": {"values": []},
         "mark": "point",
@@ -90,7 +90,7 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
             channel: {
                 "field": "key",
                 "type": "ordinal",
-                "scale": {"domain": list(keys), "range": values},
+                "scale": {"type": "ordinal", "domain": list(keys), "range": values},
                 "legend": options,
             }
             for channel, values in channels.items()

@@ -3,11 +3,12 @@
 from http import HTTPStatus
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
-from predictions.jobs.creep import FORECAST
+from predictions.jobs.creep import FORECAST, THE_MODEL, TRAIN
 from specimens.access import Role, visible
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
@@ -47,7 +48,10 @@ def _specimen(request: Request, pk: int) -> Specimen:
 
 def _stamp(request: Request, pk: int) -> str:
     """Changes whenever the page should. It is read before the panels, so it is never newer than they."""
-    versions: Any = visible(request.user, Specimen).values_list("data_version", "forecast__computed_at")
-    version, computed_at = get_object_or_404(versions, pk=pk)
-    failures = Job.objects.filter(kind=FORECAST.name, subject=pk).exclude(error="").count()
-    return f"{version}-{computed_at and computed_at.timestamp()}-{failures}"
+    versions: Any = visible(request.user, Specimen).values_list(
+        "data_version", "forecast__computed_at", Q(forecast__model__scores__isnull=False)
+    )
+    version, computed_at, backtested = get_object_or_404(versions, pk=pk)
+    of_interest = Q(kind=FORECAST.name, subject=pk) | Q(kind=TRAIN.name, subject=THE_MODEL)
+    failures = Job.objects.filter(of_interest).exclude(error="").count()
+    return f"{version}-{computed_at and computed_at.timestamp()}-{failures}-{backtested}"

@@ -1,11 +1,16 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from predictions.models.forecasts import WARNING_TITLES, Forecast
+from predictions.services import studies
+from predictions.track_record import track_record
+from specimens.access import visible_or_404
+from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
 from specimens.web.api import ScopedViewSet, resource
 
@@ -28,6 +33,27 @@ class PointSerializer(FiguresSerializer):
 class HorizonSerializer(FiguresSerializer):
     years = serializers.IntegerField()
     iso_reasons = serializers.ListField(child=serializers.CharField(), help_text="Empty when valid.")
+    checked = serializers.BooleanField(help_text="Whether ML has been compared with readings this far ahead.")
+
+
+class WarningSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text=f"One of: {', '.join(WARNING_TITLES)}.")
+    message = serializers.CharField()
+    day = serializers.FloatField(allow_null=True)
+
+
+class StretchSerializer(serializers.Serializer):
+    horizon = serializers.CharField()
+    products = serializers.IntegerField()
+    iso_error_pct = serializers.FloatField()
+    ml_error_pct = serializers.FloatField()
+    band_held_pct = serializers.FloatField()
+
+
+class TrackRecordSerializer(serializers.Serializer):
+    family = serializers.CharField(allow_blank=True, help_text="Empty if tests of all materials count.")
+    model_version = serializers.IntegerField()
+    stretches = StretchSerializer(many=True)
 
 
 class ForecastSerializer(serializers.Serializer):
@@ -40,9 +66,31 @@ class ForecastSerializer(serializers.Serializer):
     learned = serializers.BooleanField(default=False)
     approximate = serializers.BooleanField(default=True)
     checked_until_days = serializers.FloatField(allow_null=True)
+    deformation_limit_mm = serializers.FloatField(allow_null=True)
+    crosses_limit_day = serializers.FloatField(allow_null=True)
+    warnings = WarningSerializer(many=True, default=list)
+    track_record = serializers.SerializerMethodField()
     fit = serializers.JSONField(allow_null=True)
     horizons = HorizonSerializer(many=True, default=list)
     points = PointSerializer(many=True, source="rows", default=list)
+
+    @extend_schema_field(TrackRecordSerializer(allow_null=True))
+    def get_track_record(self, forecast: Any) -> Any:
+        record = track_record(forecast) if forecast else None
+        return record and TrackRecordSerializer(record).data
+
+
+class DaySerializer(serializers.Serializer):
+    day = serializers.FloatField(default=studies.PAPER_DAY)
+
+
+class StudySerializer(serializers.Serializer):
+    state = serializers.CharField(help_text="waiting, running, done, failed or cancelled.")
+    error = serializers.CharField(allow_blank=True)
+    result = serializers.JSONField(allow_null=True)
+
+
+STUDY = {200: StudySerializer, 202: StudySerializer}
 
 
 @resource("specimens", name="forecasts")
@@ -53,3 +101,25 @@ class ForecastViewSet(ScopedViewSet):
     @action(detail=True)
     def forecast(self, request: Request, pk: Any) -> Response:
         return Response(ForecastSerializer(getattr(self.get_object(), "forecast", {})).data)
+
+    @extend_schema(parameters=[DaySerializer], responses=STUDY)
+    @action(detail=True, url_path="as-of")
+    def as_of(self, request: Any, pk: Any) -> Response:
+        """For managers: what each method would have said on that day. Ask again while it answers 202."""
+        asked = DaySerializer(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        forecast = visible_or_404(request.user, Forecast, pk)
+        return _answer(studies.as_of(user=request.user, forecast=forecast, **asked.validated_data))
+
+    @extend_schema(responses=STUDY)
+    @action(detail=True, url_path="paper-models")
+    def paper_models(self, request: Any, pk: Any) -> Response:
+        """For managers: the curves of the models of Koo et al. Ask again while it answers 202."""
+        forecast = visible_or_404(request.user, Forecast, pk)
+        return _answer(studies.paper_curves(user=request.user, forecast=forecast))
+
+
+def _answer(job: Job) -> Response:
+    return Response(
+        StudySerializer(job).data, status.HTTP_202_ACCEPTED if job.is_open else status.HTTP_200_OK
+    )

@@ -4,6 +4,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
+from predictions.topics import RETRAIN, Topic
 from specimens.models.jobs import Queue
 from specimens.models.specimens import Specimen
 from specimens.work.kinds import JobKind, Owed
@@ -43,17 +44,18 @@ def outdated_by_model() -> list[Owed]:
 
 
 def outdated_model() -> list[Owed]:
-    data = training_data()
-    newest = ModelVersion.objects.filter(topic=CREEP).values("data_version", "fault").order_by("pk").last()
-    if newest is None or newest["fault"]:
-        # With no model to use, there is nothing to wait for.
-        return [Owed(THE_MODEL, data.version)] if data.changed_at else []
-    return [data] if newest["data_version"] != data.version else []
+    return TOPIC.owed_training(training_data())
+
+
+def unscored_models() -> list[Owed]:
+    unscored = ModelVersion.objects.filter(topic=CREEP, scores__isnull=True)
+    return [Owed(pk, "") for pk in unscored.order_by("-pk").values_list("pk", flat=True)]
 
 
 def start_nightly(lease: Lease) -> None:
     if to_learn_from().exists():
-        TRAIN.request(THE_MODEL)
+        SEARCH.request(THE_MODEL)
+        COMPARE.request(THE_MODEL)
 
 
 FORECAST = JobKind(
@@ -82,10 +84,55 @@ TRAIN = JobKind(
     find=outdated_model,
     priority=2,
 )
+BACKTEST = JobKind(
+    "backtest_creep",
+    "Backtest the creep model",
+    Queue.LONG,
+    "predictions.workers.creep_training.score",
+    find=unscored_models,
+    priority=4,
+)
+SEARCH = JobKind(
+    "search_creep",
+    "Search the creep model's settings",
+    Queue.LONG,
+    "predictions.workers.creep_training.search",
+    priority=7,
+)
+COMPARE = JobKind(
+    "compare_creep",
+    "Compare with the paper's creep models",
+    Queue.LONG,
+    "predictions.workers.creep_training.compare",
+    priority=8,
+)
+# Someone is waiting for these, but they train models, so they keep off the queue of the forecasts.
+AS_OF = JobKind(
+    "creep_as_of",
+    "Forecast as of an earlier day",
+    Queue.LONG,
+    "predictions.workers.creep_studies.as_of",
+    priority=1,
+)
+PAPER_CURVES = JobKind(
+    "creep_paper_curves",
+    "Draw the paper's creep models",
+    Queue.LONG,
+    "predictions.workers.creep_studies.paper_curves",
+    priority=1,
+)
 NIGHTLY = JobKind(
     "nightly_creep",
     "Start the nightly training",
     Queue.LONG,
     f"{__name__}.start_nightly",
     daily("nightly_creep"),
+)
+
+TOPIC = Topic(
+    CREEP,
+    refit="predictions.workers.creep_training.refit",
+    work={RETRAIN: TRAIN, "search": SEARCH, "compare": COMPARE},
+    subject=THE_MODEL,
+    page="admin:creep_model",
 )

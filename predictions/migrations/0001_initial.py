@@ -1,5 +1,6 @@
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 
@@ -8,9 +9,35 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("specimens", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="CreepComparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data_version", models.CharField(max_length=100)),
+                ("settings", models.JSONField(help_text="Those of our forecaster.")),
+                ("scores", models.JSONField(help_text="Every method, on the same held-out products.")),
+                (
+                    "in_sample",
+                    models.JSONField(
+                        help_text="The paper's models, on the readings that they were trained on."
+                    ),
+                ),
+                (
+                    "best_settings",
+                    models.JSONField(help_text="For each of the paper's models, by held-out products."),
+                ),
+            ],
+        ),
         migrations.CreateModel(
             name="Forecast",
             fields=[
@@ -73,15 +100,67 @@ class Migration(migrations.Migration):
                 ("topic", models.CharField(help_text="What it predicts.", max_length=50)),
                 ("number", models.PositiveIntegerField()),
                 ("trained_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("rebuilt_at", models.DateTimeField(null=True)),
                 ("data_version", models.CharField(max_length=100)),
                 ("settings", models.JSONField(help_text="The estimator's parameters, its seed among them.")),
                 ("libraries", models.JSONField()),
+                ("summary", models.JSONField(default=dict, help_text="What it learned from.")),
                 (
-                    "summary",
-                    models.JSONField(default=dict, help_text="What it learned from, and how it scored."),
+                    "scores",
+                    models.JSONField(
+                        help_text="On products that it never saw; null until measured.", null=True
+                    ),
                 ),
                 ("pinned", models.BooleanField(default=False)),
+                (
+                    "withdrawn",
+                    models.BooleanField(
+                        default=False, help_text="A manager has rolled back to an earlier one."
+                    ),
+                ),
                 ("fault", models.TextField(blank=True, help_text="Why it cannot be loaded.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelDecision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("topic", models.CharField(max_length=50)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("pin", "Pinned"),
+                            ("unpin", "Unpinned"),
+                            ("roll_back", "Rolled back to"),
+                            ("promote", "New settings were no worse, and replace the old"),
+                            ("keep", "The settings stay: no others were as good"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "number",
+                    models.PositiveIntegerField(help_text="Of the version that it is about.", null=True),
+                ),
+                (
+                    "settings",
+                    models.JSONField(
+                        help_text="Those that trainings use from now on, if it sets any.", null=True
+                    ),
+                ),
+                (
+                    "trials",
+                    models.JSONField(
+                        default=list, help_text="The settings that a search tried, with their scores."
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
         migrations.CreateModel(
@@ -119,6 +198,16 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="+",
                 to="predictions.modelversion",
+            ),
+        ),
+        migrations.AddField(
+            model_name="modeldecision",
+            name="made_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
             ),
         ),
         migrations.AddIndex(

@@ -29,6 +29,7 @@ class Horizon:
     ml: float | None
     ml_lower: float | None
     ml_upper: float | None
+    checked: bool
 
 
 class Forecast(models.Model):
@@ -97,7 +98,12 @@ class Forecast(models.Model):
     def horizons(self) -> list[Horizon]:
         by_day = {row.pop("elapsed_days"): row for row in self.rows}
         return [
-            Horizon(years=years, iso_reasons=self.findley.reasons(years), **by_day[years * DAYS_PER_YEAR])
+            Horizon(
+                years=years,
+                iso_reasons=self.findley.reasons(years),
+                checked=years * DAYS_PER_YEAR <= (self.checked_until_days or 0),
+                **by_day[years * DAYS_PER_YEAR],
+            )
             for years in HORIZON_YEARS
             if years * DAYS_PER_YEAR in by_day
         ]

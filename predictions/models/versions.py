@@ -4,14 +4,16 @@ from django.db import models
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.models.people import User
 
 CREEP = "creep"
 
 
 class ModelVersionQuerySet(models.QuerySet["ModelVersion"]):
     def in_order_of_use(self, topic: str) -> Self:
-        """The first is the one in use: the pinned one, else the newest that still loads."""
-        return self.filter(topic=topic, fault="").order_by("-pinned", "-pk")
+        """The first is the one in use: the pinned one, else the newest that loads and was not rolled back."""
+        usable = self.filter(models.Q(pinned=True) | models.Q(withdrawn=False), topic=topic, fault="")
+        return usable.order_by("-pinned", "-pk")
 
 
 class ModelVersion(models.Model):
@@ -22,11 +24,14 @@ class ModelVersion(models.Model):
     topic = models.CharField(max_length=50, help_text="What it predicts.")
     number = models.PositiveIntegerField()
     trained_at = models.DateTimeField(default=timezone.now)
+    rebuilt_at = models.DateTimeField(null=True)
     data_version = models.CharField(max_length=100)
     settings = models.JSONField(help_text="The estimator's parameters, its seed among them.")
     libraries = models.JSONField()
-    summary = models.JSONField(default=dict, help_text="What it learned from, and how it scored.")
+    summary = models.JSONField(default=dict, help_text="What it learned from.")
+    scores = models.JSONField(null=True, help_text="On products that it never saw; null until measured.")
     pinned = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False, help_text="A manager has rolled back to an earlier one.")
     fault = models.TextField(blank=True, help_text="Why it cannot be loaded.")
 
     objects = ModelVersionQuerySet.as_manager()
@@ -41,6 +46,10 @@ class ModelVersion(models.Model):
 
     def __str__(self) -> str:
         return f"model {self.number}"
+
+    @property
+    def in_use(self) -> bool:
+        return self.pk == self.current_id(self.topic)
 
     @classmethod
     def current(cls, topic: str) -> "ModelVersion | None":
@@ -57,3 +66,27 @@ class ModelContent(models.Model):
     version = models.OneToOneField(ModelVersion, models.CASCADE, primary_key=True, related_name="content")
     estimator = models.BinaryField()
     training_data = models.JSONField()
+
+
+class ModelDecision(models.Model):
+    """What a manager or a search of the settings decided. It outlives the version that it names."""
+
+    access = Access(None, read=Role.MANAGER, write=Role.MANAGER)
+
+    class Kind(models.TextChoices):
+        PIN = "pin", "Pinned"
+        UNPIN = "unpin", "Unpinned"
+        ROLL_BACK = "roll_back", "Rolled back to"
+        PROMOTE = "promote", "New settings were no worse, and replace the old"
+        KEEP = "keep", "The settings stay: no others were as good"
+
+    topic = models.CharField(max_length=50)
+    kind = models.CharField(max_length=10, choices=Kind)
+    number = models.PositiveIntegerField(null=True, help_text="Of the version that it is about.")
+    settings = models.JSONField(null=True, help_text="Those that trainings use from now on, if it sets any.")
+    trials = models.JSONField(default=list, help_text="The settings that a search tried, with their scores.")
+    made_at = models.DateTimeField(default=timezone.now)
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.get_kind_display() + (f" model {self.number}" if self.number else "")

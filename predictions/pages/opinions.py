@@ -1,7 +1,7 @@
 """The ML forecast in a set's report: an opinion, apart from the standard's result."""
 
 from predictions.jobs.creep import FORECAST
-from predictions.models.forecasts import DAYS_PER_YEAR, Forecast, Horizon
+from predictions.models.forecasts import Forecast, Horizon
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.sections import NotReady, Section, Table, section
@@ -49,7 +49,7 @@ def _up_to_date(specimen: Specimen) -> Forecast | None:
 
 def _row(forecast: Forecast, horizon: Horizon) -> list[str]:
     standing = [
-        "checked" if horizon.years * DAYS_PER_YEAR <= (forecast.checked_until_days or 0) else "unchecked",
+        "checked" if horizon.checked else "unchecked",
         *([] if forecast.learned else ["not learned"]),
         *(["approximate band"] if forecast.approximate else []),
     ]

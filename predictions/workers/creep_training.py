@@ -1,13 +1,20 @@
-"""Training the creep model on the whole lab's curves."""
+"""Training the creep model on the whole lab's curves, and measuring it."""
+
+from collections.abc import Callable
+from typing import Any
 
 from django.db.models import F
 
 from predictions.curves import as_curve, tests_of
-from predictions.jobs.creep import to_learn_from, training_data
+from predictions.jobs.creep import THE_MODEL, TOPIC, TRAIN, to_learn_from, training_data
+from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
-from predictions.models.versions import CREEP
+from predictions.models.versions import CREEP, ModelContent, ModelVersion
+from predictions.science.creep.backtest import CANDIDATES, backtest, is_no_worse
 from predictions.science.creep.curves import Curve
 from predictions.science.creep.forecaster import CreepForecaster
+from predictions.science.creep.koo import PaperModel
+from predictions.science.creep.methods import PAPER_MODELS
 from predictions.workers import versions
 from specimens.services.curves import curve_of
 from specimens.work.leases import Lease
@@ -18,15 +25,70 @@ def train(lease: Lease) -> None:
     data_version = training_data().version
     lease.progress(0.05, "Reading the curves")
     curves = lab_curves()
-    lease.progress(0.2, "Learning")
+    lease.progress(0.2, f"Learning from {len(curves)} curves")
+    estimator = CreepForecaster(**TOPIC.chosen_settings()).fit(curves)
+    lease.progress(0.9, "Storing the model")
     versions.publish(
         lease,
         topic=CREEP,
-        estimator=CreepForecaster().fit(curves),
+        estimator=estimator,
         data_version=data_version,
         training_data=[curve.as_json() for curve in curves],
         summary={"curves": len(curves), "products": len({curve.product for curve in curves})},
     )
+
+
+def refit(settings: dict[str, Any], stored_curves: list[dict[str, Any]]) -> CreepForecaster:
+    return CreepForecaster(**settings).fit([*map(Curve.from_json, stored_curves)])
+
+
+def score(lease: Lease) -> None:
+    """A job of its own, so that forecasts get the new model without waiting for its backtest."""
+    stored = ModelContent.objects.filter(pk__in=lease.subjects).values_list(
+        "version__settings", "training_data"
+    )
+    for settings, stored_curves in stored:
+        curves = [*map(Curve.from_json, stored_curves)]
+        scores = backtest(curves, settings, progress=_stage(lease, "Holding out products"))
+        with lease.finishing():
+            ModelVersion.objects.filter(pk__in=lease.subjects).update(scores=scores)
+
+
+def search(lease: Lease) -> None:
+    curves, current = lab_curves(), _all_settings()
+    decision = versions.choose_settings(
+        lease,
+        topic=CREEP,
+        current=current,
+        candidates=[CreepForecaster().get_params(), *({**current, **change} for change in CANDIDATES)],
+        score=lambda settings, progress: backtest(curves, settings, progress=progress),
+        is_no_worse=is_no_worse,
+        in_brief=lambda scores: scores["overall"].get("ml"),
+    )
+    with lease.finishing():
+        decision.save()
+        TRAIN.request(THE_MODEL)  # The winner is refitted on the data as they are by now.
+
+
+def compare(lease: Lease) -> None:
+    data_version, curves, settings = training_data().version, lab_curves(), _all_settings()
+    holding_out = _stage(lease, "Holding out products", until=0.4)
+    scores = backtest(curves, settings, paper_models=True, progress=holding_out)
+    in_sample, best_settings = {}, {}
+    for done, name in enumerate(PAPER_MODELS if curves else ()):
+        lease.progress(0.4 + 0.1 * done, f"Searching the settings of the paper's {name}")
+        in_sample[name] = PaperModel(name).fit(curves).in_sample_scores_
+        if len({curve.product for curve in curves}) > 1:
+            best_settings[name] = PaperModel(name).best_settings(curves)
+    with lease.finishing():
+        CreepComparison.objects.all().delete()
+        CreepComparison.objects.create(
+            data_version=data_version,
+            settings=settings,
+            scores=scores,
+            in_sample=in_sample,
+            best_settings=best_settings,
+        )
 
 
 def lab_curves() -> list[Curve]:
@@ -37,3 +99,12 @@ def lab_curves() -> list[Curve]:
         if test.specimen_id not in curves:
             curves[test.specimen_id] = as_curve(test, *curve_of(test))
     return [curve for _, curve in sorted(curves.items()) if len(curve.days)]
+
+
+def _all_settings() -> dict[str, Any]:
+    return CreepForecaster(**TOPIC.chosen_settings()).get_params()
+
+
+def _stage(lease: Lease, message: str, until: float = 1) -> Callable[[float], None]:
+    lease.progress(0, message)
+    return lambda share: lease.progress(share * until, message)

@@ -113,7 +113,7 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
         "ml_upper": prediction.upper,
     }
     kept = min(curve.days[0], HORIZON_DAYS[0]) <= DAYS
-    forecast.points = {name: _plain(values[kept]) for name, values in columns.items()}
+    forecast.points = {name: plain(values[kept]) for name, values in columns.items()}
     listed = next(horizon for horizon in forecast.horizons if horizon.years == LISTED_YEARS)
     forecast.iso_mm, forecast.iso_valid = listed.iso, not listed.iso_reasons
     forecast.ml_mm, forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml, listed.ml_lower, listed.ml_upper
@@ -125,5 +125,5 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
     forecast.crosses_limit_day = next((one.day for one in found if one.kind == "crosses_limit"), None)
 
 
-def _plain(values: Floats) -> list[float | None]:
+def plain(values: Floats) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in np.round(values, 6).tolist()]

@@ -1,17 +1,24 @@
-"""Storing and loading trained models."""
+"""Storing, loading and rebuilding trained models, and choosing their settings."""
 
 import logging
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from django.db.models import Max
+from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from predictions.models.versions import ModelContent, ModelVersion
+from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
 from predictions.science import storage
+from predictions.services.versions import prune
+from predictions.topics import TOPICS
 from specimens.models.jobs import Queue
 from specimens.work.broker import nudge
 from specimens.work.leases import Lease
+
+Settings = dict[str, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +37,7 @@ def publish(
     summary: dict[str, Any],
 ) -> None:
     """End a training by storing its model as the topic's next version."""
-    saved = storage.dumps(estimator)
+    saved = _saved(estimator)
     with lease.finishing():
         last = ModelVersion.objects.filter(topic=topic).aggregate(last=Max("number"))["last"] or 0
         version = ModelVersion.objects.create(
@@ -43,21 +50,83 @@ def publish(
         )
         ModelContent.objects.create(version=version, estimator=saved, training_data=training_data)
         nudge(Queue.QUICK)
+    prune(topic)
+
+
+def rebuild(lease: Lease) -> None:
+    """Fit a version again, from its own data, settings and seed, with today's libraries."""
+    for content in ModelContent.objects.filter(pk__in=lease.subjects).select_related("version"):
+        version = content.version
+        lease.progress(0.1, f"Rebuilding {version}")
+        saved = _saved(import_string(TOPICS[version.topic].refit)(version.settings, content.training_data))
+        with lease.finishing():
+            ModelVersion.objects.filter(pk=version.pk).update(
+                fault="", libraries=storage.library_versions(), rebuilt_at=timezone.now()
+            )
+            ModelContent.objects.filter(pk=version.pk).update(estimator=saved)
+            nudge(Queue.QUICK)
+
+
+def choose_settings(
+    lease: Lease,
+    *,
+    topic: str,
+    current: Settings,
+    candidates: Iterable[Settings],
+    score: Callable[[Settings, Callable[[float], None]], Any],
+    is_no_worse: Callable[[Any, Any], bool],
+    in_brief: Callable[[Any], Any],
+) -> ModelDecision:
+    """The promotion rule. The decision takes effect when it is saved.
+
+    `score(settings, progress)` must refit on the same folds at every call. The current settings are scored
+    afresh too, because their stored score is of other data.
+    """
+    tried = [current]
+    tried += (settings for settings in candidates if settings not in tried)
+
+    def tell(number: int, share: float) -> None:
+        lease.progress((number + share) / len(tried), f"Trying settings {number + 1} of {len(tried)}")
+
+    scores = [score(settings, partial(tell, number)) for number, settings in enumerate(tried)]
+    best = 0
+    for number in range(1, len(tried)):
+        if is_no_worse(scores[number], scores[0]) and is_no_worse(scores[number], scores[best]):
+            best = number
+    return ModelDecision(
+        topic=topic,
+        kind=ModelDecision.Kind.PROMOTE if best else ModelDecision.Kind.KEEP,
+        settings=tried[best] if best else None,
+        trials=[
+            {"settings": settings, "scores": in_brief(scores[number]), "chosen": number == best}
+            for number, settings in enumerate(tried)
+        ],
+        made_by=lease.job.requested_by,
+    )
 
 
 def in_use(topic: str) -> tuple[int | None, Any]:
-    """The current version's id and estimator. One that no longer loads is set aside, and so retrained."""
-    while found := ModelVersion.objects.in_order_of_use(topic).values_list("pk", "trained_at").first():
+    """The current version's id and estimator. One that no longer loads is set aside, to be made again."""
+    usable = ModelVersion.objects.in_order_of_use(topic)
+    while found := usable.values_list("pk", "trained_at", "rebuilt_at").first():
+        pk, trained_at, rebuilt_at = found
         try:
-            return found[0], _load(*found)
+            return pk, _load(pk, rebuilt_at or trained_at)
         except Unusable as error:
             logger.warning("A saved %s model is set aside: %s", topic, error)
-            ModelVersion.objects.filter(pk=found[0]).update(fault=str(error))
+            ModelVersion.objects.filter(pk=pk, rebuilt_at=rebuilt_at).update(fault=str(error))
     return None, None
 
 
+def _saved(estimator: Any) -> bytes:
+    """A model that would not load fails its training here, where the last one is still in use."""
+    saved = storage.dumps(estimator)
+    storage.loads(saved)
+    return saved
+
+
 @lru_cache(maxsize=8)
-def _load(pk: int, trained_at: datetime) -> Any:
+def _load(pk: int, saved_at: datetime) -> Any:
     """The time is part of the cache's key, because a restored lab uses ids again."""
     saved, libraries = ModelContent.objects.values_list("estimator", "version__libraries").get(pk=pk)
     if libraries != storage.library_versions():

@@ -1,5 +1,6 @@
 // Draws each <figure data-chart="URL"> into its .plot. The fields of a form inside it go into the URL.
 // A figure with data-spec="ID" draws the specification in that JSON script instead.
+// A specification's usermeta may hold a note for the caption, and `pending` to be asked for again.
 (() => {
   const libraryUrl = document.currentScript.dataset.library;
   const drawn = new WeakMap();
@@ -36,13 +37,19 @@
     return response.json();
   }
 
-  async function draw(figure) {
+  async function draw(figure, polling = false) {
     const plot = figure.querySelector(".plot");
-    const turn = { view: drawn.get(figure)?.view };
+    const turn = { ...drawn.get(figure) };
     drawn.set(figure, turn);
+    const isLatest = () => drawn.get(figure) === turn && figure.isConnected;
     try {
-      const [spec] = await Promise.all([specOf(figure), loadLibrary()]);
-      if (drawn.get(figure) !== turn) return; // A later request has overtaken this one.
+      const [{ usermeta = {}, ...spec }] = await Promise.all([specOf(figure), loadLibrary()]);
+      if (!isLatest()) return;
+      if (usermeta.pending) setTimeout(() => isLatest() && draw(figure, true), 700);
+      figure.querySelector("figcaption[role=status]")?.replaceChildren(usermeta.note ?? "");
+      const text = JSON.stringify(spec);
+      if (polling && text === turn.text) return; // Drawing it again would undo a zoom.
+      turn.text = text;
       turn.view?.finalize();
       turn.view = (await vegaEmbed(plot, spec, { actions: false, renderer: "svg", config: theme() })).view;
       figure.dispatchEvent(new CustomEvent("chart:drawn", { bubbles: true, detail: turn.view }));
@@ -53,7 +60,7 @@
   }
 
   const figures = "figure[data-chart], figure[data-spec]";
-  const drawWithin = (element) => element.querySelectorAll?.(figures).forEach(draw);
+  const drawWithin = (element) => element.querySelectorAll?.(figures).forEach((figure) => draw(figure));
 
   document.addEventListener("htmx:load", ({ target }) => (target.matches(figures) ? draw(target) : drawWithin(target)));
   document.addEventListener("change", ({ target }) => target.closest(figures) && draw(target.closest(figures)));

@@ -1,0 +1,114 @@
+from collections.abc import Callable
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from predictions.models.comparisons import CreepComparison
+from predictions.models.versions import ModelDecision, ModelVersion
+from predictions.services import versions
+from predictions.topics import TOPICS
+from specimens.models.jobs import Job
+from specimens.web.api import ReadOnlyViewSet, resource
+
+
+class ModelVersionSerializer(serializers.ModelSerializer):
+    in_use = serializers.BooleanField(read_only=True)
+
+    class Meta:
+        model = ModelVersion
+        fields = [
+            *("id", "topic", "number", "in_use", "pinned", "withdrawn", "fault", "trained_at", "rebuilt_at"),
+            *("data_version", "settings", "libraries", "summary", "scores"),
+        ]
+
+
+class ModelDecisionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ModelDecision
+        fields = ["id", "topic", "kind", "number", "settings", "trials", "made_at", "made_by"]
+
+
+class CreepComparisonSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = CreepComparison
+        fields = ["id", "made_at", "data_version", "settings", "scores", "in_sample", "best_settings"]
+
+
+class ModelJobSerializer(serializers.ModelSerializer):
+    state = serializers.CharField(help_text="waiting, running, done, failed or cancelled.")
+
+    class Meta:
+        model = Job
+        fields = ["id", "kind", "state", "progress", "message", "error"]
+
+
+class StartSerializer(serializers.Serializer):
+    topic = serializers.CharField(help_text="Such as creep.")
+    work = serializers.CharField(help_text="retrain; for creep also search or compare.")
+
+    def validate_topic(self, name: str) -> str:
+        if name not in TOPICS:
+            raise serializers.ValidationError(f"Choose one of: {', '.join(TOPICS)}.")
+        return name
+
+
+@resource("models")
+class ModelVersionViewSet(ReadOnlyViewSet):
+    queryset = ModelVersion.objects.order_by("-pk")
+    serializer_class = ModelVersionSerializer
+    filterset_fields = ["topic", "number", "pinned"]
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def pin(self, request: Request, pk: Any) -> Response:
+        return self._steer(versions.pin)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def unpin(self, request: Request, pk: Any) -> Response:
+        return self._steer(versions.unpin)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="roll-back")
+    def roll_back(self, request: Request, pk: Any) -> Response:
+        return self._steer(versions.roll_back)
+
+    @extend_schema(request=None, responses={202: ModelVersionSerializer})
+    @action(detail=True, methods=["post"])
+    def rebuild(self, request: Request, pk: Any) -> Response:
+        return self._steer(versions.rebuild, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=StartSerializer, responses={202: ModelJobSerializer})
+    @action(detail=False, methods=["post"])
+    def start(self, request: Any) -> Response:
+        asked = self.validated(StartSerializer)
+        job = versions.start(user=request.user, topic=TOPICS[asked["topic"]], work=asked["work"])
+        return Response(ModelJobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(responses=ModelJobSerializer(many=True))
+    @action(detail=False, pagination_class=None, filter_backends=[])
+    def jobs(self, request: Request) -> Response:
+        """The trainings and the like that are under way, and those that have failed."""
+        jobs = [job for topic in TOPICS.values() for job in versions.jobs_of(topic)]
+        return Response(ModelJobSerializer(jobs, many=True).data)
+
+    def _steer(self, act: Callable[..., None], code: int = status.HTTP_200_OK) -> Response:
+        act(user=self.request.user, version=self.get_object())
+        return Response(self.get_serializer(self.get_object()).data, code)
+
+
+@resource("model-decisions")
+class ModelDecisionViewSet(ReadOnlyViewSet):
+    queryset = ModelDecision.objects.order_by("-pk")
+    serializer_class = ModelDecisionSerializer
+    filterset_fields = ["topic"]
+
+
+@resource("creep-comparisons")
+class CreepComparisonViewSet(ReadOnlyViewSet):
+    queryset = CreepComparison.objects.order_by("-pk")
+    serializer_class = CreepComparisonSerializer

@@ -1,0 +1,71 @@
+"""The part of a model page that is the same for every topic: progress, versions, and what was decided."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from predictions.models.versions import ModelDecision, ModelVersion
+from predictions.services import versions
+from predictions.topics import TOPICS, Topic
+from specimens.access import Role, visible
+from specimens.web.pages import Request, page
+from specimens.work.kinds import KINDS, cancel
+
+ACTIONS = {
+    "pin": (versions.pin, "Model {} is pinned: it stays in use whatever is trained."),
+    "unpin": (versions.unpin, "Model {} is no longer pinned."),
+    "roll_back": (
+        versions.roll_back,
+        "Model {} is in use until the next training, which takes its settings.",
+    ),
+    "rebuild": (versions.rebuild, "Model {} is being rebuilt from its stored data."),
+}
+SHOWN_DECISIONS = 10
+
+
+def steering(request: Request, topic: Topic) -> dict[str, Any]:
+    """The context of `predictions/model_page.html`."""
+    jobs = versions.jobs_of(topic)
+    decisions = visible(request.user, ModelDecision).filter(topic=topic.name).order_by("-pk")
+    return {
+        "topic": topic,
+        "current": ModelVersion.current(topic.name),
+        "versions": visible(request.user, ModelVersion).filter(topic=topic.name).order_by("-pk"),
+        "jobs": [(KINDS[job.kind].label, job) for job in jobs],
+        "busy": any(job.is_open for job in jobs),
+        "decisions": decisions.select_related("made_by")[:SHOWN_DECISIONS],
+        "search": decisions.filter(kind__in=[ModelDecision.Kind.PROMOTE, ModelDecision.Kind.KEEP]).first(),
+    }
+
+
+@page("models/version/<int:pk>/", role=Role.MANAGER)
+@require_POST
+def steer_version(request: Request, pk: int) -> HttpResponse:
+    version = get_object_or_404(visible(request.user, ModelVersion), pk=pk)
+    if request.POST.get("action") not in ACTIONS:
+        raise Http404
+    act, done = ACTIONS[request.POST["action"]]
+    try:
+        act(user=request.user, version=version)
+        messages.success(request, done.format(version.number))
+    except ValidationError as error:
+        messages.error(request, error.message)
+    return redirect(TOPICS[version.topic].page)
+
+
+@page("models/work/<str:name>/", role=Role.MANAGER)
+@require_POST
+def steer_work(request: Request, name: str) -> HttpResponse:
+    if name not in TOPICS:
+        raise Http404
+    topic = TOPICS[name]
+    if (work := request.POST.get("start")) in topic.work:
+        versions.start(user=request.user, topic=topic, work=work)
+    for job in versions.jobs_of(topic):
+        if str(job.pk) == request.POST.get("cancel"):
+            cancel(job)
+    return redirect(topic.page)

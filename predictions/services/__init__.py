@@ -1,0 +1,1 @@
+"""What people may do with models. Each function checks permission."""

@@ -1,0 +1,57 @@
+"""What a manager asks of the models about one specimen. A worker answers, and the page polls."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils import timezone
+
+from predictions.jobs.creep import AS_OF, PAPER_CURVES
+from predictions.models.comparisons import CreepComparison
+from predictions.models.forecasts import Forecast
+from specimens.access import Role, require_role
+from specimens.models.jobs import Job
+from specimens.models.people import User
+from specimens.work.kinds import JobKind
+
+PAPER_DAY = 90
+# A logger changes the data faster than a study can follow, so a new answer is good whatever has changed.
+FRESH_FOR = timedelta(minutes=1)
+
+
+def as_of(*, user: User, forecast: Forecast, day: float) -> Job:
+    """What each method would have said on that day."""
+    require_role(user, Role.MANAGER)
+    days = forecast.curve["days"]
+    if len(days) < 2:
+        raise ValidationError({"day": "This needs two readings or more."})
+    # A reading some hours late is still that day's.
+    known_until = day + min(0.5, day / 100)
+    if not days[0] <= known_until < days[-1]:
+        span = f"the first reading (day {days[0]:.3g}) to before the last (day {days[-1]:.4g})"
+        raise ValidationError({"day": f"Choose a day from {span}."})
+    return _ask(user, AS_OF, forecast, known_until=known_until)
+
+
+def paper_curves(*, user: User, forecast: Forecast) -> Job:
+    """The curves of the paper's three models, trained on all that the lab has read."""
+    require_role(user, Role.MANAGER)
+    if not forecast.points:
+        raise ValidationError("This needs a reading under constant load.")
+    searched_in = CreepComparison.objects.values_list("pk", flat=True).last() or 0
+    return _ask(user, PAPER_CURVES, forecast, comparison=searched_in)
+
+
+def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
+    """The job that has the answer or is working on it, else a new one."""
+    question = {"specimen": forecast.pk, **details}
+    state = f"{forecast.specimen.data_version}:{forecast.model_id}"
+    asked = Job.objects.filter(kind=kind.name, **{f"payload__{name}": one for name, one in question.items()})
+    good = (
+        Q(state__in=Job.OPEN)
+        | Q(state=Job.State.DONE, payload__state=state)
+        | Q(finished_at__gt=timezone.now() - FRESH_FOR)
+    )
+    job = asked.filter(good).order_by("pk").last()
+    return job or kind.request(user=user, payload=question | {"state": state})

@@ -1,0 +1,54 @@
+"""How wrong the two forecasts have been on tests like one specimen's. Totals only: it names no other test."""
+
+from dataclasses import dataclass
+
+from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
+from predictions.models.versions import CREEP, ModelVersion
+
+MIN_FAMILY_PRODUCTS = 3
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The errors of forecasts that looked about equally far ahead, in per cent of the deformation."""
+
+    horizon: str
+    products: int
+    iso_error_pct: float
+    ml_error_pct: float
+    band_held_pct: float
+
+
+@dataclass(frozen=True)
+class TrackRecord:
+    family: str
+    """Empty when the lab has too few products of the specimen's family, and all materials count."""
+    model_version: int
+    stretches: list[Stretch]
+    ten_years_ahead: float
+    """Ten years, in lengths of this specimen's test: it says which stretch applies."""
+
+
+def track_record(forecast: Forecast) -> TrackRecord | None:
+    """By the forecast's own model, or by the one before it while its backtest is running."""
+    if not (forecast.model_id and forecast.points):
+        return None
+    scored = ModelVersion.objects.filter(topic=CREEP, pk__lte=forecast.model_id, scores__isnull=False)
+    number, scores = scored.order_by("pk").values_list("number", "scores").last() or (0, None)
+    if not (scores and scores["curves"]):
+        return None
+    family = forecast.curve["descriptors"].get("family", "")
+    parts = scores["by_family"].get(family, [])
+    if max((part["products"] for part in parts), default=0) < MIN_FAMILY_PRODUCTS:
+        family, parts = "", scores["by_horizon"]
+    stretches = [
+        Stretch(
+            horizon=part["horizon"],
+            products=part["products"],
+            iso_error_pct=part["scores"]["iso"]["typical_error_pct"],
+            ml_error_pct=part["scores"]["ml"]["typical_error_pct"],
+            band_held_pct=100 * part["scores"]["ml"]["coverage"],
+        )
+        for part in parts
+    ]
+    return TrackRecord(family, number, stretches, 10 * DAYS_PER_YEAR / forecast.curve["days"][-1])
