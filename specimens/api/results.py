@@ -5,7 +5,7 @@ from django.http import Http404, HttpResponseBase
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import parsers, serializers, status
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
@@ -105,7 +105,6 @@ class ResultViewSet(ReadOnlyViewSet):
     )
     serializer_class = ResultSerializer
     filterset_class = ResultFilter
-    parser_classes = [parsers.JSONParser, parsers.MultiPartParser]
 
     def filter_queryset(self, queryset: Any) -> Any:
         return queryset if self.detail else super().filter_queryset(queryset)
