@@ -6,12 +6,15 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
 from rest_framework import routers, serializers, viewsets
+from rest_framework.decorators import action
 from rest_framework.permissions import SAFE_METHODS
+from rest_framework.response import Response
 
-from specimens.access import access_to, require_role, visible
+from specimens.access import Role, access_to, require_role, visible
 from specimens.models.base import Moment, Quantity
-from specimens.services import records
+from specimens.services import history, records
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
 
 router = routers.DefaultRouter()
@@ -106,8 +109,8 @@ class RecordSerializer(serializers.ModelSerializer):
 
 
 class ScopedViewSet(viewsets.GenericViewSet):
-    """`queryset` gives the joins and the order; which rows there are is decided here."""
-
+    # `queryset` gives the joins and the order; which rows there are is decided here.
+    # Docstrings of views are the API's reference, and would be inherited.
     lookup_value_regex = r"\d{1,18}"
 
     def check_permissions(self, request: Any) -> None:
@@ -131,8 +134,29 @@ class ReadOnlyViewSet(ScopedViewSet, viewsets.ReadOnlyModelViewSet):
     pass
 
 
+class FieldChangeSerializer(serializers.Serializer):
+    field = serializers.CharField(source="label")
+    old = serializers.CharField()
+    new = serializers.CharField()
+
+
+class ChangeSerializer(serializers.Serializer):
+    when = serializers.DateTimeField()
+    who = serializers.CharField(source="who.username", allow_null=True)
+    what = serializers.CharField()
+    why = serializers.CharField()
+    values = FieldChangeSerializer(source="fields", many=True)
+
+
 class RecordViewSet(ScopedViewSet, viewsets.ModelViewSet):
     http_method_names = ["get", "post", "patch", "delete", "head", "options"]
 
     def perform_destroy(self, instance: Any) -> None:
         records.delete(user=self.request.user, record=instance)
+
+    @extend_schema(responses=ChangeSerializer(many=True))
+    @action(detail=True, filter_backends=[], pagination_class=None)
+    def history(self, request: Any, pk: Any) -> Response:
+        """Who changed it, when and why, newest first. Not for clients."""
+        require_role(request.user, Role.TECHNICIAN)
+        return Response(ChangeSerializer(history.changes_of(self.get_object()), many=True).data)

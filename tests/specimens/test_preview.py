@@ -43,7 +43,8 @@ def test_the_table_goes_to_stdout_and_the_account_of_it_to_stderr(preview, setti
     assert "in Europe/Berlin" in err
 
 
-def test_what_is_printed_reads_back_the_same(preview):
+def test_what_is_printed_reads_back_the_same(preview, settings):
+    settings.TIME_ZONE = "UTC"
     out, _ = preview(
         "code\tat\tLoad\n=SUM(1+1)\t2024-03-21 15:10:00.25\t-1,5 kN\n@x\t\t\n-A\t2024-03-22\t2 kN\n"
     )

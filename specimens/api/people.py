@@ -1,0 +1,35 @@
+from rest_framework import serializers
+
+from specimens.models.people import User
+from specimens.models.projects import Lab
+from specimens.web.api import ReadOnlyViewSet, RecordSerializer, RecordViewSet, resource
+
+
+class PersonSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["id", "username", "name", "email", "role", "is_active", "projects"]
+
+
+class LabSerializer(RecordSerializer):
+    class Meta:
+        model = Lab
+        fields = ["name", "address", "one_person", "is_demo"]
+
+
+@resource("people")
+class PersonViewSet(ReadOnlyViewSet):
+    """Read only, so that a token which leaks cannot let anyone else in."""
+
+    queryset = User.objects.prefetch_related("projects").order_by("pk")
+    serializer_class = PersonSerializer
+    filterset_fields = ["username", "role", "is_active"]
+
+
+@resource("lab")
+class LabViewSet(RecordViewSet):
+    """The one record that describes the lab itself."""
+
+    queryset = Lab.objects.order_by("pk")
+    serializer_class = LabSerializer
+    http_method_names = ["get", "patch", "head", "options"]
