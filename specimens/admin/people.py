@@ -18,7 +18,9 @@ admin.site.unregister(Group)
 
 
 class PersonForm(UserChangeForm):
-    reason = forms.CharField(label="Reason for the change", max_length=500)
+    reason = forms.CharField(
+        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
+    )
 
 
 @admin.register(User)
