@@ -96,7 +96,7 @@ class Drawing:
             layer=[{**charts.legend(self.keys), "params": [ZOOM]}, *self.layers],
             encoding={
                 "x": quantity(
-                    "day", "Days under load", scale=x_scale, axis={"format": ",~g", "tickCount": 8}
+                    "day", "Days under load", scale=x_scale, axis={"format": ",.6~r", "tickCount": 8}
                 ),
                 "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
             },
@@ -135,7 +135,7 @@ def creep_chart(
 
 def as_of_chart(study: Mapping[str, Any]) -> Spec:
     known, later, points, drawing = study["known"], study["later"], study["points"], Drawing()
-    drawing.band("90 % band", BAND, points)
+    drawing.band("ML band", BAND, points)
     drawing.methods(points, list(METHODS))
     drawing.moments([(known["elapsed_days"][-1], "Last reading known")])
     drawing.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])

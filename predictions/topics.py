@@ -1,14 +1,17 @@
 """What models predict. Versions, pins, rollbacks, promotion and pruning work alike for every topic."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from django.utils.functional import Promise
 
 from predictions.models.versions import ModelDecision, ModelVersion
 from specimens.models.jobs import Job
 from specimens.work.kinds import JobKind, Owed
 
-TOPICS: dict[str, "Topic"] = {}
+SOURCES: list[Callable[[], Iterable["Topic"]]] = []
+"""Functions, because some topics are rows of the database."""
 RETRAIN = "retrain"
 
 
@@ -21,11 +24,8 @@ class Topic:
     """What a manager may start, by name. RETRAIN must be among them."""
     subject: int
     """The subject of those jobs."""
-    page: str
-    """The address of its model page, as a URL name."""
-
-    def __post_init__(self) -> None:
-        TOPICS[self.name] = self
+    page: str | Promise
+    """The address of its model page."""
 
     def chosen_settings(self) -> dict[str, Any]:
         """What the next training uses: those of the last promotion or rollback, else the defaults."""
@@ -49,3 +49,7 @@ class Topic:
     def failed_training(self) -> Job | None:
         job = self.work[RETRAIN].latest(self.subject)
         return job if job and job.error and job.state != Job.State.CANCELLED else None
+
+
+def all_topics() -> dict[str, Topic]:
+    return {topic.name: topic for source in SOURCES for topic in source()}

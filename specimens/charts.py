@@ -89,7 +89,7 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
         "encoding": {
             channel: {
                 "field": "key",
-                "type": "ordinal",
+                "type": "ordinal" if channel in ("size", "opacity") else "nominal",
                 "scale": {"type": "ordinal", "domain": list(keys), "range": values},
                 "legend": options,
             }

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from predictions.models.comparisons import CreepComparison
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
-from predictions.topics import TOPICS
+from predictions.topics import all_topics
 from specimens.models.jobs import Job
 from specimens.web.api import ReadOnlyViewSet, resource
 
@@ -51,8 +51,8 @@ class StartSerializer(serializers.Serializer):
     work = serializers.CharField(help_text="retrain; for creep also search or compare.")
 
     def validate_topic(self, name: str) -> str:
-        if name not in TOPICS:
-            raise serializers.ValidationError(f"Choose one of: {', '.join(TOPICS)}.")
+        if name not in all_topics():
+            raise serializers.ValidationError(f"Choose one of: {', '.join(all_topics())}.")
         return name
 
 
@@ -86,14 +86,14 @@ class ModelVersionViewSet(ReadOnlyViewSet):
     @action(detail=False, methods=["post"])
     def start(self, request: Any) -> Response:
         asked = self.validated(StartSerializer)
-        job = versions.start(user=request.user, topic=TOPICS[asked["topic"]], work=asked["work"])
+        job = versions.start(user=request.user, topic=all_topics()[asked["topic"]], work=asked["work"])
         return Response(ModelJobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(responses=ModelJobSerializer(many=True))
     @action(detail=False, pagination_class=None, filter_backends=[])
     def jobs(self, request: Request) -> Response:
         """The trainings and the like that are under way, and those that have failed."""
-        jobs = [job for topic in TOPICS.values() for job in versions.jobs_of(topic)]
+        jobs = [job for topic in all_topics().values() for job in versions.jobs_of(topic)]
         return Response(ModelJobSerializer(jobs, many=True).data)
 
     def _steer(self, act: Callable[..., None], code: int = status.HTTP_200_OK) -> Response:

@@ -1,10 +1,11 @@
 """When forecasts and the creep model are out of date."""
 
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.urls import reverse_lazy
 
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
-from predictions.topics import RETRAIN, Topic
+from predictions.topics import RETRAIN, SOURCES, Topic
 from specimens.models.jobs import Queue
 from specimens.models.specimens import Specimen
 from specimens.work.kinds import JobKind, Owed
@@ -134,5 +135,6 @@ TOPIC = Topic(
     refit="predictions.workers.creep_training.refit",
     work={RETRAIN: TRAIN, "search": SEARCH, "compare": COMPARE},
     subject=THE_MODEL,
-    page="admin:creep_model",
+    page=reverse_lazy("admin:creep_model"),
 )
+SOURCES.append(lambda: [TOPIC])

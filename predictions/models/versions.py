@@ -10,9 +10,9 @@ CREEP = "creep"
 
 
 class ModelVersionQuerySet(models.QuerySet["ModelVersion"]):
-    def in_order_of_use(self, topic: str) -> Self:
+    def in_order_of_use(self, *topics: str) -> Self:
         """The first is the one in use: the pinned one, else the newest that loads and was not rolled back."""
-        usable = self.filter(models.Q(pinned=True) | models.Q(withdrawn=False), topic=topic, fault="")
+        usable = self.filter(models.Q(pinned=True) | models.Q(withdrawn=False), topic__in=topics, fault="")
         return usable.order_by("-pinned", "-pk")
 
 

@@ -12,6 +12,7 @@ from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from predictions.services import studies
 from predictions.track_record import track_record
 from specimens.access import Role, visible
+from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.web.pages import Context, Request, page, panel
 
@@ -32,6 +33,7 @@ def forecast(request: Request, specimen: Specimen) -> Context:
         "paper_models": {name: METHODS[name] for name in PAPER_MODELS},
         "failure": job and job.error,
         "training_failed": TOPIC.failed_training() is not None,
+        "collapsed": specimen.creep_test.state == CreepTest.State.COLLAPSED,
         "longest_valid": valid[-1] if valid else None,
         "track_record": found and track_record(found),
     }

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
-from predictions.topics import TOPICS, Topic
+from predictions.topics import Topic, all_topics
 from specimens.access import Role, visible
 from specimens.web.pages import Request, page
 from specimens.work.kinds import KINDS, cancel
@@ -54,18 +54,17 @@ def steer_version(request: Request, pk: int) -> HttpResponse:
         messages.success(request, done.format(version.number))
     except ValidationError as error:
         messages.error(request, error.message)
-    return redirect(TOPICS[version.topic].page)
+    return redirect(str(all_topics()[version.topic].page))
 
 
 @page("models/work/<str:name>/", role=Role.MANAGER)
 @require_POST
 def steer_work(request: Request, name: str) -> HttpResponse:
-    if name not in TOPICS:
+    if (topic := all_topics().get(name)) is None:
         raise Http404
-    topic = TOPICS[name]
     if (work := request.POST.get("start")) in topic.work:
         versions.start(user=request.user, topic=topic, work=work)
     for job in versions.jobs_of(topic):
         if str(job.pk) == request.POST.get("cancel"):
             cancel(job)
-    return redirect(topic.page)
+    return redirect(str(topic.page))

@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
 from predictions.science import storage
 from predictions.services.versions import prune
-from predictions.topics import TOPICS
+from predictions.topics import all_topics
 from specimens.models.jobs import Queue
 from specimens.work.broker import nudge
 from specimens.work.leases import Lease
@@ -35,6 +35,7 @@ def publish(
     data_version: str,
     training_data: Any,
     summary: dict[str, Any],
+    scores: Any = None,
 ) -> None:
     """End a training by storing its model as the topic's next version."""
     saved = _saved(estimator)
@@ -47,6 +48,7 @@ def publish(
             settings=estimator.get_params(deep=False),
             libraries=storage.library_versions(),
             summary=summary,
+            scores=scores,
         )
         ModelContent.objects.create(version=version, estimator=saved, training_data=training_data)
         nudge(Queue.QUICK)
@@ -58,7 +60,9 @@ def rebuild(lease: Lease) -> None:
     for content in ModelContent.objects.filter(pk__in=lease.subjects).select_related("version"):
         version = content.version
         lease.progress(0.1, f"Rebuilding {version}")
-        saved = _saved(import_string(TOPICS[version.topic].refit)(version.settings, content.training_data))
+        saved = _saved(
+            import_string(all_topics()[version.topic].refit)(version.settings, content.training_data)
+        )
         with lease.finishing():
             ModelVersion.objects.filter(pk=version.pk).update(
                 fault="", libraries=storage.library_versions(), rebuilt_at=timezone.now()
@@ -125,7 +129,7 @@ def _saved(estimator: Any) -> bytes:
     return saved
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _load(pk: int, saved_at: datetime) -> Any:
     """The time is part of the cache's key, because a restored lab uses ids again."""
     saved, libraries = ModelContent.objects.values_list("estimator", "version__libraries").get(pk=pk)

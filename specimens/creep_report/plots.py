@@ -36,7 +36,7 @@ def mean_curve(result: CreepResult) -> Spec:
         layer=[*layers, charts.legend(keys)],
         encoding={
             "x": quantity(
-                "day", "Days under load", scale={"type": "log"}, axis={"format": ",~g", "tickCount": 6}
+                "day", "Days under load", scale={"type": "log"}, axis={"format": ",.6~r", "tickCount": 6}
             ),
             "y": quantity("mm", "Deformation (mm)", scale={"zero": False}),
             "tooltip": [

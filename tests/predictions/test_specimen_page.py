@@ -113,6 +113,15 @@ def test_the_chart_shows_excursions_events_and_recovery(web, manager, project):
     assert "Approximate band, unchecked" in legend(spec)
 
 
+def test_no_figure_of_a_collapsed_specimen_may_be_reported(web, manager, project):
+    test = make_test(project, curve=MADE_UP_CURVE)
+    collapse = CreepEvent(test=test, kind="collapse", happened_at=test.moment_at(24 * 123), why="Buckled")
+    events.record(user=manager, event=collapse)
+    runner.work(Queue.QUICK)
+
+    assert "<strong>None:</strong> the specimen collapsed" in web(manager).get(test.get_absolute_url()).text
+
+
 def test_a_manager_can_draw_each_of_the_papers_models(web, manager, technician, project, small_network):
     test = make_test(project, curve=MADE_UP_CURVE)
     work()

@@ -6,8 +6,9 @@ import pytest
 import time_machine
 
 from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.events import CreepEvent
 from specimens.pages.creep_results import creep_section
-from specimens.services import records, sets
+from specimens.services import events, records, sets
 from specimens.standards import schedules
 from tests.making import MADE_UP_CURVE, log, make_set
 
@@ -42,8 +43,10 @@ def result(api, user, made):
     return api(user).get(f"/api/v1/sets/{made.pk}/creep-result/").json()
 
 
-def stop(code, state, day):
-    CreepTest.objects.filter(specimen__code=code).update(state=state, constant_until=LOADED + timedelta(day))
+def happen(manager, code, kind, day):
+    test = CreepTest.objects.get(specimen__code=code)
+    event = CreepEvent(test=test, kind=kind, happened_at=test.moment_at(24 * day), why="Seen on the round")
+    events.record(user=manager, event=event)
 
 
 def test_at_day_130_ten_years_are_offered_with_the_date_for_25(api, web, manager, customer, project):
@@ -82,7 +85,7 @@ def test_the_printed_table_gives_the_printed_law_by_hand(manager, project):
 
 def test_a_collapsed_specimen_leaves_the_whole_mean(api, manager, project):
     made = started(manager, project, {"A": annex_b(130), "B": annex_b(130), "C": annex_b(40, 9)})
-    stop("C", "collapsed", 41)
+    happen(manager, "C", "collapse", 41)
 
     answer = result(api, manager, made)
     assert [row["deformation_mm"] for row in answer["mean_curve"]] == pytest.approx([*annex_b(130).values()])
@@ -92,7 +95,7 @@ def test_a_collapsed_specimen_leaves_the_whole_mean(api, manager, project):
 
 def test_an_unloaded_set_promises_no_later_horizon_and_fits_no_recovery(api, manager, project):
     made = started(manager, project, {"A": annex_b(122)})
-    stop("A", "recovering", 123)
+    happen(manager, "A", "unloading", 123)
     log(CreepTest.objects.get(), {124: 0.25})
 
     answer = result(api, manager, made)
