@@ -143,6 +143,9 @@ class Specification(Record):
     def get_absolute_url(self) -> str:
         return self.set.get_absolute_url()
 
+    def affected_specimens(self) -> Q:
+        return Q(set=self.set_id)
+
     def limits(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in self.LIMITS if getattr(self, name) is not None}
 
