@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil
 
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -14,6 +16,8 @@ from specimens.charts import Spec
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services.outcomes import observed_in
+
+PRINTED_COLUMNS = 6
 
 
 @dataclass
@@ -63,10 +67,8 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
     for line in lines:
         if line.result.is_live and (line.result.unread or line.result.question):
             raise sections.NotReady(f"The file of {line.name} has not been read yet. Open its result.")
-    header, rows = series.table
-    results = [[line.name + " (void)" * line.is_struck_out, line.age, *cells] for line, cells in rows]
     tables = [
-        sections.Table("Results", ["Specimen", "Age", *header], results),
+        *_tables(series),
         sections.Table("The set", ["Property", *HEADER], [[one.title, *one.cells] for one in series.figures]),
     ]
     casting = {"Curing": specimen_set.curing}
@@ -86,6 +88,24 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
         verdict=_verdict(series.figures),
         instrument_ids=sorted({pk for line in lines if line.counts and (pk := line.result.instrument_id)}),
     )
+
+
+def _tables(series: Series) -> list[sections.Table]:
+    """The results, in as many parts as a printed page's width needs."""
+    header, rows = series.table
+    parts = max(1, ceil(len(header) / PRINTED_COLUMNS))
+    edges = [len(header) * part // parts for part in range(parts + 1)]
+    return [
+        sections.Table(
+            "Results, continued" if start else "Results",
+            ["Specimen", "Age", *header[start:end]],
+            [
+                [line.name + " (void)" * line.is_struck_out, line.age, *cells[start:end]]
+                for line, cells in rows
+            ],
+        )
+        for start, end in pairwise(edges)
+    ]
 
 
 def _charts(series: Series) -> list[Spec]:
