@@ -36,11 +36,14 @@ class Section:
     tables: list[Table] = field(default_factory=list)
     charts: list[Spec] = field(default_factory=list)
     deviations: list[str] = field(default_factory=list)
+    """From the method. The report lists those of all sections together."""
     verdict: Verdict | None = None
     instrument_ids: list[int] = field(default_factory=list)
     opinion: str = ""
     """Set on a model's advice, to what the reader must know of it. An opinion has no verdict."""
     model_id: int | None = None
+    notes: list[str] = field(default_factory=list)
+    """Sentences that help to read the results, printed below them."""
 
 
 Source = Callable[[SpecimenSet], Section | None]

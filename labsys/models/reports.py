@@ -58,6 +58,7 @@ class Report(Record):
 
     simulated = models.BooleanField("has simulated data", default=False, editable=False)
     content = models.JSONField(default=dict, blank=True, editable=False)
+    """What it says, as `labsys.reports.content` words it."""
     file = models.OneToOneField(StoredFile, models.PROTECT, null=True, editable=False, related_name="+")
     """The marked draft until approval, then the approved PDF. None while a worker owes it."""
 
@@ -86,10 +87,6 @@ class Report(Record):
     @property
     def is_issued(self) -> bool:
         return self.approved_at is not None
-
-    @property
-    def is_editable(self) -> bool:
-        return self.state in (self.State.DRAFT, self.State.REJECTED)
 
     @property
     def tone(self) -> str:

@@ -1,0 +1,128 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from labsys.models.reports import Report
+from labsys.reports import content, workflow
+from labsys.reports.download import pdf_response
+from specimens.access import Role, require_role
+from specimens.models.specimens import SpecimenSet
+from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey, resource
+from specimens.web.filters import FilterSet, IdFilter
+
+
+class ReportSerializer(RecordSerializer):
+    reason = None  # type: ignore[assignment]
+    sets = VisibleKey(many=True, allow_empty=False, queryset=SpecimenSet.objects.all())
+    author = serializers.CharField(read_only=True)
+    approved_by = serializers.CharField(read_only=True, allow_null=True)
+    sha256 = serializers.CharField(
+        source="file.sha256", read_only=True, allow_null=True, help_text="Of the PDF. Null until that is made."
+    )
+
+    class Meta:
+        model = Report
+        fields = [
+            *("number", "revision", "replaces", "correction", "project", "sets", "title", "deviations"),
+            *("with_opinion", "simulated", "state", "rejection", "author", "drawn_up_at", "submitted_at"),
+            *("approved_by", "approved_at", "sha256"),
+        ]
+        read_only_fields = ["project"]
+
+    def get_field_names(self, declared_fields: Any, info: Any) -> list[str]:
+        return ["id", *self.Meta.fields, "version"]  # Each step words its own history.
+
+    def _store(self, record: Any, values: dict[str, Any]) -> Report:
+        sets = values.pop("sets", None) or list(record.sets.all())
+        for name, value in values.items():
+            setattr(record, name, value)
+        step = workflow.redraw if record.pk else workflow.draft
+        return step(user=self.context["request"].user, report=record, sets=sets)
+
+
+class ReportStepSerializer(serializers.Serializer):
+    version = serializers.IntegerField(min_value=0, help_text="The version that you read.")
+
+
+class ReportApprovalSerializer(ReportStepSerializer):
+    despite_changes = serializers.BooleanField(
+        default=False, help_text="Approve it as it stands, although the data have changed since."
+    )
+
+
+class ReportReasonSerializer(ReportStepSerializer):
+    reason = serializers.CharField(max_length=2000)
+
+
+class ReportContentSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    content = serializers.JSONField(help_text="What the report says.")
+    changed = serializers.ListField(child=serializers.CharField(), help_text="What would read differently now.")
+
+
+class ReportFilter(FilterSet):
+    set = IdFilter("bases__set", min_value=0, max_value=2**62)
+
+    class Meta:
+        model = Report
+        fields = ["number", "project", "state"]
+
+
+@resource("reports")
+class ReportViewSet(RecordViewSet):
+    """Creating a report draws it up, and changing it draws it up afresh. Only a new draft can be deleted."""
+
+    queryset = Report.objects.select_related("author", "approved_by", "file").prefetch_related("sets").defer("content").order_by("pk")
+    serializer_class = ReportSerializer
+    filterset_class = ReportFilter
+
+    def perform_destroy(self, instance: Report) -> None:
+        workflow.discard(user=self.request.user, report=instance)
+
+    @extend_schema(request=ReportStepSerializer)
+    @action(detail=True, methods=["post"])
+    def submit(self, request: Any, pk: Any) -> Response:
+        return Response(self._step(workflow.submit, ReportStepSerializer))
+
+    @extend_schema(request=ReportApprovalSerializer)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Any, pk: Any) -> Response:
+        return Response(self._step(workflow.approve, ReportApprovalSerializer))
+
+    @extend_schema(request=ReportReasonSerializer)
+    @action(detail=True, methods=["post"])
+    def reject(self, request: Any, pk: Any) -> Response:
+        return Response(self._step(workflow.reject, ReportReasonSerializer))
+
+    @extend_schema(request=ReportReasonSerializer, responses={201: ReportSerializer})
+    @action(detail=True, methods=["post"])
+    def revise(self, request: Any, pk: Any) -> Response:
+        return Response(self._step(workflow.revise, ReportReasonSerializer), status.HTTP_201_CREATED)
+
+    @extend_schema(responses=ReportContentSerializer)
+    @action(detail=True)
+    def review(self, request: Any, pk: Any) -> Response:
+        """For staff: what the report says, and where the data have changed since."""
+        require_role(request.user, Role.TECHNICIAN)
+        report = self.get_object()
+        report.refresh_from_db(fields=["version", "content"])  # In one query, so that they belong together.
+        return Response({"version": report.version, "content": report.content, "changed": content.changes_since(report)})
+
+    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def pdf(self, request: Any, pk: Any) -> HttpResponseBase:
+        """409 while `sha256` is null."""
+        return pdf_response(self.get_object())
+
+    def perform_content_negotiation(self, request: Any, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force or self.action == "pdf")
+
+    def _step(self, step: Any, serializer: type[ReportStepSerializer]) -> Any:
+        report, asked = self.get_object(), self.validated(serializer)
+        report.version = asked.pop("version")
+        return self.get_serializer(step(user=self.request.user, report=report, **asked)).data

@@ -1,0 +1,155 @@
+"""Drafting, reading, approving and downloading a report."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from labsys.jobs.reports import PRINT
+from labsys.models.reports import Report
+from labsys.reports import content, workflow
+from labsys.reports.download import pdf_response
+from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
+from specimens.access import Role, visible, visible_or_404
+from specimens.models.specimens import SpecimenSet
+from specimens.services import history
+from specimens.web.forms import errors_on, send_back
+from specimens.web.pages import Context, Request, page, panel, show
+
+
+@panel(SpecimenSet, 85, "labsys/reports/set_panel.html")
+def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
+    reports = visible(request.user, Report).filter(sets=specimen_set).defer("content")
+    return {"set": specimen_set, "reports": reports}
+
+
+@page("set/<int:pk>/report/", role=Role.TECHNICIAN)
+def draft_report(request: Request, pk: int) -> HttpResponse:
+    specimen_set = visible_or_404(request.user, SpecimenSet, pk)
+    form = DraftForm(request.POST or None, Report(project=specimen_set.project), [specimen_set])
+    if form.is_valid():
+        with errors_on(form):
+            sets = list(form.cleaned_data["sets"])
+            return redirect(workflow.draft(user=request.user, report=form.instance, sets=sets))
+    return show(request, "labsys/reports/draft.html", "Draft a report", form=form, verb="Draw up", back=specimen_set)
+
+
+@page("report/<int:pk>/edit/", role=Role.TECHNICIAN)
+def edit_report(request: Request, pk: int) -> HttpResponse:
+    report = visible_or_404(request.user, Report, pk)
+    form = DraftForm(request.POST or None, report, list(report.sets.all()))
+    if form.is_valid():
+        latest, report.version = report.version, form.cleaned_data["opened_version"]
+        with errors_on(form):
+            return redirect(workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"])))
+        send_back(form, "opened_version", latest)  # They have now been told, so a second save goes through.
+    return show(request, "labsys/reports/draft.html", f"Edit report {report}", form=form, verb="Draw up afresh", back=report)
+
+
+@page("report/<int:pk>/", role=Role.CLIENT)
+def report_page(request: Request, pk: int) -> HttpResponse:
+    user = request.user
+    report = visible_or_404(user, Report, pk)
+    watched = user.is_technician and report.state != Report.State.SUPERSEDED
+    changed = content.changes_since(report) if watched else []
+    _name_charts(report.content)
+    return show(
+        request,
+        "labsys/reports/report.html",
+        f"Report {report}",
+        **_file_context(report),
+        successor=visible(user, Report).filter(replaces=report).defer("content").first(),
+        changed=changed,
+        objection=workflow.objection_to(user, report),
+        changes=history.changes_of(report) if user.is_technician else [],
+    )
+
+
+def _name_charts(worded: content.Content) -> None:
+    numbers = count(1)
+    for chapter in worded["chapters"]:
+        for section in chapter["sections"]:
+            section["charts"] = [(f"chart-{next(numbers)}", spec) for spec in section["charts"]]
+
+
+@page("report/<int:pk>/file/", role=Role.CLIENT)
+def report_file(request: Request, pk: int) -> HttpResponse:
+    """Polled by the page until the PDF is there. Staff may post, to try again after a failure."""
+    report = get_object_or_404(visible(request.user, Report).defer("content"), pk=pk)
+    if request.method == "POST" and request.user.is_technician:
+        PRINT.request(report.pk, user=request.user)
+    return render(request, "labsys/reports/file.html", _file_context(report))
+
+
+def _file_context(report: Report) -> dict[str, Any]:
+    return {"report": report, "job": None if report.file_id else PRINT.latest(report.pk)}
+
+
+@page("report/<int:pk>/pdf/", role=Role.CLIENT)
+def report_pdf(request: Request, pk: int) -> HttpResponseBase:
+    report = visible_or_404(request.user, Report, pk)
+    try:
+        return pdf_response(report)
+    except ValidationError as error:
+        messages.error(request, error.message)
+        return redirect(report)
+
+
+@page("report/<int:pk>/submit/", role=Role.TECHNICIAN)
+@require_POST
+def submit_report(request: Request, pk: int) -> HttpResponse:
+    return _press(request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval.")
+
+
+@page("report/<int:pk>/approve/", role=Role.MANAGER)
+@require_POST
+def approve_report(request: Request, pk: int) -> HttpResponse:
+    return _press(request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it.")
+
+
+@page("report/<int:pk>/discard/", role=Role.TECHNICIAN)
+@require_POST
+def discard_report(request: Request, pk: int) -> HttpResponse:
+    return _press(request, pk, VersionForm, workflow.discard, "The draft is discarded.")
+
+
+@page("report/<int:pk>/reject/", role=Role.MANAGER)
+def reject_report(request: Request, pk: int) -> HttpResponse:
+    return _ask_why(request, pk, workflow.reject, "Reject", "Say what must change. The author sees this; the client does not.")
+
+
+@page("report/<int:pk>/revise/", role=Role.TECHNICIAN)
+def revise_report(request: Request, pk: int) -> HttpResponse:
+    intro = (
+        "This drafts the next revision from today's records, with your reason on its first page. "
+        "The approved report stays in force until the revision is approved."
+    )
+    return _ask_why(request, pk, workflow.revise, "Revise", intro)
+
+
+def _press(request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str) -> HttpResponse:
+    """A step that is one button on the report's page."""
+    report, form = visible_or_404(request.user, Report, pk), kind(request.POST)
+    if form.is_valid():
+        report.version = form.cleaned_data.pop("version")
+        with errors_on(form):
+            remaining = step(user=request.user, report=report, **form.cleaned_data)
+            messages.success(request, done)
+            return redirect(remaining or "admin:labsys_report_changelist")
+    messages.error(request, " ".join(map(str, form.non_field_errors())) or "Open the report, and try again.")
+    return redirect(report)
+
+
+def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, intro: str) -> HttpResponse:
+    report = visible_or_404(request.user, Report, pk)
+    form = ReasonForm(request.POST or None, initial={"version": report.version})
+    if form.is_valid():
+        report.version = form.cleaned_data["version"]
+        with errors_on(form):
+            return redirect(step(user=request.user, report=report, reason=form.cleaned_data["reason"]))
+    return show(request, "specimens/form.html", f"{verb} report {report}", form=form, intro=intro, verb=verb, back=report)

@@ -1,0 +1,1 @@
+"""Test reports: what they say, their way to approval, and their PDF."""

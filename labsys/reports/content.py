@@ -1,0 +1,150 @@
+"""What a report says, as plain worded data. The page and the PDF both show this, and nothing else."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from labsys.models.reports import Report
+from labsys.reports import frame
+from predictions.models.versions import ModelVersion
+from specimens.models.projects import Lab
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.sections import Section, Table, sections_of
+
+NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
+
+Content = dict[str, Any]
+
+
+@dataclass
+class Chapter:
+    """One set, and what its tests say of it."""
+
+    specimen_set: SpecimenSet
+    specimens: list[Specimen]
+    sections: list[Section]
+
+    @classmethod
+    def of(cls, specimen_set: SpecimenSet, with_opinion: bool) -> "Chapter":
+        sections = [one for one in sections_of(specimen_set) if with_opinion or not one.opinion]
+        if all(one.opinion for one in sections):
+            raise ValidationError(f"Set {specimen_set} has no results to report yet.")
+        return cls(specimen_set, list(specimen_set.specimens.all()), sections)
+
+
+@dataclass
+class Findings:
+    """What the records say now of a report's sets."""
+
+    chapters: list[Chapter]
+
+    @classmethod
+    def of(cls, sets: Sequence[SpecimenSet], with_opinion: bool) -> "Findings":
+        return cls([Chapter.of(one, with_opinion) for one in sorted(sets, key=lambda one: one.code)])
+
+    @property
+    def sections(self) -> list[Section]:
+        return [one for chapter in self.chapters for one in chapter.sections]
+
+    @property
+    def instrument_ids(self) -> set[int]:
+        return {pk for one in self.sections for pk in one.instrument_ids}
+
+    @property
+    def model_ids(self) -> set[int]:
+        return {one.model_id for one in self.sections if one.model_id}
+
+
+def worded(report: Report, findings: Findings) -> Content:
+    lab, chapters = Lab.get(), findings.chapters
+    closing = [frame.instruments(findings.instrument_ids), _deviations(report, chapters)]
+    content = {
+        "lab": {"name": lab.name, "address": lab.address},
+        "title": report.title,
+        "facts": frame.front_facts(report, [chapter.specimen_set for chapter in chapters]),
+        "replaces": frame.replaces(report),
+        "simulated": frame.simulated([chapter.specimen_set for chapter in chapters]),
+        "verdicts": [
+            {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
+            for chapter in chapters
+            for one in chapter.sections
+            if one.verdict and not one.opinion
+        ],
+        "chapters": [_chapter(chapter) for chapter in chapters],
+        "closing": [_section(one) for one in closing],
+    }
+    return json.loads(json.dumps(content, allow_nan=False))  # As it will come back from the database.
+
+
+def changes_since(report: Report) -> list[str]:
+    """The parts that would read differently if the report were drawn up now.
+
+    Opinions are left out: each names its model, and a newer model is no change of data.
+    """
+    try:
+        now = worded(report, Findings.of(list(report.sets.all()), with_opinion=False))
+    except ValidationError as error:
+        return error.messages
+    before, after = _parts(report.content), _parts(now)
+    return [name for name in before | after if before.get(name) != after.get(name)]
+
+
+def _parts(content: Content) -> dict[str, Any]:
+    parts: dict[str, Any] = {"Lab, client and project": [content["lab"], content["facts"]]}
+    for chapter in content["chapters"]:
+        for one in chapter["sections"]:
+            if not one["opinion"]:
+                parts.setdefault(f"{chapter['title']}: {one['title']}", []).append(one)
+    return parts | {one["title"]: one for one in content["closing"]}
+
+
+def _chapter(chapter: Chapter) -> Content:
+    # The results come first; a model's advice never stands between them.
+    sections = sorted(chapter.sections, key=lambda one: bool(one.opinion))
+    return {
+        "title": f"Set {chapter.specimen_set}",
+        "simulated": chapter.specimen_set.simulated,
+        "sections": [_section(one) for one in [frame.specimens(chapter.specimen_set, chapter.specimens), *sections]],
+    }
+
+
+def _deviations(report: Report, chapters: list[Chapter]) -> Section:
+    found = [
+        (chapter.specimen_set.code, text)
+        for chapter in chapters
+        for one in chapter.sections
+        if not one.opinion
+        for text in one.deviations
+    ]
+    listed = [f"Set {code}: {text}" if len(chapters) > 1 else text for code, text in dict.fromkeys(found)]
+    listed += [line.strip() for line in report.deviations.splitlines() if line.strip()]
+    return Section("Deviations and remarks", notes=listed or ["No deviation from the method was recorded."])
+
+
+def _section(section: Section) -> Content:
+    model = [("Model version", str(ModelVersion.objects.get(pk=section.model_id).number))] if section.model_id else []
+    return {
+        "title": section.title,
+        "opinion": section.opinion,
+        "facts": section.facts + [fact for fact in model if fact[0] not in dict(section.facts)],
+        "tables": [_table(table) for table in section.tables if table.rows],
+        "charts": section.charts,
+        # What limits an opinion stays with it, and is no deviation of the test.
+        "notes": section.notes + (section.deviations if section.opinion else []),
+        "verdict": asdict(section.verdict) if section.verdict and not section.opinion else None,
+    }
+
+
+def _table(table: Table) -> Content:
+    """Columns of numbers are set flush right."""
+    numeric = [all(map(NUMERIC.fullmatch, column)) for column in zip(*table.rows, strict=True)]
+    numeric[0] = False
+    return {
+        "caption": table.caption,
+        "header": list(zip(table.header, numeric, strict=True)),
+        "rows": [list(zip(row, numeric, strict=True)) for row in table.rows],
+    }

@@ -1,0 +1,52 @@
+"""The job that makes and stores a report's PDF."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from django.core.files.base import ContentFile
+
+from labsys.models.reports import Report
+from specimens.services import files
+from specimens.wording import moment
+from specimens.work.leases import Lease
+from specimens.work.runner import give_way
+
+TYPESETTER = [sys.executable, "-m", "labsys.reports.typesetter"]
+LONGEST_SECONDS = 600
+GLANCE_SECONDS = 0.2
+
+
+def store_pdf(lease: Lease) -> None:
+    owed = Report.objects.filter(pk=lease.subjects[0], file=None)
+    report = owed.first()
+    if report is None:
+        return
+    with ThreadPoolExecutor(1) as pool:
+        typesetting = pool.submit(_typeset, json.dumps(report.content | _signatures(report)))
+        while wait([typesetting], GLANCE_SECONDS).not_done:
+            give_way(lease.kind)
+    name = f"report-{report.number}-rev{report.revision}{'' if report.is_issued else '-draft'}.pdf"
+    pdf = ContentFile(typesetting.result(), name)
+    with lease.finishing():
+        # If it was drawn up afresh or approved meanwhile, it stays owed.
+        if owed.filter(drawn_up_at=report.drawn_up_at, approved_at=report.approved_at).select_for_update():
+            user = report.approved_by or report.author
+            owed.update(file=files.store(user=user, project=report.project, file=pdf))
+
+
+def _signatures(report: Report) -> dict[str, object]:
+    return {
+        "name": str(report),
+        "drawn_up": {"by": str(report.author), "on": moment(report.drawn_up_at)},
+        "approved": report.approved_at and {"by": str(report.approved_by), "on": moment(report.approved_at)},
+    }
+
+
+def _typeset(document: str) -> bytes:
+    """In a process of its own, which leaves this one free for forecasts and takes its memory with it."""
+    done = subprocess.run(TYPESETTER, input=document.encode(), capture_output=True, timeout=LONGEST_SECONDS)
+    if done.returncode:
+        raise RuntimeError(f"Typesetting failed: {done.stderr.decode(errors='replace')[-500:]}")
+    return done.stdout

@@ -1,0 +1,148 @@
+// The layout of a test report. Every word of a report's own arrives as a JSON string, never as markup.
+#let report = json(bytes(sys.inputs.report))
+#let (navy, grey, hairline, tint) = (rgb("17364d"), rgb("566372"), rgb("c9d1da"), rgb("f1f4f7"))
+#let (amber, red) = (rgb("7a4700"), rgb("9f1d1d"))
+#let is-draft = report.approved == none
+
+#let stamp(colour, words) = box(
+  stroke: 0.6pt + colour, inset: (x: 4pt, y: 2.5pt), radius: 2pt, baseline: 2.5pt,
+  text(7.5pt, colour, weight: "bold", tracking: 0.04em, upper(words)),
+)
+#let stamps = {
+  if report.simulated != "" { stamp(amber, "Simulated data") }
+  if is-draft { h(4pt) + stamp(red, "Draft, not approved") }
+}
+#let notice(colour, title, body) = block(
+  width: 100%, inset: (x: 10pt, y: 8pt), fill: colour.lighten(93%), stroke: (left: 2.5pt + colour),
+  breakable: false, text(colour, weight: "bold", title) + linebreak() + body,
+)
+#let facts(pairs) = if pairs.len() > 0 {
+  grid(
+    columns: (44mm, 1fr), column-gutter: 10pt, row-gutter: 6.5pt,
+    ..pairs.map(((label, value)) => (text(grey, label), value)).flatten(),
+  )
+}
+#let ruled(columns, header, cells, ..options) = table(
+  columns: columns, inset: (x: 5pt, y: 4.5pt), stroke: (_, _) => (bottom: 0.4pt + hairline),
+  fill: (_, row) => if row == 0 { tint }, ..options,
+  table.header(..header.map(words => table.cell(align: bottom, text(navy, weight: "bold", words)))),
+  ..cells,
+)
+#let caption(kind, words) = {
+  counter(kind).step()
+  text(9pt, context strong[#kind #counter(kind).display().] + h(4pt) + words)
+}
+#let data-table(data) = block(above: 12pt, breakable: data.rows.len() > 12, {
+  block(sticky: true, below: 5pt, caption("Table", data.caption))
+  set text(if data.header.len() > 7 { 8pt } else { 9pt })
+  // A last column of prose takes the room that is left; otherwise all columns share it.
+  let prose = data.rows.any(row => row.last().first().len() > 30)
+  layout(room => {
+    let drawn(columns) = ruled(
+      columns, data.header.map(array.first), data.rows.map(row => row.map(array.first)).flatten(),
+      align: data.header.map(((_, numeric)) => if numeric { right } else { left }),
+    )
+    let widths = range(data.header.len()).map(column => calc.max(
+      ..(data.header, ..data.rows).map(row => measure(strong(row.at(column).first())).width + 10pt),
+    ))
+    let spare = room.width - widths.sum()
+    if spare < 0pt { drawn(widths.len()) }
+    else if prose { drawn((..widths.slice(0, -1), 1fr)) }
+    else { drawn(widths.map(width => width + spare / widths.len())) }
+  })
+})
+#let section(part, level) = {
+  let is-opinion = part.opinion != ""
+  heading(level: level, part.title + if is-opinion { h(8pt) + stamp(amber, "Opinion") })
+  if is-opinion { block(sticky: true, notice(amber, "An opinion, not a test result", part.opinion)) }
+  facts(part.facts)
+  for data in part.tables { data-table(data) }
+  if part.verdict != none { notice(navy, text(11.5pt, part.verdict.outcome), [Rule: ] + part.verdict.rule) }
+  for chart in part.charts {
+    block(above: 12pt, breakable: false, {
+      image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.caption)
+      v(-6pt)
+      caption("Figure", if is-opinion { "Opinion. " } + chart.caption)
+    })
+  }
+  if part.notes.len() == 1 { par(part.notes.first()) } else { list(spacing: 7pt, ..part.notes) }
+}
+#let signature(title, signed) = {
+  text(9pt, grey, title)
+  linebreak()
+  if signed == none { text(red, weight: "bold")[Not approved] } else [#strong(signed.by) \ #signed.on]
+}
+
+#set document(title: "Test report " + report.name, author: report.lab.name, description: report.title)
+#set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", ligatures: false, number-width: "tabular")
+#set heading(numbering: "1.1")
+#show heading: set text(navy)
+#show heading.where(level: 1): set text(14pt)
+#show heading.where(level: 1): it => block(
+  width: 100%, above: 22pt, below: 10pt, inset: (bottom: 5pt), stroke: (bottom: 0.8pt + navy), sticky: true, it,
+)
+#show heading.where(level: 2): set text(11.5pt)
+#show heading.where(level: 2): set block(above: 16pt, below: 9pt)
+#set page(
+  paper: "a4",
+  margin: (x: 20mm, top: 24mm, bottom: 22mm),
+  header: context if here().page() > 1 {
+    set text(9pt, grey)
+    grid(columns: (1fr, auto), column-gutter: 12pt, align: bottom, report.lab.name, stamps)
+  },
+  footer: context {
+    set text(9pt, grey)
+    line(length: 100%, stroke: 0.4pt + hairline)
+    v(-5pt)
+    [Test report #report.name #h(1fr) Page #here().page() of #counter(page).final().first()]
+  },
+  foreground: if is-draft { rotate(-50deg, text(120pt, red.transparentize(92%), weight: "bold")[DRAFT]) },
+)
+
+#grid(
+  columns: (1fr, auto), column-gutter: 16pt,
+  text(16pt, navy, weight: "bold", report.lab.name), align(right, text(9pt, grey, report.lab.address)),
+)
+#line(length: 100%, stroke: 1.5pt + navy)
+#v(14pt)
+#text(26pt, navy, weight: "bold")[Test report] #h(1fr) #stamps
+#v(-14pt)
+#text(15pt, navy)[No. #report.name]
+#v(-4pt)
+#text(13pt, report.title)
+#v(8pt)
+
+#if report.replaces != "" { notice(navy, "Revised report", report.replaces) }
+#if report.simulated != "" { notice(amber, "Simulated data", report.simulated) }
+#facts(report.facts)
+
+#if report.verdicts.len() > 0 {
+  heading(numbering: none)[Summary of results]
+  set text(9.5pt)
+  ruled(
+    (1.1fr, 1fr, 1.3fr, 2fr), ("Set", "Test", "Result", "Rule"),
+    report.verdicts.map(one => (one.set, one.test, strong(one.outcome), one.rule)).flatten(),
+  )
+}
+
+#block(above: 22pt, breakable: false, {
+  grid(
+    columns: (1fr, 1fr), column-gutter: 16pt, inset: (top: 7pt), stroke: (top: 0.6pt + navy),
+    signature("Drawn up by", report.drawn_up), signature("Approved by", report.approved),
+  )
+  v(6pt)
+  text(9pt, grey)[
+    The results relate only to the specimens tested, and to the records as they stood when this report was
+    drawn up. It is approved electronically and bears no signature. It may be reproduced only in full.
+  ]
+})
+
+#pagebreak()
+#for chapter in report.chapters {
+  heading(chapter.title + if chapter.simulated { h(8pt) + stamp(amber, "Simulated data") })
+  for part in chapter.sections { section(part, 2) }
+}
+#for part in report.closing { section(part, 1) }
+
+#v(14pt)
+#align(center, text(grey)[— End of report —])

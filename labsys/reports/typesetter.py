@@ -1,0 +1,30 @@
+"""A report's content as JSON on standard input, to its PDF on standard output."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import typst
+import vl_convert
+
+TEMPLATE = Path(__file__).with_name("report.typ")
+CHART_WIDTH = 660
+CHART_FONT = "Libertinus Serif"
+
+
+def pdf_of(document: dict[str, Any]) -> bytes:
+    """The template reads everything as data, so nobody's text can become markup."""
+    for chapter in document["chapters"]:
+        for section in chapter["sections"]:
+            section["charts"] = [{"caption": one["description"], "svg": _svg(one)} for one in section["charts"]]
+    return typst.compile(TEMPLATE, sys_inputs={"report": json.dumps(document)}, ignore_system_fonts=True)
+
+
+def _svg(spec: dict[str, Any]) -> str:
+    on_paper = spec | {"width": CHART_WIDTH, "config": spec["config"] | {"font": CHART_FONT}}
+    return vl_convert.vegalite_to_svg(on_paper, allowed_base_urls=[])
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(pdf_of(json.load(sys.stdin)))

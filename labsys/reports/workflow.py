@@ -1,0 +1,161 @@
+"""A report's way from draft to approval. Each step names the version that the person had before them."""
+
+from collections.abc import Sequence
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from labsys.models.reports import Basis, Report
+from labsys.reports import content
+from specimens.access import Role, require_role, require_write
+from specimens.models.files import StoredFile
+from specimens.models.jobs import Queue
+from specimens.models.people import User
+from specimens.models.projects import Lab
+from specimens.models.specimens import SpecimenSet
+from specimens.services import records
+from specimens.work.broker import nudge
+
+MAX_SETS = 100
+State = Report.State
+
+
+@transaction.atomic
+def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
+    """Number a new report, and draw it up."""
+    if not sets:
+        raise ValidationError({"sets": "Choose at least one set."})
+    report.project, report.author, report.number = sets[0].project, user, _next_number()
+    return _draw_up(user, report, sets, "Drafted")
+
+
+@transaction.atomic
+def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
+    """Draw it up afresh from the records. It is then a draft, even if it had been submitted."""
+    _require_state(report, "changed", State.DRAFT, State.SUBMITTED, State.REJECTED)
+    report.state = State.DRAFT
+    return _draw_up(user, report, sets, "Drawn up afresh")
+
+
+@transaction.atomic
+def submit(*, user: User, report: Report) -> Report:
+    _require_state(report, "submitted", State.DRAFT)
+    report.state, report.submitted_by, report.submitted_at = State.SUBMITTED, user, timezone.now()
+    report.rejection = ""
+    return records.save(user=user, record=report, reason="Submitted")
+
+
+@transaction.atomic
+def reject(*, user: User, report: Report, reason: str) -> Report:
+    require_role(user, Role.MANAGER)
+    _require_state(report, "rejected", State.SUBMITTED)
+    if not reason.strip():
+        raise ValidationError({"reason": "Say what must change."})
+    report.state, report.rejection = State.REJECTED, reason
+    return records.save(user=user, record=report, reason=f"Rejected: {reason}")
+
+
+@transaction.atomic
+def approve(*, user: User, report: Report, despite_changes: bool = False) -> Report:
+    """Approve the content as it was drawn up. Nothing is read afresh into it."""
+    _require_state(report, "approved", State.SUBMITTED)
+    if objection := objection_to(user, report):
+        raise PermissionDenied(objection)
+    changes = "; ".join(content.changes_since(report))
+    if changes and not despite_changes:
+        raise records.Conflict(
+            f"The data have changed since this report was drawn up ({changes}). "
+            "Have it drawn up afresh, or confirm that you approve it as it stands."
+        )
+    report.state, report.approved_by, report.approved_at = State.APPROVED, user, timezone.now()
+    reason = f"Approved as drawn up, knowing of later changes: {changes}" if changes else "Approved"
+    records.save(user=user, record=report, reason=reason)
+    _owe_file(report)
+    if earlier := report.replaces:
+        earlier.state = State.SUPERSEDED
+        records.save(user=user, record=earlier, reason=f"Superseded by revision {report.revision}")
+    return report
+
+
+def objection_to(user: User, report: Report) -> str:
+    """Why this person may not approve it, if so."""
+    if not user.is_manager:
+        return "A manager approves reports."
+    if user.pk in (report.author_id, report.submitted_by_id) and not Lab.get().one_person:
+        return "You drafted or submitted this report, so another manager must approve it."
+    return ""
+
+
+@transaction.atomic
+def revise(*, user: User, report: Report, reason: str) -> Report:
+    """Draft the next revision. This one stays in force until that is approved."""
+    _require_state(report, "revised", State.APPROVED)
+    if Report.objects.filter(replaces=report).exists():
+        raise records.Conflict(f"Revision {report.revision + 1} has been drafted already.")
+    kept = {name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")}
+    revision = Report(**kept, revision=report.revision + 1, replaces=report, correction=reason, author=user)
+    return _draw_up(user, revision, list(report.sets.all()), "Drafted")
+
+
+@transaction.atomic
+def discard(*, user: User, report: Report) -> None:
+    """Delete a draft that was made by mistake. Its number is not used again."""
+    stored = records.current(report)
+    if stored.submitted_at:
+        raise records.Conflict("A report that has once been submitted is kept.")
+    records.delete(user=user, record=report, reason="Discarded")
+    StoredFile.objects.filter(pk=stored.file_id).delete()
+
+
+def _require_state(report: Report, done: str, *states: State) -> None:
+    stored = records.current(report)
+    if stored.state not in states:
+        raise records.Conflict(f"This report cannot be {done}: its status is “{stored.get_state_display()}”.")
+
+
+def _next_number() -> str:
+    Lab.objects.select_for_update().get(pk=Lab.get().pk)  # Two people who draft at once take turns here.
+    year = f"{timezone.localdate().year}-"
+    used = Report.history.filter(number__startswith=year).order_by().values("number").distinct().count()
+    return f"{year}{used + 1:04}"
+
+
+def _draw_up(user: User, report: Report, sets: Sequence[SpecimenSet], reason: str) -> Report:
+    require_write(user, report)
+    sets = list(dict.fromkeys(sets))
+    if not 1 <= len(sets) <= MAX_SETS:
+        raise ValidationError({"sets": f"Choose between 1 and {MAX_SETS} sets."})
+    if any(one.project_id != report.project_id for one in sets):
+        raise ValidationError({"sets": "All sets of a report must belong to one project."})
+    if report.replaces_id and not report.correction.strip():
+        raise ValidationError({"correction": "Say why the report is revised."})
+    findings = content.Findings.of(sets, report.with_opinion)
+    report.title = report.title or ", ".join(sorted({str(one.made_of) for one in sets}))[:200]
+    report.simulated, report.drawn_up_at = any(one.simulated for one in sets), timezone.now()
+    records.save(user=user, record=report, reason=reason)
+    report.content = content.worded(report, findings)
+    Report.objects.filter(pk=report.pk).update(content=report.content)
+    _owe_file(report)
+    _keep_basis(report, findings)
+    return report
+
+
+def _keep_basis(report: Report, findings: content.Findings) -> None:
+    report.bases.all().delete()
+    Basis.objects.bulk_create(
+        [
+            *(Basis(report=report, set=chapter.specimen_set) for chapter in findings.chapters),
+            *(Basis(report=report, specimen=one) for chapter in findings.chapters for one in chapter.specimens),
+            *(Basis(report=report, instrument_id=pk) for pk in findings.instrument_ids),
+            *(Basis(report=report, model_id=pk) for pk in findings.model_ids),
+        ]
+    )
+
+
+def _owe_file(report: Report) -> None:
+    """Drop the PDF of the draft. A worker makes one for every report that has none."""
+    outdated, report.file = report.file_id, None
+    Report.objects.filter(pk=report.pk).update(file=None)
+    StoredFile.objects.filter(pk=outdated).delete()
+    nudge(Queue.QUICK)
