@@ -80,6 +80,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "specimens.work": {"level": env.str("LABSYS_LOG_LEVEL", default="WARNING")},
         "waitress.queue": {"level": "ERROR"},
     },
 }

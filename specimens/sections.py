@@ -46,25 +46,26 @@ class Section:
     """Sentences that help to read the results, printed below them."""
 
 
-Source = Callable[[SpecimenSet], Section | None]
+Source = Callable[[SpecimenSet], Section | list[Section] | None]
 
-_SOURCES: list[tuple[int, Source]] = []
+_SOURCES: list[tuple[int, bool, Source]] = []
 
 
-def section(order: int) -> Callable[[Source], Source]:
+def section(order: int, *, opinion: bool = False) -> Callable[[Source], Source]:
     """Register from a module of an app's `pages`. None means that the set has no such part.
 
     The same data must give the same section, whatever the day: a difference is shown as a change of data.
     """
 
     def register(source: Source) -> Source:
-        _SOURCES.append((order, source))
-        _SOURCES.sort(key=lambda pair: pair[0])
+        _SOURCES.append((order, opinion, source))
+        _SOURCES.sort(key=lambda entry: entry[0])
         return source
 
     return register
 
 
-def sections_of(specimen_set: SpecimenSet) -> list[Section]:
+def sections_of(specimen_set: SpecimenSet, with_opinion: bool = True) -> list[Section]:
     autodiscover_modules("pages")  # A worker has loaded no URLs.
-    return [found for _, source in _SOURCES if (found := source(specimen_set))]
+    found = [source(specimen_set) for _, opinion, source in _SOURCES if with_opinion or not opinion]
+    return [one for some in filter(None, found) for one in (some if isinstance(some, list) else [some])]

@@ -22,7 +22,10 @@ class ReportSerializer(RecordSerializer):
     author = serializers.CharField(read_only=True)
     approved_by = serializers.CharField(read_only=True, allow_null=True)
     sha256 = serializers.CharField(
-        source="file.sha256", read_only=True, allow_null=True, help_text="Of the PDF. Null until that is made."
+        source="file.sha256",
+        read_only=True,
+        allow_null=True,
+        help_text="Of the PDF. Null until that is made.",
     )
 
     class Meta:
@@ -62,7 +65,9 @@ class ReportReasonSerializer(ReportStepSerializer):
 class ReportContentSerializer(serializers.Serializer):
     version = serializers.IntegerField()
     content = serializers.JSONField(help_text="What the report says.")
-    changed = serializers.ListField(child=serializers.CharField(), help_text="What would read differently now.")
+    changed = serializers.ListField(
+        child=serializers.CharField(), help_text="What would read differently now."
+    )
 
 
 class ReportFilter(FilterSet):
@@ -77,7 +82,12 @@ class ReportFilter(FilterSet):
 class ReportViewSet(RecordViewSet):
     """Creating a report draws it up, and changing it draws it up afresh. Only a new draft can be deleted."""
 
-    queryset = Report.objects.select_related("author", "approved_by", "file").prefetch_related("sets").defer("content").order_by("pk")
+    queryset = (
+        Report.objects.select_related("author", "approved_by", "file")
+        .prefetch_related("sets")
+        .defer("content")
+        .order_by("pk")
+    )
     serializer_class = ReportSerializer
     filterset_class = ReportFilter
 
@@ -111,7 +121,9 @@ class ReportViewSet(RecordViewSet):
         require_role(request.user, Role.TECHNICIAN)
         report = self.get_object()
         report.refresh_from_db(fields=["version", "content"])  # In one query, so that they belong together.
-        return Response({"version": report.version, "content": report.content, "changed": content.changes_since(report)})
+        return Response(
+            {"version": report.version, "content": report.content, "changed": content.changes_since(report)}
+        )
 
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
     @action(detail=True)

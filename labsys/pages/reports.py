@@ -36,7 +36,9 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
         with errors_on(form):
             sets = list(form.cleaned_data["sets"])
             return redirect(workflow.draft(user=request.user, report=form.instance, sets=sets))
-    return show(request, "labsys/reports/draft.html", "Draft a report", form=form, verb="Draw up", back=specimen_set)
+    return show(
+        request, "labsys/reports/draft.html", "Draft a report", form=form, verb="Draw up", back=specimen_set
+    )
 
 
 @page("report/<int:pk>/edit/", role=Role.TECHNICIAN)
@@ -46,9 +48,18 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         latest, report.version = report.version, form.cleaned_data["opened_version"]
         with errors_on(form):
-            return redirect(workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"])))
+            return redirect(
+                workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"]))
+            )
         send_back(form, "opened_version", latest)  # They have now been told, so a second save goes through.
-    return show(request, "labsys/reports/draft.html", f"Edit report {report}", form=form, verb="Draw up afresh", back=report)
+    return show(
+        request,
+        "labsys/reports/draft.html",
+        f"Edit report {report}",
+        form=form,
+        verb="Draw up afresh",
+        back=report,
+    )
 
 
 @page("report/<int:pk>/", role=Role.CLIENT)
@@ -109,7 +120,9 @@ def submit_report(request: Request, pk: int) -> HttpResponse:
 @page("report/<int:pk>/approve/", role=Role.MANAGER)
 @require_POST
 def approve_report(request: Request, pk: int) -> HttpResponse:
-    return _press(request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it.")
+    return _press(
+        request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it."
+    )
 
 
 @page("report/<int:pk>/discard/", role=Role.TECHNICIAN)
@@ -120,7 +133,13 @@ def discard_report(request: Request, pk: int) -> HttpResponse:
 
 @page("report/<int:pk>/reject/", role=Role.MANAGER)
 def reject_report(request: Request, pk: int) -> HttpResponse:
-    return _ask_why(request, pk, workflow.reject, "Reject", "Say what must change. The author sees this; the client does not.")
+    return _ask_why(
+        request,
+        pk,
+        workflow.reject,
+        "Reject",
+        "Say what must change. The author sees this; the client does not.",
+    )
 
 
 @page("report/<int:pk>/revise/", role=Role.TECHNICIAN)
@@ -132,7 +151,9 @@ def revise_report(request: Request, pk: int) -> HttpResponse:
     return _ask_why(request, pk, workflow.revise, "Revise", intro)
 
 
-def _press(request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str) -> HttpResponse:
+def _press(
+    request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str
+) -> HttpResponse:
     """A step that is one button on the report's page."""
     report, form = visible_or_404(request.user, Report, pk), kind(request.POST)
     if form.is_valid():
@@ -152,4 +173,12 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
         report.version = form.cleaned_data["version"]
         with errors_on(form):
             return redirect(step(user=request.user, report=report, reason=form.cleaned_data["reason"]))
-    return show(request, "specimens/form.html", f"{verb} report {report}", form=form, intro=intro, verb=verb, back=report)
+    return show(
+        request,
+        "specimens/form.html",
+        f"{verb} report {report}",
+        form=form,
+        intro=intro,
+        verb=verb,
+        back=report,
+    )

@@ -30,10 +30,11 @@ class Chapter:
 
     @classmethod
     def of(cls, specimen_set: SpecimenSet, with_opinion: bool) -> "Chapter":
-        sections = [one for one in sections_of(specimen_set) if with_opinion or not one.opinion]
+        sections = sections_of(specimen_set, with_opinion)
         if all(one.opinion for one in sections):
             raise ValidationError(f"Set {specimen_set} has no results to report yet.")
-        return cls(specimen_set, list(specimen_set.specimens.all()), sections)
+        specimens = list(specimen_set.specimens.all())
+        return cls(specimen_set, specimens, [frame.specimens(specimen_set, specimens), *sections])
 
 
 @dataclass
@@ -61,7 +62,7 @@ class Findings:
 
 def worded(report: Report, findings: Findings) -> Content:
     lab, chapters = Lab.get(), findings.chapters
-    closing = [frame.instruments(findings.instrument_ids), _deviations(report, chapters)]
+    closing = [frame.instruments(findings.instrument_ids, report.drawn_up_at), _deviations(report, chapters)]
     content = {
         "lab": {"name": lab.name, "address": lab.address},
         "title": report.title,
@@ -108,7 +109,7 @@ def _chapter(chapter: Chapter) -> Content:
     return {
         "title": f"Set {chapter.specimen_set}",
         "simulated": chapter.specimen_set.simulated,
-        "sections": [_section(one) for one in [frame.specimens(chapter.specimen_set, chapter.specimens), *sections]],
+        "sections": [_section(one) for one in sections],
     }
 
 
@@ -126,7 +127,11 @@ def _deviations(report: Report, chapters: list[Chapter]) -> Section:
 
 
 def _section(section: Section) -> Content:
-    model = [("Model version", str(ModelVersion.objects.get(pk=section.model_id).number))] if section.model_id else []
+    model = (
+        [("Model version", str(ModelVersion.objects.get(pk=section.model_id).number))]
+        if section.model_id
+        else []
+    )
     return {
         "title": section.title,
         "opinion": section.opinion,

@@ -17,7 +17,9 @@ def pdf_of(document: dict[str, Any]) -> bytes:
     """The template reads everything as data, so nobody's text can become markup."""
     for chapter in document["chapters"]:
         for section in chapter["sections"]:
-            section["charts"] = [{"caption": one["description"], "svg": _svg(one)} for one in section["charts"]]
+            section["charts"] = [
+                {"caption": one["description"], "svg": _svg(one)} for one in section["charts"]
+            ]
     return typst.compile(TEMPLATE, sys_inputs={"report": json.dumps(document)}, ignore_system_fonts=True)
 
 

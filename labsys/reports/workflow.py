@@ -93,7 +93,9 @@ def revise(*, user: User, report: Report, reason: str) -> Report:
     _require_state(report, "revised", State.APPROVED)
     if Report.objects.filter(replaces=report).exists():
         raise records.Conflict(f"Revision {report.revision + 1} has been drafted already.")
-    kept = {name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")}
+    kept = {
+        name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")
+    }
     revision = Report(**kept, revision=report.revision + 1, replaces=report, correction=reason, author=user)
     return _draw_up(user, revision, list(report.sets.all()), "Drafted")
 
@@ -146,7 +148,11 @@ def _keep_basis(report: Report, findings: content.Findings) -> None:
     Basis.objects.bulk_create(
         [
             *(Basis(report=report, set=chapter.specimen_set) for chapter in findings.chapters),
-            *(Basis(report=report, specimen=one) for chapter in findings.chapters for one in chapter.specimens),
+            *(
+                Basis(report=report, specimen=one)
+                for chapter in findings.chapters
+                for one in chapter.specimens
+            ),
             *(Basis(report=report, instrument_id=pk) for pk in findings.instrument_ids),
             *(Basis(report=report, model_id=pk) for pk in findings.model_ids),
         ]

@@ -15,7 +15,7 @@ from specimens.models.specimens import SpecimenSet
 from specimens.sections import Section, Table, section
 from specimens.services import mixes
 from specimens.web.pages import Context, Request, page, panel, panels_of, show
-from specimens.wording import NOTHING, figure
+from specimens.wording import figure
 
 
 def mix_or_404(request: Request, pk: int) -> MixDesign:
@@ -92,33 +92,15 @@ def mix_revisions(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix, "revisions": [(one, made.get(one.pk)) for one in reversed(revisions)]}
 
 
-@section(15)
-def mix_and_specimens(specimen_set: SpecimenSet) -> Section | None:
-    """What was broken, and what it was made of."""
-    specimens = list(specimen_set.specimens.filter(results__isnull=False).distinct())
-    if not specimens:
+@section(5)
+def recipe_section(specimen_set: SpecimenSet) -> Section | None:
+    """What the broken specimens were made of."""
+    mix = specimen_set.mix
+    if mix is None or not specimen_set.specimens.filter(results__isnull=False).exists():
         return None
-    sizes = [
-        [
-            one.code,
-            (one.size or NOTHING) + " (nominal)" * one.size_is_nominal,
-            figure(one.mass_g, 1),
-            figure(one.density_kg_m3, 1),
-        ]
-        for one in specimens
-    ]
-    tables = [Table("Size and density", ["Specimen", "Size (mm)", "Mass (g)", "Density (kg/m³)"], sizes)]
-    if mix := specimen_set.mix:
-        shares = [[one.material.name, one.dose, figure(one.share_pct)] for one in mix.used]
-        tables.insert(
-            0, Table(f"Recipe of {mix}", ["Ingredient", "Amount", "Share of the whole (%)"], shares)
-        )
-    doubted = [one for one in specimens if one.density_doubt]
-    return Section(
-        "Mix and specimens" if mix else "Specimens",
-        tables=tables,
-        deviations=[f"{one}: the density is outside the range expected of its material." for one in doubted],
-    )
+    shares = [[one.material.name, one.dose, figure(one.share_pct)] for one in mix.used]
+    header = ["Ingredient", "Amount", "Share of the whole (%)"]
+    return Section("Mix", tables=[Table(f"Recipe of {mix}", header, shares)])
 
 
 @page("mix/<int:pk>/batch/", role=Role.CLIENT)

@@ -1,6 +1,7 @@
 """What a worker does when it is woken: find what is owed, and run it, most urgent first."""
 
 import logging
+from time import perf_counter
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
@@ -49,12 +50,14 @@ def _next(queue: Queue, kinds: list[JobKind]) -> Lease | None:
 
 
 def _run(lease: Lease) -> None:
+    started = perf_counter()
     try:
         with lease.kept_alive():
             result = import_string(lease.kind.run)(lease)
             if not lease.finished:
                 with lease.finishing(result):
                     pass
+        logger.info("%s: %d in %.3f s", lease.kind.label, len(lease.jobs), perf_counter() - started)
     except LeaseLost:
         lease.fail("Another job of its batch was cancelled or taken over.", retry=True)
     except ValidationError as error:

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
+from labsys.reports.content import Chapter
 from specimens.models.materials import Material
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -179,9 +180,9 @@ def test_a_specimen_stays_among_its_replicates(api, technician, mix):
 
 def test_a_report_gives_the_recipe_and_what_was_broken(technician, mix):
     (made,) = cast(mix)
-    assert "Mix and specimens" not in [one.title for one in sections_of(made)]
+    assert "Mix" not in [one.title for one in sections_of(made)]
     entry = results.Entry(made.specimens.first(), "compression", timezone.now(), {"peak_force_kn": 11.4})
     results.record(user=technician, entries=[entry])
-    recipe, sizes = next(one for one in sections_of(made) if one.title == "Mix and specimens").tables
+    (sizes,), (recipe,) = (one.tables for one in Chapter.of(made, with_opinion=False).sections[:2])
     assert recipe.rows[1] == ["Rubber 2", "30 % of the rest", "18.00"]
     assert sizes.rows == [["P1-001-1", "⌀50 × 100 (nominal)", "–", "–"]]

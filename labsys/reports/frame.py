@@ -1,0 +1,97 @@
+"""What every report says, whatever was tested: for whom, on what, and with which instruments."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from labsys.models.reports import Report
+from specimens.models.instruments import Instrument
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.sections import Section, Table
+from specimens.wording import NOTHING, figure, moment
+
+Facts = list[tuple[str, str]]
+
+
+def front_facts(report: Report, sets: Sequence[SpecimenSet]) -> Facts:
+    project = report.project
+    return _given(
+        ("Client", "\n".join(filter(None, [project.client, *project.client_address.splitlines()]))),
+        ("Project", str(project)),
+        ("Tested", ", ".join(sorted({str(one.made_of) for one in sets}))),
+        ("Sets", ", ".join(one.code for one in sets)),
+        ("Source of the data", "\n".join(sorted({one.source for one in sets} - {""}))),
+    )
+
+
+def replaces(report: Report) -> str:
+    earlier = report.replaces
+    if earlier is None or earlier.approved_at is None:
+        return ""
+    return (
+        f"This replaces revision {earlier.revision} of report {earlier.number}, "
+        f"approved on {moment(earlier.approved_at)}.\nReason: {report.correction}"
+    )
+
+
+def simulated(sets: Sequence[SpecimenSet]) -> str:
+    codes = ", ".join(one.code for one in sets if one.simulated)
+    return codes and f"The results of {codes} were not measured. They say nothing of any real product."
+
+
+def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section:
+    material = specimen_set.material
+    facts = _given(
+        ("Material" if material else "Mix design", str(specimen_set.made_of)),
+        ("Family", material.family if material else ""),
+        ("Cast", moment(specimen_set.cast_at) if specimen_set.cast_at else ""),
+        ("Curing", specimen_set.curing),
+    )
+    rows = [
+        [
+            one.code,
+            (one.size or NOTHING) + " (nominal)" * one.size_is_nominal,
+            figure(one.mass_g, 1),
+            figure(one.density_kg_m3, 1),
+        ]
+        for one in members
+    ]
+    return Section(
+        "Specimens",
+        facts=facts,
+        tables=[Table("Size and density", ["Specimen", "Size (mm)", "Mass (g)", "Density (kg/m³)"], rows)],
+        deviations=[
+            f"{one}: the density is outside the range expected of its material."
+            for one in members
+            if one.density_doubt
+        ],
+    )
+
+
+def instruments(ids: Collection[int], drawn_up_at: datetime) -> Section:
+    """With their calibration as it stood then, so that next year's does not read as a change of data."""
+    day, rows = timezone.localdate(drawn_up_at), []
+    for one in Instrument.objects.filter(pk__in=ids).prefetch_related("calibrations"):
+        known = [calibration for calibration in one.calibrations.all() if calibration.calibrated_on <= day]
+        last = known[-1] if known else None
+        rows.append(
+            [
+                one.code,
+                ", ".join(filter(None, [one.get_kind_display(), one.description, one.serial_number])),
+                f"{date_format(last.calibrated_on)}, {last.outcome}" if last else "None on record",
+                date_format(last.valid_until) if last and last.valid_until else NOTHING,
+                (last and last.certificate) or NOTHING,
+            ]
+        )
+    header = ["Code", "Instrument", "Last calibration", "Valid until", "Certificate"]
+    return Section(
+        "Instruments",
+        tables=[Table("Instruments used", header, rows)],
+        notes=[] if rows else ["The records name no instrument."],
+    )
+
+
+def _given(*facts: tuple[str, str]) -> Facts:
+    return [(label, value) for label, value in facts if value]

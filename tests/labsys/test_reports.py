@@ -1,0 +1,164 @@
+import hashlib
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import connection
+from django.urls import reverse
+from pypdf import PdfReader
+
+from labsys.models.reports import Report
+from labsys.reports import workflow
+from specimens.models.files import FilePart
+from specimens.models.projects import Lab
+from specimens.models.readings import Reading
+from specimens.services import readings, records
+from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
+
+AWKWARD = 'Łódź äöü <b>x #set page() =SUM(1+1) *a* "q"'
+
+
+@pytest.fixture
+def test(project, manager):
+    project.client = AWKWARD
+    records.save(user=manager, record=project)
+    return make_test(project, curve=MADE_UP_CURVE)
+
+
+def drafted(user, test, **fields):
+    report = Report(**{"with_opinion": False} | fields)
+    return workflow.draft(user=user, report=report, sets=[test.specimen.set])
+
+
+def submitted(user, test, **fields):
+    return workflow.submit(user=user, report=drafted(user, test, **fields))
+
+
+def pdf_of(client, report):
+    return b"".join(client.get(reverse("admin:report_pdf", args=[report.pk])).streaming_content)
+
+
+def text_of(pdf):
+    return " ".join(" ".join(page.extract_text() for page in PdfReader(io.BytesIO(pdf)).pages).split())
+
+
+def press(client, step, report, **more):
+    report.refresh_from_db()
+    url = reverse(f"admin:{step}_report", args=[report.pk])
+    return client.post(url, {"version": report.version} | more, follow=True)
+
+
+def test_a_correction_makes_revision_2_and_revision_1_stays_byte_for_byte(
+    web, technician, manager, customer, test
+):
+    work()
+    first = submitted(technician, test, with_opinion=True, deviations="Read by torchlight.")
+    press(web(manager), "approve", first)
+    work()
+    first.refresh_from_db()
+    issued = pdf_of(web(customer), first)
+    text, pages = text_of(issued), len(PdfReader(io.BytesIO(issued)).pages)
+    assert hashlib.sha256(issued).hexdigest() == first.file.sha256
+    for words in (AWKWARD, first.number, "Approved by manager", "Read by torchlight.", "Model version 1"):
+        assert words in text
+    assert f"Page {pages} of {pages}" in text
+    assert "An opinion, not a test result" in text
+    assert "DRAFT" not in text
+
+    last = Reading.objects.latest("pk")
+    readings.correct(
+        user=manager, reading=last, entry=readings.Entry("A", last.observed_at, 0.38), reason="Misread"
+    )
+    work()
+    assert "data have changed" in web(manager).get(first.get_absolute_url()).text
+    press(web(technician), "revise", first, reason="A reading was misread.")
+    second = Report.objects.get(revision=2)
+    assert Report.objects.get(pk=first.pk).state == "approved"
+    press(web(technician), "submit", second)
+    press(web(manager), "approve", second)
+    work()
+
+    assert f"replaces revision 1 of report {first.number}" in text_of(pdf_of(web(customer), second))
+    assert Report.objects.get(pk=first.pk).state == "superseded"
+    assert pdf_of(web(customer), first) == issued
+
+    FilePart.objects.filter(file=first.file).update(content=b"tampered")
+    assert "does not match its hash" in web(customer).get(f"{first.get_absolute_url()}pdf/", follow=True).text
+
+
+def test_the_author_does_not_approve_except_in_a_one_person_lab(manager, technician, test):
+    report = submitted(manager, test)
+    for user in (manager, technician):
+        with pytest.raises(PermissionDenied):
+            workflow.approve(user=user, report=report)
+
+    Lab.objects.update(one_person=True)
+    assert workflow.approve(user=manager, report=report).state == "approved"
+
+
+def test_nobody_approves_what_they_have_not_seen(web, technician, manager, test):
+    report = submitted(technician, test)
+    seen = Report.objects.get()
+    log(test, {125: 0.38})
+    assert "Have it drawn up afresh" in press(web(manager), "approve", report).text
+
+    workflow.submit(
+        user=technician, report=workflow.redraw(user=technician, report=report, sets=[test.specimen.set])
+    )
+    with pytest.raises(records.Conflict):
+        workflow.approve(user=manager, report=seen)
+
+
+def test_a_rejection_has_a_reason_and_the_client_never_sees_it(web, api, technician, manager, customer, test):
+    report = submitted(technician, test)
+    assert "required" in press(web(manager), "reject", report, reason="").text
+
+    assert "Wrong client" in press(web(manager), "reject", report, reason="Wrong client").text
+    assert web(customer).get(report.get_absolute_url()).status_code == 404
+    assert api(customer).get("/api/v1/reports/").data["count"] == 0
+
+
+def test_only_a_draft_that_was_never_submitted_can_be_discarded(api, technician, test):
+    draft, sent = drafted(technician, test), submitted(technician, test)
+
+    assert api(technician).delete(f"/api/v1/reports/{sent.pk}/").status_code == 409
+    assert api(technician).delete(f"/api/v1/reports/{draft.pk}/").status_code == 204
+    assert drafted(technician, test).number.endswith("-0003")
+
+
+def test_the_api_takes_a_report_from_draft_to_approval(api, technician, manager, test):
+    report = (
+        api(technician).post("/api/v1/reports/", {"sets": [test.specimen.set_id], "with_opinion": False}).data
+    )
+    for user, step in [(technician, "submit"), (manager, "approve")]:
+        report = (
+            api(user).post(f"/api/v1/reports/{report['id']}/{step}/", {"version": report["version"]}).data
+        )
+
+    assert (report["state"], report["approved_by"]) == ("approved", "manager")
+    assert api(manager).get(f"/api/v1/reports/{report['id']}/pdf/").status_code == 409
+    assert (
+        api(manager).patch(f"/api/v1/reports/{report['id']}/", {"version": 3, "title": "x"}).status_code
+        == 409
+    )
+
+
+def test_a_report_needs_results_of_one_project(manager, project, other_project, test):
+    sets = [test.specimen.set, make_test(other_project, "B").specimen.set]
+    with pytest.raises(ValidationError, match="one project"):
+        workflow.draft(user=manager, report=Report(), sets=sets)
+    with pytest.raises(ValidationError, match="no results"):
+        workflow.draft(user=manager, report=Report(), sets=[make_set(project, ["C"])])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_who_draft_at_once_get_different_numbers(technician, test):
+    def draft(_):
+        try:
+            return drafted(technician, test).number
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(draft, range(3)))) == 3
