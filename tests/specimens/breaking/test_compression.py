@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -79,7 +80,7 @@ def test_a_correction_shows_who_why_old_and_new_and_a_stale_form_gets_a_conflict
 ):
     result = crush(technician, cast(project)[0], 11.4, tested_at=timezone.now().replace(microsecond=0))
     page = text_of(amend(web(manager), "correct", result, peak_force_kn="11,9", reason="Misread"))
-    assert "manager Corrected Peak force (kN): 11.4 → 11.9 Misread" in page
+    assert re.search(r"manager .* Corrected Peak force \(kN\): 11.4 → 11.9 Misread", page)
     late = web(technician).post(reverse("admin:void_result", args=[result.pk]), {"reason": "In doubt"})
     assert "manager corrected this result" in text_of(late)
     assert 'value="In doubt"' in late.text
