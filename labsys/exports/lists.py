@@ -1,6 +1,7 @@
 """Any list of the site as a sheet: its columns, then the other plain fields of its form."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 from html import unescape
@@ -19,6 +20,7 @@ from specimens.wording import NOTHING
 
 Columns = dict[str, Callable[[Any], Any]]
 """Each heading, and how a record gives its cell."""
+_SIGN = re.compile(r'<b aria-hidden="true">.*?</b>')
 
 
 def sheet_of(name: str, records: QuerySet[Any], columns: Columns) -> Sheet:
@@ -67,5 +69,5 @@ def _shown(model_admin: Any, name: str, record: Any) -> Any:
     if isinstance(figure, float) or (sorted_by == name and figure is not None):
         return figure
     if isinstance(shown, SafeString):
-        shown = "" if "<button" in shown else " ".join(unescape(strip_tags(shown)).split())
+        shown = "" if "<button" in shown else " ".join(unescape(strip_tags(_SIGN.sub(" ", shown))).split())
     return None if shown == NOTHING else shown

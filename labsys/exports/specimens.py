@@ -1,4 +1,4 @@
-"""Specimens, their results and their readings, with a column for each figure."""
+"""Specimens and their readings, with a column for each figure."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,6 @@ from django.utils import timezone
 from labsys.concerns import BULKY
 from labsys.exports.lists import Columns, at, sheet_of
 from specimens.models.creep import CreepTest
-from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
@@ -51,37 +50,20 @@ SPECIMEN: Columns = {
     "ML is learned": at("forecast__learned"),
     "Forecast is current": _forecast_is_current,
 }
-RESULT: Columns = {
-    "Specimen": at("specimen__code"),
-    "Set": at("specimen__set__code"),
-    "Product": at("specimen__set__made_of"),
-    "Simulated": at("specimen__set__simulated"),
-    "Property": at("property__name"),
-    "Value": at("value"),
-    "Unit": at("property__unit"),
-    "Is a lower bound": at("lower_bound"),
-    "Flagged": at("flagged"),
-    "Tested at": at("result__tested_at"),
-    "Age (days)": at("age_days"),
-    "Method": at("result__method_name"),
-}
 
 
 def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     specimens = specimens.prefetch_related(None).select_related(*joined).defer(*BULKY)
     names = {name for found in specimens.values_list("descriptors", flat=True).iterator() for name in found}
-    descriptors: Columns = {
-        f"{name} (descriptor)" if name in SPECIMEN else name: lambda one, name=name: one.descriptors.get(name)  # type: ignore[misc]
-        for name in sorted(names)
+
+    def descriptor(name: str) -> Any:
+        return lambda specimen: specimen.descriptors.get(name)
+
+    descriptors = {
+        f"{name} (descriptor)" if name in SPECIMEN else name: descriptor(name) for name in sorted(names)
     }
     return sheet_of("specimens", specimens, SPECIMEN | descriptors)
-
-
-def results_sheet(measurements: QuerySet[Measurement]) -> Sheet:
-    joined = ["specimen__set__material", "specimen__set__mix", "property", "result"]
-    rows = measurements.select_related(*joined).defer("result__digest", "result__outcome")
-    return sheet_of("results", rows.order_by("specimen__code", "property_id", "pk"), RESULT)
 
 
 def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:

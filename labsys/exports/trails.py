@@ -23,7 +23,9 @@ def audit_sheet(trail: audit.Trail) -> Sheet:
     def rows() -> Iterator[tuple[Any, ...]]:
         for start in range(0, count, CHUNK_ROWS):
             for change in audit.changes(trail, start, start + CHUNK_ROWS):
-                fields = "; ".join(map(str, change.fields))
+                fields = "; ".join(
+                    f"{one.label}: {one.new}" if change.is_first else str(one) for one in change.fields
+                )
                 yield change.when, change.who, change.subject, change.what, fields, change.why
 
     return Sheet("audit", ["When", "Who", "Record", "What", "Old and new", "Why"], rows(), count)

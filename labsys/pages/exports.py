@@ -11,17 +11,25 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from labsys.exports import lists, specimens, trails
-from labsys.specimen_filters import measurements_asked
+from labsys.exports import lists, results, specimens, trails
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
+from specimens.models.mixes import MixDesign
+from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.pages.audit import AuditFilter
 from specimens.services import audit
 from specimens.web import sheets
 from specimens.web.pages import Request, View, page
 from specimens.web.sheets import Sheet
+
+# These lists pack several figures into a cell, which a sheet spreads over columns.
+OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
+    Specimen: specimens.specimens_sheet,
+    Result: results.results_sheet,
+    MixDesign: results.mixes_sheet,
+}
 
 
 def export(route: str, role: Role = Role.CLIENT) -> Callable[[Callable[..., Sheet]], View]:
@@ -45,15 +53,18 @@ def export_list(request: Request, name: str) -> Sheet:
     if not (model_admin := by_name.get(name)):
         raise Http404
     records = _listed(request, model_admin)
-    if model_admin.model is Specimen:
-        return specimens.specimens_sheet(records)
+    if own_sheet := OWN_SHEETS.get(model_admin.model):
+        return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)
     return lists.sheet_of(title, records, lists.columns_of(request, model_admin))
 
 
 @export("results")
 def export_results(request: Request) -> Sheet:
-    return specimens.results_sheet(measurements_asked(request).filter(specimen__in=_specimen_ids(request)))
+    listed = visible(request.user, Result).exclude(state=Result.State.SUPERSEDED)
+    return results.results_sheet(
+        listed.filter(specimen__in=_specimen_ids(request)).order_by("specimen__code", "pk")
+    )
 
 
 @export("readings")

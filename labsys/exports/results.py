@@ -1,0 +1,72 @@
+"""Test results and mix designs, with a column for each property and each ingredient."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from labsys.exports.lists import Columns, at, sheet_of
+from specimens.breaking.listing import Listed, for_listing
+from specimens.breaking.registry import all_kinds
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.properties import Property
+from specimens.models.results import Result
+from specimens.web.sheets import CHUNK_ROWS, Sheet
+
+RESULT: Columns = {
+    "Specimen": at("result__specimen__code"),
+    "Set": at("result__specimen__set__code"),
+    "Product": at("result__specimen__set__made_of"),
+    "Simulated": at("result__specimen__set__simulated"),
+    "Test": at("kind__label"),
+    "Number": at("result__number"),
+    "Tested at": at("result__tested_at"),
+    "Age (days)": at("result__age_days"),
+    "Method": at("result__method_name"),
+    "Status": lambda line: line.badge[1],
+    "Remarks": lambda line: " ".join([*line.remarks, line.instrument_fault]).strip(),
+    "Note": at("result__note"),
+    "As entered": lambda line: json.dumps(line.result.inputs, ensure_ascii=False),
+    "Is a lower bound": at("outcome__lower_bound"),
+}
+MIX: Columns = {
+    "Mix": at("name"),
+    "Revision": at("revision"),
+    "Project": at("project__code"),
+    "Sets": at("set_count"),
+    "Simulated sets": at("simulated"),
+    "Recipe": at("recipe"),
+    "How to mix": at("instructions"),
+    "Density (kg/m³)": at("density_kg_m3"),
+    "Cost per kg": at("cost_per_kg"),
+    "CO₂ (kg per kg)": at("co2_kg_per_kg"),
+}
+
+
+def results_sheet(results: QuerySet[Result]) -> Sheet:
+    """A result that does not count has no values, so that it cannot slip into a column's mean."""
+    kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
+    tested = sorted(results.order_by().values_list("kind", flat=True).distinct())
+    keys = list(dict.fromkeys(one.key for kind in tested for one in kinds[kind].yields))
+    results = for_listing(results).select_related("specimen__set__material", "specimen__set__mix")
+
+    def rows() -> Iterator[list[Any]]:
+        for result in results.iterator(CHUNK_ROWS):
+            line = Listed(result, kinds[result.kind], properties)
+            values = line.outcome.values if line.counts else {}
+            yield [*(cell(line) for cell in RESULT.values()), *map(values.get, keys)]
+
+    return Sheet("results", [*RESULT, *(str(properties[key]) for key in keys)], rows(), results.count())
+
+
+def mixes_sheet(mixes: QuerySet[MixDesign]) -> Sheet:
+    ingredients = Material.objects.filter(components__mix__in=mixes.order_by().values("pk"))
+    names = ingredients.order_by("name").values_list("name", flat=True).distinct()
+
+    def share_of(name: str) -> Any:
+        return lambda mix: sum(one.share_pct for one in mix.used if one.material.name == name)
+
+    shares = {f"{name} (% of the whole)": share_of(name) for name in names}
+    return sheet_of("mix designs", mixes.select_related("project"), MIX | shares)
