@@ -185,4 +185,4 @@ def test_a_report_gives_the_recipe_and_what_was_broken(technician, mix):
     results.record(user=technician, entries=[entry])
     (sizes,), (recipe,) = (one.tables for one in Chapter.of(made, with_opinion=False).sections[:2])
     assert recipe.rows[1] == ["Rubber 2", "30 % of the rest", "18.00"]
-    assert sizes.rows == [["P1-001-1", "⌀50 × 100 (nominal)", "–", "–"]]
+    assert sizes.rows == [[f"P1-001-{number}", "⌀50 × 100 (nominal)", "–", "–"] for number in (1, 2)]
