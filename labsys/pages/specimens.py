@@ -48,9 +48,8 @@ def _specimen(request: Request, pk: int) -> Specimen:
 
 def _stamp(request: Request, pk: int) -> str:
     """Changes whenever the page should. It is read before the panels, so it is never newer than they."""
-    versions: Any = visible(request.user, Specimen).values_list(
-        "data_version", "forecast__computed_at", Q(forecast__model__scores__isnull=False)
-    )
+    specimens = visible(request.user, Specimen).annotate(scored=Q(forecast__model__scores__isnull=False))
+    versions: Any = specimens.values_list("data_version", "forecast__computed_at", "scored")
     version, computed_at, backtested = get_object_or_404(versions, pk=pk)
     of_interest = Q(kind=FORECAST.name, subject=pk) | Q(kind=TRAIN.name, subject=THE_MODEL)
     failures = Job.objects.filter(of_interest).exclude(error="").count()

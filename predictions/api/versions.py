@@ -46,7 +46,7 @@ class ModelJobSerializer(serializers.ModelSerializer):
         fields = ["id", "kind", "state", "progress", "message", "error"]
 
 
-class StartSerializer(serializers.Serializer):
+class ModelWorkSerializer(serializers.Serializer):
     topic = serializers.CharField(help_text="Such as creep.")
     work = serializers.CharField(help_text="retrain; for creep also search or compare.")
 
@@ -82,10 +82,10 @@ class ModelVersionViewSet(ReadOnlyViewSet):
     def rebuild(self, request: Request, pk: Any) -> Response:
         return self._steer(versions.rebuild, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(request=StartSerializer, responses={202: ModelJobSerializer})
+    @extend_schema(request=ModelWorkSerializer, responses={202: ModelJobSerializer})
     @action(detail=False, methods=["post"])
     def start(self, request: Any) -> Response:
-        asked = self.validated(StartSerializer)
+        asked = self.validated(ModelWorkSerializer)
         job = versions.start(user=request.user, topic=all_topics()[asked["topic"]], work=asked["work"])
         return Response(ModelJobSerializer(job).data, status.HTTP_202_ACCEPTED)
 

@@ -55,8 +55,8 @@ def unscored_models() -> list[Owed]:
 
 def start_nightly(lease: Lease) -> None:
     if to_learn_from().exists():
-        SEARCH.request(THE_MODEL)
-        COMPARE.request(THE_MODEL)
+        for kind in TOPIC.work.values():
+            kind.request(THE_MODEL)
 
 
 FORECAST = JobKind(

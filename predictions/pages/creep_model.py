@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from predictions.jobs.creep import TOPIC
+from predictions.jobs.creep import BACKTEST, TOPIC
 from predictions.models.comparisons import CreepComparison
 from predictions.pages.versions import steering
 from predictions.science.creep.methods import METHODS
@@ -31,12 +31,15 @@ def creep_model(request: Request) -> HttpResponse:
         getattr(current, name) == getattr(comparison, name) for name in ("data_version", "settings")
     )
     scores = comparison.scores if comparison and is_of_current else current and current.scores
+    backtest = BACKTEST.latest(current.pk) if current and not current.scores else None
+    context["busy"] |= bool(backtest and backtest.is_open)
     return show(
         request,
         "predictions/creep_model.html",
         "Creep model",
         **context,
         scores=scores,
+        backtest=backtest,
         held_out=_held_out(scores) if scores else [],
         comparison=comparison,
         held_out_earlier=_held_out(comparison.scores) if comparison and not is_of_current else [],

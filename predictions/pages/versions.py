@@ -62,7 +62,7 @@ def steer_version(request: Request, pk: int) -> HttpResponse:
 def steer_work(request: Request, name: str) -> HttpResponse:
     if (topic := all_topics().get(name)) is None:
         raise Http404
-    if (work := request.POST.get("start")) in topic.work:
+    if (work := request.POST.get("start", "")) in topic.work:
         versions.start(user=request.user, topic=topic, work=work)
     for job in versions.jobs_of(topic):
         if str(job.pk) == request.POST.get("cancel"):

@@ -79,8 +79,9 @@ def prune(topic: str) -> None:
     old = versions.filter(pinned=False).exclude(
         pk__in=[*list(trained)[-KEEP_NEWEST:], *last_of_day.values(), *in_use]
     )
+    options: Any = ModelVersion._meta
     relation: Any
-    for relation in get_candidate_relations_to_delete(ModelVersion._meta):
+    for relation in get_candidate_relations_to_delete(options):
         # Reports protect their model, and a forecast keeps its own until it has been made afresh.
         if relation.on_delete is not models.CASCADE:
             holders = relation.related_model._base_manager.filter(**{relation.field.name: OuterRef("pk")})

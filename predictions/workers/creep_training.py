@@ -67,7 +67,9 @@ def search(lease: Lease) -> None:
     )
     with lease.finishing():
         decision.save()
-        TRAIN.request(THE_MODEL)  # The winner is refitted on the data as they are by now.
+        # The winner is refitted on the data as they are by now. At night, the old settings just were.
+        if decision.settings or decision.made_by:
+            TRAIN.request(THE_MODEL)
 
 
 def compare(lease: Lease) -> None:

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.models.reports import Report
 from predictions.jobs.creep import NIGHTLY, THE_MODEL, TOPIC
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelContent, ModelDecision, ModelVersion
@@ -118,6 +119,16 @@ def test_a_failed_training_keeps_the_last_model_and_says_so(web, manager, custom
     assert "training failed" not in browser.get(test.get_absolute_url()).text
 
 
+def test_a_failed_backtest_is_shown_and_leaves_its_model_in_use(web, manager, project, monkeypatch):
+    monkeypatch.setattr(creep_training, "backtest", lambda *_, **__: 1 / 0)
+    make_test(project, curve=MADE_UP_CURVE)
+    runner.work(Queue.LONG)
+
+    page = web(manager).get(PAGE).text
+    assert "Model 1 is in use" in page
+    assert "The backtest of model 1 failed" in page
+
+
 def test_a_training_shows_its_progress_and_can_be_cancelled(web, manager, test):
     browser = web(manager)
     assert "Waiting" in start(browser)
@@ -177,7 +188,7 @@ def test_each_training_is_backtested_and_the_night_adds_the_papers_models(
     assert "Chosen" in text
 
 
-def test_pruning_spares_the_recent_the_pinned_and_those_that_others_hold(test, monkeypatch):
+def test_pruning_spares_the_recent_the_pinned_and_those_of_reports_and_forecasts(test, manager, project):
     now = timezone.now().replace(hour=12)
     ages = [40, 40, 40, 3, 3, 0, 0, 0, 0, 0, 0]
     ModelVersion.objects.update(trained_at=now - timedelta(days=50))
@@ -192,12 +203,14 @@ def test_pruning_spares_the_recent_the_pinned_and_those_that_others_hold(test, m
         )
         ModelContent.objects.create(version=version, estimator=b"", training_data=[])
     ModelVersion.objects.create(topic="other", number=2, settings={}, libraries={})
+    report = Report.objects.create(project=project, author=manager, drawn_up_at=now)
+    report.bases.create(model=ModelVersion.objects.get(number=4))
 
     versions.prune(CREEP)
 
     kept = ModelVersion.objects.filter(topic=CREEP).order_by("pk").values_list("number", flat=True)
-    assert list(kept) == [1, 3, 6, 8, 9, 10, 11, 12]
-    assert (ModelContent.objects.count(), ModelVersion.objects.count()) == (8, 9)
+    assert list(kept) == [1, 3, 4, 6, 8, 9, 10, 11, 12]
+    assert (ModelContent.objects.count(), ModelVersion.objects.count()) == (9, 10)
 
 
 def test_training_prunes(web, manager, test):
