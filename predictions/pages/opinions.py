@@ -8,7 +8,7 @@ from specimens.sections import NotReady, Section, Table, section
 from specimens.wording import figure, years
 
 
-@section(80)
+@section(80, opinion=True)
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     read = specimen_set.specimens.filter(creep_test__reading_count__gt=0)
     standing = read.exclude(creep_test__state=CreepTest.State.COLLAPSED)
