@@ -20,7 +20,7 @@ from specimens.models.mixes import MixDesign
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import Section
+from specimens.sections import Section, section
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
 from specimens.services.outcomes import observed_in
@@ -151,5 +151,6 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
     return {"sheet": sheet, "lines": listed(sheet)} if sheet else None
 
 
+@section(20)
 def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
     return [section_of(specimen_set, series) for series in series_of(specimen_set)]
