@@ -151,6 +151,6 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
     return {"sheet": sheet, "lines": listed(sheet)} if sheet else None
 
 
-@section(20)
+@section(15)
 def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
     return [section_of(specimen_set, series) for series in series_of(specimen_set)]
