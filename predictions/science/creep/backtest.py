@@ -12,6 +12,7 @@ from predictions.science.creep.curves import Curve, Floats
 from predictions.science.creep.examples import in_neutral_order
 from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.koo import ESTIMATORS, PaperModel
+from predictions.science.creep.methods import METHODS
 from specimens.standards import findley
 
 Settings = Mapping[str, Any]
@@ -19,14 +20,6 @@ Progress = Callable[[float], object]  # is told the share of the work that is do
 # What a model is shown, and the held-out curves, each as cut and as whole.
 Fold = tuple[list[Curve], list[tuple[Curve, Curve]]]
 
-METHODS = {
-    "iso": "ISO (Findley)",
-    "ml": "ML forecast",
-    "last": "Repeat the last reading",
-    "knn": "KNN (Koo et al.)",
-    "tree": "Regression tree (Koo et al.)",
-    "network": "Network (Koo et al.)",
-}
 # By the later reading's age over the last known one's.
 HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, "over 30 times": None}
 # Changes worth trying against the current settings.
