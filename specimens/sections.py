@@ -58,7 +58,7 @@ def section(order: int, *, opinion: bool = False) -> Callable[[Source], Source]:
     """
 
     def register(source: Source) -> Source:
-        _SOURCES.append((order, opinion or source.__module__.startswith("predictions."), source))
+        _SOURCES.append((order, opinion, source))
         _SOURCES.sort(key=lambda entry: entry[0])
         return source
 

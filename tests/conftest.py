@@ -1,9 +1,5 @@
 """The cast, and the labs that they work in."""
 
-import os
-
-os.environ.setdefault("OMP_NUM_THREADS", "1")
-
 import pytest
 from django.test import Client
 from hypothesis import settings

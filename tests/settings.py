@@ -7,6 +7,7 @@ import tempfile
 os.environ["LABSYS_DATA_DIR"] = tempfile.mkdtemp(prefix="labsys-test-")
 os.environ["LABSYS_TIME_ZONE"] = "Europe/Berlin"
 os.environ.pop("REDIS_URL", None)
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the command does, before numpy is loaded.
 atexit.register(shutil.rmtree, os.environ["LABSYS_DATA_DIR"], ignore_errors=True)
 
 from labsys.settings import *  # noqa: E402, F403
