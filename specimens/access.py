@@ -35,6 +35,8 @@ class Access:
     """For stock that projects share: a lookup to those that use a row, and may therefore see it."""
     released: Q | None = None
     """The rows that clients may see, where that is not all of their projects' rows."""
+    owner: str | None = None
+    """For what is a person's own: the field that names them. Only they and managers have access."""
 
 
 def access_to(model: type[models.Model]) -> Access:
@@ -47,6 +49,8 @@ def visible(user: "User", model: type[M]) -> QuerySet[M]:
         return rows.none()
     if access.released and not user.is_technician:
         rows = rows.filter(access.released)
+    if access.owner and not user.is_manager:
+        rows = rows.filter(**{access.owner: user})
     if access.project is None or user.is_manager:
         return rows
     mine = user.project_ids
@@ -65,6 +69,8 @@ def visible_or_404(user: "User", model: type[M], pk: Any) -> M:
 def may_write(user: "User", record: models.Model) -> bool:
     access = access_to(type(record))
     if not user.is_at_least(access.write):
+        return False
+    if access.owner and not user.is_manager and record.serializable_value(access.owner) != user.pk:
         return False
     if access.project is None or user.is_manager:
         return True

@@ -5,15 +5,13 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from specimens.importing.readings import import_readings
-from specimens.importing.specimens import import_specimens
+from specimens.importing.direct import import_file
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
-from specimens.tables.creep import readings_from, specimens_from
-from specimens.tables.reader import read_table
+from specimens.web.questions import Answer
 
 ORDER = 10
 FILES = Path(__file__).with_name("koo-2020")
@@ -24,9 +22,10 @@ DAYS_UNDER_LOAD = 505
 def load(admin: User) -> None:
     project = records.save(user=admin, record=Project(code="FOAM", name="Floor foams", client="Demo client"))
     loaded_at = timezone.now().replace(second=0, microsecond=0) - timedelta(days=DAYS_UNDER_LOAD)
-    rows = specimens_from(read_table(FILES / "specimens.csv"))
-    import_specimens(user=admin, rows=rows, project=project.code, loaded_at=loaded_at)
-    import_readings(user=admin, frame=readings_from(read_table(FILES / "readings.csv")))
+    given = {"project": project.code, "loaded_at": loaded_at.isoformat()}
+    answers = [Answer(option=option, subject=None, choice=choice) for option, choice in given.items()]
+    import_file(user=admin, kind="specimens", path=FILES / "specimens.csv", answers=answers)
+    import_file(user=admin, kind="readings", path=FILES / "readings.csv")
     for specimen_set in SpecimenSet.objects.filter(project=project):
         specimen_set.source = SOURCE
         records.save(user=admin, record=specimen_set, reason="Credit")

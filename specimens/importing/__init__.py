@@ -1,1 +1,1 @@
-"""From a table to records, through the services. This loads pandas, so pages leave it to workers."""
+"""From a table to records, through the services. Pages load only `options`: the rest needs pandas."""

@@ -1,41 +1,102 @@
 """What the import commands share."""
 
+import time
 from argparse import ArgumentParser
-from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.management.base import CommandError
+from django.db import Error
 
-from specimens.importing.specimens import Counts
+from specimens.access import visible
+from specimens.importing.findings import NEW, THERE
+from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.management.people import user_named
-from specimens.management.table_command import TableCommand
+from specimens.management.table_command import TableCommand, explained
+from specimens.models.imports import Mapping
 from specimens.models.people import User
-from specimens.tables.table import Table
-from specimens.web.inputs import MomentField
+from specimens.tables.options import BY_SUBJECT
+from specimens.web.questions import WORDS, Answer
+from specimens.work.leases import LeaseLost
+
+REPORT_SECONDS = 3
 
 
 class ImportCommand(TableCommand):
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file")
-        parser.add_argument("--user", default="admin", help="who enters the data (default: admin)")
-        parser.add_argument("--project", default="", help="the project of rows that name none")
-        parser.add_argument(
-            "--loaded-at", metavar="TIME", help="when the specimens were loaded, if not known"
-        )
+    kind: str
 
-    def handle(
-        self, *args: Any, file: str, user: str, project: str, loaded_at: str | None, **options: Any
-    ) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file")
+        add("--user", default="admin", help="who enters the data (default: admin)")
+        add("--dry-run", action="store_true", help="check the file, list its first rows, and store nothing")
+        add("--mapping", metavar="NAME", help="a mapping that was saved on the import page")
+        add("--leave-out", action="append", metavar="HEADER", help="a column that is not to be imported")
+        for name, option in OPTIONS.items():
+            if (
+                self.kind in option.kinds or name == "project"
+            ):  # One --project may serve a script's every file.
+                choices = f": {', '.join(WORDS[name])}" if name in WORDS else ""
+                add(f"--{name.replace('_', '-')}", action="append", help=option.label.lower() + choices)
+
+    def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
+        from specimens.importing.direct import import_file  # pandas is too slow to load for --help.
+        from specimens.importing.storing import Overtaken
+
+        self.reported_at = time.monotonic()
         try:
-            loading = MomentField(required=False).clean(loaded_at)
-            with self.reading(file) as table:
-                counts = self.store(table, user_named(user), project, loading)
+            user = user_named(options["user"])
+            answers = merged(self._saved(user, options["mapping"]), self._answers(options))
+            with explained(f"{file}: "):
+                done = import_file(
+                    user=user,
+                    kind=self.kind,
+                    path=Path(file),
+                    answers=answers,
+                    progress=self._report,
+                    dry_run=dry_run,
+                )
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except PermissionDenied as error:
+        except (PermissionDenied, Error) as error:
             raise CommandError(str(error)) from error
-        self.stdout.write(f"{counts.new} new, {counts.already_there} already there.")
+        except (LeaseLost, Overtaken):
+            raise CommandError(
+                "The import was voided, cancelled or taken over. Its page says which."
+            ) from None
+        for note in done.source.table.notes if done.source else ():
+            self.stderr.write(f"{file}: {note}", style_func=str)
+        for line in done.findings.lines[NEW] if dry_run else ():
+            self.stdout.write("".join(filter(str.isprintable, line.message)))
+        counts = done.findings.counts
+        self.stdout.write(
+            f"{counts[NEW]} new, {counts[THERE]} already there.{' Nothing was stored.' * dry_run}"
+        )
 
-    def store(self, table: Table, user: User, project: str, loaded_at: datetime | None) -> Counts:
-        raise NotImplementedError
+    def _saved(self, user: User, name: str | None) -> list[Answer]:
+        named = visible(user, Mapping).filter(kind=self.kind, name=name or "")
+        mapping = named.filter(owner=user).first() or named.first()
+        if name and not mapping:
+            raise CommandError(f"There is no mapping “{name}” for {self.kind}.")
+        return mapping.answers if mapping else []
+
+    def _answers(self, options: dict[str, Any]) -> list[Answer]:
+        """Only what was typed, so that no default hides a mapping's answer."""
+        typed = [
+            (name, None, str(options[name]))
+            for name in sorted(OF_READER - {*BY_SUBJECT})
+            if options.get(name)
+        ]
+        typed += [(name, *pair) for name in BY_SUBJECT for pair in getattr(self.table_options, name).items()]
+        typed += [(LEAVE_OUT, header, "yes") for header in options["leave_out"] or ()]
+        for name in OPTIONS:
+            for text in options.get(name) or ():
+                subject, _, choice = text.rpartition("=") if name == "basis" else ("", "", text)
+                typed.append((name, subject or None, choice))
+        return [Answer(option=option, subject=subject, choice=choice) for option, subject, choice in typed]
+
+    def _report(self, share: float, message: str) -> None:
+        if time.monotonic() - self.reported_at > REPORT_SECONDS:
+            self.stderr.write(f"{message}: {share:.0%}", style_func=str)
+            self.reported_at = time.monotonic()

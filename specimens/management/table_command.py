@@ -43,12 +43,13 @@ class TableCommand(BaseCommand):
         super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        with _explained(""):
+        with explained(""):
             self.table_options = Options(
                 code_page=settings.CODE_PAGE,
                 time_zone=options["time_zone"] or settings.TIME_ZONE,
                 columns=dict(options["column"] or ()),
                 units=dict(options["unit"] or ()),
+                percent=dict(options["percent"] or ()),
                 **{name: options[name] for name in ("encoding", "sheet", "header_row", *CHOICES)},
             )
             try:
@@ -62,7 +63,7 @@ class TableCommand(BaseCommand):
         """The file's table. An error inside the block names the file; what was left out goes to stderr."""
         from specimens.tables.reader import read_table  # pandas is too slow to load for --help.
 
-        with _explained(f"{path}: "):
+        with explained(f"{path}: "):
             table = read_table(Path(path), self.table_options)
             yield table
         for note in table.notes:
@@ -84,6 +85,13 @@ def _add_options(parser: ArgumentParser) -> None:
     add("--repeated-time", choices=CHOICES["repeated_time"], help="for the hour that comes twice in autumn")
     add("--column", action="append", type=_pair, metavar="MEANING=HEADER", help="which column holds what")
     add("--unit", action="append", type=_unit_pair, metavar="HEADER=UNIT", help="a column's unit")
+    add(
+        "--percent",
+        action="append",
+        type=_unit_pair,
+        metavar="HEADER=formatted|plain",
+        help="whether a workbook shows 0.012 as 1.2%%",
+    )
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -110,7 +118,7 @@ def explain(error: TableError) -> str:
 
 
 @contextmanager
-def _explained(prefix: str) -> Iterator[None]:
+def explained(prefix: str) -> Iterator[None]:
     try:
         yield
     except TableError as error:

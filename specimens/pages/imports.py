@@ -1,57 +1,161 @@
-"""Loading specimens or readings from a file."""
+"""Importing a file: upload, preview, confirm."""
+
+from pathlib import Path
+from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from specimens.access import Role
-from specimens.models.projects import Project
-from specimens.tables.errors import TableError
-from specimens.tables.options import Options
-from specimens.web.forms import ScopedForm, errors_on
-from specimens.web.inputs import MomentField
-from specimens.web.pages import Menu, Request, page, show
+from specimens import importing
+from specimens.access import Role, visible, visible_or_404
+from specimens.forms.imports import HowToReadForm, MappingForm, UploadForm, VoidForm
+from specimens.jobs.imports import job_of
+from specimens.models.imports import Contents, Import, Mapping
+from specimens.models.specimens import Specimen
+from specimens.services import imports, records
+from specimens.web.downloads import download
+from specimens.web.forms import faults_of
+from specimens.web.pages import Context, Menu, Request, page, panel, show
+from specimens.web.questions import QuestionForm
 
-
-class ImportForm(ScopedForm, forms.Form):
-    kind = forms.ChoiceField(
-        label="The file holds", choices={"specimens": "Specimens", "readings": "Readings"}
-    )
-    file = forms.FileField()
-    project = forms.ModelChoiceField(
-        Project.objects.all(), required=False, help_text="If the file names none."
-    )
-    loaded_at = MomentField(required=False, help_text="For tests with no loading time yet.")
+SAMPLES = Path(importing.__file__).with_name("samples")
+STATUSES = {
+    "wrong": ("bad", "Wrong"),
+    "conflict": ("warn", "In conflict"),
+    "new": ("good", "New"),
+    "already_there": ("info", "Already there"),
+}
 
 
 @page("import/", role=Role.TECHNICIAN, menu=Menu("Bench", 80, "Import a file"))
 def import_file(request: Request) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None, user=request.user)
-    if form.is_valid():
-        try:
-            with errors_on(form):
-                messages.success(request, _load(form))
-                return redirect("admin:specimens_specimen_changelist")
-        except TableError as error:
-            form.add_error("file", str(error).splitlines())
-    return show(request, "specimens/form.html", "Import a file", form=form, verb="Import")
-
-
-def _load(form: ImportForm) -> str:
-    from specimens.importing import readings, specimens
-    from specimens.tables.creep import readings_from, specimens_from
-    from specimens.tables.reader import read_table
-
-    given = form.cleaned_data
-    table = read_table(
-        given["file"].read(), Options(code_page=settings.CODE_PAGE, time_zone=settings.TIME_ZONE)
+    form = UploadForm(
+        request.POST or None,
+        request.FILES or None,
+        user=request.user,
+        initial={"kind": request.GET.get("kind")},
     )
-    shared = {"user": form.user, "loaded_at": given["loaded_at"]}
-    if given["kind"] == "readings":
-        counts = readings.import_readings(frame=readings_from(table), **shared)
-    else:
-        project = given["project"].code if given["project"] else ""
-        counts = specimens.import_specimens(rows=specimens_from(table), project=project, **shared)
-    return f"{counts.new} new {given['kind']}; {counts.already_there} were there already."
+    if form.is_valid():
+        given = form.cleaned_data
+        try:
+            return redirect(
+                imports.upload(
+                    user=request.user, kind=given["kind"], file=form.source(), mapping=given.get("mapping")
+                )
+            )
+        except ValidationError as error:
+            _put_on(form, error)
+    earlier = visible(request.user, Import).select_related("uploaded_by").defer("preview", "answers")
+    return show(
+        request,
+        "specimens/imports/upload.html",
+        "Import a file",
+        form=form,
+        kinds=Contents.choices,
+        sheet=Paginator(earlier, 20).get_page(request.GET.get("page")),
+        mappings=visible(request.user, Mapping).select_related("owner"),
+    )
+
+
+@page("import/<int:pk>/", role=Role.TECHNICIAN)
+def import_page(request: Request, pk: int) -> HttpResponse:
+    record = visible_or_404(request.user, Import, pk)
+    action, offered = request.POST.get("action", ""), _forms(request, record)
+    if request.method == "POST":
+        try:
+            if request.POST.get("version") != str(record.version):
+                raise records.Conflict(
+                    "The import has changed since you opened it. This is how it stands now."
+                )
+            if action not in offered or offered[action].is_valid():
+                return _act(request, record, action, offered.get(action))
+        except ValidationError as error:
+            messages.error(request, " ".join(error.messages))
+            return redirect(record)
+    counts, lines = record.preview.get("counts", {}), record.preview.get("lines", {})
+    found = [(*STATUSES[one], counts[one], lines[one]) for one in STATUSES if counts.get(one)]
+    context = {"record": record, "job": job_of(record), "forms": offered, "found": found}
+    return show(request, "specimens/imports/import.html", str(record), **context)
+
+
+@page("import/<int:pk>/progress/", role=Role.TECHNICIAN)
+def import_progress(request: Request, pk: int) -> HttpResponse:
+    record = visible_or_404(request.user, Import, pk)
+    job = job_of(record)
+    if record.state not in Import.WORKING or (job and job.state in (job.State.FAILED, job.State.CANCELLED)):
+        return HttpResponseClientRefresh()
+    return render(request, "specimens/imports/progress.html", {"record": record, "job": job})
+
+
+@page("import/<int:pk>/file/", role=Role.TECHNICIAN)
+def imported_file(request: Request, pk: int) -> HttpResponseBase:
+    file = visible_or_404(request.user, Import, pk).file
+    assert file
+    return download(file)
+
+
+@page("import/samples/<slug:kind>.csv", role=Role.TECHNICIAN)
+def import_sample(request: Request, kind: str) -> HttpResponseBase:
+    if kind not in Contents.values:
+        raise Http404
+    return FileResponse((SAMPLES / f"{kind}.csv").open("rb"), as_attachment=True)
+
+
+@page("import/mappings/<int:pk>/delete/", role=Role.TECHNICIAN)
+@require_POST
+def delete_mapping(request: Request, pk: int) -> HttpResponse:
+    records.delete(user=request.user, record=visible_or_404(request.user, Mapping, pk))
+    return redirect("admin:import_file")
+
+
+@panel(Specimen, 85, "specimens/imports/of_specimen.html")
+def imported_from(request: Request, specimen: Specimen) -> Context:
+    sources = visible(request.user, Import).filter(specimens=specimen).select_related("uploaded_by")
+    return {"imports": found} if (found := list(sources.defer("preview", "answers")[:20])) else None
+
+
+def _forms(request: Request, record: Import) -> dict[str, Any]:
+    """By the action that sends each."""
+
+    def data(action: str) -> Any:
+        return request.POST if request.POST.get("action") == action else None
+
+    offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping")), "void": VoidForm(data("void"))}
+    offered["change"] = HowToReadForm(data("change"), record=record, user=request.user)
+    if record.state == Import.State.ASKING:
+        offered["answer"] = QuestionForm(data("answer"), question=record.preview["question"])
+    return offered
+
+
+def _act(request: Request, record: Import, action: str, form: Any) -> HttpResponse:
+    asked: dict[str, Any] = {"user": request.user, "record": record}
+    if action == "discard":
+        imports.discard(**asked)
+        messages.success(request, "The file is discarded. Nothing of it was stored.")
+        return redirect("admin:import_file")
+    if action == "answer" and form:
+        imports.answer(**asked, answers=[form.answer()])
+    elif action == "change":
+        imports.answer(**asked, answers=form.answers())
+    elif action == "confirm":
+        imports.confirm(**asked)
+    elif action == "retry":
+        imports.retry(**asked)
+    elif action == "void":
+        imports.void(**asked, reason=form.cleaned_data["reason"])
+    elif action == "mapping":
+        imports.save_mapping(**asked, name=form.cleaned_data["name"])
+        messages.success(request, "The mapping is saved. Choose it when you upload the next file.")
+    return redirect(record)
+
+
+def _put_on(form: forms.Form, error: ValidationError) -> None:
+    """`errors_on` would hold a transaction open while a large file is stored."""
+    for name, message in faults_of(error):
+        form.add_error(name if name in form.fields else None, message)

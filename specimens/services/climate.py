@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from specimens.access import Role, require_role, require_write, visible
+from specimens.access import Role, require_role, visible
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CLOCK_SLACK, CreepMethod, CreepTest
 from specimens.models.people import User
@@ -27,6 +27,11 @@ class Entry(NamedTuple):
     observed_at: datetime
     temperature_c: float | None = None
     humidity_pct: float | None = None
+
+
+class Outcome(NamedTuple):
+    new: dict[Room, list[Entry]]
+    problems: list[Problem]
 
 
 class Logged(NamedTuple):
@@ -55,23 +60,35 @@ class Spell(NamedTuple):
         return f"{self.what} {lasted} from {moment(self.start)}, reaching {self.peak:g} {self.unit}{rest}"
 
 
-@transaction.atomic
-def log(*, user: User, entries: Sequence[Entry]) -> Logged:
-    """Store all of the entries or none. One that is already there is passed over, so a retry is safe."""
+def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> Outcome:
+    """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     batches = defaultdict(list)
     for position, entry in enumerate(entries):
         batches[entry.room].append((position, entry))
-    rooms = {room.name: room for room in Room.objects.select_for_update(no_key=True)}
+    rooms = {
+        room.name: room
+        for room in (Room.objects.select_for_update(no_key=True) if lock else Room.objects.all())
+    }
     new: dict[Room, list[Entry]] = {}
     problems: list[Problem] = []
     for name, batch in batches.items():
         if name in rooms:
-            new[rooms[name]] = _sort_out(rooms[name], batch, problems)
+            new[rooms[name]] = _sort_out(rooms[name], batch, problems, revive)
         else:
             problems += [Problem(position, "room", f"There is no room “{name}”.") for position, _ in batch]
+    return Outcome(new, sorted(problems))
+
+
+@transaction.atomic
+def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> Logged:
+    """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
+
+    So is one that was voided, unless `revive`: a logger repeats itself, but a person confirms an import.
+    """
+    new, problems = check(user=user, entries=entries, revive=revive, lock=True)
     if problems:
-        raise Refused(sorted(problems))
+        raise Refused(problems)
     entered = bulk.stamp(timezone.now()), user.pk
     for room, fresh in new.items():
         if fresh:
@@ -82,16 +99,26 @@ def log(*, user: User, entries: Sequence[Entry]) -> Logged:
     return Logged(stored, len(entries) - stored)
 
 
-@transaction.atomic
 def void(*, user: User, reading: ClimateReading, reason: str) -> None:
-    require_write(user, reading)
+    if not void_all(user=user, readings=ClimateReading.objects.filter(pk=reading.pk), reason=reason):
+        raise records.Conflict("This reading has been voided already.")
+
+
+@transaction.atomic
+def void_all(*, user: User, readings: QuerySet[ClimateReading], reason: str) -> int:
+    """Says how many of them were still live."""
+    require_role(user, Role.TECHNICIAN)
     if not reason.strip():
         raise ValidationError({"reason": "Give a reason."})
-    room = Room.objects.select_for_update(no_key=True).get(pk=reading.room_id)
-    voided = {"voided_at": timezone.now(), "voided_by": user, "void_reason": reason.strip()}
-    if not room.climate.filter(pk=reading.pk).update(**voided):
-        raise records.Conflict("This reading has been voided already.")
-    _changed(room, [reading.observed_at])
+    rooms, times = list(Room.objects.select_for_update(no_key=True)), defaultdict(list)
+    live = readings.filter(voided_at=None)
+    for room_id, when in live.values_list("room", "observed_at"):
+        times[room_id].append(when)
+    count = live.update(voided_at=timezone.now(), voided_by=user, void_reason=reason.strip())
+    for room in rooms:
+        if room.pk in times:
+            _changed(room, times[room.pk])
+    return count
 
 
 def tests_without_room(user: User) -> QuerySet[CreepTest]:
@@ -131,13 +158,15 @@ def open_excursions(user: User) -> QuerySet[Excursion]:
     return visible(user, Excursion).filter(Exists(touched), ends_at=None).select_related("room")
 
 
-def _sort_out(room: Room, batch: list[tuple[int, Entry]], problems: list[Problem]) -> list[Entry]:
+def _sort_out(
+    room: Room, batch: list[tuple[int, Entry]], problems: list[Problem], revive: bool
+) -> list[Entry]:
     """The new entries of one room. What is wrong is added to `problems`."""
     times = [entry.observed_at.astimezone(UTC) for _, entry in batch]
     near = Q(observed_at__in=times) if len(times) <= 100 else Q(observed_at__range=(min(times), max(times)))
     rows = list(room.climate_readings.filter(near).values_list("observed_at", *UNITS, "voided_at"))
     live = {row[0]: row[1:3] for row in rows if not row[3]}
-    voided = {row[:3] for row in rows if row[3]}  # A repeated batch must not revive these.
+    voided = {row[:3] for row in rows if row[3] and not revive}
     new, latest = [], timezone.now() + CLOCK_SLACK
     for (position, entry), when in zip(batch, times, strict=True):
         if when > latest:

@@ -1,7 +1,6 @@
 import hashlib
 
 from django.core.files import File
-from django.db import transaction
 
 from specimens.models.files import FilePart, StoredFile
 from specimens.models.people import User
@@ -10,8 +9,8 @@ from specimens.models.projects import Project
 PART_BYTES = 2**20
 
 
-@transaction.atomic
 def store(*, user: User, project: Project | None, file: File) -> StoredFile:
+    """Outside a transaction, each part commits on its own. A file is whole once it has its digest."""
     name = "".join(filter(str.isprintable, file.name or "file"))[-255:]
     stored = StoredFile.objects.create(project=project, name=name, size=file.size, stored_by=user)
     digest = hashlib.sha256()

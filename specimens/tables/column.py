@@ -20,7 +20,7 @@ from specimens.tables.numbers import (
     reads_either_way,
     which_mark,
 )
-from specimens.tables.options import Options
+from specimens.tables.options import PERCENT_CHOICES, Options
 from specimens.tables.units import Unit, header_key, known_unit, symbols_for, unit_named
 
 # How spreadsheets are told that a cell is text: '=1+1 and ="007".
@@ -33,6 +33,7 @@ _DAY_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
 _HAS_CLOCK = re.compile(r"(?<![\d:])(?!0?0:00(:00)?$)\d{1,2}:\d\d|^\d{5}[.,]\d*[1-9]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SAMPLE = 2000
+_LARGEST_FRACTION = 20  # Nothing in a lab is 2,000 %.
 
 
 @dataclass(eq=False, repr=False)
@@ -48,6 +49,7 @@ class Column:
     options: Options
     stored_numbers: np.ndarray | None = None
     file_decimal: str | None = None  # What the rest of the file says the decimal mark is.
+    may_be_percent: bool = False  # Its workbook may show a stored 0.012 as 1.2%.
 
     def __repr__(self) -> str:
         return f"<Column {self.header!r}>"
@@ -146,6 +148,8 @@ class Column:
         values = self._plain_numbers()
         if values is None:
             values = self._typed_numbers(own)
+        if own and own.symbol == "%" and self._is_percent_formatted(values):
+            values = np.where(self.stored_numbers, (values * 100).round(12), values)  # type: ignore[arg-type]
         if own and wanted:
             with np.errstate(over="ignore"):
                 values = own.convert(values, wanted)
@@ -226,6 +230,24 @@ class Column:
         choices = symbols_for(wanted.quantity)
         question = f"{doubt}In which unit is it?"
         raise Ambiguous(question, option="units", subject=self.header, choices=choices, column=self.header)
+
+    def _is_percent_formatted(self, values: np.ndarray) -> bool:
+        if not self.may_be_percent or self.stored_numbers is None:
+            return False
+        doubtful = np.flatnonzero(self.stored_numbers & (values != 0) & (np.abs(values) <= _LARGEST_FRACTION))
+        if not len(doubtful):
+            return False
+        if (answer := self.options.percent.get(self.header)) in PERCENT_CHOICES:
+            return answer == "formatted"
+        value = values[doubtful[0]]
+        raise Ambiguous(
+            f"Does the workbook show this cell as {100 * value:g}%, or as a plain {value:g}?",
+            option="percent",
+            subject=self.header,
+            choices=PERCENT_CHOICES,
+            row=int(self.rows[doubtful[0]]),
+            column=self.header,
+        )
 
     def _plain_numbers(self) -> np.ndarray | None:
         """The quick way, for a column of nothing but ordinary numbers."""

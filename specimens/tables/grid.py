@@ -37,6 +37,7 @@ class Grid:
     separator: str | None = None
     sheet: str | None = None
     stored_numbers: np.ndarray | None = None  # A workbook's number cells: their point is a decimal point.
+    has_percent_format: bool = False
 
 
 @lru_cache(maxsize=65536)

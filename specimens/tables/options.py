@@ -10,6 +10,8 @@ CHOICES = {
     "date_order": ("dmy", "mdy", "ymd"),
     "repeated_time": ("first", "second", "in-order"),
 }
+PERCENT_CHOICES = ("formatted", "plain")
+BY_SUBJECT = ("columns", "units", "percent")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Options:
     repeated_time: str | None = None
     columns: dict[str, str] = field(default_factory=dict)  # meaning: header
     units: dict[str, str] = field(default_factory=dict)  # header: unit
+    percent: dict[str, str] = field(default_factory=dict)  # header: one of PERCENT_CHOICES
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -37,10 +40,10 @@ class Options:
     def answering(self, option: str, choice: str, subject: str | None = None) -> Self:
         """These options, with the answer to an `Ambiguous` question added."""
         answer: Any = choice
-        if option in ("columns", "units"):
+        if option in BY_SUBJECT:
             answer = {**getattr(self, option), subject: choice}
         elif option == "header_row":
-            if not choice.isdecimal():
+            if not choice.isdecimal() or len(choice) > 9:
                 raise TableError(f"{quoted(choice)} is not a row number.")
             answer = int(choice)
         return replace(self, **{option: answer})

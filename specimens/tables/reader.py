@@ -66,9 +66,7 @@ def _content(source: Path | bytes) -> bytes:
     except OSError as error:
         raise TableError(f"The file cannot be read: {error.strerror}.") from None
     if not isinstance(source, bytes) or len(source) > limits.MAX_BYTES:
-        raise TableError(
-            f"The file is larger than {limits.MAX_BYTES // 10**6} MB. Split it into smaller files."
-        )
+        raise TableError(limits.too_large())
     return source
 
 
@@ -159,6 +157,7 @@ def _columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
                 kinds=grid.kinds[body, place],
                 options=options,
                 stored_numbers=None if grid.stored_numbers is None else grid.stored_numbers[body, place],
+                may_be_percent=grid.has_percent_format,
             )
         )
     marks = {mark for column in columns if column.kind == Kind.NUMBER for mark in column.decimal_marks}

@@ -1,6 +1,6 @@
 """A table: its columns, found by what they mean, and an account of how it was understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -34,6 +34,9 @@ class Table:
     sheet: str | None
     caption: list[str]  # The lines just above the header.
     notes: list[str]  # What was left out, for the person to see.
+    meanings: dict[str, str | None] = field(
+        default_factory=dict
+    )  # What was looked for, and the header found.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -41,17 +44,20 @@ class Table:
     def find(self, meaning: str, *synonyms: str) -> Column | None:
         """The column called by the first of these names that any is, whatever its case, spacing or unit.
 
-        A person's choice for `meaning`, in `Options.columns`, comes first.
+        A person's choice for `meaning`, in `Options.columns`, comes first, and no other meaning gets it.
         """
         chosen = self.options.columns.get(meaning)
+        free = [one for one in self.columns if chosen or one.header not in self.options.columns.values()]
+        self.meanings.setdefault(meaning, None)
         for name in [chosen] if chosen else [meaning, *synonyms]:
             key = header_key(name)
             matches = (
                 [column for column in self.columns if chosen and column.header == name]
-                or [column for column in self.columns if key and key in column.keys]
-                or [column for column in self.columns if column.header == name]
+                or [column for column in free if key and key in column.keys]
+                or [column for column in free if column.header == name]
             )
             if len(matches) == 1:
+                self.meanings[meaning] = matches[0].header
                 return matches[0]
             if matches:
                 raise self._which(f"Several columns could hold {quoted(meaning)}.", meaning, matches)
@@ -84,6 +90,7 @@ class Table:
         if date is None and not dated:
             return None
         date = date or dated[0]
+        self.meanings[meaning] = date.header
         return date, None if date.has_times_of_day else self._clock_beside(date)
 
     def _clock_beside(self, date: Column) -> Column | None:
@@ -109,7 +116,7 @@ class Table:
         )
 
     def describe(self) -> list[Description]:
-        return [_describe(column) for column in self.columns]
+        return [describe(column) for column in self.columns]
 
     @staticmethod
     def _which(question: str, meaning: str, columns: list[Column]) -> Ambiguous:
@@ -117,7 +124,7 @@ class Table:
         return Ambiguous(f"{question} Which is meant?", option="columns", subject=meaning, choices=headers)
 
 
-def _describe(column: Column) -> Description:
+def describe(column: Column) -> Description:
     understood = {Kind.EMPTY: "empty", Kind.NUMBER: "numbers", Kind.MOMENT: "dates", Kind.CLOCK: "times"}.get(
         column.kind, "text"
     )

@@ -81,6 +81,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "voltage": {"V volt volts": 1e6, "mV millivolts": 1e3, "µV uv": 1},
     "temperature": {"°C c degc celsius": 9, "°F f degf fahrenheit": 5, "K kelvin": 9},
 }
+QUANTITIES = tuple(_SIZES)
 _ZEROS = {"°F": 32.0, "K": 273.15}
 
 

@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,35 +15,24 @@ from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.grid import Grid, check_extent, grid_of
 from specimens.tables.options import Options
 
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGED = "The workbook cannot be opened: it is damaged, too large, locked by a password, or no spreadsheet."
+_OLE = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLE))
+    return data.startswith((limits.ZIP, _OLE))
 
 
 def sheet_grids(data: bytes, options: Options) -> list[Grid]:
     """The chosen sheet, or else all that are visible."""
-    if data.startswith(_ZIP):
-        _check_unpacked_size(data)
+    limits.checked_unpacked_size(io.BytesIO(data))
     lines = io.BytesIO(_unpack(data, options.sheet or ""))
-    names = json.loads(next(lines))
+    names, has_percent_format = json.loads(next(lines))
     grids = [_grid(json.loads(heading), lines) for heading in lines]
+    for grid in grids:
+        grid.has_percent_format = has_percent_format
     if options.sheet and not grids:
         raise Ambiguous(f"There is no sheet {quoted(options.sheet)}.", option="sheet", choices=names)
     return grids
-
-
-def _check_unpacked_size(data: bytes) -> None:
-    try:
-        size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise TableError(_DAMAGED) from None
-    if size > limits.MAX_UNPACKED_BYTES:
-        raise TableError(
-            f"The workbook unpacks to more than {limits.MAX_UNPACKED_BYTES // 10**6:,} MB. Save it as CSV."
-        )
 
 
 def _unpack(data: bytes, sheet: str) -> bytes:
@@ -66,7 +54,7 @@ def _unpack(data: bytes, sheet: str) -> bytes:
             f"{limits.MAX_SHEETS} sheets. Delete any stray cells far from the table, or save it as CSV."
         )
     if done.returncode:
-        raise TableError(_DAMAGED)
+        raise TableError(limits.DAMAGED)
     return done.stdout
 
 
@@ -78,7 +66,7 @@ def _grid(heading: list, lines: Iterator[bytes]) -> Grid:
     def rows() -> Iterator[list[str]]:
         for _ in range(chunks):
             for row in json.loads(next(lines)):
-                stored_numbers.extend([type(cell) is float for cell in row])
+                stored_numbers.extend([type(cell) is not str for cell in row])
                 yield list(map(str, row))
 
     grid = grid_of(rows())

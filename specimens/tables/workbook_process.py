@@ -8,8 +8,10 @@ import contextlib
 import datetime
 import io
 import json
+import re
 import sys
 import unicodedata
+import zipfile
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -28,6 +30,21 @@ def plain(cell: object) -> object:
     return cell.value if isinstance(cell, CellError) else str(cell)
 
 
+def has_percent_format(data: bytes) -> bool:
+    """Whether any cell may be shown as 1.2% while it holds 0.012. calamine does not tell which."""
+    if not data.startswith(b"PK"):
+        return True
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if "content.xml" in archive.namelist():
+        return re.search(rb"""value-type=["']percentage""", archive.read("content.xml")) is not None
+    if "xl/styles.xml" not in archive.namelist():
+        return True
+    styles = archive.read("xl/styles.xml")
+    # Formats 9 and 10 are the built-in percentages.
+    is_used = re.search(rb"""numFmtId=["'](9|10)["']""", styles.split(b"cellXfs", 1)[-1])
+    return bool(is_used or re.search(rb"formatCode=[^<>]*%", styles))
+
+
 def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) -> None:
     if sys.platform != "win32":
         import resource
@@ -35,9 +52,10 @@ def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) ->
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with contextlib.suppress(ValueError):  # The system's own limit is lower, or it has none.
             resource.setrlimit(resource.RLIMIT_AS, (max_memory_bytes, max_memory_bytes))
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    data = sys.stdin.buffer.read()
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    print(json.dumps([sheet.name for sheet in sheets]))
+    print(json.dumps([[sheet.name for sheet in sheets], has_percent_format(data)]))
     cells = 0
     for about in sheets:
         if not (about.name == wanted if wanted else about.visible == SheetVisibleEnum.Visible):

@@ -21,6 +21,25 @@ WORDS = {
         "second": "After the clocks went back",
         "in-order": "As the order of the rows says",
     },
+    "percent": {"formatted": "With a per cent sign", "plain": "As a plain number"},
+    "values": {
+        f"{what}-{unit}": f"{words}, in {unit_words}"
+        for unit, unit_words in {"mm": "mm", "um": "µm", "in": "inches"}.items()
+        for what, words in {"deformation": "Deformations", "gauge": "What the gauge showed"}.items()
+    },
+    "loading_day": {
+        "60s": "60 s after loading, as X0",
+        "0s": "At the moment of loading",
+        "leave-out": "Leave such readings out",
+    },
+    "basis": {
+        "parts": "Parts by mass",
+        "kg_m3": "kg/m³",
+        "pct_whole": "% of the whole",
+        "pct_rest": "% of the rest",
+        "leave-out": "No ingredient: leave it out",
+    },
+    "implausible": {"accept": "Accept them"},
 }
 
 

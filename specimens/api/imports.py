@@ -1,0 +1,163 @@
+"""Imports, in the same steps as on the page: upload, look, answer, confirm."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.response import Response
+
+from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS
+from specimens.jobs.imports import job_of
+from specimens.models.imports import Contents, Import, ImportedRun, Mapping
+from specimens.services import imports, records
+from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.downloads import download
+
+
+class ImportAnswerSerializer(serializers.Serializer):
+    option = serializers.ChoiceField(sorted({*OF_READER, *OPTIONS, LEAVE_OUT}))
+    subject = serializers.CharField(
+        max_length=1000, allow_null=True, default=None, help_text="A meaning or a header."
+    )
+    choice = serializers.CharField(max_length=1000, allow_blank=True, help_text="Empty withdraws an answer.")
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    uploaded_by = serializers.CharField(source="uploaded_by.username")
+    sha256 = serializers.CharField(source="file.sha256")
+
+    class Meta:
+        model = Import
+        fields = [
+            *("id", "version", "name", "sha256", "kind", "state", "answers", "stored_count"),
+            *("uploaded_by", "uploaded_at", "confirmed_at", "voided_at", "void_reason"),
+        ]
+
+
+class ImportPreviewSerializer(ImportSerializer):
+    job = serializers.SerializerMethodField(help_text="The state, progress and error of the work under way.")
+
+    class Meta(ImportSerializer.Meta):
+        fields = [*ImportSerializer.Meta.fields, "job", "preview"]
+
+    def get_job(self, record: Import) -> dict[str, Any] | None:
+        job = job_of(record)
+        return (
+            {name: getattr(job, name) for name in ("state", "progress", "message", "error")} if job else None
+        )
+
+
+class UploadSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(Contents.choices)
+    file = serializers.FileField()
+    mapping = VisibleKey(queryset=Mapping.objects.all(), required=False)
+
+
+class StepSerializer(serializers.Serializer):
+    version = serializers.IntegerField(min_value=0, help_text="That of the preview which you saw.")
+
+
+class ImportAnswersSerializer(StepSerializer):
+    answers = ImportAnswerSerializer(many=True)
+
+
+class ImportVoidSerializer(StepSerializer):
+    reason = serializers.CharField(max_length=400)
+
+
+class RunSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ImportedRun
+        fields = ["model", "first_id", "last_id"]
+
+
+class MappingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Mapping
+        fields = ["id", "name", "kind", "answers"]
+
+
+class NewMappingSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=100)
+
+
+def _step(request: type[serializers.Serializer]) -> Any:
+    schema = extend_schema(request=request, responses={202: ImportPreviewSerializer})
+    return lambda method: schema(action(detail=True, methods=["post"])(method))
+
+
+@resource("imports")
+class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
+    """Poll an import until its `state` is none of `reading`, `storing` and `voiding`."""
+
+    queryset = Import.objects.select_related("uploaded_by", "file")
+    filterset_fields = ["kind", "state"]
+
+    def get_serializer_class(self) -> type[serializers.Serializer]:
+        return ImportSerializer if self.action == "list" else ImportPreviewSerializer
+
+    @extend_schema(
+        request={MultiPartParser.media_type: UploadSerializer}, responses={202: ImportPreviewSerializer}
+    )
+    def create(self, request: Any) -> Response:
+        return self._accepted(imports.upload(user=request.user, **self.validated(UploadSerializer)))
+
+    def perform_destroy(self, instance: Import) -> None:
+        imports.discard(user=self.request.user, record=instance)
+
+    @_step(ImportAnswersSerializer)
+    def answer(self, request: Any, pk: Any) -> Response:
+        return self._accepted(imports.answer(**self._asked(ImportAnswersSerializer)))
+
+    @_step(StepSerializer)
+    def confirm(self, request: Any, pk: Any) -> Response:
+        return self._accepted(imports.confirm(**self._asked(StepSerializer)))
+
+    @_step(StepSerializer)
+    def retry(self, request: Any, pk: Any) -> Response:
+        return self._accepted(imports.retry(**self._asked(StepSerializer)))
+
+    @_step(ImportVoidSerializer)
+    def void(self, request: Any, pk: Any) -> Response:
+        return self._accepted(imports.void(**self._asked(ImportVoidSerializer)))
+
+    @extend_schema(request=NewMappingSerializer, responses={201: MappingSerializer})
+    @action(detail=True, methods=["post"])
+    def mapping(self, request: Any, pk: Any) -> Response:
+        saved = imports.save_mapping(
+            user=request.user, record=self.get_object(), **self.validated(NewMappingSerializer)
+        )
+        return Response(MappingSerializer(saved).data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses=RunSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def rows(self, request: Any, pk: Any) -> Response:
+        """The ids of the rows that it made."""
+        return Response(RunSerializer(self.get_object().runs.order_by("pk"), many=True).data)
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def file(self, request: Any, pk: Any) -> HttpResponseBase:
+        return download(self.get_object().file)
+
+    def _asked(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        record, given = self.get_object(), self.validated(serializer)
+        record.version = given.pop("version")
+        return {"user": self.request.user, "record": record, **given}
+
+    def _accepted(self, record: Import) -> Response:
+        return Response(ImportPreviewSerializer(record).data, status.HTTP_202_ACCEPTED)
+
+
+@resource("import-mappings")
+class MappingViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
+    queryset = Mapping.objects.order_by("pk")
+    serializer_class = MappingSerializer
+    filterset_fields = ["kind"]
+
+    def perform_destroy(self, instance: Mapping) -> None:
+        records.delete(user=self.request.user, record=instance)

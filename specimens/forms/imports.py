@@ -1,0 +1,181 @@
+"""Uploading a file, and changing how it is read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.base import ContentFile
+
+from specimens.access import visible
+from specimens.breaking.registry import all_kinds
+from specimens.importing.options import LEAVE_OUT, OPTIONS
+from specimens.models.climate import Room
+from specimens.models.imports import Contents, Import, Mapping
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.tables import limits
+from specimens.tables.units import QUANTITIES, symbols_for
+from specimens.web.forms import ScopedForm
+from specimens.web.inputs import MomentField
+from specimens.web.questions import WORDS, Answer
+
+READER_LABELS = {
+    "date_order": "Order of dates",
+    "time_zone": "Time zone",
+    "repeated_time": "A time that came twice",
+    "decimal": "Decimal mark",
+    "sheet": "Sheet",
+    "header_row": "Row of the header",
+    "encoding": "Text encoding",
+}
+MEANING_WORDS = {"observed_at": "read at", "elapsed_days": "time under load", "x0": "X0"}
+
+
+class UploadForm(ScopedForm, forms.Form):
+    kind = forms.ChoiceField(label="It holds", choices={"": "–", **dict(Contents.choices)})
+    file = forms.FileField(required=False, help_text="CSV, instrument text, xlsx, xls or ods.")
+    mapping = forms.ModelChoiceField(
+        Mapping.objects.all(), label="Saved mapping", required=False, empty_label="None"
+    )
+    cells = forms.CharField(
+        label="Or paste cells from a spreadsheet, with their header",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 4, "cols": 80, "spellcheck": "false", "wrap": "off"}),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # upload.js refuses these before they are sent. Line ends double in transit.
+        self.fields["file"].widget.attrs |= {
+            "data-max-bytes": limits.MAX_BYTES,
+            "data-refusal": limits.too_large(),
+        }
+        self.fields["cells"].widget.attrs |= {
+            "data-max-bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2,
+            "data-refusal": "These are too many cells to paste. Save them as a file.",
+        }
+        if not visible(self.user, Mapping).exists():
+            del self.fields["mapping"]
+
+    def clean(self) -> None:
+        given = self.cleaned_data
+        if not self.errors and bool(given["file"]) == bool(given["cells"].strip()):
+            raise ValidationError("Choose a file or paste cells, one of the two.")
+
+    def source(self) -> File:
+        return self.cleaned_data["file"] or ContentFile(
+            self.cleaned_data["cells"].encode(), "pasted cells.txt"
+        )
+
+
+class MappingForm(forms.Form):
+    name = forms.CharField(label="Name of the mapping", max_length=100, help_text="Such as the instrument's.")
+
+
+class VoidForm(forms.Form):
+    reason = forms.CharField(max_length=400, widget=forms.TextInput({"size": 50}))
+
+
+class HowToReadForm(forms.Form):
+    """Only what is changed becomes an answer."""
+
+    def __init__(self, *args: Any, record: Import, user: User) -> None:
+        super().__init__(*args)
+        self.record, self.columns = record, record.preview.get("columns", [])
+        self.given = {(one["option"], one["subject"]): one["choice"] for one in record.answers}
+        labels = {
+            name: one.label for name, one in OPTIONS.items() if record.kind in one.kinds
+        } | READER_LABELS
+        self.general = list(labels)
+        for name, label in labels.items():
+            self.fields[name] = self._general_field(name, user)
+            self.fields[name].label, self.initial[name] = label, self.given.get((name, None), "")
+        if self.initial.get("loaded_at"):
+            self.initial["loaded_at"] = self._loading_time()
+        self.fields["time_zone"].widget.attrs["placeholder"] = settings.TIME_ZONE
+        for number, column in enumerate(self.columns):
+            self._add_column(number, column)
+
+    def general_part(self) -> dict[str, list[forms.BoundField]]:
+        """As fields.html takes a form."""
+        return {"visible_fields": [self[name] for name in self.general]}
+
+    def column_rows(self) -> Iterator[tuple[dict[str, Any], list[forms.BoundField]]]:
+        for number, column in enumerate(self.columns):
+            names = (f"{part}_{number}" for part in ("meaning", "unit", "percent", "basis"))
+            yield column, [self[name] for name in names if name in self.fields]
+
+    def answers(self) -> list[Answer]:
+        changes: dict[tuple[str, str | None], Any] = {}
+        for name in self.changed_data:
+            value = self.cleaned_data[name]
+            part, _, number = name.partition("_")
+            if name in self.general:
+                changes[name, None] = value.isoformat() if name == "loaded_at" and value else value
+            elif part != "meaning":
+                changes["units" if part == "unit" else part, self.columns[int(number)]["header"]] = value
+            else:
+                header = self.columns[int(number)]["header"]
+                withdrawn = {
+                    key: "" for key, choice in self.given.items() if key[0] == "columns" and choice == header
+                }
+                changes = withdrawn | changes | {(LEAVE_OUT, header): "yes" * (value == LEAVE_OUT)}
+                if value not in ("", LEAVE_OUT):
+                    changes["columns", value] = header
+        return [
+            Answer(option=key[0], subject=key[1], choice=str(value or "")) for key, value in changes.items()
+        ]
+
+    def _loading_time(self) -> Any:
+        try:
+            return MomentField().clean(self.initial["loaded_at"])
+        except ValidationError:
+            return None  # The preview says what is wrong with it.
+
+    def _general_field(self, name: str, user: User) -> forms.Field:
+        if name == "loaded_at":
+            return MomentField(required=False)
+        if name == "header_row":
+            return forms.IntegerField(required=False, min_value=1, max_value=limits.MAX_ROWS)
+        if name == "project":
+            words = {project.code: str(project) for project in visible(user, Project)}
+        elif name == "room":
+            words = {room.name: room.name for room in visible(user, Room)}
+        elif name == "test":
+            words = {key: kind.label for key, kind in all_kinds().items()}
+        elif not (words := WORDS.get(name, {})):
+            return forms.CharField(required=False, max_length=100)
+        if chosen := self.given.get((name, None)):
+            words = {chosen: chosen} | words
+        return forms.ChoiceField(required=False, choices={"": "–"} | words)
+
+    def _add_column(self, number: int, column: dict[str, Any]) -> None:
+        header = column["header"]
+        meanings = {
+            one: MEANING_WORDS.get(one, one.replace("_", " ")) for one in self.record.preview["meanings"]
+        }
+        unnamed = column["role"] or (
+            "as its header says" if column["meaning"] or (LEAVE_OUT, header) in self.given else "not used"
+        )
+        choices: dict[str, Any] = {"meaning": {"": unnamed, **meanings, LEAVE_OUT: "leave it out"}}
+        self.initial[f"meaning_{number}"] = (
+            LEAVE_OUT if (LEAVE_OUT, header) in self.given else column["meaning"]
+        )
+        if column["is_number"]:
+            units = {
+                quantity.capitalize(): {one: one for one in symbols_for(quantity)} for quantity in QUANTITIES
+            }
+            choices["unit"] = {"": "unit as in the file", **units}
+            self.initial[f"unit_{number}"] = self.given.get(("units", header), "")
+        for part in ("percent", "basis"):
+            if answer := self.given.get((part, header)):
+                choices[part], self.initial[f"{part}_{number}"] = WORDS[part], answer
+        for part, offered in choices.items():
+            widget = forms.Select({"aria-label": f"{header}: {part}"})
+            self.fields[f"{part}_{number}"] = forms.ChoiceField(
+                required=False, choices=offered, widget=widget
+            )

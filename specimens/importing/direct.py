@@ -1,0 +1,77 @@
+"""An import from beginning to end in this process, for commands and the demo. It needs no worker."""
+
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from specimens.access import Role, require_role
+from specimens.importing import storing
+from specimens.importing.examining import Examination, Progress
+from specimens.importing.findings import CONFLICT, NEW, WRONG
+from specimens.jobs.imports import LARGE
+from specimens.models.imports import Import
+from specimens.models.jobs import Job
+from specimens.models.people import User
+from specimens.services import files, imports
+from specimens.tables.errors import TableError
+from specimens.web.questions import Answer
+from specimens.work.leases import Lease
+
+
+def import_file(
+    *,
+    user: User,
+    kind: str,
+    path: Path,
+    answers: Sequence[Answer] = (),
+    progress: Progress = lambda share, message: None,
+    dry_run: bool = False,
+) -> Examination:
+    """Raises TableError for a question or a fault. A file with nothing new leaves no trace."""
+    require_role(user, Role.TECHNICIAN)
+    examination = Examination(user, kind, path, answers)
+    examination.check(progress)
+    _require_sound(examination)
+    if dry_run or not examination.findings.counts[NEW]:
+        return examination
+    with path.open("rb") as content:
+        file = files.store(user=user, project=None, file=File(content, path.name))
+    with transaction.atomic():
+        one = imports.create(user=user, kind=kind, file=file, answers=answers, is_large=True)
+        Import.objects.filter(pk=one.pk).update(state=Import.State.READY, preview=examination.preview())
+        one.refresh_from_db()
+        imports.confirm(user=user, record=one)
+        lease = _lease_on(one)
+    report = storing.reporter(lease)
+
+    def both(share: float, message: str) -> None:
+        report(share, message)
+        progress(share, message)
+
+    with lease.kept_alive():
+        storing.store(one, examination, lease, both)
+    _require_sound(examination, f"{one.stored_count:,} were stored before this.")
+    return examination
+
+
+def _require_sound(examination: Examination, remark: str = "") -> None:
+    findings = examination.findings
+    if examination.question:
+        raise examination.question
+    if findings.fault_count:
+        error = TableError(findings.in_order(CONFLICT, WRONG), count=findings.fault_count)
+        raise TableError(f"{error}\n{remark}") if remark else error
+
+
+def _lease_on(one: Import) -> Lease:
+    """As a worker would hold it, so that one takes over if this process dies."""
+    token = uuid.uuid4()
+    held = {"state": Job.State.RUNNING, "lease": token, "lease_until": timezone.now() + settings.JOB_LEASE}
+    return Lease(
+        LARGE, token, [Job.objects.create(kind=LARGE.name, subject=one.pk, version=str(one.version), **held)]
+    )

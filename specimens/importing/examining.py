@@ -1,0 +1,100 @@
+"""Reading a file and checking every row, with nothing stored: all that a preview shows."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from specimens.importing.findings import WRONG, Findings
+from specimens.importing.importer import Importer
+from specimens.importing.options import reader_options
+from specimens.importing.source import Source
+from specimens.models.imports import Import
+from specimens.models.people import User
+from specimens.tables.column import Column
+from specimens.tables.errors import Ambiguous, Problem, TableError
+from specimens.tables.grid import Kind
+from specimens.tables.reader import read_table
+from specimens.tables.table import describe
+from specimens.web.questions import Answer, question_of
+
+COLUMNS_SHOWN = 100
+EXAMPLES = 3
+
+Progress = Callable[[float, str], None]
+
+
+class Examination:
+    """Whatever is wrong with the file ends up in `findings` or `question`, and is never raised."""
+
+    def __init__(self, user: User, kind: str, file: Path | bytes, answers: Sequence[Answer]) -> None:
+        self.findings = Findings()
+        self.question: Ambiguous | None = None
+        self.source: Source | None = None
+        self.importer: Importer | None = None
+        try:
+            self.source = Source(read_table(file, reader_options(answers)), user, answers)
+            if not len(self.source.table):
+                raise TableError("There are no rows below the header.")
+            self.importer = import_module(f"specimens.importing.kinds.{kind}").IMPORTER(self.source)
+        except Ambiguous as question:
+            self.question = question
+        except TableError as error:
+            self.findings.add(WRONG, error.problems, error.count)
+        except ValidationError as error:
+            self.refuse(error)
+
+    @property
+    def chunks(self) -> Sequence[Any]:
+        return self.importer.chunks if self.importer else []
+
+    @property
+    def state(self) -> Import.State:
+        if self.question:
+            return Import.State.ASKING
+        return Import.State.REFUSED if self.findings.fault_count else Import.State.READY
+
+    def check(self, progress: Progress, first_chunk: int = 0) -> None:
+        try:
+            for number, chunk in enumerate(self.chunks[first_chunk:], first_chunk):
+                assert self.importer
+                progress(number / len(self.chunks), "Checking")
+                self.importer.check(chunk, self.findings)
+        except (ValidationError, PermissionDenied) as error:
+            self.refuse(error)
+
+    def refuse(self, error: ValidationError | PermissionDenied) -> None:
+        self.findings.add(WRONG, [Problem(" ".join(getattr(error, "messages", error.args)))])
+
+    def preview(self) -> dict[str, Any]:
+        preview = self.findings.as_json() | {"question": self.question and question_of(self.question)}
+        if self.source is None:
+            return preview
+        table, columns = self.source.table, self.source.columns
+        meanings = {header: meaning for meaning, header in table.meanings.items() if header}
+        return preview | {
+            "rows": len(table),
+            "header_row": table.header_row,
+            "sheet": table.sheet,
+            "notes": table.notes[:COLUMNS_SHOWN],
+            "meanings": list(table.meanings),
+            "column_count": len(columns),
+            "columns": [
+                _described(column, meanings.get(column.header, ""), self.source.roles.get(column.header, ""))
+                for column in columns[:COLUMNS_SHOWN]
+            ],
+        }
+
+
+def _described(column: Column, meaning: str, role: str) -> dict[str, Any]:
+    return {
+        "header": column.header,
+        "examples": [cell[:40] for cell in column.cells[column.filled.nonzero()[0][:EXAMPLES]].tolist()],
+        "understood": describe(column).understood,
+        "is_number": column.kind == Kind.NUMBER,
+        "unit": column.unit,
+        "meaning": meaning,
+        "role": "" if meaning else role,
+    }

@@ -1,0 +1,98 @@
+"""What a kind of import provides. Making one reads the table, and raises TableError if it cannot."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import Model
+
+from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
+from specimens.importing.source import Source
+from specimens.importing.turns import rehearsal
+from specimens.models.base import Record
+from specimens.services import records
+from specimens.tables.errors import Problem
+from specimens.tables.units import header_key
+from specimens.web.forms import faults_of
+
+R = TypeVar("R", bound=Record)
+
+
+@dataclass
+class Made:
+    count: int = 0
+    ids: dict[type[Model], list[int]] = field(default_factory=lambda: defaultdict(list))
+    specimen_ids: set[int] = field(default_factory=set)
+
+
+class Importer:
+    chunks: Sequence[Any]
+    """Each is stored in one short transaction. The same file always gives the same chunks."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.user, self.table = source, source.user, source.table
+
+    def check(self, chunk: Any, findings: Findings) -> None:
+        raise NotImplementedError
+
+    def store(self, chunk: Any) -> Made:
+        """All of the chunk, or ValidationError."""
+        raise NotImplementedError
+
+
+class Differs(ValidationError):
+    """The record is there already, with other values."""
+
+
+class RowImporter(Importer):
+    """For records that are saved one by one. It checks them by saving them, and rolling that back."""
+
+    made: Made
+
+    def load(self, row: Any) -> bool:
+        """Store the row, which has a `row` number, and say whether it was new."""
+        raise NotImplementedError
+
+    def describe(self, row: Any) -> str:
+        raise NotImplementedError
+
+    def save(self, record: R) -> R:
+        if record.pk is None:
+            self.made.ids[type(record)].append(records.save(user=self.user, record=record).pk)
+        return record
+
+    def store(self, chunk: Any) -> Made:
+        self.made = Made()
+        self.made.count = sum(map(self.load, chunk))
+        return self.made
+
+    def check(self, chunk: Any, findings: Findings) -> None:
+        self.made = Made()
+        with rehearsal():
+            for row in chunk:
+                try:
+                    with transaction.atomic():
+                        findings.add(NEW if self.load(row) else THERE, [Problem(self.describe(row), row.row)])
+                except PermissionDenied as error:
+                    findings.add(WRONG, [Problem(str(error), row.row)])
+                except ValidationError as error:
+                    faults = faults_of(error)
+                    message = " ".join(message for _, message in faults)
+                    line = Problem(message, row.row, header_of(self.source, faults[0][0]))
+                    findings.add(CONFLICT if isinstance(error, Differs) else WRONG, [line])
+
+
+def header_of(source: Source, field_name: str) -> str | None:
+    """The column behind a field: `thickness_mm` comes from the one that means "thickness"."""
+    meanings = sorted(source.table.meanings.items(), key=lambda pair: -len(pair[0]))
+    key = header_key({"code": "specimen"}.get(field_name, field_name))
+    return next(
+        (header for meaning, header in meanings if header and key.startswith(header_key(meaning))), None
+    )
+
+
+def in_chunks(rows: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

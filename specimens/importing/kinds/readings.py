@@ -1,0 +1,147 @@
+"""Creep readings, by date or by time under load."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+
+import numpy as np
+import pandas as pd
+
+from specimens.access import visible
+from specimens.importing import observations
+from specimens.importing.findings import Findings
+from specimens.importing.importer import Importer, Made, header_of
+from specimens.importing.source import Source
+from specimens.importing.turns import rehearsal
+from specimens.models.creep import CreepTest
+from specimens.models.readings import Reading
+from specimens.services import readings, sets
+from specimens.standards.findley import X0_SECONDS
+from specimens.tables.creep import readings_from
+from specimens.tables.errors import Problem, TableError, quoted
+from specimens.tables.moments import zone_in, zone_named
+from specimens.tables.reading_columns import ReadingColumns, reading_columns
+from specimens.tables.units import known_unit
+from specimens.web.questions import WORDS
+from specimens.wording import millimetres, moment
+
+LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.
+
+
+class ReadingImporter(Importer):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        specimen = source.given("specimen") or None
+        found = reading_columns(self.table, specimen)
+        frame = readings_from(self.table, specimen)
+        self.values_mm, self.from_gauge = self._values(frame)
+        self._name_columns(found)
+        starts = dict(visible(self.user, CreepTest).values_list("specimen__code", "loaded_at"))
+        self.to_start = {code for code, start in starts.items() if not start and source.loaded_at}
+        self.codes, self.rows = frame["specimen"].to_numpy(object), frame["row"].to_numpy()
+        self.headers = frame["column"].array
+        numbers, names = pd.factorize(self.codes)
+        loaded = _plain(pd.to_datetime([starts.get(name) or source.loaded_at for name in names], utc=True))
+        self.times = _times(frame, loaded[numbers])
+        kept = self._settle_loading_day(found, loaded[numbers])
+        chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
+        self.chunks = [kept[chunk] for chunk in chunks]
+
+    def check(self, chunk: np.ndarray, findings: Findings) -> None:
+        entries = self._entries(chunk)
+        with rehearsal() if self.to_start.intersection(self.codes[chunk]) else nullcontext():
+            self._start_tests(chunk)
+            outcome = readings.check(user=self.user, entries=entries)
+
+        def line(position: int, field: str, message: str) -> Problem:
+            entry, at = entries[position], chunk[position]
+            message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {self._worded(entry)}"
+            header = header_of(self.source, field) if "specimen" in self.source.table.meanings else None
+            return Problem(message, int(self.rows[at]), header or self.headers[at])
+
+        new = (entry for pairs in outcome.new.values() for entry, _ in pairs)
+        observations.report(findings, entries, new, outcome.problems, line)
+
+    def store(self, chunk: np.ndarray) -> Made:
+        self._start_tests(chunk)
+        before = observations.last_id(Reading)
+        outcome = readings.log(user=self.user, entries=self._entries(chunk))
+        tests = {test.pk for test in outcome.new}
+        ids = observations.ids_just_stored(Reading, before, "test", tests, outcome.new_count)
+        return Made(outcome.new_count, {Reading: ids}, {test.specimen_id for test in outcome.new})
+
+    def _entries(self, chunk: np.ndarray) -> Sequence[readings.Entry]:
+        columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values_mm[chunk].tolist()
+        return [readings.Entry(*row, self.from_gauge) for row in zip(*columns, strict=True)]
+
+    def _worded(self, entry: readings.Entry) -> str:
+        return f"{'gauge at' if self.from_gauge else 'deformation'} {millimetres(entry.value_mm)} mm"
+
+    def _start_tests(self, chunk: np.ndarray) -> None:
+        if self.source.loaded_at and (codes := self.to_start.intersection(self.codes[chunk])):
+            for test in CreepTest.objects.filter(specimen__code__in=codes, loaded_at=None):
+                sets.start(user=self.user, test=test, loaded_at=self.source.loaded_at)
+
+    def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, bool]:
+        """In mm, and whether they are the gauge's. A unit in the file holds over one in an answer."""
+        quantity, values = frame["quantity"].iloc[0], frame["value"].to_numpy()
+        if quantity == "strain_pct":
+            raise TableError("These are strains. The lab's records take deformation, in mm.")
+        if quantity == "unitless":
+            question = "The values have no unit. Are they deformations, or what the gauge showed?"
+            what, _, unit = self.source.ask("values", question, list(WORDS["values"])).partition("-")
+            return known_unit(unit).convert(values, known_unit("mm")), what == "gauge"
+        return values, (self.source.given("values") or quantity).startswith("gauge")
+
+    def _name_columns(self, found: ReadingColumns) -> None:
+        named = {"observed_at": found.date, "time of day": found.clock, "elapsed_days": found.elapsed}
+        named |= {"specimen": found.code, "deformation": None, "gauge": None}
+        what = "gauge" if self.from_gauge else "deformation"
+        for code, column in found.values:
+            if found.code or self.source.given("specimen"):
+                named[what] = column
+            else:
+                self.source.roles[column.header] = f"{what} of {code}"
+        self.table.meanings = {
+            meaning: column.header if column else None for meaning, column in named.items()
+        }
+
+    def _settle_loading_day(self, found: ReadingColumns, loaded: np.ndarray) -> np.ndarray:
+        """A date alone means 00:00, which on the day of loading it cannot. Gives the positions to import."""
+        kept = np.arange(len(self.times))
+        if found.date is None or found.clock:
+            return kept
+        early = np.flatnonzero((self.times <= loaded) & (self.times > loaded - np.timedelta64(25, "h")))
+        zone = zone_in(found.date.header) or zone_named(self.table.options.time_zone)
+        read, start = (
+            pd.DatetimeIndex(one[early], tz="UTC").tz_convert(zone) for one in (self.times, loaded)
+        )
+        cells = found.date.cells[np.searchsorted(self.table.rows, self.rows[early])]
+        is_bare = (read.hour + read.minute == 0) & (np.strings.find(cells, ":") < 0) & (cells != "")
+        if not len(bare := early[is_bare & (read.date == start.date)]):
+            return kept
+        question = (
+            f"Row {self.rows[bare[0]]} has a date but no time, on the day that "
+            f"{quoted(self.codes[bare[0]])} was loaded. When was it read?"
+        )
+        choice = self.source.ask("loading_day", question, list(WORDS["loading_day"]))
+        if choice == "leave-out":
+            self.table.notes.append(f"Readings left out, as of the day of loading with no time: {len(bare)}.")
+            return np.delete(kept, bare)
+        self.times[bare] = loaded[bare] + np.timedelta64(int(X0_SECONDS) if choice == "60s" else 0, "s")
+        return kept
+
+
+def _times(frame: pd.DataFrame, loaded: np.ndarray) -> np.ndarray:
+    """NaT is left only where the test has not been started, which the service says first."""
+    times = _plain(frame["observed_at"]) if "observed_at" in frame else np.full(len(frame), "NaT", "M8[us]")
+    if "elapsed_days" not in frame:
+        return times
+    elapsed_ms = (frame["elapsed_days"].fillna(0).clip(upper=LONGEST_DAYS) * 86_400_000).round()
+    return np.where(np.isnat(times), loaded + elapsed_ms.to_numpy(np.int64).astype("m8[ms]"), times)
+
+
+def _plain(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
+    return pd.DatetimeIndex(times).tz_convert(None).to_numpy("M8[us]", copy=True)
+
+
+IMPORTER = ReadingImporter

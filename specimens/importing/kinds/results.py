@@ -1,0 +1,188 @@
+"""Results of any kind of test, with a column for each input that the kind declares."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple
+
+import pandas as pd
+from django import forms
+from django.core.exceptions import ValidationError
+
+from specimens.access import visible
+from specimens.breaking import fields
+from specimens.breaking.kind import Kind, Values
+from specimens.breaking.registry import all_kinds
+from specimens.importing.importer import Differs, RowImporter
+from specimens.importing.source import Source
+from specimens.models.instruments import Instrument
+from specimens.models.properties import BreakingMethod
+from specimens.models.results import Result
+from specimens.models.specimens import Specimen
+from specimens.services import results
+from specimens.tables.column import Column
+from specimens.tables.errors import Problems, TableError, quoted
+from specimens.tables.reading_columns import SPECIMEN_NAMES
+from specimens.tables.units import header_key, split_header, unit_named
+from specimens.wording import moment
+
+CHUNK_ROWS = 15
+MAX_OF_A_SPECIMEN = 100
+TESTED_NAMES = ("tested_at", "tested", "tested on", "test date")
+
+
+class Row(NamedTuple):
+    row: int
+    code: str
+    kind: Kind
+    tested_at: datetime
+    inputs: Values
+    instrument: str
+    method: str
+    note: str
+    beside: list["Row"]
+    """The file's rows of this specimen, test and time, itself among them: the pulls on a test field."""
+
+
+class ResultImporter(RowImporter):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.take = cache(source.take)  # Two tests may share a column.
+        codes = source.take(*SPECIMEN_NAMES) or self.table.require("specimen")
+        codes.refuse(codes.cells == "", "The cell is empty.")
+        times = self.table.moments(*TESTED_NAMES, required=True).to_pydatetime()
+        texts = (
+            source.texts("instrument", "machine"),
+            source.texts("method"),
+            source.texts("note", "notes", "remarks"),
+        )
+        kinds = self._kinds()
+        inputs = {key: self._inputs(kind) for key, kind in {kind.key: kind for kind in kinds}.items()}
+        by_specimen: dict[str, list[Row]] = defaultdict(list)
+        groups: dict[Any, list[Row]] = defaultdict(list)
+        for at, (code, kind, when) in enumerate(zip(codes.codes(), kinds, times, strict=True)):
+            given = {name: values[at] for name, values in inputs[kind.key].items() if values[at] is not None}
+            beside = groups[code, kind.key, when]
+            beside.append(
+                Row(int(self.table.rows[at]), code, kind, when, given, *(one[at] for one in texts), beside)
+            )  # type: ignore[call-arg]
+            by_specimen[code].append(beside[-1])
+        # A specimen's rows stay together, so that each is checked against the others.
+        self.chunks: list[list[Row]] = [[]]
+        for code, rows in by_specimen.items():
+            if len(rows) > MAX_OF_A_SPECIMEN:
+                raise TableError(f"{quoted(code)} has more than {MAX_OF_A_SPECIMEN} results in this file.")
+            if len(self.chunks[-1]) >= CHUNK_ROWS:
+                self.chunks.append([])
+            self.chunks[-1] += rows
+
+    def describe(self, row: Row) -> str:
+        inputs = ", ".join(
+            f"{label} {value}" for label, value in fields.worded(row.kind.fields, row.inputs).items()
+        )
+        return f"{row.code}, {row.kind.label}, {moment(row.tested_at)}: {inputs}"
+
+    def load(self, row: Row) -> bool:
+        entry = self._entry(row)
+        stored = Result.objects.filter(specimen=entry.specimen, kind=row.kind.key, state=Result.State.LIVE)
+        earlier = [one for one in stored if one.pk not in self.made.ids[Result]]
+        equals = [one for one in row.beside if one.row <= row.row and one.inputs == row.inputs]
+        try:
+            # Two equal pulls are two results, so the service is shown both.
+            recorded = results.record(user=self.user, entries=[entry] * len(equals))
+        except results.Refused as refused:
+            field, message = refused.faults[0][1:]
+            if field == "confirmed":
+                message += " To accept such values, say so under “How it was read” (--implausible accept)."
+            is_conflict = earlier and not row.kind.repeat and field == "__all__"
+            raise (Differs if is_conflict else ValidationError)({field: message}) from refused
+        if not recorded.new_count:
+            return False
+        if unmatched := _unmatched(row, earlier):
+            values = ", ".join(
+                f"{label} {value}"
+                for label, value in fields.worded(row.kind.fields, unmatched[0].inputs).items()
+            )
+            raise Differs(f"{row.code} has another result of this time, which the file lacks: {values}.")
+        self.made.ids[Result].append(recorded.results[-1].pk)
+        self.made.specimen_ids.add(entry.specimen.pk)
+        return True
+
+    def _entry(self, row: Row) -> results.Entry:
+        specimen = visible(self.user, Specimen).filter(code=row.code).first()
+        if specimen is None:
+            raise ValidationError({"specimen": f"There is no specimen {quoted(row.code)} in your projects."})
+        instrument = _named("instrument", row.instrument, visible(self.user, Instrument))
+        method = _named("method", row.method, BreakingMethod.objects.filter(kind=row.kind.key))
+        confirmed = self.source.given("implausible") == "accept"
+        return results.Entry(
+            specimen, row.kind.key, row.tested_at, row.inputs, instrument, method, None, row.note, confirmed
+        )
+
+    def _kinds(self) -> Sequence[Kind]:
+        kinds = all_kinds()
+        by_name = {header_key(name): kind for kind in kinds.values() for name in (kind.key, kind.label)}
+        names = self.source.texts("test", "kind", "test type", "property")
+        rest = "" if all(names) else self.source.ask("test", "Of which test are these results?", list(kinds))
+        problems = Problems()
+        for row, name in zip(self.table.rows.tolist(), names, strict=True):
+            if header_key(name or rest) not in by_name:
+                message = f"{quoted(name or rest)} is not one of {', '.join(kinds)}."
+                problems.add(message, row, self.table.meanings["test"])
+        problems.raise_any()
+        return [by_name[header_key(name or rest)] for name in names]
+
+    def _inputs(self, kind: Kind) -> dict[str, list[Any]]:
+        """By name, a value or None for each row of the table."""
+        found, problems = {}, Problems()
+        for name, field in {**kind.inputs, **kind.conditions}.items():
+            label, unit = split_header(str(field.label))
+            column = self.take(name, label) if name != "value" else self.take(name, "result", kind.label)
+            if column is None and (name in kind.file_replaces or (field.required and field.initial is None)):
+                self.table.require(name)
+            if column:
+                with problems.gathering():
+                    found[name] = _values(column, field, unit, assumed=name == "value")
+        problems.raise_any()
+        return found
+
+
+def _values(column: Column, field: Any, unit: str | None, assumed: bool) -> list[Any]:
+    if not isinstance(field, forms.FloatField | forms.IntegerField):
+        choices = {
+            header_key(name): key for key, label in getattr(field, "choices", ()) for name in (key, label)
+        }
+        return [choices.get(header_key(text), text) or None for text in column.text()]
+    if unit_named(unit or ""):
+        numbers = column.numbers(unit, assume=unit if assumed or unit in ("mm", "%") else None)
+    elif column.unit and header_key(column.unit) != header_key(unit or ""):
+        raise TableError(f"The values must be in {unit or 'no unit'}.", column=column.header)
+    else:
+        numbers = column.numbers()
+    return [None if pd.isna(number) else number for number in numbers.tolist()]
+
+
+def _named(field: str, name: str, among: Any) -> Any:
+    if not name:
+        return None
+    if len(found := [one for one in among if name.casefold() == str(one).casefold()]) != 1:
+        raise ValidationError({field: f"{quoted(name)} does not name one {field} of the lab's."})
+    return found[0]
+
+
+def _unmatched(row: Row, earlier: list[Result]) -> list[Result]:
+    """Where results repeat, a new value beside a stored one that the file has lost is a changed value."""
+    defaults = {name: field.initial for name, field in row.kind.fields.items() if field.initial is not None}
+    in_file = [defaults | one.inputs for one in row.beside]
+    unmatched = []
+    for one in earlier:
+        given = {name: value for name, value in one.inputs.items() if fields.is_given(value)}
+        if one.tested_at == row.tested_at and given in in_file:
+            in_file.remove(given)
+        elif one.tested_at == row.tested_at:
+            unmatched.append(one)
+    return unmatched
+
+
+IMPORTER = ResultImporter

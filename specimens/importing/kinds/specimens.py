@@ -1,0 +1,170 @@
+"""Specimens, with their materials, sets and creep tests."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from math import isclose
+from typing import Any
+
+import pandas as pd
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+
+from specimens.access import visible
+from specimens.importing.importer import Differs, RowImporter, in_chunks
+from specimens.importing.source import Source
+from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
+from specimens.models.projects import Project
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import sets
+from specimens.tables.creep import SpecimenRow, specimens_from
+from specimens.tables.errors import quoted
+from specimens.wording import moment
+
+CHUNK_ROWS = 10
+SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
+PROPERTIES = ("family", "surface", "density_kg_m3", "elastic_modulus_mpa")
+OF_TEST = ("rig", "x0_mm", "limit_mm")
+CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
+
+
+@dataclass(frozen=True)
+class Row(SpecimenRow):
+    mix: str = ""
+    cast_at: datetime | None = None
+    curing: str = ""
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) not in (None, "")}
+
+
+class SpecimenImporter(RowImporter):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        of_sets = source.texts("mix", "mix design", "mix name"), self._cast_times(), source.texts("curing")
+        rows = [
+            Row(**vars(row), mix=mix, cast_at=cast_at, curing=curing)
+            for row, mix, cast_at, curing in zip(specimens_from(self.table), *of_sets, strict=True)
+        ]
+        source.roles = {column.header: "descriptor" for column in self.table.columns}
+        self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
+        self._require_alike_sets(rows)
+        self.chunks = in_chunks(rows, CHUNK_ROWS)
+
+    def describe(self, row: Row) -> str:
+        values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
+        listed = "".join(f", {name} {_worded(value)}" for name, value in (values | row.descriptors).items())
+        return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
+
+    def load(self, row: Row) -> bool:
+        project = self.save(self.source.project(row.project or self.project))
+        if stored := visible(self.user, Specimen).filter(code=row.code, project=project).first():
+            _require_same(row, stored)
+            return False
+        load, loaded_at = self._load_level(row, project), row.loaded_at or self.source.loaded_at
+        its_set = self._set(row, project, load)
+        # What differs from the material's own value stays with the specimen.
+        own = {
+            name: one
+            for name, one in row.given(*PROPERTIES).items()
+            if one != getattr(its_set.material, name, None)
+        }
+        specimen = Specimen(
+            code=row.code,
+            project=project,
+            set=its_set,
+            descriptors=row.descriptors | own,
+            **row.given(*SIZES),
+        )
+        self.made.specimen_ids.add(self.save(specimen).pk)
+        if load or loaded_at or row.given(*OF_TEST) or not (row.mix or row.cast_at):
+            test = CreepTest(
+                specimen=specimen, load_level=load, method=CreepMethod.default(), **row.given(*OF_TEST)
+            )
+            self.save(test)
+            if loaded_at:
+                sets.start(user=self.user, test=test, loaded_at=loaded_at)
+        return True
+
+    def _cast_times(self) -> list[datetime | None]:
+        column = self.source.take(*CAST_NAMES)
+        times = column.moments().to_pydatetime() if column else [None] * len(self.table)
+        return [None if pd.isna(time) else time for time in times]
+
+    def _require_alike_sets(self, rows: list[Row]) -> None:
+        """Across the whole file, since each chunk is checked as if the others were not there."""
+        if column := self.table.find("set", "specimen set", "series"):
+            firsts: dict[str, tuple[Any, ...]] = {}
+            traits = [(row.project, row.mix or row.product or row.family, row.cast_at) for row in rows]
+            odd = [
+                bool(row.set) and firsts.setdefault(row.set, own) != own
+                for row, own in zip(rows, traits, strict=True)
+            ]
+            column.refuse(
+                pd.array(odd).to_numpy(), "Set {} has another project, product or casting time further up."
+            )
+
+    def _load_level(self, row: Row, project: Project) -> LoadLevel | None:
+        if not (row.load_n or row.stress_kpa):
+            return None
+        stated = {"force_n": row.load_n} if row.load_n else {"stress_kpa": row.stress_kpa}
+        return self.save(project.load_levels.filter(**stated).first() or LoadLevel(project=project, **stated))
+
+    def _made_of(self, row: Row, project: Project) -> Material | MixDesign:
+        """The project's own goes before a shared one of the same name."""
+        here = Q(project=project) | Q(project=None)
+        if row.mix:
+            mixes = visible(self.user, MixDesign).filter(here, name=row.mix)
+            if mix := max(mixes, key=lambda one: (bool(one.project_id), one.revision), default=None):
+                return mix
+            raise ValidationError({"mix": f"There is no mix {quoted(row.mix)}. Import the mixes first."})
+        if not (name := row.product or row.family):
+            raise ValidationError({"product": "No product or mix is named. Add a product column."})
+        known = max(
+            visible(self.user, Material).filter(here, name=name),
+            key=lambda one: bool(one.project_id),
+            default=None,
+        )
+        return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
+
+    def _set(self, row: Row, project: Project, load: LoadLevel | None) -> SpecimenSet:
+        """Unless the file names sets, specimens of one product, casting and load are replicates."""
+        made_of = self._made_of(row, project)
+        parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load)
+        code = row.set or " ".join(str(part) for part in parts if part)[:100]
+        same = {
+            "code": code,
+            "project": project,
+            "mix" if row.mix else "material": made_of,
+            **row.given("cast_at"),
+        }
+        return self.save(SpecimenSet.objects.filter(**same).first() or SpecimenSet(curing=row.curing, **same))
+
+
+def _require_same(row: Row, specimen: Specimen) -> None:
+    """An empty cell says nothing, so it differs from nothing."""
+    test, its_set = getattr(specimen, "creep_test", None), specimen.set
+    load = test and test.load_level
+    stored = {name: getattr(specimen, name) for name in SIZES}
+    stored |= {
+        name: specimen.descriptors.get(name, getattr(its_set.material, name, None)) for name in PROPERTIES
+    }
+    stored |= {name: getattr(test, name, None) for name in (*OF_TEST, "loaded_at")}
+    stored |= {"set": its_set.code, "cast_at": its_set.cast_at, "curing": its_set.curing}
+    stored |= dict.fromkeys(("product", "mix"), getattr(its_set.made_of, "name", None))
+    stored |= {"load_n": load and load.total_n} if row.load_n else {}
+    stored |= {"stress_kpa": test and test.stress_kpa} if row.stress_kpa and not row.load_n else {}
+    for name, value in (row.given(*stored) | row.descriptors).items():
+        old = stored.get(name, specimen.descriptors.get(name))
+        if not (isclose(old, value) if isinstance(old, float) and isinstance(value, float) else old == value):
+            raise Differs({name: f"{row.code} is there with {name} {_worded(old)}, not {_worded(value)}."})
+
+
+def _worded(value: Any) -> str:
+    if isinstance(value, datetime):
+        return moment(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value or "empty")
+
+
+IMPORTER = SpecimenImporter

@@ -1,0 +1,67 @@
+"""What a person can say about an import, beyond how its table is read. Each is also a command's option."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+
+from specimens.tables.errors import TableError, quoted
+from specimens.tables.options import BY_SUBJECT, Options
+from specimens.web.questions import WORDS, Answer, options_with
+
+
+class Option(NamedTuple):
+    label: str
+    kinds: tuple[str, ...]
+    recurs: bool = True
+    """Whether it is likely to hold for the next file too, and so belongs in a saved mapping."""
+
+
+OPTIONS = {
+    "project": Option("Project of rows that name none", ("specimens", "mixes"), recurs=False),
+    "loaded_at": Option("Loading time of tests that have none", ("specimens", "readings"), recurs=False),
+    "specimen": Option("Specimen, if the file names none", ("readings",), recurs=False),
+    "values": Option("What the values are", ("readings",)),
+    "loading_day": Option("A date without a time, on the day of loading", ("readings",)),
+    "room": Option("Room, if the file names none", ("climate",)),
+    "basis": Option("What amounts without a unit are", ("mixes",)),
+    "test": Option("Test, if the file names none", ("results",)),
+    "implausible": Option("Values outside the plausible range", ("results",), recurs=False),
+}
+LEAVE_OUT = "leave_out"  # Its subject is a column's header.
+OF_READER = {field.name for field in fields(Options)}
+MAX_ANSWERS = 1000
+
+
+def reader_options(answers: Iterable[Answer]) -> Options:
+    return options_with(answer for answer in answers if answer["option"] in OF_READER)
+
+
+def merged(*lists: Iterable[Answer]) -> list[Answer]:
+    """A later answer replaces an earlier one, and an empty one withdraws it."""
+    latest = {(answer["option"], answer["subject"]): answer for answers in lists for answer in answers}
+    answers = [answer for answer in latest.values() if answer["choice"]]
+    if len(answers) > MAX_ANSWERS:
+        raise ValidationError(f"An import takes at most {MAX_ANSWERS:,} answers.")
+    for answer in answers:
+        _check(**answer)
+    try:
+        reader_options(answers)
+    except TableError as error:
+        raise ValidationError(str(error)) from error
+    return answers
+
+
+def recurring(answers: Iterable[Answer]) -> list[Answer]:
+    once = {name for name, option in OPTIONS.items() if not option.recurs} | {"repeated_time"}
+    return [answer for answer in answers if answer["option"] not in once]
+
+
+def _check(option: str, subject: str | None, choice: str) -> None:
+    if option not in {*OF_READER, *OPTIONS, LEAVE_OUT}:
+        raise ValidationError(f"There is no option {quoted(option)}.")
+    if option in (*BY_SUBJECT, LEAVE_OUT) and not subject:
+        raise ValidationError(f"The option {quoted(option)} needs a subject.")
+    if option in WORDS and choice not in WORDS[option]:
+        raise ValidationError(f"{quoted(choice)} is not one of {', '.join(WORDS[option])}.")

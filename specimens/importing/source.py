@@ -1,0 +1,70 @@
+"""A table, with the person who brought it and what they have said about it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q
+from django.utils.text import slugify
+
+from specimens.access import visible
+from specimens.importing.options import LEAVE_OUT
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.tables.column import Column
+from specimens.tables.errors import Ambiguous, TableError, quoted
+from specimens.tables.table import Table
+from specimens.web.inputs import MomentField
+from specimens.web.questions import Answer
+
+
+class Source:
+    def __init__(self, table: Table, user: User, answers: Sequence[Answer]) -> None:
+        self.table, self.user = table, user
+        self.columns = list(table.columns)
+        """All of the file's, while `table` keeps those that are still to be given a meaning."""
+        self.roles: dict[str, str] = {}
+        """By header, for columns that are used without being looked for: "ingredient", say."""
+        self._answers = {(answer["option"], answer["subject"]): answer["choice"] for answer in answers}
+        for header in (subject for option, subject in self._answers if option == LEAVE_OUT):
+            table.columns = [column for column in table.columns if column.header != header]
+
+    def given(self, option: str, subject: str | None = None) -> str:
+        return self._answers.get((option, subject), "")
+
+    def ask(self, option: str, question: str, choices: Sequence[str], subject: str | None = None) -> str:
+        """The answer, if there is one already."""
+        if answer := self.given(option, subject) or self.given(option):
+            return answer
+        raise Ambiguous(question, option=option, subject=subject, choices=choices)
+
+    def take(self, meaning: str, *synonyms: str) -> Column | None:
+        """A column that no other meaning may then have."""
+        if column := self.table.find(meaning, *synonyms):
+            self.table.columns.remove(column)
+        return column
+
+    def texts(self, meaning: str, *synonyms: str) -> list[str]:
+        """Empty for every row if there is no such column."""
+        column = self.take(meaning, *synonyms)
+        return column.text().tolist() if column else [""] * len(self.table)
+
+    @cached_property
+    def loaded_at(self) -> datetime | None:
+        return MomentField(required=False).clean(self.given("loaded_at"))
+
+    def project_for_the_rest(self) -> str:
+        codes = list(visible(self.user, Project).values_list("code", flat=True))
+        if not (codes or self.given("project")):
+            raise TableError("No project is named. Add a project column, or name one (--project).")
+        return self.ask("project", "Not every row names its project. Which is it?", codes)
+
+    def project(self, name: str) -> Project:
+        """For a manager, a name that is not known gives a project that is yet to be saved."""
+        if found := visible(self.user, Project).filter(Q(code=name) | Q(name=name)).first():
+            return found
+        if not self.user.is_manager:
+            raise ValidationError({"project": f"{quoted(name)} is not one of your projects."})
+        code = slugify(name, allow_unicode=True)[:20].upper()
+        return Project.objects.filter(code=code).first() or Project(code=code, name=name)

@@ -1,0 +1,6 @@
+from specimens.management.import_command import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Load test results from a file, if all of it is valid."
+    kind = "results"

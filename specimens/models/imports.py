@@ -1,0 +1,103 @@
+"""A file on its way into the lab's records, and afterwards the evidence of where they came from."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.base import Record
+from specimens.models.files import StoredFile
+from specimens.models.people import User
+from specimens.models.specimens import Specimen
+
+
+class Contents(models.TextChoices):
+    """Each has a module in `importing.kinds`, a sample in `importing/samples`, and a command."""
+
+    SPECIMENS = "specimens"
+    READINGS = "readings", "Creep readings"
+    CLIMATE = "climate"
+    MIXES = "mixes", "Mix designs"
+    RESULTS = "results", "Test results"
+
+
+class Import(Record):
+    access = Access(None, read=Role.TECHNICIAN, owner="uploaded_by")
+    derived = ("file", "is_large", "state", "preview", "chunks_done", "stored_count")
+
+    class State(models.TextChoices):
+        READING = "reading", "Being read"
+        ASKING = "asking", "Has a question"
+        REFUSED = "refused", "Has faults"
+        READY = "ready", "Ready to confirm"
+        STORING = "storing", "Being stored"
+        STOPPED = "stopped", "Stopped part way"
+        DONE = "done", "Imported"
+        VOIDING = "voiding", "Being voided"
+        VOID = "void"
+
+    WORKING = (State.READING, State.STORING, State.VOIDING)
+    DRAFT = (State.READING, State.ASKING, State.REFUSED, State.READY)
+    VOIDABLE = (State.STORING, State.STOPPED, State.DONE)
+
+    name = models.CharField("file name", max_length=255)
+    kind = models.CharField("contents", max_length=20, choices=Contents)
+    answers = models.JSONField("how to read it", default=list, blank=True)
+    uploaded_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    uploaded_at = models.DateTimeField(default=timezone.now)
+    confirmed_at = models.DateTimeField(null=True, blank=True)
+    voided_at = models.DateTimeField(null=True, blank=True)
+    void_reason = models.CharField("why it was voided", max_length=400, blank=True)
+
+    file = models.ForeignKey(StoredFile, models.PROTECT, null=True, editable=False, related_name="+")
+    is_large = models.BooleanField(default=False, help_text="Its work goes to the long queue.")
+    state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
+    preview = models.JSONField(default=dict, blank=True)
+    chunks_done = models.PositiveIntegerField(default=0)
+    stored_count = models.PositiveIntegerField(default=0)
+    specimens = models.ManyToManyField(Specimen, related_name="imports", blank=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Import of {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:import_page", args=[self.pk])
+
+    @property
+    def tone(self) -> str:
+        tones = {"asking": "warn", "refused": "bad", "stopped": "bad", "done": "good"}
+        return "wait" if self.state in self.WORKING else tones.get(self.state, "info")
+
+
+class ImportedRun(models.Model):
+    """Rows with consecutive ids that an import made. A million readings need a hundred of these."""
+
+    source = models.ForeignKey(Import, models.PROTECT, related_name="runs")
+    model = models.CharField(max_length=50, help_text="Such as specimens.reading.")
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["model", "last_id"])]
+
+
+class Mapping(Record):
+    """The answers on one file, kept for the next of its kind."""
+
+    access = Access(None, read=Role.TECHNICIAN, owner="owner")
+
+    name = models.CharField(max_length=100)
+    kind = models.CharField("contents", max_length=20, choices=Contents)
+    answers = models.JSONField("how to read it", default=list, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = "import mapping"
+        constraints = [models.UniqueConstraint(fields=["owner", "kind", "name"], name="mapping_named_once")]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.get_kind_display().lower()})"

@@ -1,0 +1,101 @@
+"""Taking back what an import made. Observations are voided; other records are deleted, into their history."""
+
+from collections import Counter
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from specimens.access import may_write, visible
+from specimens.models.climate import ClimateReading
+from specimens.models.creep import CreepTest
+from specimens.models.imports import Contents, Import, ImportedRun
+from specimens.models.mixes import MixDesign
+from specimens.models.people import User
+from specimens.models.readings import Amendment, Reading
+from specimens.models.results import Result
+from specimens.models.specimens import Specimen
+from specimens.services import bulk, climate, records, results
+
+# What rests on other records goes before them.
+ORDER = (
+    "reading",
+    "climatereading",
+    "result",
+    "specimen",
+    "specimenset",
+    "mixdesign",
+    "loadlevel",
+    "material",
+    "project",
+)
+
+
+def rows_of(run: ImportedRun) -> QuerySet[Any]:
+    return apps.get_model(run.model)._default_manager.filter(pk__range=(run.first_id, run.last_id))
+
+
+def runs_of(record: Import) -> list[ImportedRun]:
+    """In the order of their voiding. A creep test goes with its specimen."""
+    runs = record.runs.order_by("-pk")
+    return [run for name in ORDER for run in runs if run.model == f"specimens.{name}"]
+
+
+def require_possible(user: User, record: Import) -> None:
+    specimens = record.specimens.all()
+    if specimens.exclude(pk__in=visible(user, Specimen)).exists():
+        raise PermissionDenied("This import reaches into a project that is no longer yours.")
+    if record.kind == Contents.SPECIMENS:
+        has_readings = Exists(Reading.objects.filter(test__specimen=OuterRef("pk")))
+        if used := specimens.filter(has_readings | Q(results__isnull=False)).first():
+            raise records.Conflict(f"{used} has readings or results, so these specimens are kept.")
+    for run in record.runs.filter(model=MixDesign._meta.label_lower):
+        if cast := rows_of(run).filter(sets__isnull=False).first():
+            raise records.Conflict(f"{cast} has been cast, so these mixes are kept.")
+
+
+@transaction.atomic
+def void_run(*, user: User, run: ImportedRun, reason: str) -> list[str]:
+    """Says what had to be kept, and why. What is gone already is passed over."""
+    rows = rows_of(run)
+    if rows.model is Reading:
+        _void_readings(user, rows.filter(state=Reading.State.LIVE), reason)
+    elif rows.model is ClimateReading:
+        climate.void_all(user=user, readings=rows, reason=reason)
+    elif rows.model is Result:
+        for result in rows.filter(state=Result.State.LIVE):
+            results.void(user=user, result=result, reason=reason)
+    else:
+        return [why for record in rows if (why := _delete(user, record, reason))]
+    return []
+
+
+def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
+    """As `readings.void` does to one."""
+    of_tests = CreepTest.objects.filter(pk__in=set(live.values_list("test", flat=True)))
+    tests = list(of_tests.select_for_update(no_key=True).order_by("pk"))
+    found, made = list(live.values_list("pk", "test")), (reason, bulk.stamp(timezone.now()), user.pk)
+    bulk.insert(
+        Amendment, ["reading_id", "reason", "made_at", "made_by_id"], ((pk, *made) for pk, _ in found)
+    )
+    live.update(state=Reading.State.VOID)
+    counts = Counter(test for _, test in found)
+    for test in tests:
+        test.summarise(added=-counts[test.pk])
+    records.mark_changed(Q(pk__in=[test.specimen_id for test in tests]))
+
+
+def _delete(user: User, record: Any, reason: str) -> str:
+    if not may_write(user, record):
+        return f"{record}: You may not delete this {record._meta.verbose_name}."
+    try:
+        with transaction.atomic():
+            if test := getattr(record, "creep_test", None):
+                records.delete(user=user, record=test, reason=reason)
+            records.delete(user=user, record=record, reason=reason)
+    except records.Conflict as conflict:
+        return f"{record}: {conflict.message}"
+    return ""

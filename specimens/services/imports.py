@@ -1,0 +1,116 @@
+"""What people do to an import: upload, answer, confirm, discard, void. Workers do the rest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from specimens.access import Role, require_role, require_write
+from specimens.importing import options
+from specimens.models.files import StoredFile
+from specimens.models.imports import Import, Mapping
+from specimens.models.jobs import Queue
+from specimens.models.people import User
+from specimens.services import files, import_voids, records
+from specimens.tables import limits
+from specimens.tables.errors import TableError
+from specimens.web.questions import Answer
+from specimens.work.broker import nudge
+
+SMALL_BYTES = 300_000
+# A workbook spends this many times the bytes of a text file on the same cells.
+WORKBOOK_WORDINESS = 5
+
+
+def upload(
+    *, user: User, kind: str, file: File, answers: Sequence[Answer] = (), mapping: Mapping | None = None
+) -> Import:
+    """Not in a transaction: a large file is stored part by part, with others writing in between."""
+    require_role(user, Role.TECHNICIAN)
+    if mapping and mapping.kind != kind:
+        raise ValidationError({"mapping": f"This mapping is for {mapping.get_kind_display().lower()}."})
+    answers = options.merged(mapping.answers if mapping else (), answers)
+    try:
+        limits.check_size(file.size)
+        unpacked = limits.checked_unpacked_size(file)
+    except TableError as error:
+        raise ValidationError({"file": str(error)}) from error
+    is_large = max(file.size, unpacked / WORKBOOK_WORDINESS) > SMALL_BYTES
+    stored = files.store(user=user, project=None, file=file)
+    return create(user=user, kind=kind, file=stored, answers=answers, is_large=is_large)
+
+
+@transaction.atomic
+def create(*, user: User, kind: str, file: StoredFile, answers: Sequence[Answer], is_large: bool) -> Import:
+    record = Import(name=file.name, kind=kind, answers=list(answers), uploaded_by=user, is_large=is_large)
+    return _save(user, record, "Uploaded", file=file)
+
+
+@transaction.atomic
+def answer(*, user: User, record: Import, answers: Sequence[Answer]) -> Import:
+    """Read the file again, with these answers added. With none, it is checked against today's records."""
+    _require_state(user, record, Import.DRAFT)
+    record.answers, record.confirmed_at = options.merged(record.answers, answers), None
+    return _save(user, record, "Read again", state=Import.State.READING)
+
+
+@transaction.atomic
+def confirm(*, user: User, record: Import) -> Import:
+    """Also takes up an import that has stopped part way."""
+    _require_state(user, record, (Import.State.READY, Import.State.STOPPED))
+    record.confirmed_at = timezone.now()
+    return _save(user, record, "Confirmed", state=Import.State.STORING)
+
+
+@transaction.atomic
+def retry(*, user: User, record: Import) -> Import:
+    """After its job has failed for good, or was cancelled: a new version is owed afresh."""
+    _require_state(user, record, Import.WORKING)
+    return _save(user, record, "Tried again")
+
+
+@transaction.atomic
+def discard(*, user: User, record: Import) -> None:
+    _require_state(user, record, Import.DRAFT)
+    file_id = record.file_id
+    records.delete(user=user, record=record, reason="Discarded before anything was stored")
+    StoredFile.objects.filter(pk=file_id).delete()
+
+
+@transaction.atomic
+def void(*, user: User, record: Import, reason: str) -> Import:
+    _require_state(user, record, Import.VOIDABLE)
+    if not reason.strip():
+        raise ValidationError({"reason": "Give the reason."})
+    import_voids.require_possible(user, record)
+    record.voided_at, record.void_reason = timezone.now(), reason.strip()
+    return _save(user, record, record.void_reason, state=Import.State.VOIDING)
+
+
+@transaction.atomic
+def save_mapping(*, user: User, record: Import, name: str) -> Mapping:
+    """One of the same name is replaced."""
+    require_write(user, record)
+    same = {"owner": user, "kind": record.kind, "name": name.strip()}
+    mapping = Mapping.objects.filter(**same).first() or Mapping(**same)
+    mapping.answers = options.recurring(record.answers)
+    return records.save(user=user, record=mapping)
+
+
+def _require_state(user: User, record: Import, states: Sequence[str]) -> None:
+    require_write(user, record)
+    if (stored := records.current(record)).state not in states:
+        raise records.Conflict(
+            f"That cannot be done now. The import's status is: {stored.get_state_display()}."
+        )
+
+
+def _save(user: User, record: Import, reason: str, **derived: Any) -> Import:
+    records.save(user=user, record=record, reason=reason)
+    Import.objects.filter(pk=record.pk).update(**derived)
+    record.refresh_from_db()
+    nudge(Queue.LONG if record.is_large else Queue.QUICK)
+    return record

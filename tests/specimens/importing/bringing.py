@@ -1,0 +1,57 @@
+"""Files brought to the lab as the page and the workers would."""
+
+from io import StringIO
+
+from django.core.files.base import ContentFile
+from django.core.management import call_command
+
+from specimens.jobs.imports import LARGE, SMALL
+from specimens.services import imports
+from specimens.work import runner
+
+
+def work():
+    """The imports' jobs alone, so that no test waits for a model to be trained."""
+    for kind in (SMALL, LARGE):
+        runner._work_off(kind.queue, [kind])
+
+
+def settled(record):
+    work()
+    record.refresh_from_db()
+    return record
+
+
+def answers(**given):
+    return [{"option": option, "subject": None, "choice": choice} for option, choice in given.items()]
+
+
+def previewed(user, kind, content, **given):
+    file = ContentFile(content.encode() if isinstance(content, str) else content, "file.csv")
+    return settled(imports.upload(user=user, kind=kind, file=file, answers=answers(**given)))
+
+
+def imported(user, kind, content, **given):
+    record = previewed(user, kind, content, **given)
+    assert record.state == "ready", record.preview
+    record = settled(imports.confirm(user=user, record=record))
+    assert record.state == "done", record.preview
+    return record
+
+
+def voided(user, record, reason="Wrong file"):
+    return settled(imports.void(user=user, record=record, reason=reason))
+
+
+def counts(record):
+    return {status: count for status, count in record.preview["counts"].items() if count}
+
+
+def places(record, status):
+    return [(line["row"], line["column"]) for line in record.preview["lines"][status]]
+
+
+def command(*arguments):
+    out = StringIO()
+    call_command(*map(str, arguments), stdout=out, stderr=StringIO())
+    return out.getvalue()
