@@ -142,3 +142,9 @@ def test_too_many_rows_are_refused_in_the_preview(technician, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 2)
     record = previewed(technician, "readings", "days,A (mm)\n1,3\n2,3\n")
     assert "more than 2 rows" in record.preview["lines"]["wrong"][0]["message"]
+
+
+@pytest.mark.parametrize("url", ["/admin/import/", "/api/v1/imports/"])
+def test_an_oversized_request_is_refused_unread(client, url):
+    answer = client.post(url, "x", content_type="text/plain", CONTENT_LENGTH=str(300 * 10**6))
+    assert (answer.status_code, "larger than 200 MB" in answer.text) == (413, True)
