@@ -1,6 +1,8 @@
 """What readings and climate share: they come by the million, and their services take batches."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +16,16 @@ from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 10_000
 CHUNK_SUBJECTS = 30  # Each test or room of a chunk costs as much as some hundreds of rows.
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A chunk's tuples form no cycles, yet would set off collections that take a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def chunks_of(subjects: np.ndarray, times: np.ndarray, known: Collection[str]) -> list[np.ndarray]:

@@ -674,6 +674,75 @@ class Migration(migrations.Migration):
             bases=(simple_history.models.HistoricalChanges, models.Model),
         ),
         migrations.CreateModel(
+            name="HistoricalImport",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(max_length=255, verbose_name="file name")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("specimens", "Specimens"),
+                            ("readings", "Creep readings"),
+                            ("climate", "Climate"),
+                            ("mixes", "Mix designs"),
+                            ("results", "Test results"),
+                        ],
+                        max_length=20,
+                        verbose_name="contents",
+                    ),
+                ),
+                ("answers", models.JSONField(blank=True, default=list, verbose_name="how to read it")),
+                ("uploaded_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("confirmed_at", models.DateTimeField(blank=True, null=True)),
+                ("voided_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "void_reason",
+                    models.CharField(blank=True, max_length=400, verbose_name="why it was voided"),
+                ),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical import",
+                "verbose_name_plural": "historical imports",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
             name="HistoricalInstrument",
             fields=[
                 (
@@ -772,6 +841,68 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "historical lab details",
                 "verbose_name_plural": "historical lab details",
+                "ordering": ("-history_date", "-history_id"),
+                "get_latest_by": ("history_date", "history_id"),
+            },
+            bases=(simple_history.models.HistoricalChanges, models.Model),
+        ),
+        migrations.CreateModel(
+            name="HistoricalMapping",
+            fields=[
+                (
+                    "id",
+                    models.BigIntegerField(auto_created=True, blank=True, db_index=True, verbose_name="ID"),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("specimens", "Specimens"),
+                            ("readings", "Creep readings"),
+                            ("climate", "Climate"),
+                            ("mixes", "Mix designs"),
+                            ("results", "Test results"),
+                        ],
+                        max_length=20,
+                        verbose_name="contents",
+                    ),
+                ),
+                ("answers", models.JSONField(blank=True, default=list, verbose_name="how to read it")),
+                ("history_id", models.AutoField(primary_key=True, serialize=False)),
+                ("history_date", models.DateTimeField(db_index=True)),
+                ("history_change_reason", models.TextField(null=True)),
+                (
+                    "history_type",
+                    models.CharField(
+                        choices=[("+", "Created"), ("~", "Changed"), ("-", "Deleted")], max_length=1
+                    ),
+                ),
+                (
+                    "history_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "historical import mapping",
+                "verbose_name_plural": "historical import mappings",
                 "ordering": ("-history_date", "-history_id"),
                 "get_latest_by": ("history_date", "history_id"),
             },
@@ -1556,6 +1687,46 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "event",
                 "ordering": ["happened_at", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Mapping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("specimens", "Specimens"),
+                            ("readings", "Creep readings"),
+                            ("climate", "Climate"),
+                            ("mixes", "Mix designs"),
+                            ("results", "Test results"),
+                        ],
+                        max_length=20,
+                        verbose_name="contents",
+                    ),
+                ),
+                ("answers", models.JSONField(blank=True, default=list, verbose_name="how to read it")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "import mapping",
+                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
@@ -3212,6 +3383,92 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField(default=0, editable=False)),
+                ("name", models.CharField(max_length=255, verbose_name="file name")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("specimens", "Specimens"),
+                            ("readings", "Creep readings"),
+                            ("climate", "Climate"),
+                            ("mixes", "Mix designs"),
+                            ("results", "Test results"),
+                        ],
+                        max_length=20,
+                        verbose_name="contents",
+                    ),
+                ),
+                ("answers", models.JSONField(blank=True, default=list, verbose_name="how to read it")),
+                ("uploaded_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("confirmed_at", models.DateTimeField(blank=True, null=True)),
+                ("voided_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "void_reason",
+                    models.CharField(blank=True, max_length=400, verbose_name="why it was voided"),
+                ),
+                (
+                    "is_large",
+                    models.BooleanField(default=False, help_text="Its work goes to the long queue."),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("reading", "Being read"),
+                            ("asking", "Has a question"),
+                            ("refused", "Has faults"),
+                            ("ready", "Ready to confirm"),
+                            ("storing", "Being stored"),
+                            ("stopped", "Stopped part way"),
+                            ("done", "Imported"),
+                            ("voiding", "Being voided"),
+                            ("void", "Void"),
+                        ],
+                        db_index=True,
+                        default="reading",
+                        max_length=10,
+                    ),
+                ),
+                ("preview", models.JSONField(blank=True, default=dict)),
+                ("chunks_done", models.PositiveIntegerField(default=0)),
+                ("stored_count", models.PositiveIntegerField(default=0)),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "specimens",
+                    models.ManyToManyField(blank=True, related_name="imports", to="specimens.specimen"),
+                ),
+                (
+                    "file",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="specimens.storedfile",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="HistoricalResult",
             fields=[
                 (
@@ -3471,6 +3728,31 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="ImportedRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("model", models.CharField(help_text="Such as specimens.reading.", max_length=50)),
+                ("first_id", models.BigIntegerField()),
+                ("last_id", models.BigIntegerField()),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="runs",
+                        to="specimens.import",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["model", "last_id"], name="specimens_i_model_cf5a13_idx")],
+            },
+        ),
         migrations.AddConstraint(
             model_name="gaugesegment",
             constraint=models.UniqueConstraint(fields=("test", "starts_at"), name="one_gauge_at_a_time"),
@@ -3502,6 +3784,10 @@ class Migration(migrations.Migration):
                 fields=("kind", "subject"),
                 name="one_open_job_per_subject",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="mapping",
+            constraint=models.UniqueConstraint(fields=("owner", "kind", "name"), name="mapping_named_once"),
         ),
         migrations.AddConstraint(
             model_name="mixcomponent",

@@ -41,6 +41,7 @@ class ClimateImporter(Importer):
         self.rooms = self._rooms(known)
         self.chunks = [kept[at] for at in observations.chunks_of(self.rooms[kept], self.times[kept], known)]
 
+    @observations.collector_paused()
     def check(self, chunk: np.ndarray, findings: Findings) -> None:
         entries = self._entries(chunk)
         outcome = climate.check(user=self.user, entries=entries, revive=True)
@@ -52,6 +53,7 @@ class ClimateImporter(Importer):
         new = (entry for fresh in outcome.new.values() for entry in fresh)
         observations.report(findings, entries, new, outcome.problems, line)
 
+    @observations.collector_paused()
     def store(self, chunk: np.ndarray) -> Made:
         before = observations.last_id(ClimateReading)
         count = climate.log(user=self.user, entries=self._entries(chunk), revive=True).new_count

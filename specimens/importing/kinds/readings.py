@@ -46,6 +46,7 @@ class ReadingImporter(Importer):
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
+    @observations.collector_paused()
     def check(self, chunk: np.ndarray, findings: Findings) -> None:
         entries = self._entries(chunk)
         with rehearsal() if self.to_start.intersection(self.codes[chunk]) else nullcontext():
@@ -61,6 +62,7 @@ class ReadingImporter(Importer):
         new = (entry for pairs in outcome.new.values() for entry, _ in pairs)
         observations.report(findings, entries, new, outcome.problems, line)
 
+    @observations.collector_paused()
     def store(self, chunk: np.ndarray) -> Made:
         self._start_tests(chunk)
         before = observations.last_id(Reading)
