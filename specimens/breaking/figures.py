@@ -173,7 +173,7 @@ def age_charts(figures: Sequence[Figures]) -> list[charts.Spec]:
 
 def _age_chart(measured: Property, groups: Sequence[Figures]) -> charts.Spec:
     axes = {
-        "x": charts.quantity("age", "Age (days)", scale={"zero": True, "padding": 8}),
+        "x": charts.quantity("age", "Age (days)", scale={"domainMin": 0, "padding": 8}),
         "y": charts.quantity("value", str(measured), scale={"padding": 8}),
     }
     keys, layers = {}, []
