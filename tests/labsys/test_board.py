@@ -1,0 +1,156 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from labsys.models.reports import Report
+from predictions.models.forecasts import Forecast
+from specimens.models.instruments import Instrument
+from specimens.models.jobs import Job, Pulse
+from specimens.models.planning import PlannedTest
+from specimens.services import records
+from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
+
+
+def plan(user, project, code, cast_days_ago):
+    specimen = make_set(project, [code]).specimens.get()
+    specimen.set.cast_at = timezone.now() - timedelta(days=cast_days_ago)
+    records.save(user=user, record=specimen.set)
+    records.save(user=user, record=PlannedTest(specimen=specimen, kind="compression", age_days=28))
+
+
+def add_report(user, project, number, state):
+    now = timezone.now()
+    approval = {"approved_by": user, "approved_at": now} if state == "approved" else {}
+    return Report.objects.create(
+        project=project, number=number, state=state, author=user, drawn_up_at=now, **approval
+    )
+
+
+def listed(client, url):
+    return sorted(str(row) for row in client.get(url).context["cl"].result_list)
+
+
+def test_each_number_opens_a_list_of_exactly_those(web, manager, project, other_project):
+    project.deformation_limit_pct = 10
+    records.save(user=manager, record=project)
+    make_test(project, "calm", MADE_UP_CURVE, days_ago=123)
+    make_test(project, "late", {7: 0.3}, days_ago=12)
+    make_test(project, "due", {7: 0.3}, days_ago=9)
+    make_test(project, "beyond", {7: 2.99}, days_ago=7.5)
+    make_test(project, "at the limit", {7: 2.98}, days_ago=7.5)
+    make_test(other_project, "fell", {7: 5, 9: 4}, days_ago=9.5)
+    for code, age_days in {"young": 20, "ripe": 28, "missed": 30}.items():
+        plan(manager, project, code, age_days)
+    add_report(manager, project, "R1", "submitted")
+    add_report(manager, project, "R2", "draft")
+    records.save(user=manager, record=Instrument(code="G1"))
+    records.save(user=manager, record=Instrument(code="retired", in_service=False))
+    work()
+
+    client = web(manager)
+    tiles = client.get("/admin/").context["tiles"]
+    found = {tile.label: listed(client, tile.url) for tile in tiles}
+    assert [tile.total for tile in tiles] == [len(rows) for rows in found.values()]
+    warned = found.pop("Forecast warnings")
+    assert "fell" in warned
+    assert warned == sorted(one.specimen.code for one in Forecast.objects.all() if one.warnings)
+    assert found == {
+        "Overdue": ["late", "missed"],
+        "Out of limit": ["beyond"],
+        "Awaiting approval": ["R1"],
+        "Calibrations due": ["G1"],
+        "Due": ["due", "late", "missed", "ripe"],
+        "Running": ["at the limit", "beyond", "calm", "due", "fell", "late"],
+    }
+
+
+def test_a_specimens_page_says_when_it_is_out_of_limit(web, manager, project):
+    project.deformation_limit_pct = 10
+    records.save(user=manager, record=project)
+    test = make_test(project, curve={7: 2.98})
+    assert "Out of limit" not in web(manager).get(test.get_absolute_url()).text
+    log(test, {9: 3.0})
+    assert "3.00 mm, against a limit of 2.98 mm" in web(manager).get(test.get_absolute_url()).text
+
+
+def test_the_boards_queries_do_not_grow_with_the_lab(web, manager, project):
+    client = web(manager)
+
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            client.get("/admin/")
+        return len(made)
+
+    make_test(project)
+    queries()
+    few = queries()
+    for code in "BCD":
+        make_test(project, code)
+    assert queries() == few <= 25
+
+
+def test_stalled_and_slow_workers_show(web, manager, project):
+    make_test(project)
+    work()
+    assert web(manager).get("/admin/").text.count("Keeping up") == 2
+
+    long_ago = timezone.now() - timedelta(hours=2)
+    Pulse.objects.filter(queue="quick").update(seen_at=long_ago)
+    Job.objects.create(kind="tidy", run_after=long_ago)
+    page = web(manager).get("/admin/").text
+    assert "quick jobs have stopped" in page
+    assert "Behind" in page
+
+
+@pytest.mark.parametrize(("button", "outcome"), [({}, "done"), ({"dismiss": ""}, "cancelled")])
+def test_a_manager_settles_a_failed_job(web, manager, technician, button, outcome):
+    job = Job.objects.create(kind="tidy", state="failed", attempts=6)
+    client, url = web(manager), reverse("admin:settle_job", args=[job.pk])
+    assert "1 background job failed" in client.get("/admin/").text
+    assert url in client.get("/admin/specimens/job/?state__exact=failed").text
+    assert web(technician).post(url).status_code == 403
+    assert client.get(url).status_code == 405
+
+    client.post(url, button)
+    work()
+    job.refresh_from_db()
+    assert job.state == outcome
+    assert "job failed" not in client.get("/admin/").text
+
+
+def test_a_retry_leaves_the_work_to_a_newer_job(web, manager):
+    job = Job.objects.create(kind="tidy", subject=0, state="failed")
+    Job.objects.create(kind="tidy", subject=0)
+    web(manager).post(reverse("admin:settle_job", args=[job.pk]))
+    assert list(Job.objects.order_by("pk").values_list("state", flat=True)) == ["cancelled", "waiting"]
+
+
+def test_an_empty_lab_says_what_to_do_first(web, administrator, manager, project):
+    for user, count in ((administrator, 6), (manager, 4)):
+        client = web(user)
+        steps = client.get("/admin/").context["steps"]
+        assert [client.get(step.url, follow=True).status_code for step in steps] == [200] * count
+    assert [step.label for step in steps if step.done] == ["Add a project"]
+
+
+def test_a_technician_starts_at_the_round(web, technician):
+    assert web(technician).get("/admin/").url == reverse("admin:reading_round")
+
+
+def test_a_client_sees_their_projects_specimens_and_approved_reports(
+    web, manager, customer, project, other_project
+):
+    make_test(project, "mine")
+    make_test(other_project, "SECRET-1")
+    add_report(manager, project, "R-issued", "approved")
+    add_report(manager, project, "SECRET-draft", "submitted")
+    add_report(manager, other_project, "SECRET-theirs", "approved")
+
+    page = web(customer).get("/admin/")
+    assert all(words in page.text for words in ("P1 Floors", "mine", "R-issued"))
+    assert "SECRET" not in page.text
+    assert [(one.total, one.running) for one in page.context["projects"]] == [(1, 1)]
