@@ -25,8 +25,9 @@ def plan(user, project, code, cast_days_ago):
 def add_report(user, project, number, state):
     now = timezone.now()
     approval = {"approved_by": user, "approved_at": now} if state == "approved" else {}
+    submission = {"submitted_by": user, "submitted_at": now} if state != "draft" else {}
     return Report.objects.create(
-        project=project, number=number, state=state, author=user, drawn_up_at=now, **approval
+        project=project, number=number, state=state, author=user, drawn_up_at=now, **submission, **approval
     )
 
 
@@ -45,11 +46,11 @@ def test_each_number_opens_a_list_of_exactly_those(web, manager, project, other_
     make_test(other_project, "fell", {7: 5, 9: 4}, days_ago=9.5)
     for code, age_days in {"young": 20, "ripe": 28, "missed": 30}.items():
         plan(manager, project, code, age_days)
-    add_report(manager, project, "R1", "submitted")
-    add_report(manager, project, "R2", "draft")
     records.save(user=manager, record=Instrument(code="G1"))
     records.save(user=manager, record=Instrument(code="retired", in_service=False))
     work()
+    add_report(manager, project, "R1", "submitted")
+    add_report(manager, project, "R2", "draft")
 
     client = web(manager)
     tiles = client.get("/admin/").context["tiles"]
