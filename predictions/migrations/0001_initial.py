@@ -164,6 +164,54 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "specimen",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="prediction",
+                        serialize=False,
+                        to="specimens.specimen",
+                    ),
+                ),
+                ("data_version", models.PositiveBigIntegerField()),
+                (
+                    "models_used",
+                    models.CharField(help_text="A digest of the versions that were in use.", max_length=32),
+                ),
+                ("computed_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("planned", models.JSONField(default=list, help_text="What its planned tests should give.")),
+                (
+                    "surprises",
+                    models.JSONField(default=list, help_text="Its results that lie far outside their band."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PropertyStudy",
+            fields=[
+                (
+                    "property",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="study",
+                        serialize=False,
+                        to="specimens.property",
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("data_version", models.CharField(max_length=100)),
+                ("summary", models.JSONField(help_text="What it learned from.")),
+                ("content", models.JSONField(help_text="Its tables and the data of its charts.")),
+            ],
+            options={
+                "verbose_name_plural": "property studies",
+            },
+        ),
+        migrations.CreateModel(
             name="ModelContent",
             fields=[
                 (

@@ -6,6 +6,7 @@ from typing import Self
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
+from django.db.models import Q
 
 from specimens.access import Access
 from specimens.models.base import Record, Size
@@ -66,6 +67,9 @@ class PlannedTest(Record):
     def clean(self) -> None:
         if self.age_days and self.specimen_id and not self.specimen.set.cast_at:
             raise ValidationError({"age_days": "An age needs the time at which the set was cast or made."})
+
+    def affected_specimens(self) -> Q:
+        return Q(pk=self.specimen_id)
 
     def after_save(self) -> None:
         self.due_at = self.opens_at = self.closes_at = None

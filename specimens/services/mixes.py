@@ -27,7 +27,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     What has been cast keeps its recipe: a change to that is stored, and returned, as the next revision.
     """
     require_write(user, mix)
-    _work_out(mix, components)
+    work_out(mix, components)
     if mix._state.adding:
         _require_free_name(mix)
         return _store(user, mix, components, reason)
@@ -65,7 +65,7 @@ def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Lev
         amounts = ", ".join(f"{one.material} {one.amount:g}" for one in own if one.material in levels)
         draft = _like(mix, f"{mix.name} {number:0{len(str(len(recipes)))}} ({amounts})")
         try:
-            _work_out(draft, own)
+            work_out(draft, own)
         except ValidationError as error:
             raise ValidationError(f"At {amounts}: {' '.join(error.messages)}") from error
         drafts.append((draft, own))
@@ -86,7 +86,7 @@ def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[t
     return [(one, whole * one.fraction) for one in mix.used]
 
 
-def _work_out(mix: MixDesign, components: Sequence[MixComponent]) -> None:
+def work_out(mix: MixDesign, components: Sequence[MixComponent]) -> None:
     """Give each component its share of the whole, or say why the recipe cannot be made."""
     _check(mix, components)
     with _refusing():

@@ -6,23 +6,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
-from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from predictions.science import metrics
 from predictions.science.mixes.blend import Blend
+from predictions.science.mixes.limits import FEWEST_MIXES
 from predictions.science.mixes.validation import (
-    FEWEST_MIXES,
     Progress,
     folds_by_mix,
     held_out_mean,
     mix_numbers,
-    part_of,
     silent,
 )
 
 BAND = 0.9
+BAND_LEVELS = (0.5, (1 - BAND) / 2, (1 + BAND) / 2)
 MOST_ROWS = 100_000
 MOST_INPUTS = 200
 # Real errors have heavier tails than the normal curve, however many mixes there are.
@@ -77,6 +77,7 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         self.usual_remoteness_ = float(np.quantile(remoteness, 0.95))
         # A fold whose training results were all alike claims no spread at all.
         self._calibrate(np.abs(values - centre) / np.where(spread > 1e-9, spread, values.std() or 1))
+        self.held_out_spread_ = spread
         self.held_out_, by_mean = self._from_model(centre), held_out_mean(measured, folds)
         self.scores_ = metrics.scores(measured, self.held_out_)
         self.mean_scores_ = metrics.scores(measured, by_mean)
@@ -89,13 +90,17 @@ class MixPredictor(RegressorMixin, BaseEstimator):
 
     def quantiles(self, X: Any, levels: ArrayLike) -> NDArray:
         """For each row, the values that one result stays under with these chances."""
-        centre, scale = self._distribution(X)
-        return self._from_model(centre[:, None] + scale[:, None] * stdtrit(self.freedom_, levels))
+        return self._quantiles(*self._distribution(X), levels)
+
+    def held_out_quantiles(self, rows: ArrayLike, levels: ArrayLike) -> NDArray:
+        """The same for these training rows, each by the model that never saw its mix."""
+        at = np.asarray(rows, dtype=int)
+        scale = self.stretch_ * self.held_out_spread_[at]
+        return self._quantiles(self._to_model(self.held_out_[at]), scale, levels)
 
     def band(self, X: Any) -> pd.DataFrame:
         """`prediction`, `lower` and `upper`: nine in ten single results should fall between the last two."""
-        levels = [0.5, (1 - BAND) / 2, (1 + BAND) / 2]
-        return pd.DataFrame(self.quantiles(X, levels), columns=["prediction", "lower", "upper"])
+        return pd.DataFrame(self.quantiles(X, BAND_LEVELS), columns=["prediction", "lower", "upper"])
 
     def chance(self, X: Any, at_least: ArrayLike | None = None, at_most: ArrayLike | None = None) -> NDArray:
         """The chance that one result meets the limits, each of which is one number or one for each row."""
@@ -169,6 +174,9 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         centre, spread = self.blend_.predict_with_spread(inputs)
         return centre, np.maximum(self.stretch_ * spread, 1e-12)
 
+    def _quantiles(self, centre: NDArray, scale: NDArray, levels: ArrayLike) -> NDArray:
+        return self._from_model(centre[:, None] + scale[:, None] * stdtrit(self.freedom_, levels))
+
     def _to_model(self, measured: ArrayLike) -> NDArray:
         return np.sqrt(np.maximum(measured, 0)) if self.takes_root_ else np.asarray(measured)
 
@@ -180,28 +188,3 @@ def _clearly_better(errors: NDArray, rival_errors: NDArray, mixes: NDArray) -> b
     """A one-sided paired t-test at 10% on each mix's squared error."""
     gains = pd.Series(rival_errors**2 - errors**2).groupby(mixes).mean()
     return bool(gains.mean() > stdtrit(len(gains) - 1, 0.9) * gains.sem())
-
-
-def challenge(
-    candidate: MixPredictor,
-    current: MixPredictor | None,
-    inputs: pd.DataFrame,
-    y: ArrayLike,
-    groups: ArrayLike | None,
-    progress: Progress = silent,
-) -> tuple[MixPredictor, dict[str, Any]]:
-    """Train both settings on today's data and the same folds. The candidate wins if it is no worse.
-
-    Returns the winner, freshly trained, and `promoted`, `candidate_rmse` and `current_rmse`.
-    """
-    if current is None or current.get_params() == candidate.get_params():
-        new = old = clone(candidate).fit(inputs, y, groups, progress)
-    else:
-        new = clone(candidate).fit(inputs, y, groups, part_of(progress, 0, 0.5))
-        old = clone(current).fit(inputs, y, groups, part_of(progress, 0.5, 1))
-    promoted = new.scores_["rmse"] <= old.scores_["rmse"]
-    return new if promoted else old, {
-        "promoted": promoted,
-        "candidate_rmse": new.scores_["rmse"],
-        "current_rmse": None if current is None else old.scores_["rmse"],
-    }

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-
-from predictions.science.mixes.predictor import MixPredictor
+from numpy.typing import ArrayLike, NDArray
 
 CANDIDATES = 1500
 PARENTS = 30
@@ -18,7 +16,16 @@ REACHES = (0.2, 0.05)
 DISTINCT = 0.1
 LEVELS = (np.arange(100) + 0.5) / 100
 
-Models = Mapping[str, MixPredictor]
+
+class Model(Protocol):
+    """What proposals ask of a `MixPredictor`."""
+
+    def chance(self, X: Any, at_least: float | None, at_most: float | None) -> NDArray: ...
+    def quantiles(self, X: Any, levels: ArrayLike) -> NDArray: ...
+    def answers(self, X: Any) -> list[dict[str, Any]]: ...
+
+
+Models = Mapping[str, Model]
 Bounds = Mapping[str, tuple[float, float]]
 
 
@@ -29,6 +36,10 @@ class Target:
     name: str
     at_least: float | None = None
     at_most: float | None = None
+
+    def is_met_by(self, value: float) -> bool:
+        too_low = self.at_least is not None and value < self.at_least
+        return not too_low and (self.at_most is None or value <= self.at_most)
 
 
 @dataclass(frozen=True)
@@ -137,7 +148,7 @@ def _outcomes(models: Models, candidates: pd.DataFrame, objective: Objective, le
     return amounts.to_numpy(dtype=float) @ np.array(list(objective.of.values()), dtype=float)[:, None]
 
 
-def _model(models: Models, name: str) -> MixPredictor:
+def _model(models: Models, name: str) -> Model:
     if name not in models:
         raise ValueError(f"There is no model of “{name}”.")
     return models[name]

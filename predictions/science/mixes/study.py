@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from predictions.science import metrics
 from predictions.science.mixes import comparison, explanations, forest_tuning, statistics
+from predictions.science.mixes.limits import FEWEST_STUDY_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
 from predictions.science.mixes.validation import (
     Progress,
@@ -20,7 +21,6 @@ from predictions.science.mixes.validation import (
     silent,
 )
 
-FEWEST_STUDY_MIXES = 5
 MOST_MODELLED_ROWS = 1200
 HISTOGRAM_EDGES_PCT = np.arange(-50, 51, 5)
 LABELS = {
@@ -31,7 +31,11 @@ LABELS = {
 
 
 def run_study(
-    inputs: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress = silent
+    inputs: pd.DataFrame,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    progress: Progress = silent,
+    unit: str = "",
 ) -> dict[str, Any]:
     """docs/mix-predictions.md lists the keys. A Series as `y` gives the property its name."""
     result = pd.Series(np.asarray(y, dtype=float), name=getattr(y, "name", None) or "result")
@@ -54,7 +58,7 @@ def run_study(
         "correlations": statistics.correlations(inputs, result),
         "pawn": explanations.pawn(inputs, result.to_numpy(), mixes),
     }
-    return _plain(study | {"summary": _summary(study)})
+    return _plain(study | {"summary": _summary(study, unit)})
 
 
 def _model_study(
@@ -106,15 +110,19 @@ def _errors(measured: NDArray, predicted: NDArray) -> dict[str, Any]:
     }
 
 
-def _summary(study: dict[str, Any]) -> dict[str, Any]:
+def _summary(study: dict[str, Any], unit: str) -> dict[str, Any]:
     """Which model, how wrong it typically is, and what matters most."""
     by_key = {model["model"]: model for model in study["models"]}
     best, default, mean = study["models"][0], by_key["default"], by_key["mean"]
     weights = study["shap"]["inputs"]
     leading = [one["name"] for one in weights[:3] if one["mean_abs"] > 0.1 * weights[0]["mean_abs"]]
+
+    def amount(error: float) -> str:
+        return f"{float(f'{error:.3g}'):g} {unit}".rstrip()
+
     sentences = [
-        f"On mixes that it never saw, the default predictor is typically off by {default['mae']:.3g}; "
-        f"always answering the mean is off by {mean['mae']:.3g}."
+        f"On mixes that it never saw, the default predictor is typically off by {amount(default['mae'])}; "
+        f"always answering the mean is off by {amount(mean['mae'])}."
     ]
     if not study["beats_mean"]:
         leading = []
@@ -123,11 +131,11 @@ def _summary(study: dict[str, Any]) -> dict[str, Any]:
         sentences.append(f"It is the most accurate of the {len(by_key)} models compared.")
     else:
         sentences.append(
-            f"The most accurate model here is “{best['label']}”, with an RMSE of {best['rmse']:.3g} "
-            f"against the default predictor's {default['rmse']:.3g}."
+            f"The most accurate model here is “{best['label']}”, with an RMSE of {amount(best['rmse'])} "
+            f"against the default predictor's {amount(default['rmse'])}."
         )
     if leading:
-        sentences.append(f"What matters most: {', '.join(leading)}.")
+        sentences.append(f"What matters most: {'; '.join(leading)}.")
     return {
         "best_model": best["model"],
         "typical_error": default["mae"],

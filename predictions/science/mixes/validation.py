@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import GroupKFold
 
-FEWEST_MIXES = 3
 AGE_NAME = re.compile(r"(?<![a-z])(age|days?)(?![a-z])", re.IGNORECASE)
 
 Fold = tuple[NDArray, NDArray]

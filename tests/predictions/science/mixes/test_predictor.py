@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from predictions.science import metrics, storage
 from predictions.science.mixes import gaussian_process
 from predictions.science.mixes.blend import Blend
-from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError, challenge
+from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
 from tests.predictions.science.mixes.simulated_mixes import simulated
 
 NEW, NEW_STRENGTH, _ = simulated(200, seed=1)
@@ -135,14 +135,6 @@ def test_a_large_table_is_sampled(monkeypatch):
     model = quick().fit(*simulated(60))
     assert len(model.blend_.process_.inputs_) == 60
     assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
-
-
-def test_settings_are_promoted_only_if_no_worse():
-    data, good, poor = simulated(20), quick(), MixPredictor(trees=1, tree_share=1)
-    for candidate, current, promoted in ((good, poor, True), (poor, good, False), (good, None, True)):
-        winner, report = challenge(candidate, current, *data)
-        assert report["promoted"] is promoted
-        assert winner.get_params() == good.get_params()
 
 
 def test_the_likelihood_gradient_is_the_numerical_one():

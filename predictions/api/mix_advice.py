@@ -1,0 +1,152 @@
+"""What-ifs and proposals. A POST asks; its answer is polled by its id."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from predictions.api.properties import ConditionsSerializer, ExpectationSerializer
+from predictions.api.versions import ModelJobSerializer
+from predictions.conditions import Conditions
+from predictions.jobs.properties import PROPOSE, WHAT_IF
+from predictions.services import mix_advice
+from specimens.api.mixes import ComponentSerializer, MixSerializer
+from specimens.models.base import LARGEST
+from specimens.models.jobs import Job
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.projects import Project
+from specimens.models.properties import Property
+from specimens.services.mixes import MAX_COMPONENTS
+from specimens.web.api import Number, ScopedViewSet, VisibleKey, resource
+
+MAX_TARGETS = 50
+
+
+class WhatIfQuestionSerializer(ConditionsSerializer):
+    mix = VisibleKey(queryset=MixDesign.objects.with_recipes(), required=False)
+    components = serializers.ListSerializer(
+        child=ComponentSerializer(), max_length=MAX_COMPONENTS, required=False
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("mix" in attrs) == ("components" in attrs):
+            raise serializers.ValidationError("Give either a mix or components.")
+        return attrs
+
+
+class WhatIfSerializer(ModelJobSerializer):
+    properties = ExpectationSerializer(many=True, source="result.properties", allow_null=True)
+
+    class Meta(ModelJobSerializer.Meta):
+        fields = [*ModelJobSerializer.Meta.fields, "properties"]
+
+
+class TargetSerializer(serializers.Serializer):
+    property = serializers.SlugRelatedField("key", queryset=Property.objects.all())
+    at_least = Number(min_value=-LARGEST, max_value=LARGEST, allow_null=True, default=None)
+    at_most = Number(min_value=-LARGEST, max_value=LARGEST, allow_null=True, default=None)
+
+
+class BoundsSerializer(serializers.Serializer):
+    material = VisibleKey(queryset=Material.objects.all())
+    low_pct = Number()
+    high_pct = Number()
+
+
+class ProposalQuestionSerializer(ConditionsSerializer):
+    project = VisibleKey(queryset=Project.objects.all())
+    targets = serializers.ListSerializer(child=TargetSerializer(), max_length=MAX_TARGETS, default=list)
+    bounds = serializers.ListSerializer(
+        child=BoundsSerializer(),
+        max_length=MAX_COMPONENTS,
+        required=False,
+        help_text="By default, those of the mixes that the project has cast.",
+    )
+    objective = serializers.CharField(default="", help_text="cost, co2, property:KEY or ingredient:ID.")
+    most = serializers.BooleanField(default=False, help_text="Ask for most of it, not least.")
+
+    def validate_targets(self, targets: list[dict[str, Any]]) -> mix_advice.Targets:
+        return _by_first(targets, "Give each property one target; it may have both limits.")
+
+    def validate_bounds(self, bounds: list[dict[str, Any]]) -> mix_advice.Bounds:
+        return _by_first(bounds, "List each ingredient once.")
+
+
+class ShareSerializer(serializers.Serializer):
+    material = serializers.IntegerField()
+    name = serializers.CharField()
+    share_pct = serializers.FloatField()
+
+
+class ProposalSerializer(serializers.Serializer):
+    components = ShareSerializer(many=True)
+    chance = serializers.FloatField(help_text="Of meeting every target, 0 to 1.")
+    objective = serializers.FloatField(allow_null=True)
+    properties = ExpectationSerializer(many=True)
+
+
+class ProposalsSerializer(ModelJobSerializer):
+    problem = serializers.CharField(source="result.problem", allow_null=True, help_text="Why there are none.")
+    proposals = ProposalSerializer(many=True, source="result.proposals", allow_null=True)
+
+    class Meta(ModelJobSerializer.Meta):
+        fields = [*ModelJobSerializer.Meta.fields, "problem", "proposals"]
+
+
+class ChosenProposalSerializer(serializers.Serializer):
+    number = serializers.IntegerField(help_text="Counted from 1.")
+
+
+@resource("what-ifs")
+class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
+    queryset = Job.objects.filter(kind=WHAT_IF.name)
+    serializer_class = WhatIfSerializer
+
+    @extend_schema(request=WhatIfQuestionSerializer, responses={202: WhatIfSerializer})
+    def create(self, request: Any) -> Response:
+        asked = self.validated(WhatIfQuestionSerializer)
+        typed = [MixComponent(**one) for one in asked.get("components", [])]
+        components = list(asked["mix"].components.all()) if "mix" in asked else typed
+        job = mix_advice.what_if(user=request.user, components=components, conditions=_conditions(asked))
+        return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
+
+
+@resource("proposals")
+class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
+    queryset = Job.objects.filter(kind=PROPOSE.name)
+    serializer_class = ProposalsSerializer
+
+    @extend_schema(request=ProposalQuestionSerializer, responses={202: ProposalsSerializer})
+    def create(self, request: Any) -> Response:
+        asked = self.validated(ProposalQuestionSerializer)
+        job = mix_advice.propose(
+            user=request.user,
+            bounds=asked["bounds"] if "bounds" in asked else mix_advice.bounds_cast(asked["project"]),
+            conditions=_conditions(asked),
+            **{name: asked[name] for name in ("project", "targets", "objective", "most")},
+        )
+        return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=ChosenProposalSerializer, responses={201: MixSerializer})
+    @action(detail=True, methods=["post"])
+    def mix(self, request: Any, pk: Any) -> Response:
+        """Make a mix design of one proposal."""
+        chosen = self.validated(ChosenProposalSerializer)
+        made = mix_advice.make_mix(user=request.user, job=self.get_object(), **chosen)
+        return Response(
+            MixSerializer(made, context=self.get_serializer_context()).data, status.HTTP_201_CREATED
+        )
+
+
+def _conditions(asked: dict[str, Any]) -> Conditions:
+    return Conditions.nominal(*(asked[name] for name in Conditions._fields))
+
+
+def _by_first(rows: list[dict[str, Any]], if_repeated: str) -> dict[Any, Any]:
+    found = {first: tuple(rest) for first, *rest in map(dict.values, rows)}
+    if len(found) < len(rows):
+        raise serializers.ValidationError(if_repeated)
+    return found

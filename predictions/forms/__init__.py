@@ -1,0 +1,1 @@
+"""What people type to put a question to the models."""

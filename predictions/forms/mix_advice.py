@@ -1,0 +1,89 @@
+"""The questions of the what-if and of proposals."""
+
+from typing import Any
+
+from django import forms
+
+from predictions.conditions import Conditions
+from predictions.services import mix_advice
+from specimens.models.base import LARGEST, positive
+from specimens.models.mixes import MixDesign
+from specimens.models.planning import MAX_AGE_DAYS
+from specimens.models.projects import Project
+from specimens.models.properties import Property
+from specimens.web.forms import ScopedForm
+from specimens.web.inputs import NumberField
+
+
+def _size(label: str, most: float = LARGEST) -> NumberField:
+    return NumberField(label=label, required=False, max_value=most, validators=[positive])
+
+
+class ConditionsForm(forms.Form):
+    age_days = _size("Age (days)", MAX_AGE_DAYS)
+    shape = forms.TypedChoiceField(
+        choices={"": "As usual", "cylinder": "Cylinder", "prism": "Cube or prism"},
+        required=False,
+        empty_value=None,
+    )
+    width_mm = _size("Diameter or width (mm)")
+    height_mm = _size("Height (mm)")
+
+    def conditions(self) -> Conditions:
+        return Conditions.nominal(**self.cleaned_data)
+
+
+class MixChoiceForm(ScopedForm, forms.Form):
+    mix = forms.ModelChoiceField(MixDesign.objects.with_recipes(), label="Start from", required=False)
+
+
+class ProjectChoiceForm(ScopedForm, forms.Form):
+    project = forms.ModelChoiceField(
+        Project.objects.filter(pk__in=Project.objects.filter(sets__mix__isnull=False)), empty_label=None
+    )
+
+
+class TargetForm(forms.Form):
+    at_least = NumberField(required=False, min_value=-LARGEST, max_value=LARGEST)
+    at_most = NumberField(required=False, min_value=-LARGEST, max_value=LARGEST)
+
+
+class BoundsForm(forms.Form):
+    low = NumberField(label="From (%)", min_value=0, max_value=100)
+    high = NumberField(label="To (%)", min_value=0, max_value=100)
+
+
+class GoalForm(forms.Form):
+    most = forms.TypedChoiceField(
+        label="With the", choices={"least": "least", "most": "most"}, coerce=lambda word: word == "most"
+    )
+    objective = forms.ChoiceField(label="Of", required=False)
+
+
+class ProposalForms:
+    """A row for each property and for each ingredient that the project has cast, and what they share."""
+
+    def __init__(self, data: Any, project: Project, properties: list[Property]) -> None:
+        cast = mix_advice.bounds_cast(project)
+        self.targets = [(one, TargetForm(data, prefix=one.key)) for one in properties]
+        self.bounds = [
+            (one, BoundsForm(data, prefix=str(one.pk), initial={"low": low, "high": high}))
+            for one, (low, high) in cast.items()
+        ]
+        self.conditions, self.goal = ConditionsForm(data), GoalForm(data)
+        choices = {"": "Nothing: only meet the targets", **mix_advice.objectives(properties, [*cast])}
+        self.goal.fields["objective"].choices = choices  # type: ignore[attr-defined]
+
+    def is_valid(self) -> bool:
+        rows: list[tuple[Any, forms.Form]] = [*self.targets, *self.bounds]
+        return all(form.is_valid() for form in [self.conditions, self.goal, *dict(rows).values()])
+
+    def question(self) -> dict[str, Any]:
+        return {
+            "targets": {
+                one: (row.cleaned_data["at_least"], row.cleaned_data["at_most"]) for one, row in self.targets
+            },
+            "bounds": {one: (row.cleaned_data["low"], row.cleaned_data["high"]) for one, row in self.bounds},
+            "conditions": self.conditions.conditions(),
+            **self.goal.cleaned_data,
+        }

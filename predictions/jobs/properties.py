@@ -1,0 +1,163 @@
+"""When the models of measured properties, and the predictions that they made, are out of date."""
+
+from hashlib import blake2b
+from typing import Any
+
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
+from django.urls import reverse_lazy
+
+from predictions.models.versions import ModelVersion
+from predictions.science.mixes.limits import FEWEST_MIXES
+from predictions.topics import RETRAIN, SOURCES, Topic
+from specimens.models.jobs import Queue
+from specimens.models.materials import Material
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import Lab
+from specimens.models.properties import Property
+from specimens.models.results import Measurement
+from specimens.models.specimens import Specimen
+from specimens.work.kinds import JobKind, Owed
+from specimens.work.leases import Lease
+from specimens.work.sweeps import daily
+
+BATCH = 100
+
+
+def topic_of(measured: Property) -> Topic:
+    return Topic(
+        f"property:{measured.key}",
+        refit="predictions.workers.property_training.refit",
+        work={RETRAIN: TRAIN, "search": SEARCH, "study": STUDY},
+        subject=measured.pk,
+        page=reverse_lazy("admin:property_model", args=[measured.pk]),
+    )
+
+
+def to_learn_from() -> QuerySet[Measurement]:
+    """Only the demo learns from simulated results."""
+    agreed = Measurement.objects.filter(specimen__project__learn_from=True, specimen__set__mix__isnull=False)
+    return agreed.filter(Q(specimen__set__simulated=False) | Exists(Lab.objects.filter(is_demo=True)))
+
+
+class TrainingData:
+    """The state of all that the models would learn from now.
+
+    A measurement is never edited, but replaced under a higher id. Creep readings change none of this.
+    """
+
+    def __init__(self) -> None:
+        found: Any = to_learn_from().values("property")
+        found = found.annotate(
+            count=Count("pk"),
+            total=Sum("pk"),
+            mixes=Count("specimen__set__mix", distinct=True),
+            last=Max("specimen__changed_at"),
+        )
+        self.found = {one["property"]: one for one in found}
+        ingredients = Material.objects.filter(components__isnull=False, version__gt=1)
+        self.ingredient_edits = sum(
+            version - 1 for _, version in ingredients.order_by().values_list("pk", "version").distinct()
+        )
+
+    def of(self, measured: Property) -> Owed:
+        if (found := self.found.get(measured.pk)) is None:
+            return Owed(measured.pk, "0")
+        return Owed(measured.pk, f"{found['count']}:{found['total']}:{self.ingredient_edits}", found["last"])
+
+    def mix_count(self, measured: Property) -> int:
+        return self.found[measured.pk]["mixes"] if measured.pk in self.found else 0
+
+
+def versions_in_use() -> dict[Property, int]:
+    """The id of each property's current version, for those that have one."""
+    properties = {topic_of(one).name: one for one in Property.objects.all()}
+    ids = dict(reversed(ModelVersion.objects.in_order_of_use(*properties).values_list("topic", "pk")))
+    return {one: ids[topic] for topic, one in properties.items() if topic in ids}
+
+
+def digest_of(in_use: dict[Property, int]) -> str:
+    return blake2b(str(sorted(in_use.values())).encode(), digest_size=8).hexdigest()
+
+
+def to_predict() -> QuerySet[Specimen]:
+    return Specimen.objects.filter(
+        Exists(PlannedTest.objects.filter(specimen=OuterRef("pk")))
+        | Exists(Measurement.objects.filter(specimen=OuterRef("pk"))),
+        set__mix__isnull=False,
+    ).order_by()
+
+
+def outdated(specimens: QuerySet[Specimen], models_used: str) -> QuerySet[Specimen]:
+    fresh = Q(prediction__data_version=F("data_version"), prediction__models_used=models_used)
+    return specimens.filter(Q(prediction=None) | ~fresh)
+
+
+def outdated_predictions() -> list[Owed]:
+    if not (in_use := versions_in_use()):
+        return []
+    models_used = digest_of(in_use)
+    owed = outdated(to_predict(), models_used).values_list("pk", "data_version")
+    return [Owed(pk, f"{version}:{models_used}") for pk, version in owed]
+
+
+def outdated_models() -> list[Owed]:
+    data, owed = TrainingData(), []
+    trained = {*ModelVersion.objects.values_list("topic", flat=True).distinct()}
+    for measured in Property.objects.all():
+        topic = topic_of(measured)
+        # A model whose results are withdrawn is replaced too, by one that says that it has too few.
+        if data.mix_count(measured) >= FEWEST_MIXES or topic.name in trained:
+            owed += topic.owed_training(data.of(measured))
+    return owed
+
+
+def start_nightly(lease: Lease) -> None:
+    for measured, pk in versions_in_use().items():
+        if ModelVersion.objects.filter(pk=pk, scores__isnull=False).exists():
+            SEARCH.request(measured.pk)
+
+
+PREDICT = JobKind(
+    "predict",
+    "Predict a specimen's results",
+    Queue.QUICK,
+    "predictions.workers.specimen_predictions.predict",
+    find=outdated_predictions,
+    priority=10,
+    batch=BATCH,
+)
+WHAT_IF = JobKind("what_if", "What-if", Queue.QUICK, "predictions.workers.mix_advice.what_if", priority=1)
+PROPOSE = JobKind(
+    "propose", "Propose mixes", Queue.QUICK, "predictions.workers.mix_advice.propose", priority=2
+)
+TRAIN = JobKind(
+    "train_property",
+    "Train a property's model",
+    Queue.LONG,
+    "predictions.workers.property_training.train",
+    find=outdated_models,
+    priority=5,
+)
+STUDY = JobKind(
+    "study_property",
+    "Study a property",
+    Queue.LONG,
+    "predictions.workers.property_training.study",
+    priority=6,
+)
+SEARCH = JobKind(
+    "search_property",
+    "Search the settings of a property's model",
+    Queue.LONG,
+    "predictions.workers.property_training.search",
+    priority=9,
+)
+NIGHTLY = JobKind(
+    "nightly_properties",
+    "Start the nightly training of the properties' models",
+    Queue.LONG,
+    f"{__name__}.start_nightly",
+    daily("nightly_properties"),
+)
+
+SOURCES.append(lambda: map(topic_of, Property.objects.all()))

@@ -1,0 +1,42 @@
+"""What the models of measured properties have said: of a specimen, and in a study."""
+
+from django.db import models
+from django.utils import timezone
+
+from specimens.access import Access, Role
+from specimens.models.properties import Property
+from specimens.models.specimens import Specimen
+
+
+class Prediction(models.Model):
+    """Whoever sees the specimen sees this, so it names nothing that the models learned from."""
+
+    access = Access("specimen__project")
+
+    specimen = models.OneToOneField(Specimen, models.CASCADE, primary_key=True, related_name="prediction")
+    data_version = models.PositiveBigIntegerField()
+    models_used = models.CharField(max_length=32, help_text="A digest of the versions that were in use.")
+    computed_at = models.DateTimeField(default=timezone.now)
+    planned = models.JSONField(default=list, help_text="What its planned tests should give.")
+    surprises = models.JSONField(default=list, help_text="Its results that lie far outside their band.")
+
+    def __str__(self) -> str:
+        return f"Prediction for {self.specimen}"
+
+
+class PropertyStudy(models.Model):
+    """The latest study of a property."""
+
+    access = Access(None, read=Role.MANAGER, write=Role.MANAGER)
+
+    property = models.OneToOneField(Property, models.CASCADE, primary_key=True, related_name="study")
+    made_at = models.DateTimeField(default=timezone.now)
+    data_version = models.CharField(max_length=100)
+    summary = models.JSONField(help_text="What it learned from.")
+    content = models.JSONField(help_text="Its tables and the data of its charts.")
+
+    class Meta:
+        verbose_name_plural = "property studies"
+
+    def __str__(self) -> str:
+        return f"Study of {self.property}"

@@ -1,0 +1,127 @@
+"""What-if, and proposals for the next mix. For managers only: the models know every project."""
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from predictions import wording
+from predictions.forms.mix_advice import ConditionsForm, MixChoiceForm, ProjectChoiceForm, ProposalForms
+from predictions.jobs.properties import PROPOSE, WHAT_IF, versions_in_use
+from predictions.models.versions import ModelVersion
+from predictions.services import mix_advice
+from specimens.access import Role, visible
+from specimens.forms.mixes import ComponentForm, RecipeRows
+from specimens.models.jobs import Job
+from specimens.models.mixes import MixDesign
+from specimens.models.projects import Project
+from specimens.models.properties import Property
+from specimens.standards.reporting import reported
+from specimens.web.forms import errors_on
+from specimens.web.pages import Context, Menu, Request, page, panel, show
+
+
+@page("mix/what-if/", role=Role.MANAGER, menu=Menu("Mixes", 30, "What-if"))
+def what_if(request: Request) -> HttpResponse:
+    choice = MixChoiceForm(request.GET, user=request.user)
+    start = choice.cleaned_data["mix"] if choice.is_valid() else None
+    form, rows = (
+        ConditionsForm(request.POST or None),
+        RecipeRows(ComponentForm, request.POST, request.user, start),
+    )
+    job = None
+    if "more" not in request.POST and all([form.is_valid(), rows.is_valid()]):
+        with errors_on(form):
+            job = mix_advice.what_if(
+                user=request.user, components=rows.components(), conditions=form.conditions()
+            )
+    return show(
+        request,
+        "predictions/mixes/what_if.html",
+        "What-if",
+        choice=choice,
+        form=form,
+        recipe=rows,
+        job=job,
+        has_models=bool(versions_in_use()),
+    )
+
+
+@page("mix/propose/", role=Role.MANAGER, menu=Menu("Mixes", 40, "Propose a mix"))
+def propose(request: Request) -> HttpResponse:
+    properties, choice = _predictable(), ProjectChoiceForm(request.GET, user=request.user)
+    project = choice.cleaned_data["project"] if choice.is_valid() else _busiest_project(request)
+    forms, job = None, None
+    if project and properties:
+        forms = ProposalForms(request.POST or None, project, properties)
+        if forms.is_valid():
+            with errors_on(forms.goal):
+                job = mix_advice.propose(user=request.user, project=project, **forms.question())
+    return show(
+        request,
+        "predictions/mixes/propose.html",
+        "Propose a mix",
+        choice=ProjectChoiceForm(user=request.user, initial={"project": project}),
+        forms=forms,
+        job=job,
+    )
+
+
+@page("mix/answer/<int:pk>/", role=Role.MANAGER)
+def mix_answer(request: Request, pk: int) -> HttpResponse:
+    """Polled until the answer is there."""
+    job = _job_or_404(request, pk)
+    answer = job.result or {}
+    return render(
+        request,
+        "predictions/mixes/answer.html",
+        {
+            "job": job,
+            "lines": [*map(wording.worded, answer.get("properties", []))],
+            "proposals": [
+                one
+                | {
+                    "chance": wording.chance(one["chance"]),
+                    "objective": reported(one["objective"] or 0, wording.step_for(one["objective"] or 0)),
+                    "properties": [*map(wording.worded, one["properties"])],
+                }
+                for one in answer.get("proposals", [])
+            ],
+        },
+    )
+
+
+@page("mix/answer/<int:pk>/<int:number>/", role=Role.MANAGER)
+@require_POST
+def make_proposed_mix(request: Request, pk: int, number: int) -> HttpResponse:
+    try:
+        return redirect(mix_advice.make_mix(user=request.user, job=_job_or_404(request, pk), number=number))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+        return redirect("admin:propose")
+
+
+@panel(MixDesign, 45, "predictions/mixes/of_mix.html")
+def mix_what_if(request: Request, mix: MixDesign) -> Context:
+    return {"mix": mix} if request.user.is_manager and versions_in_use() else None
+
+
+def _job_or_404(request: Request, pk: int) -> Job:
+    return get_object_or_404(visible(request.user, Job), pk=pk, kind__in=[WHAT_IF.name, PROPOSE.name])
+
+
+def _predictable() -> list[Property]:
+    in_use = versions_in_use()
+    sound = {
+        *ModelVersion.objects.filter(pk__in=in_use.values(), scores__beats_mean=True).values_list(
+            "pk", flat=True
+        )
+    }
+    return [measured for measured, pk in in_use.items() if pk in sound]
+
+
+def _busiest_project(request: Request) -> Project | None:
+    casting = visible(request.user, Project).filter(sets__mix__isnull=False)
+    return casting.annotate(count=Count("sets")).order_by("-count", "pk").first()

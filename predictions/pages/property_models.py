@@ -1,0 +1,47 @@
+"""The models of measured properties: how far each can be trusted, and its versions."""
+
+from django.db.models import Count
+from django.http import HttpResponse
+
+from predictions.jobs.properties import to_learn_from, topic_of, versions_in_use
+from predictions.models.properties import PropertyStudy
+from predictions.models.versions import ModelVersion
+from predictions.pages.versions import steering
+from predictions.science.mixes.limits import FEWEST_MIXES
+from specimens.access import Role, visible, visible_or_404
+from specimens.models.properties import Property
+from specimens.web.pages import Menu, Request, page, show
+
+
+@page("models/properties/", role=Role.MANAGER, menu=Menu("Models", 20, "Mix models"))
+def property_models(request: Request) -> HttpResponse:
+    in_use = versions_in_use()
+    versions = visible(request.user, ModelVersion).in_bulk(in_use.values())
+    counts = dict(to_learn_from().values_list("property").annotate(Count("pk")))
+    studied = dict(visible(request.user, PropertyStudy).values_list("pk", "made_at"))
+    rows = [
+        {
+            "property": one,
+            "count": counts.get(one.pk, 0),
+            "version": versions.get(in_use.get(one)),
+            "studied_at": studied.get(one.pk),
+        }
+        for one in visible(request.user, Property)
+        if one.pk in counts or one in in_use
+    ]
+    return show(
+        request, "predictions/mixes/models.html", "Mix models and studies", rows=rows, fewest=FEWEST_MIXES
+    )
+
+
+@page("models/property/<int:pk>/", role=Role.MANAGER)
+def property_model(request: Request, pk: int) -> HttpResponse:
+    measured = visible_or_404(request.user, Property, pk)
+    return show(
+        request,
+        "predictions/mixes/model.html",
+        f"Model of {measured}",
+        **steering(request, topic_of(measured)),
+        measured=measured,
+        fewest=FEWEST_MIXES,
+    )

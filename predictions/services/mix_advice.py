@@ -1,0 +1,138 @@
+"""What a manager asks of the properties' models. A worker answers, and the page polls."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil, floor
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from predictions.conditions import Conditions
+from predictions.jobs.properties import PROPOSE, WHAT_IF
+from specimens.access import Role, require_role
+from specimens.models.jobs import Job
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.models.properties import Property
+from specimens.services import mixes
+from specimens.services.mix_inputs import recipe_inputs
+from specimens.standards.mixes import Basis
+
+RATES = {"cost": ("cost_per_kg", "Cost per kg"), "co2": ("co2_kg_per_kg", "CO₂ (kg per kg)")}
+
+Bounds = Mapping[Material, tuple[float, float]]
+Targets = Mapping[Property, tuple[float | None, float | None]]
+
+
+def what_if(*, user: User, components: Sequence[MixComponent], conditions: Conditions) -> Job:
+    require_role(user, Role.MANAGER)
+    project_id = next((one.material.project_id for one in components if one.material.project_id), None)
+    mixes.work_out(MixDesign(project_id=project_id), components)
+    return WHAT_IF.request(
+        user=user, payload={"recipe": recipe_inputs(components), "conditions": conditions._asdict()}
+    )
+
+
+def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
+    """Each ingredient's least and greatest share, in per cent, among the mixes that the project has cast."""
+    cast = MixDesign.objects.with_recipes().filter(pk__in=project.sets.values("mix"))
+    recipes = [{one.material: one.share_pct for one in mix.used} for mix in cast]
+    bounds = {}
+    for material in sorted({one for recipe in recipes for one in recipe}, key=str):
+        shares = [recipe.get(material, 0) for recipe in recipes]
+        per_pct = 10 if max(shares) >= 1 else 100
+        # Rounded inwards, to stay within what was seen. A share that never varied lies between the two.
+        ends = ceil(round(min(shares) * per_pct, 6)), floor(round(max(shares) * per_pct, 6))
+        bounds[material] = (min(ends) / per_pct, max(ends) / per_pct)
+    return bounds
+
+
+def objectives(properties: Sequence[Property], materials: Sequence[Material]) -> dict[str, str]:
+    """What one may ask for least or most of."""
+    return (
+        {name: label for name, (_, label) in RATES.items()}
+        | {f"property:{one.key}": str(one) for one in properties}
+        | {f"ingredient:{one.pk}": f"{one} (%)" for one in materials}
+    )
+
+
+def propose(
+    *,
+    user: User,
+    project: Project,
+    bounds: Bounds,
+    targets: Targets,
+    conditions: Conditions,
+    objective: str = "",
+    most: bool = False,
+) -> Job:
+    """`bounds` are in per cent of the whole, and `objective` is one of `objectives`."""
+    require_role(user, Role.MANAGER)
+    bounds = {material: ends for material, ends in bounds.items() if any(ends)}
+    targets = {measured: limits for measured, limits in targets.items() if limits != (None, None)}
+    _check_bounds(project, bounds)
+    for measured, (at_least, at_most) in targets.items():
+        if at_least is not None and at_most is not None and at_least > at_most:
+            raise ValidationError(f"The lower limit of {measured} is above its upper one.")
+    if not targets and not objective.startswith("property:"):
+        raise ValidationError("Give a target for at least one property, or ask for least or most of one.")
+    payload = {
+        "project": project.pk,
+        "bounds": [(material.pk, *ends) for material, ends in bounds.items()],
+        "targets": [(measured.key, *limits) for measured, limits in targets.items()],
+        "objective": _objective(objective, most, [*bounds]) if objective else None,
+        "conditions": conditions._asdict(),
+    }
+    return PROPOSE.request(user=user, payload=payload)
+
+
+@transaction.atomic
+def make_mix(*, user: User, job: Job, number: int) -> MixDesign:
+    """Make a mix design of a proposal, counted from 1. A second click finds the first one's."""
+    require_role(user, Role.MANAGER)
+    found = job.result["proposals"] if job.kind == PROPOSE.name and job.result else []
+    if not 1 <= number <= len(found):
+        raise ValidationError({"number": "There is no such proposal."})
+    mix = MixDesign(name=f"Proposal {job.pk}-{number}", project_id=job.payload["project"])
+    if made := MixDesign.objects.filter(name=mix.name, project=mix.project_id).first():
+        return made
+    shares_pct = {
+        one["material"]: one["share_pct"] for one in found[number - 1]["components"] if one["share_pct"]
+    }
+    components = [
+        MixComponent(material=material, amount=shares_pct[material.pk], basis=Basis.PCT_WHOLE.value)
+        for material in Material.objects.filter(pk__in=shares_pct)
+    ]
+    return mixes.save(user=user, mix=mix, components=components, reason="Proposed by the models")
+
+
+def _check_bounds(project: Project, bounds: Bounds) -> None:
+    if not 0 < len(bounds) <= mixes.MAX_COMPONENTS:
+        raise ValidationError(f"Allow 1 to {mixes.MAX_COMPONENTS} ingredients.")
+    for material, (low, high) in bounds.items():
+        if material.project_id not in (None, project.pk):
+            raise ValidationError(f"{material} belongs to another project.")
+        if not 0 <= low <= high <= 100:
+            raise ValidationError(f"The bounds of {material} must run upwards, within 0 to 100 %.")
+
+
+def _objective(objective: str, most: bool, materials: Sequence[Material]) -> dict[str, Any]:
+    labels = objectives([*Property.objects.all()], materials)
+    if objective not in labels:
+        raise ValidationError({"objective": "Choose cost, CO₂, a property or an ingredient that is allowed."})
+    return {"label": labels[objective], "of": _what_counts(objective, materials), "most": most}
+
+
+def _what_counts(objective: str, materials: Sequence[Material]) -> str | dict[str, float]:
+    """A property's key, or what one per cent of each ingredient adds."""
+    kind, _, which = objective.partition(":")
+    if kind == "property":
+        return which
+    if kind == "ingredient":
+        return {which: 1}
+    field, label = RATES[kind]
+    if lacking := [str(one) for one in materials if getattr(one, field) is None]:
+        raise ValidationError({"objective": f"{label} is not given for {', '.join(lacking)}."})
+    return {str(one.pk): getattr(one, field) / 100 for one in materials}

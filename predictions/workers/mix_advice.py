@@ -1,0 +1,125 @@
+"""Answering a what-if, and proposing mixes to cast."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from predictions.conditions import Conditions
+from predictions.jobs.properties import to_learn_from, versions_in_use
+from predictions.science.mixes import proposals
+from predictions.workers.property_models import TOO_FEW, PropertyModel
+from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.properties import Property
+from specimens.services.mix_inputs import recipe_inputs
+from specimens.work.leases import Lease
+
+Models = dict[str, PropertyModel]
+
+
+def what_if(lease: Lease) -> dict[str, Any]:
+    recipe, asked = lease.job.payload["recipe"], Conditions(**lease.job.payload["conditions"])
+    lines = []
+    for measured in versions_in_use():
+        if model := PropertyModel.load(measured, lease, asked):
+            refusal = model.refusal(recipe)
+            answer = {} if refusal else model.answers(pd.DataFrame([recipe]))[0]
+            lines.append(_line(model, answer, refusal))
+    return {"properties": lines}
+
+
+def propose(lease: Lease) -> dict[str, Any]:
+    """A request that cannot be met is an answer, not a failed job."""
+    try:
+        return {"problem": "", "proposals": _proposals(lease, **lease.job.payload)}
+    except ValueError as error:
+        return {"problem": str(error), "proposals": []}
+
+
+def _proposals(
+    lease: Lease,
+    project: int,
+    bounds: list[tuple[int, float, float]],
+    targets: list[tuple[str, float | None, float | None]],
+    objective: dict[str, Any] | None,
+    conditions: dict[str, Any],
+) -> list[dict[str, Any]]:
+    """Amounts are in per cent of the whole, under the ids of their ingredients."""
+    aims = [proposals.Target(*target) for target in targets]
+    keys = {aim.name for aim in aims}
+    if objective and isinstance(objective["of"], str):
+        keys.add(objective["of"])
+    materials = Material.objects.in_bulk([pk for pk, _, _ in bounds])
+    ranges = {str(pk): (low, high) for pk, low, high in bounds}
+    to_inputs = partial(_with_inputs, [MixComponent(material=materials[pk]) for pk, _, _ in bounds])
+    models = {
+        measured.key: _model(measured, lease, Conditions(**conditions))
+        for measured in Property.objects.filter(key__in=keys)
+    }
+    goal = proposals.Objective(objective["of"], objective["most"]) if objective else None
+    if goal:
+        goal = replace(goal, to_beat=_best_cast(project, models, aims, goal, {*materials}))
+    is_fine = any(0 < high < 1 or (round(low, 1), round(high, 1)) != (low, high) for _, low, high in bounds)
+    found = proposals.propose(models, ranges, aims, goal, step=0.01 if is_fine else 0.1, to_inputs=to_inputs)
+    for proposal in found:
+        [recipe] = to_inputs(pd.DataFrame([proposal["mix"]])).to_dict("records")
+        for model in models.values():
+            if refusal := model.refusal(recipe):
+                raise ValueError(f"{model.measured.name}: {refusal}")
+        proposal["properties"] = [_line(models[key], one) for key, one in proposal["properties"].items()]
+        proposal["components"] = [
+            {"material": int(pk), "name": materials[int(pk)].name, "share_pct": pct}
+            for pk, pct in proposal.pop("mix").items()
+        ]
+    return found
+
+
+def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:
+    model = PropertyModel.load(measured, lease, asked)
+    if model is None or not model.is_sound:
+        raise ValueError(f"{measured.name}: {TOO_FEW}")
+    return model
+
+
+def _line(model: PropertyModel, answer: dict[str, Any], refusal: str = "") -> dict[str, Any]:
+    return model.heading() | {"conditions": model.conditions._asdict(), "refusal": refusal} | answer
+
+
+def _with_inputs(components: list[MixComponent], amounts: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for shares_pct in amounts.to_numpy().tolist():
+        for one, pct in zip(components, shares_pct, strict=True):
+            one.fraction = pct / 100
+        rows.append(recipe_inputs(components))
+    return amounts.join(pd.DataFrame(rows, index=amounts.index))
+
+
+def _best_cast(
+    project: int, models: Models, aims: list[proposals.Target], goal: proposals.Objective, allowed: set[int]
+) -> float | None:
+    """The objective's best value among the project's mixes of these ingredients that met every target."""
+    results: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for key, model in models.items():
+        measured = to_learn_from().filter(
+            specimen__project=project, property=model.measured, nominal_age_days=model.conditions.age_days
+        )
+        for mix_id, value in measured.values_list("specimen__set__mix", "value"):
+            results[mix_id][key].append(value)
+    values = []
+    for mix in MixDesign.objects.with_recipes().filter(pk__in=results):
+        means = {key: fmean(own) for key, own in results[mix.pk].items()}
+        if (
+            means.keys() == models.keys()
+            and {one.material_id for one in mix.used} <= allowed
+            and all(aim.is_met_by(means[aim.name]) for aim in aims)
+        ):
+            values.append(
+                means[goal.of]
+                if isinstance(goal.of, str)
+                else sum(one.share_pct * goal.of.get(str(one.material_id), 0) for one in mix.used)
+            )
+    return (max if goal.most else min)(values, default=None)

@@ -1,0 +1,132 @@
+"""A property's current model, as the quick jobs put questions to it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from predictions import conditions
+from predictions.conditions import Conditions
+from predictions.jobs.properties import topic_of
+from predictions.models.versions import ModelContent, ModelVersion
+from predictions.science.mixes.predictor import MixPredictor
+from predictions.workers import versions
+from predictions.workers.property_training import Results
+from specimens.models.properties import Property
+from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, filled
+from specimens.work.leases import Lease
+from specimens.work.runner import give_way
+
+# Few enough that the largest model answers for them in a fraction of a second.
+ROWS_BETWEEN_PAUSES = 500
+MOST_UNKNOWN_SHARE = 0.5
+TOO_FEW = "Too few results to predict this yet."
+UNLIKE = "The results so far are of quite other ingredients."
+NO_CONDITIONS = Conditions(None, None, None, None)
+
+
+@dataclass
+class PropertyModel:
+    """It takes tables of `mix_inputs`. Conditions that a table lacks are those asked, or else the usual."""
+
+    measured: Property
+    version: ModelVersion
+    estimator: MixPredictor
+    asked: Conditions
+    pause: Callable[[], None]
+
+    @classmethod
+    def load(
+        cls, measured: Property, lease: Lease, asked: Conditions = NO_CONDITIONS
+    ) -> "PropertyModel | None":
+        give_way(lease.kind)
+        pk, estimator = versions.in_use(topic_of(measured).name)
+        if pk is None:
+            return None
+        return cls(measured, ModelVersion.objects.get(pk=pk), estimator, asked, lambda: give_way(lease.kind))
+
+    @property
+    def is_sound(self) -> bool:
+        return bool(self.version.scores and self.version.scores["beats_mean"])
+
+    @property
+    def conditions(self) -> Conditions:
+        return self.completed(self.asked)
+
+    def completed(self, given: Conditions) -> Conditions:
+        return given.or_else(Conditions(**self.version.scores["usual"])) if self.version.scores else given
+
+    def heading(self) -> dict[str, Any]:
+        """What goes with every figure from this model."""
+        return {
+            "property": self.measured.key,
+            "name": self.measured.name,
+            "unit": self.measured.unit,
+            "step": self.measured.step,
+            "model": self.version.number,
+            "simulated": "simulated" in self.version.summary,
+            "lower_bound": "lower bounds" in self.version.summary,
+        }
+
+    def refusal(self, recipe: Inputs) -> str:
+        """Why there is no number for this mix; empty if there is one."""
+        if not self.is_sound:
+            return TOO_FEW
+        new = self._new_inputs(recipe)
+        new_share = sum(
+            share for name, share in new.items() if name.endswith(SHARE) and FAMILY_SHARE not in name
+        )
+        # Another cement of a known family is no stranger.
+        kin_share = sum(
+            share or 0 for name, share in recipe.items() if name.endswith(FAMILY_SHARE) and name not in new
+        )
+        return UNLIKE if new_share > MOST_UNKNOWN_SHARE >= kin_share else ""
+
+    def answers(self, X: pd.DataFrame) -> list[dict[str, Any]]:
+        """The predictor never hears of an ingredient that it did not learn from, so it is named here."""
+        answers = [answer for part in self._parts(X) for answer in self.estimator.answers(part)]
+        for answer, row in zip(answers, X.to_dict("records"), strict=True):
+            answer["outside"] += self._new_inputs(row)
+        return answers
+
+    def chance(self, X: pd.DataFrame, at_least: float | None, at_most: float | None) -> NDArray:
+        return np.concatenate([self.estimator.chance(part, at_least, at_most) for part in self._parts(X)])
+
+    def quantiles(self, X: pd.DataFrame, levels: ArrayLike) -> NDArray:
+        return np.vstack([self.estimator.quantiles(part, levels) for part in self._parts(X)])
+
+    def learned_from(self) -> tuple[set[int], dict[tuple[int, Conditions], int]]:
+        """The lineages that it saw, and a training row for each mix and conditions."""
+        return _learned_from(self.version.pk, self.version.trained_at)
+
+    @property
+    def _seen(self) -> dict[str, Any]:
+        return self.version.scores["inputs"] if self.version.scores else {}
+
+    def _new_inputs(self, row: Any) -> dict[str, float]:
+        return {
+            name: share
+            for name, share in row.items()
+            if name.endswith(SHARE) and share > 0 and not self._seen.get(name, {}).get("high")
+        }
+
+    def _parts(self, X: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        of_mixes = [name for name in self._seen if name not in conditions.NAMES]
+        absent = filled({}, of_mixes) | self.conditions.as_inputs()
+        table = X.assign(**{name: value for name, value in absent.items() if name not in X})
+        for start in range(0, len(table), ROWS_BETWEEN_PAUSES):
+            if len(table) > ROWS_BETWEEN_PAUSES:
+                self.pause()
+            yield table.iloc[start : start + ROWS_BETWEEN_PAUSES]
+
+
+@lru_cache(maxsize=16)
+def _learned_from(pk: int, trained_at: datetime) -> tuple[set[int], dict[tuple[int, Conditions], int]]:
+    results = Results(**ModelContent.objects.values_list("training_data", flat=True).get(pk=pk))
+    cases = zip(results.mixes, map(Conditions._make, results.conditions), strict=True)
+    return set(results.lineages), {case: row for row, case in enumerate(cases)}

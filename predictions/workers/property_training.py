@@ -1,0 +1,143 @@
+"""Training a measured property's model on the whole lab's results, and studying it."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from time import monotonic
+from typing import Any
+
+import pandas as pd
+from django.core.exceptions import ValidationError
+
+from predictions.conditions import Conditions
+from predictions.jobs.properties import TRAIN, TrainingData, to_learn_from, topic_of
+from predictions.models.properties import PropertyStudy
+from predictions.science.mixes.limits import FEWEST_MIXES
+from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
+from predictions.science.mixes.validation import Progress, part_of, silent
+from predictions.workers import versions
+from specimens.models.properties import Property
+from specimens.services.mix_inputs import Inputs, inputs_of
+from specimens.work.leases import Lease
+from specimens.work.runner import give_way
+
+CANDIDATES = ({"tree_share": 0.15}, {"tree_share": 0.6})
+GIVE_WAY_EVERY_S = 2
+
+
+@dataclass
+class Results:
+    """One property's results, as they are stored with the model that learned from them."""
+
+    recipes: dict[str, Inputs]
+    mixes: list[int]
+    lineages: list[int]
+    conditions: list[Any]
+    values: list[float]
+    summary: dict[str, int]
+
+    @classmethod
+    def of(cls, measured: Property) -> "Results":
+        chosen = to_learn_from().filter(property=measured)
+        found: list[Any] = list(chosen.select_related("specimen__set__mix").order_by("result"))
+        mixes = [one.specimen.set.mix for one in found]
+        counts = {
+            "results": len(found),
+            "mixes": len({mix.lineage for mix in mixes}),
+            "simulated": sum(one.specimen.set.simulated for one in found),
+            "lower bounds": sum(one.lower_bound for one in found),
+        }
+        return cls(
+            recipes={str(pk): inputs for pk, inputs in inputs_of({mix.pk for mix in mixes}).items()},
+            mixes=[mix.pk for mix in mixes],
+            lineages=[mix.lineage for mix in mixes],
+            conditions=[Conditions.of(one.specimen, one.nominal_age_days) for one in found],
+            values=[one.value for one in found],
+            summary={name: count for name, count in counts.items() if count or name in ("results", "mixes")},
+        )
+
+    @property
+    def suffice(self) -> bool:
+        return len(set(self.lineages)) >= FEWEST_MIXES
+
+    def inputs(self) -> pd.DataFrame:
+        rows = zip(self.mixes, self.conditions, strict=True)
+        return pd.DataFrame([self.recipes[str(mix)] | Conditions(*own).as_inputs() for mix, own in rows])
+
+    def fit(self, settings: versions.Settings, progress: Progress = silent) -> MixPredictor:
+        """With too few mixes, the predictor stays untrained."""
+        estimator = MixPredictor(**settings)
+        return (
+            estimator.fit(self.inputs(), self.values, self.lineages, progress) if self.suffice else estimator
+        )
+
+
+def train(lease: Lease) -> None:
+    measured, data_version, results = _read(lease)
+    topic, scores = topic_of(measured), None
+    estimator = results.fit(topic.chosen_settings(), part_of(lease.progress, 0.05, 0.95))
+    if results.suffice:
+        [(usual, _)] = Counter(results.conditions).most_common(1)
+        scores = estimator.summary() | {"usual": usual._asdict()}
+    versions.publish(
+        lease,
+        topic=topic.name,
+        estimator=estimator,
+        data_version=data_version,
+        training_data=asdict(results),
+        summary=results.summary,
+        scores=scores,
+    )
+
+
+def refit(settings: versions.Settings, stored: dict[str, Any]) -> MixPredictor:
+    return Results(**stored).fit(settings)
+
+
+def search(lease: Lease) -> None:
+    measured, _, results = _read(lease)
+    topic = topic_of(measured)
+    current = MixPredictor(**topic.chosen_settings()).get_params()
+    if not results.suffice:
+        raise ValidationError(f"{measured.name} needs results of {FEWEST_MIXES} mixes first.")
+    decision = versions.choose_settings(
+        lease,
+        topic=topic.name,
+        current=current,
+        candidates=[MixPredictor().get_params(), *(current | change for change in CANDIDATES)],
+        score=lambda settings, progress: results.fit(settings, lambda share, _: progress(share)).scores_,
+        is_no_worse=lambda new, old: new["rmse"] <= old["rmse"],
+        in_brief=lambda scores: scores,
+    )
+    with lease.finishing():
+        decision.save()
+        TRAIN.request(measured.pk)
+
+
+def study(lease: Lease) -> None:
+    # Loading shap takes seconds and much memory, which a training need not pay.
+    from predictions.science.mixes.study import run_study
+
+    measured, data_version, results = _read(lease)
+    gave_way_at = monotonic()
+
+    def progress(share: float, message: str) -> None:
+        nonlocal gave_way_at
+        lease.progress(share, message)
+        if monotonic() > gave_way_at + GIVE_WAY_EVERY_S:
+            give_way(lease.kind)
+            gave_way_at = monotonic()
+
+    values = pd.Series(results.values, name=str(measured), dtype=float)
+    try:
+        content = run_study(results.inputs(), values, results.lineages, progress, measured.unit)
+    except TooFewMixesError as error:
+        raise ValidationError(str(error)) from error
+    with lease.finishing():
+        PropertyStudy(measured.pk, data_version=data_version, summary=results.summary, content=content).save()
+
+
+def _read(lease: Lease) -> tuple[Property, str, Results]:
+    """The version is read first: a result that arrives in between then makes the work owed again."""
+    lease.progress(0, "Reading the results")
+    measured = Property.objects.get(pk=lease.subjects[0])
+    return measured, TrainingData().of(measured).version, Results.of(measured)
