@@ -1,10 +1,11 @@
-"""A room's climate, and the audit trail."""
+"""What goes by time: a room's climate, the due list and the audit trail."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
 
+from specimens.breaking.registry import all_kinds
 from specimens.models.climate import ClimateReading
 from specimens.services import audit
 from specimens.web.sheets import CHUNK_ROWS, Sheet
@@ -15,6 +16,22 @@ def climate_sheet(name: str, readings: QuerySet[ClimateReading]) -> Sheet:
     values = rows.values_list("room__name", "observed_at", "temperature_c", "humidity_pct")
     headings = ["room", "observed_at", "temperature_c", "humidity_pct"]
     return Sheet(name, headings, values.iterator(CHUNK_ROWS), rows.count())
+
+
+def due_sheet(tasks: QuerySet[Any]) -> Sheet:
+    labels = {key: kind.label for key, kind in all_kinds().items()}
+    rows = (
+        (
+            one["overdue"],
+            one["due"],
+            one["code"],
+            labels.get(one["what"], one["what"]),
+            one["place"],
+            one["project"],
+        )
+        for one in tasks.iterator(CHUNK_ROWS)
+    )
+    return Sheet("due", ["Overdue", "Due", "Specimen", "What", "Rig", "Project"], rows, tasks.count())
 
 
 def audit_sheet(trail: audit.Trail) -> Sheet:

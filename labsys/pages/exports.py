@@ -19,6 +19,7 @@ from specimens.models.mixes import MixDesign
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.pages.audit import AuditFilter
+from specimens.pages.due import tasks_due
 from specimens.services import audit
 from specimens.web import sheets
 from specimens.web.pages import Request, View, page
@@ -82,6 +83,11 @@ def export_curve(request: Request, pk: int) -> Sheet:
 def export_climate(request: Request, pk: int) -> Sheet:
     room = visible_or_404(request.user, Room, pk)
     return trails.climate_sheet(f"{room} climate", visible(request.user, ClimateReading).filter(room=room))
+
+
+@export("due", Role.TECHNICIAN)
+def export_due(request: Request) -> Sheet:
+    return trails.due_sheet(tasks_due(request.user, request.GET.get("only", "")))
 
 
 @export("audit", Role.MANAGER)

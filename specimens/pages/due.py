@@ -12,6 +12,7 @@ from specimens.access import Role, visible
 from specimens.breaking.registry import all_kinds
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument, calibration_due
+from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.web.pages import Menu, Request, page, show
 
@@ -22,18 +23,7 @@ READING = "Creep reading"
 @page("due/", role=Role.TECHNICIAN, menu=Menu("Bench", 20, "Due list"))
 def due_list(request: Request) -> HttpResponse:
     only = request.GET.get("only", "")
-    tests = visible(request.user, CreepTest).annotate(
-        what=Value(READING), place=F("rig"), opens=F("due_from"), due=F("next_due_at"), closes=F("overdue_at")
-    )
-    planned = (
-        visible(request.user, PlannedTest)
-        .filter(done=False)
-        .annotate(
-            what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
-        )
-    )
-    rows = _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code")
-    sheet = Paginator(rows, 100).get_page(request.GET.get("page"))
+    sheet = Paginator(tasks_due(request.user, only), 100).get_page(request.GET.get("page"))
     labels = {key: kind.label for key, kind in all_kinds().items()}
     for task in sheet:
         task["label"] = labels.get(task["what"])
@@ -47,6 +37,20 @@ def due_list(request: Request) -> HttpResponse:
         now=timezone.now(),
         calibrations=visible(request.user, Instrument).filter(calibration_due()).count(),
     )
+
+
+def tasks_due(user: User, only: str) -> QuerySet[Any]:
+    tests = visible(user, CreepTest).annotate(
+        what=Value(READING), place=F("rig"), opens=F("due_from"), due=F("next_due_at"), closes=F("overdue_at")
+    )
+    planned = (
+        visible(user, PlannedTest)
+        .filter(done=False)
+        .annotate(
+            what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
+        )
+    )
+    return _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code")
 
 
 def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:

@@ -102,6 +102,14 @@ def test_climate_and_the_audit_export(project, manager, web):
     assert (change["Who"], "Cellar" in change["Record"]) == ("manager", True)
 
 
+def test_the_due_list_exports(project, other_project, technician, web):
+    make_test(project, "LATE", {1: 0.1})
+    make_test(other_project, "HIDDEN", {1: 0.1})
+    assert "/admin/export/due.csv?only=overdue" in web(technician).get("/admin/due/?only=overdue").text
+    [row] = table(web(technician), "due", only="overdue")
+    assert (row["Overdue"], row["Specimen"], row["What"]) == ("yes", "LATE", "Creep reading")
+
+
 def test_more_rows_than_a_worksheet_holds_are_not_cut_off(project, manager, web, monkeypatch):
     make_test(project, curve=MADE_UP_CURVE)
     monkeypatch.setattr(sheets, "MAX_XLSX_ROWS", 10)
