@@ -1,5 +1,6 @@
 """What the import commands share."""
 
+import re
 import time
 from argparse import ArgumentParser
 from pathlib import Path
@@ -68,7 +69,7 @@ class ImportCommand(TableCommand):
         for note in done.source.table.notes if done.source else ():
             self.stderr.write(f"{file}: {note}", style_func=str)
         for line in done.findings.lines[NEW] if dry_run else ():
-            self.stdout.write("".join(filter(str.isprintable, line.message)))
+            self.stdout.write(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line.message))
         counts = done.findings.counts
         self.stdout.write(
             f"{counts[NEW]} new, {counts[THERE]} already there.{' Nothing was stored.' * dry_run}"

@@ -32,6 +32,7 @@ _DATE_HEADER = re.compile(r"date|datum|datetime|timestamp|(observed|loaded|measu
 _DAY_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
 _HAS_CLOCK = re.compile(r"(?<![\d:])(?!0?0:00(:00)?$)\d{1,2}:\d\d|^\d{5}[.,]\d*[1-9]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NO_BREAK_SPACES = str.maketrans("\u00a0\u202f", "  ")
 _SAMPLE = 2000
 _LARGEST_FRACTION = 20  # Nothing in a lab is 2,000 %.
 
@@ -120,16 +121,19 @@ class Column:
         return texts
 
     def text(self, *, required: bool = False) -> np.ndarray:
-        """As typed, so that `007` stays `007`. An empty cell is ""."""
+        """As typed, so that `007` stays `007`, but with plain spaces. An empty cell is ""."""
         if required:
             self.refuse(self.cells == "", "The cell is empty.")
+        return self._texts(lambda cell: _unguarded(cell).translate(_NO_BREAK_SPACES))
+
+    def _texts(self, read: Callable[[str], str]) -> np.ndarray:
         known: dict[str, str] = {}  # A million readings share a few hundred codes.
-        texts = (known.get(cell) or known.setdefault(cell, _unguarded(cell)) for cell in self.cells)
+        texts = (known.get(cell) or known.setdefault(cell, read(cell)) for cell in self.cells)
         return np.fromiter(texts, object, len(self.cells))
 
     def codes(self) -> np.ndarray:
         """Text that names something, and so has to fit on a label."""
-        texts = self.text()
+        texts = self._texts(_unguarded)
         if odd := [text for text in set(texts) if _CONTROL.search(text)]:
             self.refuse(pd.Index(texts).isin(odd), "{} holds a line break or another control character.")
         return texts

@@ -54,7 +54,8 @@ class MixImporter(RowImporter):
         may_stay_open = self.user.is_manager or all(projects)
         rest = source.given("project") if may_stay_open else source.project_for_the_rest()
         names.refuse(names.cells == "", "The cell is empty.")
-        columns = self.table.rows.tolist(), names.codes(), [one or rest for one in projects], instructions
+        names.codes()  # Refuses what would not fit on a label.
+        columns = self.table.rows.tolist(), names.text(), [one or rest for one in projects], instructions
         rows = [Row(*row) for row in zip(*columns, self._doses(), strict=True)]
         # A table of results lists a mix again for each age.
         firsts: dict[tuple[str, str], Row] = {}
@@ -92,6 +93,8 @@ class MixImporter(RowImporter):
                 if not (found := self._amounts(column)):
                     continue
                 name, amounts, basis = found
+                is_unknown = ~column.filled & (np.strings.str_len(column.cells) > 1)  # n/a, but not a dash.
+                column.refuse(is_unknown, "{} is no amount. For none, write 0 or leave the cell empty.")
                 column.refuse(amounts < 0, "{} is below zero.")
                 self.source.roles[column.header] = f"ingredient, {MixComponent.BASES[basis]}"
                 for at in np.flatnonzero(amounts > 0):

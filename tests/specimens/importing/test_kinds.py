@@ -105,6 +105,13 @@ def test_mixes_ask_what_their_amounts_are(manager):
     assert not Material.objects.exists()
 
 
+def test_an_unknown_amount_is_not_zero_and_a_no_break_space_is_a_space(manager):
+    file = "mix,Cement (kg/m3),Water (kg/m3)\nMix\u00a01,300,{}\nMix 2,300,150\n"
+    assert places(previewed(manager, "mixes", file.format("n/a")), "wrong") == [(2, "Water (kg/m3)")]
+    imported(manager, "mixes", file.format("-"))
+    assert MixDesign.objects.get(name="Mix 1").recipe == "Cement 300 kg/m³"
+
+
 PULLS = """specimen,tested_at,Force (N),Substrate failure (%),Substrate
 A,2025-01-20 10:00,4000,100,C30
 A,2025-01-20 10:00,{},100,C30
