@@ -1,7 +1,7 @@
 """Imports a million readings into a new lab: `uv run python -m benchmarks.import_readings [--postgres]`.
 
 It times the whole of `labsys import_readings`, from start to exit, while a technician logs a reading five
-times a second. Then the same file again, which adds nothing.
+times a second.
 """
 
 import os
@@ -76,7 +76,7 @@ def main() -> None:
             bench.stdout.readline()
             timed_import(lab)
             print(bench.communicate("stop")[0], end="", flush=True)
-        timed_import(lab)
+        assert lab.sql("SELECT sum(stored_count) FROM specimens_import WHERE kind = 'readings'") == [(ROWS,)]
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from specimens.models.people import User
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, Problem, TableError
 from specimens.tables.grid import Kind
+from specimens.tables.moments import DAY_START
 from specimens.tables.reader import read_table
 from specimens.tables.table import describe
 from specimens.web.questions import Answer, question_of
@@ -56,9 +57,9 @@ class Examination:
             return Import.State.ASKING
         return Import.State.REFUSED if self.findings.fault_count else Import.State.READY
 
-    def check(self, progress: Progress, first_chunk: int = 0) -> None:
+    def check(self, progress: Progress) -> None:
         try:
-            for number, chunk in enumerate(self.chunks[first_chunk:], first_chunk):
+            for number, chunk in enumerate(self.chunks):
                 assert self.importer
                 progress(number / len(self.chunks), "Checking")
                 self.importer.check(chunk, self.findings)
@@ -74,6 +75,12 @@ class Examination:
             return preview
         table, columns = self.source.table, self.source.columns
         meanings = {header: meaning for meaning, header in table.meanings.items() if header}
+        described = [
+            _described(one, meanings.get(one.header, ""), self.source.roles.get(one.header, ""))
+            for one in columns[:COLUMNS_SHOWN]
+        ]
+        for column in described if "time of day" in meanings.values() else ():
+            column["understood"] = column["understood"].replace(f", {DAY_START}", "")
         return preview | {
             "rows": len(table),
             "header_row": table.header_row,
@@ -81,10 +88,7 @@ class Examination:
             "notes": table.notes[:COLUMNS_SHOWN],
             "meanings": list(table.meanings),
             "column_count": len(columns),
-            "columns": [
-                _described(column, meanings.get(column.header, ""), self.source.roles.get(column.header, ""))
-                for column in columns[:COLUMNS_SHOWN]
-            ],
+            "columns": described,
         }
 
 

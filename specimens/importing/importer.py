@@ -30,7 +30,7 @@ class Made:
 
 class Importer:
     chunks: Sequence[Any]
-    """Each is stored in one short transaction. The same file always gives the same chunks."""
+    """Each is stored in one short transaction."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.user, self.table = source, source.user, source.table

@@ -14,7 +14,7 @@ from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
 from specimens.services import readings
 from specimens.tables.errors import Problem
 
-CHUNK_ROWS = 10_000
+CHUNK_ROWS = 5000
 CHUNK_SUBJECTS = 30  # Each test or room of a chunk costs as much as some hundreds of rows.
 
 
@@ -53,7 +53,9 @@ def report(
     """`line(position, field, message)` places an entry in the file, and words it if there is no message."""
     for status, is_conflict in ((CONFLICT, True), (WRONG, False)):
         found = [problem for problem in problems if problem.is_conflict == is_conflict]
-        findings.add(status, (line(*problem[:3]) for problem in found), len(found))
+        findings.add(
+            status, (line(at, "" if is_conflict else field, text) for at, field, text, _ in found), len(found)
+        )
     fresh, faulty = set(map(id, new)), {problem.position for problem in problems}
     sound = [at for at in range(len(entries)) if at not in faulty]
     for status, is_new in ((NEW, True), (THERE, False)):

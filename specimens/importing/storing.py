@@ -36,20 +36,20 @@ def advance(lease: Lease) -> None:
 
 
 def store(one: Import, examination: Examination, lease: Lease, progress: Progress) -> None:
-    """The chunks that are left. How far it has come is committed with each."""
+    """Always from the first chunk: what an earlier attempt stored is already there, and is passed over."""
     importer, chunks = examination.importer, examination.chunks
     assert importer
     try:
-        for number, chunk in enumerate(chunks[one.chunks_done :], one.chunks_done):
+        for number, chunk in enumerate(chunks):
             progress(number / len(chunks), "Storing")
             with _step(one, lease):
                 made = importer.store(chunk)
                 _link(one, made)
-                _update(one, chunks_done=number + 1, stored_count=one.stored_count + made.count)
+                _update(one, stored_count=one.stored_count + made.count)
     except (ValidationError, PermissionDenied) as error:
         # The lab's records have changed since the file was checked.
         examination.findings = Findings()
-        examination.check(progress, one.chunks_done)
+        examination.check(progress)
         if not examination.findings.fault_count:
             examination.refuse(error)
         _refuse(one, examination, lease)
@@ -82,11 +82,11 @@ def _read(one: Import, lease: Lease) -> None:
             nudge(Queue.LONG)
         return
     # Again after the confirmation, since the preview may be days old.
-    examination.check(progress, one.chunks_done)
+    examination.check(progress)
     if examination.state != Import.State.READY:
         _refuse(one, examination, lease)
     elif one.state == Import.State.STORING:
-        if not one.chunks_done:
+        if not one.stored_count:
             with lease.holding():
                 _update(one, preview=examination.preview())
         store(one, examination, lease, progress)
@@ -100,7 +100,7 @@ def _refuse(one: Import, examination: Examination, lease: Lease) -> None:
         if one.stored_count:
             _update(one, state=Import.State.STOPPED, preview=examination.preview())
         else:
-            _update(one, state=examination.state, preview=examination.preview(), chunks_done=0)
+            _update(one, state=examination.state, preview=examination.preview())
 
 
 def _void(one: Import, lease: Lease) -> None:

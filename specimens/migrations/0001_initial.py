@@ -3439,7 +3439,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("preview", models.JSONField(blank=True, default=dict)),
-                ("chunks_done", models.PositiveIntegerField(default=0)),
                 ("stored_count", models.PositiveIntegerField(default=0)),
                 (
                     "uploaded_by",

@@ -23,7 +23,7 @@ class Contents(models.TextChoices):
 
 class Import(Record):
     access = Access(None, read=Role.TECHNICIAN, owner="uploaded_by")
-    derived = ("file", "is_large", "state", "preview", "chunks_done", "stored_count")
+    derived = ("file", "is_large", "state", "preview", "stored_count")
 
     class State(models.TextChoices):
         READING = "reading", "Being read"
@@ -53,7 +53,6 @@ class Import(Record):
     is_large = models.BooleanField(default=False, help_text="Its work goes to the long queue.")
     state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
     preview = models.JSONField(default=dict, blank=True)
-    chunks_done = models.PositiveIntegerField(default=0)
     stored_count = models.PositiveIntegerField(default=0)
     specimens = models.ManyToManyField(Specimen, related_name="imports", blank=True)
 
@@ -73,7 +72,7 @@ class Import(Record):
 
 
 class ImportedRun(models.Model):
-    """Rows with consecutive ids that an import made. A million readings need a hundred of these."""
+    """Rows with consecutive ids that an import made. A million readings need two hundred of these."""
 
     source = models.ForeignKey(Import, models.PROTECT, related_name="runs")
     model = models.CharField(max_length=50, help_text="Such as specimens.reading.")

@@ -63,6 +63,7 @@ _TO_SHAPE = str.maketrans("012345678\u00a0\u202f", "999999999  ")
 _EXCEL_DAY = re.compile(r"99999(?:[.,]9+)?")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
 _OFFSET = re.compile(r"(?<![a-z])(?:utc|gmt) ?(?:([+-])(\d\d?)(?::?(\d\d))?)?(?![a-z])", re.IGNORECASE)
+DAY_START = "at the start of the day"
 _CHUNK = 50_000
 _NO_OFFSET = -9999
 _NO_TIME = np.datetime64("NaT", "us")
@@ -201,7 +202,7 @@ def read_moments(
     utc[local] = _to_utc(wall[local], zone, rows[local], header, options)
     understood = [
         _ORDER_WORDS[order] if fields.marks else "",
-        "" if fields.has_clock else "at the start of the day",
+        "" if fields.has_clock else DAY_START,
         f"in {zone}" if len(local) else "each with its own offset",
     ]
     return Moments(pd.DatetimeIndex(utc, tz=UTC), ", ".join(filter(None, understood)))

@@ -11,8 +11,10 @@ import waitress
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.utils.module_loading import import_string
+from waitress.utilities import RequestEntityTooLarge
 
 from specimens.models.jobs import Queue
+from specimens.tables import limits
 
 LABSYS = [sys.executable, "-m", "labsys"]
 MAX_REQUEST_BYTES = 210 * 2**20
@@ -44,6 +46,7 @@ class Command(BaseCommand):
         )
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        RequestEntityTooLarge.reason = limits.too_large()  # waitress answers these itself, unread.
         waitress.serve(
             application,
             sockets=[listener],

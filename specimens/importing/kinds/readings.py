@@ -36,7 +36,8 @@ class ReadingImporter(Importer):
         self.values_mm, self.from_gauge = self._values(frame)
         self._name_columns(found)
         starts = dict(visible(self.user, CreepTest).values_list("specimen__code", "loaded_at"))
-        self.to_start = {code for code, start in starts.items() if not start and source.loaded_at}
+        self.unstarted = {code for code, start in starts.items() if not start}
+        self.to_start = self.unstarted if source.loaded_at else set()
         self.codes, self.rows = frame["specimen"].to_numpy(object), frame["row"].to_numpy()
         self.headers = frame["column"].array
         numbers, names = pd.factorize(self.codes)
@@ -56,8 +57,9 @@ class ReadingImporter(Importer):
         def line(position: int, field: str, message: str) -> Problem:
             entry, at = entries[position], chunk[position]
             message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {self._worded(entry)}"
-            header = header_of(self.source, field) if "specimen" in self.source.table.meanings else None
-            return Problem(message, int(self.rows[at]), header or self.headers[at])
+            if field == "specimen" and entry.specimen in self.unstarted:
+                message += " Start it, or give the loading time (--loaded-at)."
+            return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
 
         new = (entry for pairs in outcome.new.values() for entry, _ in pairs)
         observations.report(findings, entries, new, outcome.problems, line)

@@ -34,6 +34,7 @@ class Row(SpecimenRow):
     mix: str = ""
     cast_at: datetime | None = None
     curing: str = ""
+    simulated: bool = False
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) not in (None, "")}
@@ -42,10 +43,15 @@ class Row(SpecimenRow):
 class SpecimenImporter(RowImporter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        of_sets = source.texts("mix", "mix design", "mix name"), self._cast_times(), source.texts("curing")
+        of_sets = (
+            source.texts("mix", "mix design", "mix name"),
+            self._cast_times(),
+            source.texts("curing"),
+            self._simulated(),
+        )
         rows = [
-            Row(**vars(row), mix=mix, cast_at=cast_at, curing=curing)
-            for row, mix, cast_at, curing in zip(specimens_from(self.table), *of_sets, strict=True)
+            Row(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
+            for row, mix, cast_at, curing, simulated in zip(specimens_from(self.table), *of_sets, strict=True)
         ]
         source.roles = {column.header: "descriptor" for column in self.table.columns}
         self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
@@ -92,11 +98,18 @@ class SpecimenImporter(RowImporter):
         times = column.moments().to_pydatetime() if column else [None] * len(self.table)
         return [None if pd.isna(time) else time for time in times]
 
+    def _simulated(self) -> list[bool]:
+        """Made-up specimens must never pass for measured ones."""
+        return [text.lower() not in ("", "no", "false", "0", "-") for text in self.source.texts("simulated")]
+
     def _require_alike_sets(self, rows: list[Row]) -> None:
         """Across the whole file, since each chunk is checked as if the others were not there."""
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
-            traits = [(row.project, row.mix or row.product or row.family, row.cast_at) for row in rows]
+            traits = [
+                (row.project, row.mix or row.product or row.family, row.cast_at, row.simulated)
+                for row in rows
+            ]
             odd = [
                 bool(row.set) and firsts.setdefault(row.set, own) != own
                 for row, own in zip(rows, traits, strict=True)
@@ -137,6 +150,7 @@ class SpecimenImporter(RowImporter):
             "code": code,
             "project": project,
             "mix" if row.mix else "material": made_of,
+            "simulated": row.simulated,
             **row.given("cast_at"),
         }
         return self.save(SpecimenSet.objects.filter(**same).first() or SpecimenSet(curing=row.curing, **same))

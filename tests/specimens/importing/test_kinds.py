@@ -36,6 +36,7 @@ def test_each_sample_imports_once(technician, room):
     assert Measurement.objects.get(specimen__code="SAMPLE-4").value == pytest.approx(912_500 / 150 / 150.5)
     assert Specimen.objects.get(code="SAMPLE-4").set.mix.density_kg_m3 == pytest.approx(2345)
     assert CreepTest.objects.count() == 3
+    assert not SpecimenSet.objects.filter(simulated=False).exists()
     assert ClimateReading.objects.filter(room=room, humidity_pct=None).count() == 1
     with pytest.raises(records.Conflict, match="readings or results"):
         voided(technician, Import.objects.get(kind="specimens"))
@@ -145,7 +146,7 @@ def test_climate_that_was_voided_as_a_whole_can_be_imported_again(technician, ma
     file = "Date Time,Temp (°F),RH (%)\n2025-01-20 10:00,73.4,50\n2025-01-20 11:00,104,{}\n"
     record = imported(technician, "climate", file.format(50))
     assert room.excursions.get().peak == pytest.approx(40)
-    assert places(previewed(technician, "climate", file.format(51)), "conflict") == [(3, "Date Time")]
+    assert places(previewed(technician, "climate", file.format(51)), "conflict") == [(3, None)]
 
     voided(technician, record)
     assert not room.excursions.exists()

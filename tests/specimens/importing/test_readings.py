@@ -124,7 +124,7 @@ def test_the_foam_files_load_once_with_no_worker(administrator):
 
 def test_a_loading_time_is_never_invented(administrator):
     command("import_specimens", FILES / "specimens.csv", "--project", "Foam")
-    with pytest.raises(CommandError, match="not been started"):
+    with pytest.raises(CommandError, match=r"not been started.*--loaded-at"):
         command("import_readings", FILES / "readings.csv")
 
 
