@@ -142,8 +142,9 @@ def convergence(tuning: Part) -> Spec:
         layers.append(
             key.layer({"values": steps}, encoding, interpolate="step-after", tooltip=True, clip=False)
         )
-    optimum = _rule({"y": y}, rmse=[tuning["optimum"]["rmse"]])
-    keys = {**dict(STARTS.values()), "Exhaustive optimum": GUIDE}
+    broad = Key(GREY, opacity=0.5)  # Searches that reach a thin line would hide it.
+    optimum = broad.layer({"values": [tuning["optimum"]]}, {"y": y}, type="rule", strokeWidth=10)
+    keys = {**dict(STARTS.values()), "Exhaustive optimum": broad}
     return chart("Convergence of the pelican optimiser", layer=[optimum, *layers, legend(keys, 2)])
 
 
