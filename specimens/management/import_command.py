@@ -84,7 +84,7 @@ class ImportCommand(TableCommand):
 
     def _answers(self, options: dict[str, Any]) -> list[Answer]:
         """Only what was typed, so that no default hides a mapping's answer."""
-        typed = [
+        typed: list[tuple[str, str | None, str]] = [
             (name, None, str(options[name]))
             for name in sorted(OF_READER - {*BY_SUBJECT})
             if options.get(name)

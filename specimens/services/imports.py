@@ -75,9 +75,9 @@ def retry(*, user: User, record: Import) -> Import:
 @transaction.atomic
 def discard(*, user: User, record: Import) -> None:
     _require_state(user, record, Import.DRAFT)
-    file_id = record.file_id
     records.delete(user=user, record=record, reason="Discarded before anything was stored")
-    StoredFile.objects.filter(pk=file_id).delete()
+    if record.file:
+        record.file.delete()
 
 
 @transaction.atomic

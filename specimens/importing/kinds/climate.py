@@ -81,7 +81,7 @@ class ClimateImporter(Importer):
         return rooms
 
     def _entries(self, chunk: np.ndarray) -> list[climate.Entry]:
-        values = (np.where(np.isnan(one[chunk]), None, one[chunk]) for one in (self.celsius, self.percent))  # type: ignore[call-overload]
+        values = (np.where(np.isnan(one[chunk]), None, one[chunk]) for one in (self.celsius, self.percent))
         rows = zip(self.rooms[chunk], observations.datetimes(self.times[chunk]), *values, strict=True)
         return [climate.Entry(*row) for row in rows]
 

@@ -64,9 +64,8 @@ class ResultImporter(RowImporter):
         for at, (code, kind, when) in enumerate(zip(codes.codes(), kinds, times, strict=True)):
             given = {name: values[at] for name, values in inputs[kind.key].items() if values[at] is not None}
             beside = groups[code, kind.key, when]
-            beside.append(
-                Row(int(self.table.rows[at]), code, kind, when, given, *(one[at] for one in texts), beside)
-            )  # type: ignore[call-arg]
+            row, (instrument, method, note) = int(self.table.rows[at]), (one[at] for one in texts)
+            beside.append(Row(row, code, kind, when, given, instrument, method, note, beside))
             by_specimen[code].append(beside[-1])
         # A specimen's rows stay together, so that each is checked against the others.
         self.chunks: list[list[Row]] = [[]]
