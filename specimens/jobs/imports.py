@@ -48,6 +48,6 @@ def forget(lease: Lease) -> None:
     long_ago = timezone.now() - KEEP_DRAFTS
     for one in Import.objects.filter(state__in=Import.DRAFT, uploaded_at__lt=long_ago):
         with lease.holding():
-            if Import.objects.filter(pk=one.pk, version=one.version).delete()[0]:
-                StoredFile.objects.filter(pk__in=[one.file_id]).delete()
+            if Import.objects.filter(pk=one.pk, version=one.version).delete()[0] and one.file:
+                one.file.delete()
     StoredFile.objects.filter(sha256="", stored_at__lt=long_ago).delete()

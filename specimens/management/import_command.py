@@ -89,7 +89,10 @@ class ImportCommand(TableCommand):
             for name in sorted(OF_READER - {*BY_SUBJECT})
             if options.get(name)
         ]
-        typed += [(name, *pair) for name in BY_SUBJECT for pair in getattr(self.table_options, name).items()]
+        for name in BY_SUBJECT:
+            typed += [
+                (name, subject, choice) for subject, choice in getattr(self.table_options, name).items()
+            ]
         typed += [(LEAVE_OUT, header, "yes") for header in options["leave_out"] or ()]
         for name in OPTIONS:
             for text in options.get(name) or ():
