@@ -11,6 +11,7 @@ from predictions.science.mixes.limits import FEWEST_MIXES
 from predictions.topics import RETRAIN, SOURCES, Topic
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
+from specimens.models.mixes import MixComponent
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Lab
 from specimens.models.properties import Property
@@ -21,6 +22,8 @@ from specimens.work.leases import Lease
 from specimens.work.sweeps import daily
 
 BATCH = 100
+# What `mix_inputs.recipe_inputs` reads. A new price changes no model.
+LEARNED_OF_AN_INGREDIENT = ("name", "family", "particle_min_mm", "particle_max_mm")
 
 
 def topic_of(measured: Property) -> Topic:
@@ -54,15 +57,14 @@ class TrainingData:
             last=Max("specimen__changed_at"),
         )
         self.found = {one["property"]: one for one in found}
-        ingredients = Material.objects.filter(components__isnull=False, version__gt=1)
-        self.ingredient_edits = sum(
-            version - 1 for _, version in ingredients.order_by().values_list("pk", "version").distinct()
-        )
 
     def of(self, measured: Property) -> Owed:
         if (found := self.found.get(measured.pk)) is None:
             return Owed(measured.pk, "0")
-        return Owed(measured.pk, f"{found['count']}:{found['total']}:{self.ingredient_edits}", found["last"])
+        mixes = to_learn_from().filter(property=measured).values("specimen__set__mix")
+        used = Material.objects.filter(pk__in=MixComponent.objects.filter(mix__in=mixes).values("material"))
+        ingredients = _digest(list(used.order_by("pk").values_list(*LEARNED_OF_AN_INGREDIENT)))
+        return Owed(measured.pk, f"{found['count']}:{found['total']}:{ingredients}", found["last"])
 
     def mix_count(self, measured: Property) -> int:
         return self.found[measured.pk]["mixes"] if measured.pk in self.found else 0
@@ -76,7 +78,11 @@ def versions_in_use() -> dict[Property, int]:
 
 
 def digest_of(in_use: dict[Property, int]) -> str:
-    return blake2b(str(sorted(in_use.values())).encode(), digest_size=8).hexdigest()
+    return _digest(sorted(in_use.values()))
+
+
+def _digest(values: list[Any]) -> str:
+    return blake2b(str(values).encode(), digest_size=8).hexdigest()
 
 
 def to_predict() -> QuerySet[Specimen]:

@@ -64,12 +64,26 @@ def test_new_results_retrain_after_a_quiet_and_creep_readings_never(project, man
     assert properties.outdated_models() == properties.outdated_predictions() == []
 
 
-def test_a_changed_ingredient_outdates_the_model(project, manager):
+@pytest.mark.parametrize(
+    ("field", "value", "owed"),
+    [("name", "CEM I", 1), ("family", "Binder", 1), ("particle_max_mm", 0.1, 1), ("cost_per_kg", 9, 0)],
+)
+def test_an_ingredient_outdates_a_model_only_by_what_that_learned(project, manager, field, value, owed):
     trained(project, levels=(10, 20, 30))
     cement = ingredient("Cement")
-    cement.name = "CEM I"
+    setattr(cement, field, value)
     records.save(user=manager, record=cement)
-    assert len(properties.outdated_models()) == 1
+    assert len(properties.outdated_models()) == owed
+
+
+def test_an_ingredient_of_untested_mixes_outdates_no_model(project, manager):
+    trained(project, levels=(10, 20, 30))
+    filler = ingredient("Filler")
+    components = [MixComponent(material=filler, amount=1)]
+    mixes.save(user=manager, mix=MixDesign(name="Untested", project=project), components=components)
+    filler.name = "Limestone"
+    records.save(user=manager, record=filler)
+    assert properties.outdated_models() == []
 
 
 def test_opting_out_takes_the_results_out_of_the_model(project, manager, web):
