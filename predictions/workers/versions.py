@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from django.db.models import Max
@@ -115,7 +115,7 @@ def in_use(topic: str) -> tuple[int | None, Any]:
     while found := usable.values_list("pk", "trained_at", "rebuilt_at").first():
         pk, trained_at, rebuilt_at = found
         try:
-            return pk, _load(pk, rebuilt_at or trained_at)
+            return pk, _loader(topic)(pk, rebuilt_at or trained_at)
         except Unusable as error:
             logger.warning("A saved %s model is set aside: %s", topic, error)
             ModelVersion.objects.filter(pk=pk, rebuilt_at=rebuilt_at).update(fault=str(error))
@@ -129,7 +129,12 @@ def _saved(estimator: Any) -> bytes:
     return saved
 
 
-@lru_cache(maxsize=64)
+@cache
+def _loader(topic: str) -> Callable[[int, datetime], Any]:
+    """It keeps one model of its topic in memory: each takes megabytes, and a lab trains all day."""
+    return lru_cache(maxsize=1)(_load)
+
+
 def _load(pk: int, saved_at: datetime) -> Any:
     """The time is part of the cache's key, because a restored lab uses ids again."""
     saved, libraries = ModelContent.objects.values_list("estimator", "version__libraries").get(pk=pk)

@@ -110,7 +110,7 @@ def test_a_damaged_model_is_set_aside_and_retrained(project):
     test = make_test(project, curve=MADE_UP_CURVE)
     work()
     ModelContent.objects.update(estimator=b"damaged")
-    versions._load.cache_clear()
+    versions._loader.cache_clear()
 
     log(test, {125: 0.38})
     work()

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from datetime import timedelta
 
 import pytest
@@ -12,7 +14,7 @@ from predictions.science import storage
 from predictions.science.creep import koo
 from predictions.services import versions
 from predictions.workers import creep_training
-from predictions.workers.versions import _load
+from predictions.workers import versions as loading
 from specimens.models.jobs import Job, Queue
 from specimens.work import runner
 from tests.making import MADE_UP_CURVE, log, make_test, work
@@ -60,6 +62,14 @@ def test_a_pinned_model_stays_in_use_until_it_is_unpinned(web, manager, test):
     assert [one.made_by for one in ModelDecision.objects.all()] == [manager, manager]
 
 
+def test_a_worker_lets_go_of_a_model_that_has_been_replaced(web, manager, test):
+    first = weakref.ref(loading.in_use(CREEP)[1])
+    assert loading.in_use(CREEP)[1] is first()
+    retrain(web(manager))
+    gc.collect()
+    assert first() is None
+
+
 def test_a_rollback_lasts_until_the_next_training_which_takes_its_settings(web, manager, test):
     browser = web(manager)
     ModelDecision.objects.create(topic=CREEP, kind="promote", settings={"n_trees": 7})
@@ -80,7 +90,7 @@ def test_a_pinned_model_of_other_libraries_is_rebuilt_to_the_same_forecasts(web,
     assert before.learned
     steer(web(manager), 1, "pin")
     ModelVersion.objects.update(libraries={"scikit-learn": "0.1"})
-    _load.cache_clear()
+    loading._loader.cache_clear()
 
     make_test(project, "new", MADE_UP_CURVE)
     work()
