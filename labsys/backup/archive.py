@@ -66,6 +66,15 @@ def write_manifest(archive: ZipFile, manifest: Manifest) -> None:
     archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1))
 
 
+def is_backup(path: Path) -> bool:
+    """Being a zip archive is not enough: so is a workbook."""
+    try:
+        with ZipFile(path) as archive:
+            return MANIFEST in archive.namelist()
+    except DAMAGE:
+        return False
+
+
 @contextmanager
 def opening(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     try:

@@ -1,13 +1,19 @@
+import time
+from datetime import datetime
 from zipfile import ZipFile
 
+from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Max
+from django.utils import timezone
 
 from labsys.backup import archive, tables
+from specimens.models.jobs import Pulse
 from specimens.services import bulk
 
 
@@ -19,6 +25,20 @@ def check(file: ZipFile, manifest: archive.Manifest) -> None:
             "Upgrade labsys, then restore it."
         )
     archive.verify(file)
+
+
+def lab_is_running() -> bool:
+    """Whether a worker shows life again, as each does several times in a lease. It waits for that."""
+    if Pulse._meta.db_table not in tables.names() or not (last := _last_pulse()):
+        return False
+    silent_enough = min(last, timezone.now()) + settings.JOB_LEASE / 2
+    while timezone.now() < silent_enough and _last_pulse() == last:
+        time.sleep(0.2)
+    return _last_pulse() != last
+
+
+def _last_pulse() -> datetime | None:
+    return Pulse.objects.aggregate(last=Max("seen_at"))["last"]
 
 
 def restore(file: ZipFile, manifest: archive.Manifest) -> None:

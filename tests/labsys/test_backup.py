@@ -2,7 +2,7 @@ import json
 import random
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from io import StringIO
 from zipfile import ZipFile
 
@@ -12,11 +12,12 @@ from django.contrib.sessions.models import Session
 from django.core.files.base import ContentFile
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.utils import timezone
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from labsys.backup import archive, tables
-from specimens.models.jobs import Job
+from labsys.backup import archive, restoring, tables
+from specimens.models.jobs import Job, Pulse, Queue
 from specimens.models.projects import Project
 from specimens.models.readings import Reading
 from specimens.services import files, readings, records
@@ -110,9 +111,12 @@ def test_a_backup_is_private_and_holds_no_session(manager, web, tmp_path):
 
 def test_nothing_is_overwritten_unasked(backup):
     (notes := backup.with_name("notes.txt")).write_text("Mine")
+    with ZipFile(workbook := backup.with_name("results.xlsx"), "w") as file:
+        file.writestr("xl/workbook.xml", "Mine")
     for arguments, message in [
         (["backup", backup], "--replace"),
         (["backup", notes, "--replace"], "is no backup"),
+        (["backup", workbook, "--replace"], "is no backup"),
         (["backup", backup.parent / "missing" / "lab.zip"], "cannot be written"),
         (["restore", backup], "a lab here already"),
         (["restore", notes], "not a labsys backup"),
@@ -121,6 +125,18 @@ def test_nothing_is_overwritten_unasked(backup):
         with pytest.raises(CommandError, match=message):
             labsys(*arguments)
     assert notes.read_text() == "Mine"
+
+
+def test_a_running_lab_is_not_replaced_and_one_just_stopped_may_be(backup, settings, monkeypatch):
+    Pulse.objects.create(queue=Queue.QUICK, seen_at=timezone.now())
+    with monkeypatch.context() as running:
+        running.setattr(restoring.time, "sleep", lambda _: Pulse.objects.update(seen_at=timezone.now()))
+        with pytest.raises(CommandError, match="is running"):
+            labsys("restore", backup, "--replace")
+    assert Pulse.objects.exists()
+
+    settings.JOB_LEASE = timedelta(seconds=1)
+    assert not restoring.lab_is_running()
 
 
 def test_damage_anywhere_is_refused_or_harmless(backup):

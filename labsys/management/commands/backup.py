@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
-from zipfile import is_zipfile
 
 from django.core.management.base import BaseCommand, CommandError
 
+from labsys.backup.archive import is_backup
 from labsys.backup.saving import back_up
 
 
@@ -17,7 +17,7 @@ class Command(BaseCommand):
         parser.add_argument("--replace", action="store_true", help="replace an earlier backup of that name")
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
-        if file.exists() and not (file.is_file() and is_zipfile(file)):
+        if file.exists() and not (file.is_file() and is_backup(file)):
             raise CommandError(f"{file} exists and is no backup. Name a new file.")
         if file.exists() and not replace:
             raise CommandError(f"{file} exists. Name a new file, or add --replace.")

@@ -40,6 +40,11 @@ class Command(BaseCommand):
                 "There is a lab here already, and nothing was changed. Restore into an empty one "
                 "(LABSYS_DATA_DIR or DATABASE_URL), or stop this one and add --replace."
             )
+        if restoring.lab_is_running():
+            raise CommandError(
+                "This lab is running, and what is entered meanwhile would be lost. Stop it first. "
+                "Nothing was changed."
+            )
         self.stderr.write(f"The lab that was here is kept in {saving.back_up_before('restore')}.", str)
 
 
