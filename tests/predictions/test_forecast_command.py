@@ -39,6 +39,11 @@ def test_it_prints_both_forecasts_at_the_usual_years(forecast):
     assert "needs 608 days" in warnings
 
 
+def test_a_code_does_not_come_back_as_a_formula(forecast):
+    table, _ = forecast(specimens="specimen\n'=A1\n", readings=HEADER + ROWS.replace("A,", "'=A1,"))
+    assert table.index.unique(0).tolist() == ["'=A1"]
+
+
 def test_a_limit_bounds_the_band_until_a_reading_passes_it(forecast):
     table, warnings = forecast(specimens="specimen,thickness_mm,limit_mm\nA,50,0.4\nB,50,0.4\n")
     assert table.loc["A", "ml_upper"].max() < 0.4 < table.loc["B", "ml"].min()

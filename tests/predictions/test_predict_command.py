@@ -41,6 +41,12 @@ def test_rows_come_back_as_given_with_a_band(predict):
     assert "No tested mix is much like row 3." in err
 
 
+def test_text_does_not_come_back_as_a_formula(predict):
+    new = "code,cement,rubber,dye,curing,age_days,drift\n=A1,40,10,0.5,wet,28,-1\n'=B1,40,10,0.5,wet,7,-2\n"
+    rows = [line.split(",") for line in predict(TRAIN, new)[0].splitlines()[1:]]
+    assert [(row[0], row[6]) for row in rows] == [("'=A1", "-1"), ("'=B1", "-2")]
+
+
 def test_a_sheet_as_people_keep_it_gives_the_same_answer(predict):
     kept = TRAIN.iloc[:, ::-1].assign(specimen=[f"S{row}" for row in TRAIN.index], cast="2027-01-04", slump=3)
     kept = pd.concat([kept, kept[:1].assign(strength_mpa=None, specimen="unbroken")])

@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandError, CommandParser
 
+from predictions.models.forecasts import DAYS_PER_YEAR
 from specimens.management.table_command import TableCommand
 from specimens.standards.findley import HORIZON_YEARS
 from specimens.tables.errors import quoted
+from specimens.tables.guard import guarded
 
 if TYPE_CHECKING:
     from predictions.science.creep.curves import Prediction
     from predictions.science.creep.files import Record
 
-MAX_DAYS = 365_000
+MAX_DAYS = 1000 * DAYS_PER_YEAR
 
 
 class Command(TableCommand):
@@ -57,8 +59,9 @@ class Command(TableCommand):
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(["specimen", "elapsed_days", "iso", "ml", "ml_lower", "ml_upper"])
         for record, p in zip(records, predictions, strict=True):
+            code = guarded(record.curve.code)
             for row in zip(p.days, record.fit.at(24 * p.days), p.ml, p.lower, p.upper, strict=True):
-                writer.writerow([record.curve.code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
+                writer.writerow([code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
 
     def _caution(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
         from predictions.science.creep.warnings import notices
@@ -68,7 +71,7 @@ class Command(TableCommand):
             for notice in notices(record.curve, prediction, iso, unit=record.unit):
                 self._warn(f"{record.curve.code}: {notice.message}")
             if record.fit.m is not None:
-                for reason in record.fit.reasons(prediction.days.max() / 365):
+                for reason in record.fit.reasons(prediction.days.max() / DAYS_PER_YEAR):
                     self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
         if not predictions[0].learned:
             self._warn("There are too few curves to learn from: ml continues each curve's own trend.")
@@ -83,8 +86,8 @@ class Command(TableCommand):
 
 def _days(text: str | None) -> list[float]:
     if text is None:
-        return [365.0 * years for years in HORIZON_YEARS]
-    days = []
+        return [DAYS_PER_YEAR * years for years in HORIZON_YEARS]
+    days: list[float] = []
     for part in text.split(","):
         try:
             days.append(float(part))

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.core.management.base import CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 
 from specimens.management.table_command import TableCommand
 from specimens.tables.errors import TableError, quoted
+from specimens.tables.guard import guarded
 
 if TYPE_CHECKING:
     from predictions.science.mixes.predictor import MixPredictor
@@ -61,9 +63,9 @@ class Command(TableCommand):
 
         self._warn(model, new, model.outside(asked), model.unfamiliar(asked))
         writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow([*(column.header for column in new.columns), *ADDED])
+        writer.writerow([*(guarded(column.header) for column in new.columns), *ADDED])
         figures = model.band(asked).map("{:.6g}".format).to_numpy().T
-        writer.writerows(zip(*(column.cells for column in new.columns), *figures, strict=True))
+        writer.writerows(zip(*map(_as_given, new.columns), *figures, strict=True))
 
     def _warn(
         self, model: "MixPredictor", new: "Table", outside: list[list[str]], unfamiliar: np.ndarray
@@ -129,7 +131,15 @@ def _like(learned: "Column", new: "Table") -> np.ndarray:
     return column.numbers(unit)
 
 
+def _as_given(column: "Column") -> list[str]:
+    """But for a guard on text that has none, and that a spreadsheet would take for a formula."""
+    from specimens.tables.grid import Kind
+
+    cells = zip(column.cells.tolist(), column.kinds, strict=True)
+    return [guarded(cell) if kind == Kind.TEXT and not cell.startswith("'") else cell for cell, kind in cells]
+
+
 def _rows(numbers: Any) -> str:
     named = ", ".join(str(number) for number in numbers[:ROWS_NAMED])
     more = f" and {len(numbers) - ROWS_NAMED:,} more" if len(numbers) > ROWS_NAMED else ""
-    return f"row{'s' * (len(numbers) > 1)} {named}{more}"
+    return f"row{pluralize(len(numbers))} {named}{more}"
