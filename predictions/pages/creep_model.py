@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.http import HttpResponse
+from django.template.defaultfilters import pluralize
 
 from predictions.jobs.creep import BACKTEST, TOPIC
 from predictions.models.comparisons import CreepComparison
@@ -60,7 +61,7 @@ def _held_out(backtest: Mapping[str, Any]) -> list[tuple[str, list[dict[str, Any
 
 
 def _size(part: Mapping[str, Any]) -> str:
-    return f"{part['readings']:,} readings of {part['products']} product{'s' * (part['products'] != 1)}"
+    return f"{part['readings']:,} readings of {part['products']} product{pluralize(part['products'])}"
 
 
 def _rows(scores: Scores) -> list[dict[str, Any]]:

@@ -8,17 +8,7 @@ import skops.io
 
 OUR_MODULES = "predictions.science."
 # What our models hold beyond the types that skops trusts by itself.
-LIBRARY_TYPES = frozenset(
-    {
-        "numpy.dtype",
-        "sklearn.tree._tree.Tree",
-        "sklearn.gaussian_process.kernels.ConstantKernel",
-        "sklearn.gaussian_process.kernels.Matern",
-        "sklearn.gaussian_process.kernels.Product",
-        "sklearn.gaussian_process.kernels.Sum",
-        "sklearn.gaussian_process.kernels.WhiteKernel",
-    }
-)
+LIBRARY_TYPES = frozenset({"numpy.dtype", "sklearn.tree._tree.Tree"})
 
 
 class UnreadableModelError(ValueError):
