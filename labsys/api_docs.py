@@ -2,6 +2,7 @@
 
 from django.contrib import admin
 from django.urls import path
+from django.views.decorators.http import require_safe
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.permissions import IsAuthenticated
@@ -9,6 +10,6 @@ from rest_framework.permissions import IsAuthenticated
 schema = SpectacularAPIView.as_view(
     permission_classes=[IsAuthenticated], renderer_classes=[OpenApiJsonRenderer]
 )
-reference = admin.site.admin_view(SpectacularSwaggerView.as_view(url_name="api_schema"))
+reference = admin.site.admin_view(require_safe(SpectacularSwaggerView.as_view(url_name="api_schema")))
 
 urlpatterns = [path("schema/", schema, name="api_schema"), path("docs/", reference, name="api_docs")]

@@ -13,6 +13,9 @@ from django.utils.module_loading import autodiscover_modules, import_string
 from specimens.models.projects import Lab
 from specimens.web.pages import MENU_GROUPS, PAGES
 
+# Django's ways to any record, which no page needs. The first asks for no permission.
+UNUSED_ROUTES = ("view_on_site", "autocomplete")
+
 
 class SignInForm(AdminAuthenticationForm):
     error_messages = AdminAuthenticationForm.error_messages | {
@@ -32,7 +35,7 @@ class LabSite(admin.AdminSite):
     def get_urls(self) -> list[Any]:
         autodiscover_modules("pages")
         pages = [path(page.route, self.admin_view(page.view), name=name) for name, page in PAGES.items()]
-        return [*pages, *super().get_urls()]
+        return [*pages, *(url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES)]
 
     def login(self, request: Any, extra_context: Any = None) -> HttpResponse:
         if request.htmx:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ class Access:
     """The rows that clients may see, where that is not all of their projects' rows."""
     owner: str | None = None
     """For what is a person's own: the field that names them. Only they and managers have access."""
+    reaches: str | None = None
+    """For what holds the data of any number of projects: a lookup to them. One must be in them all."""
 
 
 def access_to(model: type[models.Model]) -> Access:
@@ -51,6 +53,9 @@ def visible(user: "User", model: type[M]) -> QuerySet[M]:
         rows = rows.filter(access.released)
     if access.owner and not user.is_manager:
         rows = rows.filter(**{access.owner: user})
+    if access.reaches and not user.is_manager:
+        reached = model._base_manager.annotate(reached=F(access.reaches)).filter(reached__isnull=False)
+        rows = rows.filter(~Exists(reached.filter(pk=OuterRef("pk")).exclude(reached__in=user.project_ids)))
     if access.project is None or user.is_manager:
         return rows
     mine = user.project_ids

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from labsys.models.reports import Report
-from specimens.access import Role, require_role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.templatetags.lab import badge
 from specimens.web.admin import ListAdmin, ScopedFilter
 from specimens.web.pages import Menu
@@ -37,7 +37,3 @@ class ReportAdmin(ListAdmin):
 
     def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(visible_or_404(request.user, Report, object_id if object_id.isdecimal() else None))
-
-    def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
-        require_role(request.user, Role.TECHNICIAN)  # Drafts and rejections are the lab's own affair.
-        return super().history_view(request, object_id, extra_context)

@@ -40,7 +40,6 @@ MIX: Columns = {
     "Recipe": at("recipe"),
     "How to mix": at("instructions"),
     "Density (kg/m³)": at("density_kg_m3"),
-    "Cost per kg": at("cost_per_kg"),
     "CO₂ (kg per kg)": at("co2_kg_per_kg"),
 }
 
@@ -61,7 +60,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
     return Sheet("results", [*RESULT, *(str(properties[key]) for key in keys)], rows(), results.count())
 
 
-def mixes_sheet(mixes: QuerySet[MixDesign]) -> Sheet:
+def mixes_sheet(mixes: QuerySet[MixDesign], *, with_cost: bool) -> Sheet:
     ingredients = Material.objects.filter(components__mix__in=mixes.order_by().values("pk"))
     names = ingredients.order_by("name").values_list("name", flat=True).distinct()
 
@@ -69,4 +68,5 @@ def mixes_sheet(mixes: QuerySet[MixDesign]) -> Sheet:
         return lambda mix: sum(one.share_pct for one in mix.used if one.material.name == name)
 
     shares = {f"{name} (% of the whole)": share_of(name) for name in names}
-    return sheet_of("mix designs", mixes.select_related("project"), MIX | shares)
+    cost = {"Cost per kg": at("cost_per_kg")} if with_cost else {}
+    return sheet_of("mix designs", mixes.select_related("project"), MIX | cost | shares)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from specimens.breaking.registry import all_kinds
 from specimens.models.climate import ClimateReading
+from specimens.models.people import User
 from specimens.services import audit
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
@@ -34,12 +35,12 @@ def due_sheet(tasks: QuerySet[Any]) -> Sheet:
     return Sheet("due", ["Overdue", "Due", "Specimen", "What", "Rig", "Project"], rows, tasks.count())
 
 
-def audit_sheet(trail: audit.Trail) -> Sheet:
+def audit_sheet(reader: User, trail: audit.Trail) -> Sheet:
     count = sum(rows.count() for rows in trail.values())
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for start in range(0, count, CHUNK_ROWS):
-            for change in audit.changes(trail, start, start + CHUNK_ROWS):
+            for change in audit.changes(reader, trail, start, start + CHUNK_ROWS):
                 fields = "; ".join(
                     f"{one.label}: {one.new}" if change.is_first else str(one) for one in change.fields
                 )

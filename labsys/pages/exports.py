@@ -29,7 +29,6 @@ from specimens.web.sheets import Sheet
 OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
     Specimen: specimens.specimens_sheet,
     Result: results.results_sheet,
-    MixDesign: results.mixes_sheet,
 }
 
 
@@ -54,6 +53,8 @@ def export_list(request: Request, name: str) -> Sheet:
     if not (model_admin := by_name.get(name)):
         raise Http404
     records = _listed(request, model_admin)
+    if model_admin.model is MixDesign:
+        return results.mixes_sheet(records, with_cost=request.user.is_technician)
     if own_sheet := OWN_SHEETS.get(model_admin.model):
         return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)
@@ -92,13 +93,13 @@ def export_due(request: Request) -> Sheet:
 
 @export("audit", Role.MANAGER)
 def export_audit(request: Request) -> Sheet:
-    return trails.audit_sheet(AuditFilter(request, audit.of_lab()).narrowed())
+    return trails.audit_sheet(request.user, AuditFilter(request, audit.of_lab()).narrowed())
 
 
 @export("specimen/<int:pk>/audit", Role.TECHNICIAN)
 def export_specimen_audit(request: Request, pk: int) -> Sheet:
     trail = audit.of_specimen(request.user, visible_or_404(request.user, Specimen, pk))
-    return trails.audit_sheet(AuditFilter(request, trail).narrowed())
+    return trails.audit_sheet(request.user, AuditFilter(request, trail).narrowed())
 
 
 def _listed(request: Request, model_admin: Any) -> QuerySet[Any]:

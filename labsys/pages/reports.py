@@ -77,7 +77,7 @@ def report_page(request: Request, pk: int) -> HttpResponse:
         successor=visible(user, Report).filter(replaces=report).defer("content").first(),
         changed=changed,
         objection=workflow.objection_to(user, report),
-        changes=history.changes_of(report) if user.is_technician else [],
+        changes=history.changes_of(report, user) if user.is_technician else [],
     )
 
 

@@ -60,14 +60,11 @@ def _group(request: Request, model: Any, words: str) -> dict[str, Any] | None:
         "total": total,
         "url": reverse(f"{views}_changelist", query={"q": words}),
         "first": [
-            (record, url_of(record) or reverse(f"{views}_change", args=[record.pk]), _beside(request, record))
+            (
+                record,
+                url_of(record) or reverse(f"{views}_change", args=[record.pk]),
+                getattr(record, beside) or "",
+            )
             for record in first
         ],
     }
-
-
-def _beside(request: Request, record: Any) -> Any:
-    """A shared material may belong to a project that this person must not learn of."""
-    value, user = getattr(record, SEARCHED[type(record)]), request.user
-    is_foreign = isinstance(value, Project) and not user.is_manager and value.pk not in user.project_ids
-    return "" if is_foreign else value or ""

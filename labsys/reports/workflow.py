@@ -59,6 +59,7 @@ def reject(*, user: User, report: Report, reason: str) -> Report:
 @transaction.atomic
 def approve(*, user: User, report: Report, despite_changes: bool = False) -> Report:
     """Approve the content as it was drawn up. Nothing is read afresh into it."""
+    require_role(user, Role.MANAGER)
     _require_state(report, "approved", State.SUBMITTED)
     if objection := objection_to(user, report):
         raise PermissionDenied(objection)

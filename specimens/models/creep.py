@@ -152,6 +152,8 @@ class LoadLevel(Record):
             raise ValidationError("State the load in one way: as a stress, a force, or weights.")
         if self.plate_kg and self.weights_kg is None:
             raise ValidationError({"plate_kg": "A plate counts only together with weights."})
+        if self.pk and not LoadLevel.objects.filter(pk=self.pk, project=self.project_id).exists():
+            raise ValidationError({"project": "A load level stays in its project."})
 
     def affected_specimens(self) -> Q:
         return Q(creep_test__load_level=self)
@@ -278,6 +280,8 @@ class CreepTest(Record):
             raise ValidationError({"loaded_at": "There are readings from before this time."})
         if self.pk and self.loaded_at and self.events.filter(undone=False, happened_at__lt=self.loaded_at):
             raise ValidationError({"loaded_at": "There are events from before this time."})
+        if self.load_level and self.specimen_id and self.load_level.project_id != self.specimen.project_id:
+            raise ValidationError({"load_level": "This load level belongs to another project."})
         thickness_mm = self.specimen.thickness_mm if self.specimen_id else None
         if thickness_mm and isinstance(self.x0_mm, float) and abs(self.x0_mm) > thickness_mm:
             raise ValidationError({"x0_mm": f"This is more than the thickness of {thickness_mm:g} mm."})

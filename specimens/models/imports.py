@@ -22,7 +22,7 @@ class Contents(models.TextChoices):
 
 
 class Import(Record):
-    access = Access(None, read=Role.TECHNICIAN, owner="uploaded_by")
+    access = Access(None, read=Role.TECHNICIAN, owner="uploaded_by", reaches="specimens__project")
     derived = ("file", "is_large", "state", "preview", "stored_count")
 
     class State(models.TextChoices):

@@ -83,6 +83,10 @@ class Material(Record):
             raise ValidationError(
                 {"particle_max_mm": "Give the largest size too, no less than the smallest."}
             )
+        if self.pk and self.project_id:
+            sets = self.sets.exclude(project=self.project_id)
+            if sets.exists() or self.components.exclude(mix__project=self.project_id).exists():
+                raise ValidationError({"project": "Sets or mixes outside that project use this material."})
 
     def affected_specimens(self) -> Q:
         return Q(set__material=self) | Q(set__mix__components__material=self)

@@ -64,11 +64,13 @@ class SpecimenSet(Record):
     def clean(self) -> None:
         if self.pk and self.specimens.exclude(project=self.project_id).exists():
             raise ValidationError("A set that has specimens cannot move to another project.")
-        # Whoever sees a set sees its recipe.
+        # Whoever sees a set sees its recipe or material.
         if self.mix and self.project_id and self.mix.project_id not in (None, self.project_id):
             raise ValidationError(
                 {"mix": "This mix belongs to another project. Copy it into this one first."}
             )
+        if self.material and self.project_id and self.material.project_id not in (None, self.project_id):
+            raise ValidationError({"material": "This material belongs to another project."})
         if self.cast_at and self.cast_at > timezone.now() + CLOCK_SLACK:
             raise ValidationError({"cast_at": "This time is in the future."})
         if self.pk and not self.cast_at and self.specimens.filter(planned_tests__age_days__gt=0).exists():

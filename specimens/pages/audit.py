@@ -78,7 +78,7 @@ def _show(request: Request, title: str, trail: audit.Trail, **context: Any) -> H
     form = AuditFilter(request, trail)
     trail = form.narrowed()
     number = form.cleaned_data.get("page") or 1
-    changes = audit.changes(trail, (number - 1) * PER_PAGE, number * PER_PAGE + 1)
+    changes = audit.changes(request.user, trail, (number - 1) * PER_PAGE, number * PER_PAGE + 1)
     context |= {"changes": changes[:PER_PAGE], "has_older": len(changes) > PER_PAGE, "number": number}
     return show(request, "specimens/audit.html", title, form=form, **context)
 

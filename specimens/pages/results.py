@@ -17,6 +17,7 @@ from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.models.jobs import Job
 from specimens.models.mixes import MixDesign
+from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -52,7 +53,7 @@ def result_page(request: Request, pk: int) -> HttpResponse:
         question=question,
         failure=job.error if job and job.state == Job.State.FAILED else "",
         charts=line.kind.charts(observed_in(result)) if line.kind.charts else {},
-        changes=_changes(result, line.kind) if request.user.is_technician else None,
+        changes=_changes(result, line.kind, request.user) if request.user.is_technician else None,
     )
 
 
@@ -63,11 +64,11 @@ def result_file(request: Request, pk: int) -> HttpResponseBase:
     return download(file)
 
 
-def _changes(result: Result, kind: Kind) -> list[Change]:
+def _changes(result: Result, kind: Kind, reader: User) -> list[Change]:
     """Of this result and those that it corrects, newest first."""
     changes = []
     if result.state == Result.State.VOID:
-        changes.append(history.changes_of(result)[0]._replace(what="Voided", fields=[]))
+        changes.append(history.changes_of(result, reader)[0]._replace(what="Voided", fields=[]))
     while earlier := result.corrects:
         old, new = _stated(earlier, kind), _stated(result, kind)
         fields = [

@@ -89,7 +89,7 @@ def of_specimen(user: User, specimen: Specimen) -> Trail:
     return trail
 
 
-def changes(trail: Trail, start: int, stop: int) -> list[Change]:
+def changes(reader: User, trail: Trail, start: int, stop: int) -> list[Change]:
     """A stretch of the trail, newest first. The database merges the kinds, each along its index of time."""
     if not trail:
         return []
@@ -102,7 +102,7 @@ def changes(trail: Trail, start: int, stop: int) -> list[Change]:
     by_kind = defaultdict(list)
     for name, pk in keys:
         by_kind[name].append(pk)
-    named = Named()
+    named = Named(reader)
     rows = {name: _load(kinds()[name], pks, named) for name, pks in by_kind.items()}
     return [_change(kinds()[name], rows[name][pk], named) for name, pk in keys]
 

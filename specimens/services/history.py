@@ -12,6 +12,7 @@ from django.db import models
 
 from specimens.models.base import Record
 from specimens.models.people import User
+from specimens.models.projects import Project
 from specimens.wording import NOTHING, moment
 
 LONGEST_SHOWN = 2000
@@ -41,7 +42,8 @@ class Change(NamedTuple):
 class Named:
     """The records that a list of changes speaks of, fetched with one query for each kind."""
 
-    def __init__(self) -> None:
+    def __init__(self, reader: User | None = None) -> None:
+        self._reader = reader
         self._wanted: dict[Any, set[Any]] = defaultdict(set)
         self._found: dict[tuple[Any, Any], Any] = {}
 
@@ -63,10 +65,17 @@ class Named:
             self._found |= {(model, key): rows.get(key) for key in wanted}
         return self._found[model, pk]
 
+    def name(self, model: Any, pk: Any) -> str:
+        """A record that has been moved or shared must not tell whose it was."""
+        reader = self._reader
+        if model is Project and reader and not reader.is_manager and pk not in reader.project_ids:
+            return "another project"
+        return str(self.get(model, pk) or "a deleted record")
 
-def changes_of(record: Record) -> list[Change]:
+
+def changes_of(record: Record, reader: User) -> list[Change]:
     """Newest first."""
-    states, named = list(record.history.select_related("history_user")), Named()
+    states, named = list(record.history.select_related("history_user")), Named(reader)
     return [change_between(earlier, later, named) for later, earlier in zip_longest(states, states[1:])]
 
 
@@ -122,7 +131,7 @@ def _shown(field: Any, value: Any, named: Named) -> str:
     if _is_empty(value):
         return NOTHING
     if field.is_relation:
-        return str(named.get(field.related_model, value) or "a deleted record")
+        return named.name(field.related_model, value)
     if isinstance(value, datetime):
         return moment(value)
     if isinstance(value, bool):

@@ -1,5 +1,6 @@
 """The base of every list and edit form: scoped by access, and written through the services."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -7,10 +8,10 @@ from django.contrib import admin
 from django.core.exceptions import BadRequest, ValidationError
 from django.db import models
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
-from specimens.access import Role, access_to, may_write, require_role, visible, visible_or_404
+from specimens.access import Role, access_to, may_write, require_role, visible
 from specimens.models.base import Record
 from specimens.services import history, records
 from specimens.web.forms import scope_choices, send_back
@@ -26,14 +27,31 @@ class ScopedFilter(admin.RelatedFieldListFilter):
         return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
 
 
-class Scoped:
-    """Permissions from the model's `access`, for lists and inlines alike."""
+class Scoped(admin.ModelAdmin):
+    """Permissions from the model's `access`."""
 
-    model: Any
     formfield_overrides: Any = {models.JSONField: {"widget": forms.Textarea({"rows": 2})}}
 
     def get_queryset(self, request: Any) -> QuerySet[Any]:
         return visible(request.user, self.model)
+
+    def get_object(self, request: Any, object_id: str, from_field: Any = None) -> Any:
+        require_role(request.user, access_to(self.model).read)
+        if (record := super().get_object(request, object_id, from_field)) is None:
+            raise Http404
+        return record
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Only the list's own filters. Django's would let anyone probe hidden fields and related rows."""
+        for offered in self.list_filter:
+            name = offered[0] if isinstance(offered, tuple) else offered
+            if isinstance(name, str) and re.fullmatch(f"{name}(__id)?(__(exact|isnull|gte|lt))?", lookup):
+                return True
+            if lookup == getattr(offered, "parameter_name", None):
+                return True
+        # What starts with no field is a form's own parameter, or is turned away by the list.
+        fields = {"pk", *(field.name for field in self.model._meta.get_fields())}
+        return lookup.split("__")[0].removesuffix("_id") not in fields
 
     def has_module_permission(self, request: Any) -> bool:
         return False  # The menu is arranged by task, not by app.
@@ -51,7 +69,7 @@ class Scoped:
         return self.has_change_permission(request, obj)
 
 
-class ListAdmin(Scoped, admin.ModelAdmin):
+class ListAdmin(Scoped):
     """A list that is only read."""
 
     menu: Menu | None = None
@@ -64,6 +82,9 @@ class ListAdmin(Scoped, admin.ModelAdmin):
     def has_change_permission(self, request: Any, obj: Any = None) -> bool:
         return False
 
+    def view_on_site(self, record: Any) -> str | None:
+        return history.url_of(record) or None
+
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
         return super().get_search_results(request, queryset, search_term[:LONGEST_SEARCH])
 
@@ -75,8 +96,8 @@ class ListAdmin(Scoped, admin.ModelAdmin):
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         require_role(request.user, Role.TECHNICIAN)  # Reasons and drafts are the lab's own affair.
-        record = visible_or_404(request.user, self.model, object_id if object_id.isdecimal() else None)
-        changes = history.changes_of(record) if isinstance(record, Record) else []
+        record = self.get_object(request, object_id)
+        changes = history.changes_of(record, request.user) if isinstance(record, Record) else []
         return show(request, "specimens/history.html", f"History of {record}", changes=changes)
 
 
@@ -104,21 +125,13 @@ class RecordForm(forms.ModelForm):
             except records.Conflict as conflict:
                 # They have now been told, so a second save goes through.
                 send_back(self, "opened_version", latest)
-                theirs = "; ".join(map(str, history.changes_of(self.instance)[0].fields)) or "no field here"
+                last = history.changes_of(self.instance, self.user)[0]
+                theirs = "; ".join(map(str, last.fields)) or "no field here"
                 advice = f"Their change: {theirs}. What you typed is below; save again to keep yours."
                 raise ValidationError(f"{conflict.message} {advice}") from conflict
         if self.refusal:
             raise ValidationError(self.refusal.messages)
         return super().clean()
-
-
-class RecordInline(Scoped, admin.TabularInline):
-    extra = 1
-
-    def get_formset(self, request: Any, obj: Any = None, **kwargs: Any) -> Any:
-        formset = super().get_formset(request, obj, **kwargs)
-        scope_choices(formset.form.base_fields, request.user)
-        return formset
 
 
 class RecordAdmin(ListAdmin):
@@ -145,13 +158,6 @@ class RecordAdmin(ListAdmin):
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         records.save(user=request.user, record=obj, reason=form.cleaned_data.get("reason", ""))
-
-    def save_formset(self, request: Any, form: Any, formset: Any, change: bool) -> None:
-        changed, reason = formset.save(commit=False), form.cleaned_data.get("reason", "")
-        for record in formset.deleted_objects:
-            records.delete(user=request.user, record=record, reason=reason)
-        for record in changed:
-            records.save(user=request.user, record=record, reason=reason)
 
     def delete_model(self, request: Any, obj: Any) -> None:
         records.delete(user=request.user, record=obj)

@@ -159,4 +159,5 @@ class RecordViewSet(ScopedViewSet, viewsets.ModelViewSet):
     def history(self, request: Any, pk: Any) -> Response:
         """Who changed it, when and why, newest first. Not for clients."""
         require_role(request.user, Role.TECHNICIAN)
-        return Response(ChangeSerializer(history.changes_of(self.get_object()), many=True).data)
+        changes = history.changes_of(self.get_object(), request.user)
+        return Response(ChangeSerializer(changes, many=True).data)

@@ -149,7 +149,7 @@ def test_a_bad_filter_is_named(web, manager, asked):
 def test_queries_do_not_grow_with_the_rows_shown(manager, project):
     def queries():
         with CaptureQueriesContext(connection) as made:
-            audit.changes(audit.of_lab(), 0, 200)
+            audit.changes(manager, audit.of_lab(), 0, 200)
         return len(made)
 
     make_test(project)

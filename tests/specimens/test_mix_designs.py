@@ -84,7 +84,7 @@ def test_a_mix_changes_in_place_until_it_is_cast(web, technician, project):
     mix = make_mix(project)
     assert change(web(technician), mix, rubber_rows(50)).url == mix.get_absolute_url()
     assert amounts(mix) == [40, 50, 50]
-    (edit,) = history.changes_of(mix)[0].fields
+    (edit,) = history.changes_of(mix, technician)[0].fields
     assert "Rubber 2 30 % of the rest" in edit.old
     assert "Rubber 2 50 % of the rest" in edit.new
 

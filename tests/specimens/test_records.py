@@ -31,7 +31,7 @@ def test_the_second_editor_gets_a_conflict_and_keeps_what_they_typed(web, manage
 
     seen = page.context["adminform"].form["opened_version"].value()
     edit(web(technician), specimen, thickness_mm="30,4", opened_version=seen)
-    history = web(manager).get(reverse("admin:specimens_specimen_history", args=[specimen.pk])).text
+    history = web(manager).get(reverse("admin:specimen_audit", args=[specimen.pk])).text
     assert "<del>30.1</del> → <ins>30.4</ins>" in history
     assert "Remeasured" in history
 

@@ -104,7 +104,7 @@ def test_a_void_takes_only_the_imports_own_rows_and_shows_in_the_audit(technicia
     test.refresh_from_db()
     assert (record.state, test.reading_count) == ("void", 2)
     assert sorted(Reading.objects.live().values_list("value_mm", flat=True)) == [0.2, 1]
-    changes = audit.changes(audit.of_specimen(manager, test.specimen), 0, 6)
+    changes = audit.changes(manager, audit.of_specimen(manager, test.specimen), 0, 6)
     assert [(one.who, one.why) for one in changes] == [
         *[(manager, "Import voided: Of another rig")] * 5,
         (manager, "Of another rig"),
