@@ -1,0 +1,66 @@
+"""Someone at the site, whose every request is watched and then undone."""
+
+import io
+import re
+import zipfile
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.test import Client
+
+from specimens.services import tokens
+
+WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"')
+
+
+class Seen(NamedTuple):
+    request: str
+    status: int
+    """At the end of its redirects. Being sent to sign in counts as 401."""
+    text: str
+    """A workbook is unpacked."""
+    response: object
+    written: set[str]
+    """Tables, but for the session's."""
+    after: object
+
+
+class Visitor:
+    def __init__(self, user=None):
+        self.client, self.session, self.token = Client(raise_request_exception=False), {}, {}
+        if user:
+            self.client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+            self.session = {"sessionid": self.client.session.session_key}
+            self.token = {"Authorization": f"Token {tokens.issue(user=user)}"}
+
+    def send(self, method, url, data=None, if_written=lambda: None):
+        """`if_written` looks at the database before a change is undone."""
+        written, options = set(), {"data": data, "follow": True}
+
+        def watch(execute, sql, *others):
+            written.update({*WRITE.findall(sql)} - {"django_session"})
+            return execute(sql, *others)
+
+        self.client.cookies.clear()
+        if url.startswith("/api/") and "/docs/" not in url:
+            options |= {"headers": self.token}
+            options |= {} if method == "GET" else {"content_type": "application/json"}
+        else:
+            self.client.cookies.load(self.session)
+        with transaction.atomic(), connection.execute_wrapper(watch):
+            response = getattr(self.client, method.lower())(url, **options)
+            body, after = response.getvalue(), if_written() if written else None
+            transaction.set_rollback(True)
+        is_sent_off = any("/login/" in place for place, _ in response.redirect_chain)
+        status = 401 if is_sent_off else response.status_code
+        return Seen(f"{method} {url}", status, _text_of(body), response, written, after)
+
+    def get(self, url, **query):
+        return self.send("GET", url, query)
+
+
+def _text_of(body):
+    if body.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(body)) as book:
+            body = b"".join(map(book.read, book.namelist()))
+    return body.decode(errors="replace")
