@@ -30,7 +30,7 @@ class ScopedFilter(admin.RelatedFieldListFilter):
 class Scoped(admin.ModelAdmin):
     """Permissions from the model's `access`."""
 
-    formfield_overrides: Any = {models.JSONField: {"widget": forms.Textarea({"rows": 2})}}
+    formfield_overrides = {models.JSONField: {"widget": forms.Textarea({"rows": 2})}}
 
     def get_queryset(self, request: Any) -> QuerySet[Any]:
         return visible(request.user, self.model)
