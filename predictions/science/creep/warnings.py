@@ -30,7 +30,7 @@ def notices(
     found = (
         limit_lifted(curve, unit),
         speeding_up(curve),
-        crosses_limit(prediction, deformation_limit, unit) if deformation_limit else None,
+        crosses_limit(curve, prediction, deformation_limit, unit) if deformation_limit else None,
         None if iso is None else disagreement(curve, prediction, np.asarray(iso, dtype=float), unit),
         unfamiliar(prediction),
     )
@@ -67,14 +67,19 @@ def speeding_up(curve: Curve) -> Notice | None:
     return None
 
 
-def crosses_limit(prediction: Prediction, limit: float, unit: str = "mm") -> Notice | None:
+def crosses_limit(curve: Curve, prediction: Prediction, limit: float, unit: str = "mm") -> Notice | None:
+    name = f"the deformation limit of {limit:g} {unit}"
+    if curve.values[-1] >= limit and (reached := crossing_day(curve.days, curve.values, limit)):
+        return Notice("crosses_limit", f"The readings had reached {name} by about {_when(reached)}.", reached)
     likely, earliest = (crossing_day(prediction.days, a, limit) for a in (prediction.ml, prediction.upper))
     if earliest is None:
         return None
-    name = f"the deformation limit of {limit:g} {unit}"
+    # The last reading is within the limit, so no forecast may date the crossing before it.
+    earliest = max(earliest, float(curve.days[-1]))
     if likely is None:
         message = f"The ML forecast stays under {name}, but its band reaches it at about {_when(earliest)}."
         return Notice("may_cross_limit", message, earliest)
+    likely = max(likely, earliest)
     message = f"The ML forecast reaches {name} at about {_when(likely)}; its band does at {_when(earliest)}."
     return Notice("crosses_limit", message, likely)
 
@@ -98,8 +103,8 @@ def disagreement(curve: Curve, prediction: Prediction, iso: Floats, unit: str = 
     return Notice(
         "disagreement",
         f"At {_when(prediction.days[at])} the ISO figure, {iso[at]:.2f} {unit}, leaves the ML band of "
-        f"{prediction.lower[at]:.2f} to {prediction.upper[at]:.2f} {unit}. Only the ISO figure may be "
-        "reported; a longer test would show which is right.",
+        f"{prediction.lower[at]:.2f} to {prediction.upper[at]:.2f} {unit}. The ML figure is only "
+        "advice; a longer test would show which is right.",
         float(prediction.days[at]),
     )
 

@@ -26,8 +26,13 @@ def test_iso_outside_the_band():
 
 def test_when_a_limit_is_crossed():
     assert found(deformation_limit=2.5)["crosses_limit"].day == pytest.approx(316.2, abs=0.1)
-    assert found(deformation_limit=1)["crosses_limit"].day == pytest.approx(100)
     assert found(deformation_limit=4.5)["may_cross_limit"].day == pytest.approx(10000)
+
+
+def test_readings_that_are_past_the_limit_are_not_called_a_forecast():
+    notice = found(deformation_limit=CURVE.values[-3])["crosses_limit"]
+    assert notice.message.startswith("The readings had reached")
+    assert notice.day == pytest.approx(CURVE.days[-3])
 
 
 @pytest.mark.parametrize(("b", "kinds"), [(0.9, []), (1.5, ["speeding_up"])])
