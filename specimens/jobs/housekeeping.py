@@ -4,6 +4,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
 from specimens.models.jobs import Job, Queue
+from specimens.models.sent_forms import SentForm
 from specimens.work.kinds import JobKind
 from specimens.work.leases import Lease
 from specimens.work.sweeps import daily
@@ -13,5 +14,7 @@ TIDY = JobKind("tidy", "Forget old jobs", Queue.LONG, f"{__name__}.tidy", find=d
 
 def tidy(lease: Lease) -> None:
     """Forgetting a failed job also lets it be tried afresh, if it is still owed."""
-    Job.objects.filter(finished_at__lt=timezone.now() - timedelta(days=7)).delete()
+    week_ago = timezone.now() - timedelta(days=7)
+    Job.objects.filter(finished_at__lt=week_ago).delete()
+    SentForm.objects.filter(sent_at__lt=week_ago).delete()
     SessionStore.clear_expired()

@@ -14,9 +14,11 @@ from specimens.pages.mixes import mix_named_by
 from specimens.services import casting, records
 from specimens.web.forms import errors_on, send_back
 from specimens.web.pages import Context, Menu, Request, page, panel, show
+from specimens.web.resending import stored_once
 
 
 @page("cast/", role=Role.TECHNICIAN, menu=Menu("Mixes", 20, "Cast or register"))
+@stored_once
 def cast(request: Request) -> HttpResponse:
     mix = mix_named_by(request, "mix")
     # The age of a core is not that of its registration, so only a mix is offered the present time.

@@ -13,6 +13,7 @@ from specimens.services import notes
 from specimens.web.downloads import PHOTO_TYPES, download
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.resending import stored_once
 
 
 class NoteForm(forms.Form):
@@ -38,6 +39,7 @@ def specimen_notes(request: Request, specimen: Specimen) -> Context:
 
 
 @page("specimen/<int:pk>/note/", role=Role.TECHNICIAN)
+@stored_once
 def add_note(request: Request, pk: int) -> HttpResponse:
     specimen = visible_or_404(request.user, Specimen, pk)
     form = NoteForm(request.POST, request.FILES) if request.method == "POST" else NoteForm()

@@ -15,9 +15,11 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
 from specimens.web.pages import Menu, Request, page, show
+from specimens.web.resending import stored_once
 
 
 @page("register/", role=Role.TECHNICIAN, menu=Menu("Bench", 50, "Register for creep"))
+@stored_once
 def register_sets(request: Request) -> HttpResponse:
     """One form, which grows a row for each specimen once the loads are known."""
     initial = {"replicates": CreepMethod.default().replicates}

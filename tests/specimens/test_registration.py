@@ -80,6 +80,34 @@ def test_people_who_register_at_once_get_different_codes(web, technician, asked)
     assert Specimen.objects.values("code").distinct().count() == 27
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_form_that_is_sent_twice_registers_once(web, manager, asked):
+    def register(client, token="of one page"):
+        try:
+            return client.post(REGISTER, asked | rows() | {"csrfmiddlewaretoken": token}).url
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(register, [web(manager) for _ in range(3)]))) == 1
+    assert SpecimenSet.objects.count() == 3
+    register(web(manager), "of the next page")
+    assert SpecimenSet.objects.count() == 6
+
+
+def test_a_casting_form_that_is_sent_twice_casts_once(web, manager, asked):
+    form = asked | {"pull_off-count": 2, "csrfmiddlewaretoken": "of one page"}
+    assert web(manager).post("/admin/cast/", form).url == web(manager).post("/admin/cast/", form).url
+    assert Specimen.objects.count() == 2
+
+
+def test_the_list_of_new_sets_gives_their_loads_and_offers_to_start_them(web, technician, customer, asked):
+    page = web(technician).post(REGISTER, asked | rows(), follow=True)
+    assert "15.5 kPa" in page.text
+    assert page.text.count("Start 3 tests") == 3
+    assert "Start 3 tests" not in web(customer).get(page.redirect_chain[0][0]).text
+
+
 def start_row(specimen, **values):
     row = {"direction": 1, "zero_mm": "0"} | values
     return {f"{specimen.creep_test.pk}-{name}": value for name, value in row.items()}
