@@ -2,20 +2,27 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.models.reports import Report
 from predictions.models.forecasts import Forecast
 from specimens.access import visible
+from specimens.breaking.figures import Figures, figures_of
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.wording import figure, millimetres, moment
 
 UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
+# A value that equals the limit is within it, whatever binary fractions make of the two.
+LIMIT_MM = F("thickness_mm") * F("project__deformation_limit_pct") / 100 + 1e-9
+DEFORMED_TOO_FAR = UNDER_LOAD & Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
+FAILURE_IS_NEWS_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
 
@@ -36,7 +43,7 @@ class Concern:
     def specimens(self, user: User) -> QuerySet[Specimen]:
         """With what `detail` reads."""
         rows = visible(user, Specimen).filter(self.condition())
-        rows = rows.select_related("creep_test", "forecast", "project").defer(*BULKY)
+        rows = rows.select_related("creep_test", "forecast", "project", "set").defer(*BULKY)
         return rows.prefetch_related("planned_tests")
 
 
@@ -54,9 +61,19 @@ def _overdue() -> Q:
 
 
 def _out_of_limit() -> Q:
-    limit_mm = F("thickness_mm") * F("project__deformation_limit_pct") / 100
-    # A value that equals the limit is within it, whatever binary fractions make of the two.
-    return UNDER_LOAD & Q(creep_test__last_deformation_mm__gt=limit_mm + 1e-9)
+    """A set's failure never mends, so it needs attention only until it is reported, or is old."""
+    reported = Report.objects.filter(sets=OuterRef("set"), approved_at__gte=OuterRef("changed_at"))
+    news = Specimen.objects.filter(
+        ~Exists(reported),
+        set__specifications__isnull=False,
+        changed_at__gt=timezone.now() - FAILURE_IS_NEWS_FOR,
+    )
+    failures = _failures(list(SpecimenSet.objects.filter(pk__in=news.values("set"))))
+    return DEFORMED_TOO_FAR | Q(set__in={one.set.pk for one in failures})
+
+
+def _failures(sets: list[SpecimenSet]) -> list[Figures]:
+    return [one for one in figures_of(sets) if one.verdict and one.verdict.passed is False]
 
 
 def _warned() -> Q:
@@ -71,7 +88,15 @@ def _late(specimen: Specimen) -> str:
     return f"Its test was due on {moment(min(times))}" if times else ""
 
 
-def _excess(specimen: Specimen) -> str:
+def _broken_limit(specimen: Specimen) -> str:
+    if not (failures := _failures([specimen.set])):
+        return excess(specimen) if hasattr(specimen, "creep_test") else ""
+    return " ".join(
+        f"Its set fails on {one.title}. {' '.join(one.verdict.reasons)}" for one in failures if one.verdict
+    )
+
+
+def excess(specimen: Specimen) -> str:
     measured_mm, limit_pct = specimen.creep_test.last_deformation_mm, specimen.project.deformation_limit_pct
     limit_mm = specimen.thickness_mm * limit_pct / 100
     return f"{millimetres(measured_mm)} mm, against a limit of {figure(limit_mm)} mm ({limit_pct:g} %)"
@@ -82,7 +107,9 @@ def _warnings(specimen: Specimen) -> str:
 
 
 OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue, _late)
-OUT_OF_LIMIT = Concern("limit", "Out of limit", "past the project's limit", "bad", _out_of_limit, _excess)
+OUT_OF_LIMIT = Concern(
+    "limit", "Out of limit", "or failing a specification", "bad", _out_of_limit, _broken_limit
+)
 WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
 DUE = Concern("due", "Due", "now, the overdue included", "info", _due)
 RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: UNDER_LOAD)

@@ -1,4 +1,4 @@
-from labsys.concerns import OUT_OF_LIMIT
+from labsys.concerns import DEFORMED_TOO_FAR, excess
 from specimens.models.specimens import Specimen
 from specimens.web.pages import Context, Request, panel
 
@@ -8,5 +8,5 @@ def out_of_limit(request: Request, specimen: Specimen) -> Context:
     """Drawn even when empty, so that a new reading has a place to raise it in."""
     if not (specimen.project.deformation_limit_pct and hasattr(specimen, "creep_test")):
         return None
-    is_out = Specimen.objects.filter(OUT_OF_LIMIT.condition(), pk=specimen.pk).exists()
-    return {"excess": OUT_OF_LIMIT.detail(specimen) if is_out else ""}
+    is_out = Specimen.objects.filter(DEFORMED_TOO_FAR, pk=specimen.pk).exists()
+    return {"excess": excess(specimen) if is_out else ""}

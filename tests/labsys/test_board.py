@@ -6,13 +6,18 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.jobs.mail import DAILY_MAIL
 from labsys.models.reports import Report
+from labsys.reports import workflow
 from predictions.models.forecasts import Forecast
+from specimens.breaking.registry import all_kinds
 from specimens.models.instruments import Instrument
 from specimens.models.jobs import Job, Pulse
 from specimens.models.planning import PlannedTest
+from specimens.models.properties import Property, Specification
 from specimens.services import records
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
+from tests.specimens.breaking.cases import cast, crush, save
 
 
 def plan(user, project, code, cast_days_ago):
@@ -76,6 +81,34 @@ def test_a_specimens_page_says_when_it_is_out_of_limit(web, manager, project):
     assert "Out of limit" not in web(manager).get(test.get_absolute_url()).text
     log(test, {9: 3.0})
     assert "3.00 mm, against a limit of 2.98 mm" in web(manager).get(test.get_absolute_url()).text
+
+
+def test_a_set_that_fails_its_specification_is_out_of_limit_until_it_is_reported(
+    web, manager, technician, project, settings, mailoutbox
+):
+    def out_of_limit():
+        return next(
+            one for one in web(manager).get("/admin/").context["tiles"] if one.label == "Out of limit"
+        )
+
+    strength = Property.objects.get(key=all_kinds()["compression"].yields[0].key)
+    weak, strong = cast(project), cast(project)
+    for specimens, kn in ((weak, 9.1), (strong, 11.9)):
+        save(Specification(set=specimens[0].set, property=strength, min_mean=5))
+        for specimen in specimens:
+            crush(manager, specimen, kn)
+
+    assert listed(web(manager), out_of_limit().url) == [one.code for one in weak]
+    assert "The mean is 4.6 and must be at least 5 MPa" in out_of_limit().first[0][1]
+    settings.MAIL_IS_SET_UP, manager.email = True, "manager@example.org"
+    manager.save()
+    DAILY_MAIL.request()
+    work()
+    assert mailoutbox[0].subject == "labsys: 3 out of limit"
+
+    report = workflow.draft(user=technician, report=Report(), sets=[weak[0].set])
+    workflow.approve(user=manager, report=workflow.submit(user=technician, report=report))
+    assert out_of_limit().total == 0
 
 
 def test_the_boards_queries_do_not_grow_with_the_lab(web, manager, project):
