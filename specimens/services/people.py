@@ -1,6 +1,7 @@
 """Changing people and the members of projects, on the record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 
@@ -23,6 +24,19 @@ def save(*, user: User, person: User, reason: str = "") -> User:
         for change in differences(RECORDED, stored, person)
     )
     return person
+
+
+@contextmanager
+def watching_password(*, user: User, person_id: int) -> Iterator[None]:
+    """Around Django's own password forms. Only the fact is recorded."""
+    stored = User.objects.filter(pk=person_id).values_list("password", flat=True)
+    with transaction.atomic():
+        before = stored.first()
+        yield
+        if stored.first() != before:
+            AccessChange.objects.create(
+                person_id=person_id, label="password", old="old", new="new", made_by=user
+            )
 
 
 @transaction.atomic
