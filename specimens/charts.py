@@ -86,7 +86,9 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
     return {
         "data": {"values": []},
         "mark": "point",
-        "encoding": {
+        # Without data, the position that it would inherit has no extent, and Vega warns of that.
+        "encoding": {"x": None, "y": None}
+        | {
             channel: {
                 "field": "key",
                 "type": "ordinal" if channel in ("size", "opacity") else "nominal",

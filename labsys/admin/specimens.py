@@ -5,11 +5,12 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
-from django.db.models import Avg, Count, F, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import Avg, Count, F, OrderBy, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
@@ -25,6 +26,7 @@ from labsys.specimen_filters import (
 )
 from predictions.models.forecasts import Forecast
 from specimens.access import visible_or_404
+from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards.reporting import reported
@@ -73,6 +75,10 @@ class SpecimenAdmin(RegisteredAdmin):
     search_fields = ["code", "set__code", "set__material__name", "set__mix__name", "creep_test__rig"]
     readonly_fields = ["project", "set"]
 
+    def get_ordering(self, request: Any) -> list[str]:
+        """What is still being tested comes before the lab's archive."""
+        return ["next_due", "code"]
+
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
         return EmptyLast
 
@@ -99,10 +105,11 @@ class SpecimenAdmin(RegisteredAdmin):
 
     @admin.display(ordering="set__material__name", description="material and load")
     def made_of(self, specimen: Specimen) -> str:
-        test = getattr(specimen, "creep_test", None)
-        load = test.load_level if test and test.load_level else ""
         return format_html(
-            '{} <small class="note">{} {}</small>', specimen.set.made_of, load, _origin(specimen.set)
+            '{} <small class="note">{} {}</small>',
+            specimen.set.made_of,
+            _load(specimen),
+            _origin(specimen.set),
         )
 
     @admin.display(ordering="creep_test__state")
@@ -174,7 +181,7 @@ class SpecimenAdmin(RegisteredAdmin):
 @admin.register(SpecimenSet)
 class SetAdmin(RegisteredAdmin):
     menu = Menu("Results", 20, "Sets")
-    list_display = ["link", "project", "made_of", "specimen_count", "origin"]
+    list_display = ["link", "project", "made_of", "load", "specimen_count", "origin"]
     list_filter = [("project", ScopedFilter)]
     list_select_related = ["project", "material", "mix"]
     search_fields = ["code", "material__name", "mix__name"]
@@ -182,7 +189,24 @@ class SetAdmin(RegisteredAdmin):
     ordering = ["code"]
 
     def get_queryset(self, request: Any) -> QuerySet[SpecimenSet]:
-        return super().get_queryset(request).annotate(specimen_count=Count("specimens"))
+        first = Specimen.objects.select_related("creep_test__load_level")[:1]
+        planned = Q(specimens__creep_test__state=CreepTest.State.PLANNED)
+        rows = super().get_queryset(request).prefetch_related(Prefetch("specimens", first, "first"))
+        return rows.annotate(specimen_count=Count("specimens"), unstarted=Count("specimens", filter=planned))
+
+    def get_list_display(self, request: Any) -> Any:
+        return [*self.list_display, *(["to_do"] if request.user.is_technician else [])]
+
+    def load(self, specimen_set: Any) -> str:
+        return "".join(map(_load, specimen_set.first)) or NOTHING
+
+    def to_do(self, specimen_set: Any) -> str:
+        count, url = specimen_set.unstarted, reverse("admin:start_tests", args=[specimen_set.pk])
+        return (
+            format_html('<a href="{}">Start {} test{}</a>', url, count, pluralize(count))
+            if count
+            else NOTHING
+        )
 
     @admin.display(description="specimens")
     def specimen_count(self, specimen_set: Any) -> int:
@@ -199,6 +223,11 @@ def _noted(text: str, note: str) -> str:
 
 def _key_figure(value: str, note: str) -> str:
     return _noted(format_html('<span class="key">{}</span>', value), note)
+
+
+def _load(specimen: Specimen) -> str:
+    test = getattr(specimen, "creep_test", None)
+    return str(test.load_level) if test and test.load_level else ""
 
 
 def _origin(specimen_set: SpecimenSet) -> str:

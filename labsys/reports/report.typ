@@ -55,9 +55,9 @@
   let is-opinion = part.opinion != ""
   heading(level: level, part.title + if is-opinion { h(8pt) + stamp(amber, "Opinion") })
   if is-opinion { block(sticky: true, notice(amber, "An opinion, not a test result", part.opinion)) }
+  if part.verdict != none { notice(navy, text(11.5pt, part.verdict.outcome), [Rule: ] + part.verdict.rule) }
   facts(part.facts)
   for data in part.tables { data-table(data) }
-  if part.verdict != none { notice(navy, text(11.5pt, part.verdict.outcome), [Rule: ] + part.verdict.rule) }
   for chart in part.charts {
     block(above: 12pt, breakable: false, {
       image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.caption)
@@ -120,7 +120,7 @@
   heading(numbering: none)[Summary of results]
   set text(9.5pt)
   ruled(
-    (1.1fr, 1fr, 1.3fr, 2fr), ("Set", "Test", "Result", "Rule"),
+    (1.1fr, 1fr, 1.3fr, 2.6fr), ("Set", "Test", "Result", "Rule"),
     report.verdicts.map(one => (one.set, one.test, strong(one.outcome), one.rule)).flatten(),
   )
 }

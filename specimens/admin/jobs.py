@@ -10,7 +10,7 @@ from specimens.work.kinds import KINDS
 
 @admin.register(Job)
 class JobAdmin(ListAdmin):
-    menu = Menu("Models", 90, "Background jobs")
+    menu = Menu("Set-up", 92, "Background jobs")
     when_empty = "Trainings, imports and failures of the last week appear here."
     list_display = ["what", "state", "created_at", "finished_at", "attempts", "error", "settle"]
     list_display_links = None

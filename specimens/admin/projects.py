@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -16,7 +17,9 @@ class ProjectAdmin(RecordAdmin):
     when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
     list_display = ["code", "name", "client", "learn_from"]
     search_fields = ["code", "name", "client"]
-    filter_horizontal = ["members"]
+
+    def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        return db_field.formfield(widget=forms.CheckboxSelectMultiple)
 
     def get_exclude(self, request: Any, obj: Any = None) -> Any:
         return [] if request.user.is_manager else ["members"]

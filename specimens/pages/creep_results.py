@@ -32,10 +32,10 @@ def creep_section(specimen_set: SpecimenSet) -> Section | None:
     return Section(
         title="Compressive creep",
         facts=[
+            ("Result", f"{statements.offer(result)} {statements.outlook(result)}".strip()),
             *statements.conditions(result),
             *statements.law(result),
             ("Validity", statements.validity_rule(result)),
-            ("Result", f"{statements.offer(result)} {statements.outlook(result)}".strip()),
         ],
         tables=[statements.horizons(result), statements.specimens(result), *statements.working(result)],
         charts=plots.of(result),
