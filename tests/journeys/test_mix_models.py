@@ -2,12 +2,38 @@
 
 from playwright.sync_api import expect
 
+from tests.processes import wait_until
+
+# The demo's own study runs at the lowest priority, and may take minutes on a busy machine. This one takes its
+# place, with one of the papers' models, which all have their own tests.
+SMALL_STUDY = """
+from django.db import transaction
+from predictions.jobs.properties import STUDY
+from predictions.science.mixes import comparison, explanations, forest_tuning
+from predictions.workers.property_training import study
+from specimens.work import kinds, leases, runner
+
+comparison.PAPER_MODELS = {"linear": comparison.PAPER_MODELS["linear"]}
+explanations.EXPLAINED_ROWS, forest_tuning.POPULATIONS = 3, (20,)
+strength = Property.objects.get(key="compressive_strength")
+with transaction.atomic():
+    kinds.cancel(STUDY.latest(strength.pk))
+    STUDY.request(strength.pk)
+    lease = leases.Lease.take(STUDY)
+with lease.kept_alive():
+    runner.give_way(STUDY)  # The first trainings, if the worker has not got to them yet.
+    study(lease)
+"""
+TRAININGS = "SELECT 1 FROM specimens_job WHERE kind = 'train_property' AND state = 'running'"
+
 
 def test_from_a_study_to_a_proposed_mix_design(demo_lab, browse):
+    demo_lab.python(SMALL_STUDY)
+    wait_until(lambda: not demo_lab.sql(TRAININGS))
     page = browse(demo_lab, "manager")
     page.get_by_role("link", name="Mix models").click()
     page.get_by_role("row", name="Compressive strength").get_by_role("link", name="study").click()
-    expect(page.locator("#summary")).to_contain_text("typically off by", timeout=120_000)
+    expect(page.locator("#summary")).to_contain_text("typically off by")
     expect(page.locator("#summary")).to_contain_text("From simulated data")
     expect(page.locator("figure svg.marks")).to_have_count(9, timeout=20_000)
 
@@ -20,5 +46,6 @@ def test_from_a_study_to_a_proposed_mix_design(demo_lab, browse):
 
     page.get_by_role("link", name="Try it in the what-if").click()
     page.get_by_role("button", name="Predict").click()
-    expect(page.locator("#answer").get_by_role("row", name="Compressive strength")).to_contain_text(" to ")
+    strength = page.locator("#answer").get_by_role("row", name="Compressive strength")
+    expect(strength).to_contain_text(" to ", timeout=30_000)
     expect(page.locator("#answer").get_by_role("row", name="Pull-off")).to_contain_text("other ingredients")
