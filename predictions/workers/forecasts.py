@@ -27,31 +27,28 @@ HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
 DAYS = np.union1d([float(f"{day:.2g}") for day in np.logspace(-3, 4.2, 73)], HORIZON_DAYS)
 
 FELL = "fell"
-FIELDS = [field.name for field in Forecast._meta.fields if not field.primary_key]
+FIELDS = [field.attname for field in Forecast._meta.fields if not field.primary_key]
+BY_MODEL = [name for name in FIELDS if name not in ("fit", "curve", "drawn")]
 
 
 def after_change(lease: Lease) -> None:
-    forecasts = [_from_readings(test) for test in tests_of(Specimen.objects.filter(pk__in=lease.subjects))]
+    tests = tests_of(Specimen.objects.filter(pk__in=lease.subjects)).order_by("specimen_id")
+    forecasts = [_from_readings(test) for test in tests]
     _predict(forecasts)
     with lease.finishing():
-        _store(forecasts)
+        Forecast.objects.bulk_create(
+            forecasts, update_conflicts=True, unique_fields=["specimen"], update_fields=FIELDS
+        )
 
 
 def after_training(lease: Lease) -> None:
-    stored = Forecast.objects.filter(pk__in=lease.subjects).order_by("pk")
-    forecasts = list(stored)
+    forecasts = list(Forecast.objects.filter(pk__in=lease.subjects).defer("drawn").order_by("pk"))
     _predict(forecasts)
     with lease.finishing():
-        # Another worker may have stored a forecast from newer readings meanwhile.
-        now = dict(stored.select_for_update().values_list("pk", "data_version"))
-        _store([forecast for forecast in forecasts if now.get(forecast.pk) == forecast.data_version])
-
-
-def _store(forecasts: list[Forecast]) -> None:
-    forecasts.sort(key=lambda forecast: forecast.pk)
-    Forecast.objects.bulk_create(
-        forecasts, update_conflicts=True, unique_fields=["specimen"], update_fields=FIELDS
-    )
+        for forecast in forecasts:
+            # Unless another worker has stored a forecast from newer readings meanwhile.
+            unchanged = Forecast.objects.filter(pk=forecast.pk, data_version=forecast.data_version)
+            unchanged.update(**{name: getattr(forecast, name) for name in BY_MODEL})
 
 
 def _from_readings(test: CreepTest) -> Forecast:

@@ -50,7 +50,7 @@ def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, reading
     entries = {form: form.entry() for form in rows if form.is_valid()}
     valid = list(entries)
     # What cannot be is refused before what is merely odd is questioned.
-    for problem in readings.check(user=user, entries=list(entries.values())).problems:
+    for problem in readings.check(user=user, entries=list(entries.values()), typed=True).problems:
         valid[problem.position].add_error(
             "observed_at" if problem.field == "observed_at" else "value_mm", problem.message
         )
@@ -67,7 +67,7 @@ def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, r
     # Locked first, so that the second of two taps sees what the first has stored.
     list(CreepTest.objects.filter(pk__in=[form.test.pk for form in rows]).select_for_update(no_key=True))
     good = review(user, rows)
-    readings.log(user=user, entries=list(good.values()))
+    readings.log(user=user, entries=list(good.values()), typed=True)
     return good
 
 

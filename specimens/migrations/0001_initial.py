@@ -2354,7 +2354,12 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("live", "Live"), ("superseded", "Corrected"), ("void", "Void")],
+                        choices=[
+                            ("live", "Live"),
+                            ("superseded", "Corrected"),
+                            ("void", "Void"),
+                            ("withdrawn", "Void with its import"),
+                        ],
                         default="live",
                         max_length=10,
                     ),

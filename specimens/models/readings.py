@@ -97,6 +97,7 @@ class Reading(models.Model):
         LIVE = "live"
         SUPERSEDED = "superseded", "Corrected"
         VOID = "void"
+        WITHDRAWN = "withdrawn", "Void with its import"
 
     # Few indexes, since this table takes millions of rows.
     test = models.ForeignKey(CreepTest, models.PROTECT, related_name="readings", db_index=False)

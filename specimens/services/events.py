@@ -46,7 +46,7 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
     records.save(user=user, record=event, reason=event.why)
     if last_gauge_mm is not None:
         entry = readings.Entry(test.specimen.code, event.happened_at, last_gauge_mm, True)
-        readings.log(user=user, entries=[entry])
+        readings.log(user=user, entries=[entry], typed=True)
     _follow(user, event, f"{event.get_kind_display()}: {event.why}")
     if event.sets_gauge:
         _require_within_thickness(test)

@@ -74,14 +74,14 @@ def void_run(*, user: User, run: ImportedRun, reason: str) -> list[str]:
 
 
 def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
-    """As `readings.void` does to one."""
+    """As `readings.void` does to one, except that the file can be imported again."""
     of_tests = CreepTest.objects.filter(pk__in=set(live.values_list("test", flat=True)))
     tests = list(of_tests.select_for_update(no_key=True).order_by("pk"))
     found, made = list(live.values_list("pk", "test")), (reason, bulk.stamp(timezone.now()), user.pk)
     bulk.insert(
         Amendment, ["reading_id", "reason", "made_at", "made_by_id"], ((pk, *made) for pk, _ in found)
     )
-    live.update(state=Reading.State.VOID)
+    live.update(state=Reading.State.WITHDRAWN)
     counts = Counter(test for _, test in found)
     for test in tests:
         test.summarise(added=-counts[test.pk])

@@ -71,7 +71,7 @@ class Outcome:
         return sum(map(len, self.new.values()))
 
 
-def check(*, user: User, entries: Sequence[Entry], lock: bool = False) -> Outcome:
+def check(*, user: User, entries: Sequence[Entry], typed: bool = False, lock: bool = False) -> Outcome:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     batches = defaultdict(list)
@@ -81,7 +81,7 @@ def check(*, user: User, entries: Sequence[Entry], lock: bool = False) -> Outcom
     for code, batch in batches.items():
         test = tests.get(code)
         if test and test.loaded_at:
-            _sort_out(test, batch, outcome)
+            _sort_out(test, batch, outcome, typed=typed)
         else:
             cause = "has not been started" if test else "is not in your projects"
             message = f"A creep test of “{code}” {cause}."
@@ -91,9 +91,12 @@ def check(*, user: User, entries: Sequence[Entry], lock: bool = False) -> Outcom
 
 
 @transaction.atomic
-def log(*, user: User, entries: Sequence[Entry]) -> Outcome:
-    """Store all of the entries or none. One that is already there is passed over, so a retry is safe."""
-    outcome = check(user=user, entries=entries, lock=True)
+def log(*, user: User, entries: Sequence[Entry], typed: bool = False) -> Outcome:
+    """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
+
+    A file or a logger that repeats a corrected or voided reading does not bring it back. Typing it does.
+    """
+    outcome = check(user=user, entries=entries, typed=typed, lock=True)
     if outcome.problems:
         raise Refused(outcome.problems)
     _store(user, outcome)
@@ -106,7 +109,7 @@ def correct(*, user: User, reading: Reading, entry: Entry, reason: str) -> Readi
         raise Refused([Problem(0, "value_mm", "This is the value that is stored already.")])
     amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
     outcome = Outcome()
-    _sort_out(reading.test, [(0, entry)], outcome, correcting=True)
+    _sort_out(reading.test, [(0, entry)], outcome, typed=True, correcting=True)
     if outcome.problems:
         raise Refused(outcome.problems)
     _store(user, outcome)
@@ -157,7 +160,12 @@ def _as_read(reading: Reading) -> tuple[datetime, float, bool]:
 
 
 def _sort_out(
-    test: CreepTest, batch: list[tuple[int, Entry]], outcome: Outcome, correcting: bool = False
+    test: CreepTest,
+    batch: list[tuple[int, Entry]],
+    outcome: Outcome,
+    *,
+    typed: bool,
+    correcting: bool = False,
 ) -> None:
     """Sort one test's entries into new, already there, and wrong."""
     segments, now = list(test.segments.all()), timezone.now()
@@ -168,12 +176,13 @@ def _sort_out(
         else:
             # In UTC, because a repeated local time equals its twin, and no time of another zone.
             timely.append((position, entry, entry.observed_at.astimezone(UTC)))
-    live, superseded = _stored_between(test, [when for _, _, when in timely])
+    live, amended = _stored_between(test, [when for _, _, when in timely])
     limit_mm = test.specimen.thickness_mm or LARGEST
     for position, entry, when in timely:
         segment = segment_at(segments, when)
         deformation_mm = segment.deformation_of(entry.value_mm) if entry.from_gauge else entry.value_mm
-        if not correcting and (live.get(when) == deformation_mm or (when, deformation_mm) in superseded):
+        is_repeat = live.get(when) == deformation_mm or (not typed and (when, deformation_mm) in amended)
+        if is_repeat and not correcting:
             outcome.already_there += 1
         elif not abs(deformation_mm) <= limit_mm:
             outcome.problems.append(Problem(position, "value_mm", _value_fault(test, deformation_mm)))
@@ -200,11 +209,11 @@ def _value_fault(test: CreepTest, deformation_mm: float) -> str:
 def _stored_between(
     test: CreepTest, times: list[datetime]
 ) -> tuple[dict[datetime, float], set[tuple[datetime, float]]]:
-    """The live deformations by time, and those since corrected, which a repeated file must not revive."""
+    """The live deformations by time, and those that someone has since corrected or voided."""
     live: dict[datetime, float] = {}
-    superseded: set[tuple[datetime, float]] = set()
+    amended: set[tuple[datetime, float]] = set()
     if not times:
-        return live, superseded
+        return live, amended
     near = Q(observed_at__in=times) if len(times) <= 100 else Q(observed_at__range=(min(times), max(times)))
     segments = {segment.pk: segment for segment in test.segments.all()}
     rows = test.readings.filter(near).values_list("observed_at", "value_mm", "from_gauge", "segment", "state")
@@ -212,9 +221,9 @@ def _stored_between(
         deformation_mm = segments[segment].deformation_of(value_mm) if from_gauge else value_mm
         if state == Reading.State.LIVE:
             live[when] = deformation_mm
-        elif state == Reading.State.SUPERSEDED:
-            superseded.add((when, deformation_mm))
-    return live, superseded
+        elif state != Reading.State.WITHDRAWN:
+            amended.add((when, deformation_mm))
+    return live, amended
 
 
 def _store(user: User, outcome: Outcome) -> None:

@@ -141,6 +141,15 @@ def test_a_repeated_batch_does_not_revive_a_corrected_value(manager, test):
     assert test.last_deformation_mm == 3.18
 
 
+def test_a_voided_reading_comes_back_only_when_it_is_typed(manager, enter, test):
+    voided = newest()
+    readings.void(user=manager, reading=voided, reason="Wrong rig")
+    assert log(test, {7: 3.19}).new_count == 0
+
+    enter("3.19", observed_at=local(voided.observed_at))
+    assert curve_of(test)[1].tolist() == [3.12, 3.19]
+
+
 @pytest.mark.django_db(transaction=True)
 def test_writers_at_once_lose_and_double_nothing(test):
     before = Specimen.objects.get().data_version
