@@ -108,7 +108,8 @@ def discard(*, user: User, report: Report) -> None:
     if stored.submitted_at:
         raise records.Conflict("A report that has once been submitted is kept.")
     records.delete(user=user, record=report, reason="Discarded")
-    StoredFile.objects.filter(pk__in=[stored.file_id]).delete()
+    if stored.file_id:
+        StoredFile.objects.filter(pk=stored.file_id).delete()
 
 
 def _require_state(report: Report, done: str, *states: State) -> None:
@@ -164,5 +165,6 @@ def _owe_file(report: Report) -> None:
     """Drop the PDF of the draft. A worker makes one for every report that has none."""
     outdated, report.file = report.file_id, None
     Report.objects.filter(pk=report.pk).update(file=None)
-    StoredFile.objects.filter(pk__in=[outdated]).delete()
+    if outdated:
+        StoredFile.objects.filter(pk=outdated).delete()
     nudge(Queue.QUICK)
