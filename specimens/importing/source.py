@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
+from itertools import chain, count
+from typing import TypeVar
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils.text import slugify
 
 from specimens.access import visible
 from specimens.importing.options import LEAVE_OUT
+from specimens.models.materials import Material
+from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.tables.column import Column
@@ -17,6 +21,10 @@ from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.table import Table
 from specimens.web.inputs import MomentField
 from specimens.web.questions import Answer
+
+CODE_LENGTH = 20
+
+Shared = TypeVar("Shared", Material, MixDesign)
 
 
 class Source:
@@ -54,6 +62,11 @@ class Source:
     def loaded_at(self) -> datetime | None:
         return MomentField(required=False).clean(self.given("loaded_at"))
 
+    def usable(self, model: type[Shared], project: Project | None, *order: str) -> QuerySet[Shared]:
+        """The project's own go before shared ones, which may have the same name."""
+        here = visible(self.user, model).filter(Q(project=project) | Q(project=None))
+        return here.order_by(F("project_id").asc(nulls_last=True), *order)
+
     def project_for_the_rest(self) -> str:
         codes = list(visible(self.user, Project).values_list("code", flat=True))
         if not (codes or self.given("project")):
@@ -62,9 +75,21 @@ class Source:
 
     def project(self, name: str) -> Project:
         """For a manager, a name that is not known gives a project that is yet to be saved."""
-        if found := visible(self.user, Project).filter(Q(code=name) | Q(name=name)).first():
-            return found
+        for same in ("code", "code__iexact", "name", "name__iexact"):
+            match list(visible(self.user, Project).filter(**{same: name})[:2]):
+                case [found]:
+                    return found
+                case [_, _]:
+                    message = f"Several projects are called {quoted(name)}. Give the code of one."
+                    raise ValidationError({"project": message})
         if not self.user.is_manager:
             raise ValidationError({"project": f"{quoted(name)} is not one of your projects."})
-        code = slugify(name, allow_unicode=True)[:20].upper()
-        return Project.objects.filter(code=code).first() or Project(code=code, name=name)
+        return Project(code=_free_code(name), name=name)
+
+
+def _free_code(name: str) -> str:
+    """Names that begin alike must not share a code: one client would see the other's work."""
+    stem, taken = slugify(name, allow_unicode=True).upper(), {*Project.objects.values_list("code", flat=True)}
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    codes = (stem[: CODE_LENGTH - len(ending)] + ending for ending in endings)
+    return next(code for code in codes if code not in taken)

@@ -5,9 +5,7 @@ from math import isclose
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q
 
-from specimens.access import visible
 from specimens.importing.importer import Differs, RowImporter, in_chunks
 from specimens.importing.source import Source
 from specimens.models.materials import Material
@@ -129,7 +127,7 @@ class MixImporter(RowImporter):
         return name, bare.numbers("%", assume="%") if choice.startswith("pct") else bare.numbers(), choice
 
     def _ingredient(self, name: str, project: Project | None) -> Material:
-        known = visible(self.user, Material).filter(Q(project=project) | Q(project=None), name__iexact=name)
+        known = self.source.usable(Material, project, "name").filter(name__iexact=name)
         return known.first() or self.save(Material(name=name, project=project, kind=Material.Kind.INGREDIENT))
 
 

@@ -77,10 +77,7 @@ class ResultImporter(RowImporter):
             self.chunks[-1] += rows
 
     def describe(self, row: Row) -> str:
-        inputs = ", ".join(
-            f"{label} {value}" for label, value in fields.worded(row.kind.fields, row.inputs).items()
-        )
-        return f"{row.code}, {row.kind.label}, {moment(row.tested_at)}: {inputs}"
+        return f"{row.code}, {row.kind.label}, {moment(row.tested_at)}: {_worded(row.kind, row.inputs)}"
 
     def load(self, row: Row) -> bool:
         entry = self._entry(row)
@@ -99,10 +96,7 @@ class ResultImporter(RowImporter):
         if not recorded.new_count:
             return False
         if unmatched := _unmatched(row, earlier):
-            values = ", ".join(
-                f"{label} {value}"
-                for label, value in fields.worded(row.kind.fields, unmatched[0].inputs).items()
-            )
+            values = _worded(row.kind, unmatched[0].inputs)
             raise Differs(f"{row.code} has another result of this time, which the file lacks: {values}.")
         self.made.ids[Result].append(recorded.results[-1].pk)
         self.made.specimen_ids.add(entry.specimen.pk)
@@ -145,6 +139,10 @@ class ResultImporter(RowImporter):
                     found[name] = _values(column, field, unit, assumed=name == "value")
         problems.raise_any()
         return found
+
+
+def _worded(kind: Kind, inputs: Values) -> str:
+    return ", ".join(f"{label} {value}" for label, value in fields.worded(kind.fields, inputs).items())
 
 
 def _values(column: Column, field: Any, unit: str | None, assumed: bool) -> list[Any]:

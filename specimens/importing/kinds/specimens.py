@@ -5,9 +5,9 @@ from datetime import datetime
 from math import isclose
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from django.core.exceptions import ValidationError
-from django.db.models import Q
 
 from specimens.access import visible
 from specimens.importing.importer import Differs, RowImporter, in_chunks
@@ -107,16 +107,14 @@ class SpecimenImporter(RowImporter):
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
             traits = [
-                (row.project, row.mix or row.product or row.family, row.cast_at, row.simulated)
+                (row.project, row.mix or row.product or row.family, row.cast_at, row.curing, row.simulated)
                 for row in rows
             ]
             odd = [
                 bool(row.set) and firsts.setdefault(row.set, own) != own
                 for row, own in zip(rows, traits, strict=True)
             ]
-            column.refuse(
-                pd.array(odd).to_numpy(), "Set {} has another project, product or casting time further up."
-            )
+            column.refuse(np.array(odd), "Set {} has another project, product, casting or curing further up.")
 
     def _load_level(self, row: Row, project: Project) -> LoadLevel | None:
         if not (row.load_n or row.stress_kpa):
@@ -125,35 +123,29 @@ class SpecimenImporter(RowImporter):
         return self.save(project.load_levels.filter(**stated).first() or LoadLevel(project=project, **stated))
 
     def _made_of(self, row: Row, project: Project) -> Material | MixDesign:
-        """The project's own goes before a shared one of the same name."""
-        here = Q(project=project) | Q(project=None)
         if row.mix:
-            mixes = visible(self.user, MixDesign).filter(here, name=row.mix)
-            if mix := max(mixes, key=lambda one: (bool(one.project_id), one.revision), default=None):
+            mixes = self.source.usable(MixDesign, project, "-revision")
+            if mix := mixes.filter(name=row.mix).first():
                 return mix
             raise ValidationError({"mix": f"There is no mix {quoted(row.mix)}. Import the mixes first."})
         if not (name := row.product or row.family):
             raise ValidationError({"product": "No product or mix is named. Add a product column."})
-        known = max(
-            visible(self.user, Material).filter(here, name=name),
-            key=lambda one: bool(one.project_id),
-            default=None,
-        )
+        known = self.source.usable(Material, project).filter(name=name).first()
         return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
 
     def _set(self, row: Row, project: Project, load: LoadLevel | None) -> SpecimenSet:
-        """Unless the file names sets, specimens of one product, casting and load are replicates."""
+        """Unless the file names sets, specimens of one product, casting, curing and load are replicates."""
         made_of = self._made_of(row, project)
-        parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load)
+        parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing)
         code = row.set or " ".join(str(part) for part in parts if part)[:100]
         same = {
             "code": code,
             "project": project,
             "mix" if row.mix else "material": made_of,
             "simulated": row.simulated,
-            **row.given("cast_at"),
+            **row.given("cast_at", "curing"),
         }
-        return self.save(SpecimenSet.objects.filter(**same).first() or SpecimenSet(curing=row.curing, **same))
+        return self.save(SpecimenSet.objects.filter(**same).first() or SpecimenSet(**same))
 
 
 def _require_same(row: Row, specimen: Specimen) -> None:

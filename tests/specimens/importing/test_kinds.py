@@ -62,6 +62,41 @@ def test_a_changed_value_of_a_specimen_is_a_conflict(technician, values, column)
     assert CreepTest.objects.values_list("x0_mm", "loaded_at").get() == (None, None)
 
 
+def test_projects_whose_names_begin_alike_stay_apart(manager):
+    names = ["Floor foams for the client A", "Floor foams for the client B"]
+    content = "specimen,product,project\n" + "".join(f"S{at},EPS,{name}\n" for at, name in enumerate(names))
+    imported(manager, "specimens", content + f"S2,EPS,{names[1].lower()}\n")
+
+    assert [one.project.name for one in Specimen.objects.all()] == [*names, names[1]]
+    assert counts(previewed(manager, "specimens", content)) == {"already_there": 2}
+
+
+def test_a_name_that_two_projects_have_is_refused(manager, project):
+    records.save(user=manager, record=Project(code="P2", name=project.name))
+    record = previewed(manager, "specimens", f"specimen,product,project\nA,EPS,{project.name}\nB,EPS,p2\n")
+    assert (places(record, "wrong"), counts(record)["new"]) == ([(2, "project")], 1)
+
+
+def test_specimens_that_were_cured_differently_are_no_replicates(manager, project):
+    content = "specimen,product,cast_at,curing\n" + "".join(
+        f"{code},C30,2024-03-21 10:00,{curing}\n"
+        for code, curing in zip("ABC", ["water", "air", "water"], strict=True)
+    )
+    imported(manager, "specimens", content, project="P1")
+
+    assert [one.set.curing for one in Specimen.objects.all()] == ["water", "air", "water"]
+    assert SpecimenSet.objects.count() == 2
+    assert counts(previewed(manager, "specimens", content, project="P1")) == {"already_there": 3}
+
+
+def test_a_projects_own_ingredient_goes_before_a_shared_one(manager, project):
+    _, own = (
+        records.save(user=manager, record=Material(name="Cement", project=of)) for of in (None, project)
+    )
+    imported(manager, "mixes", "mix,Cement (kg/m³)\nM,300\n", project="P1")
+    assert MixDesign.objects.get().components.get().material == own
+
+
 def test_a_technician_imports_only_into_their_projects(technician, other_project):
     file = SPECIMENS.format(12, 250, "")
     assert previewed(technician, "specimens", file).preview["question"]["choices"] == ["P1"]
