@@ -1,4 +1,4 @@
-"""What a kind of test declares. docs/breaking-tests.md shows how to add one."""
+"""What a kind of test declares. docs/extending.md shows how to add one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

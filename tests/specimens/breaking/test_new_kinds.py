@@ -13,7 +13,7 @@ from specimens.models.results import Measurement, Result
 from specimens.pages.results import results_in_report
 from tests.specimens.breaking.cases import amend, cast, save, submit, text_of
 
-MANUAL = Path(__file__).parents[3] / "docs" / "breaking-tests.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "extending.md"
 
 
 @pytest.fixture
