@@ -46,6 +46,7 @@ class CreepMethod(Record):
     """The limits of the standard, which a lab checks against its own copy and may edit."""
 
     access = Access(None, read=Role.CLIENT, write=Role.MANAGER)
+    derived = ("excursions_owed",)
 
     class Schedule(models.TextChoices):
         STANDARD = "standard", "The standard's"
@@ -71,6 +72,9 @@ class CreepMethod(Record):
     temperature_tolerance_c = Size("± (°C)", default=2)
     humidity_pct = Size("relative humidity (%)", default=50)
     humidity_tolerance_pct = Size("± (%)", default=5)
+    excursions_owed = models.BooleanField(
+        default=False, editable=False, help_text="A worker has yet to judge the climate by these limits."
+    )
 
     class Meta:
         ordering = ["pk"]
@@ -113,12 +117,14 @@ class CreepMethod(Record):
         return Q(creep_test__method=self, creep_test__state=CreepTest.State.RUNNING)
 
     def after_save(self) -> None:
-        for test in self.tests.filter(next_due_at__isnull=False).order_by("pk"):
-            test.after_save()
+        # Locked, so that what a reading stores just now is not overwritten.
+        for test in self.tests.filter(next_due_at__isnull=False).select_for_update(no_key=True):
+            test.summarise()
         before = self.history.all()[1:2]
-        if not before or before[0].instance.climate_limits != self.climate_limits:
-            for room in Room.objects.select_for_update(no_key=True):
-                room.trace_excursions(self)
+        has_new_limits = not before or before[0].instance.climate_limits != self.climate_limits
+        if has_new_limits and Room.objects.exclude(last_read_at=None).exists():
+            self.excursions_owed = True
+            CreepMethod.objects.filter(pk=self.pk).update(excursions_owed=True)
 
 
 class LoadLevel(Record):

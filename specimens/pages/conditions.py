@@ -13,7 +13,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.instruments import Instrument, Period
 from specimens.models.specimens import SpecimenSet
-from specimens.sections import Section, Table, section
+from specimens.sections import NotReady, Section, Table, section
 from specimens.services import climate, events
 from specimens.wording import moment
 
@@ -64,6 +64,8 @@ def _add_climate(part: Section, room: Room | None, tests: list[CreepTest]) -> No
 def _add_excursions(part: Section, tests: list[CreepTest]) -> None:
     touched = defaultdict(list)
     for test in tests:
+        if test.room and test.method.excursions_owed:
+            raise NotReady(f"The climate is being judged by the new limits of {test.method}. Try again soon.")
         for spell in climate.excursions_of(test):
             touched[spell].append(test)
     longest = sorted(touched, key=lambda spell: spell.days, reverse=True)

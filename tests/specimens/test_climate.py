@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.pages.conditions import conditions
+from specimens.sections import NotReady
 from specimens.services import climate, records
-from tests.making import make_test
+from tests.making import make_test, work
 
 URL = "/api/v1/climate/"
 NUMBERS = count()
@@ -106,7 +107,11 @@ def test_excursions_follow_the_limits_of_the_method(api, manager, test):
     method = CreepMethod.default()
     method.temperature_tolerance_c = 1
     records.save(user=manager, record=method)
+    with pytest.raises(NotReady):
+        conditions(test.specimen.set)
+    work()
 
+    assert "reaching 24.5 °C" in conditions(test.specimen.set).deviations[0]
     assert [spell.peak for spell in climate.excursions_of(test)] == [24.5]
 
 
