@@ -68,6 +68,7 @@ def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
             "due",
             code=F("specimen__code"),
             set=F("specimen__set"),
+            simulated=F("specimen__set__simulated"),
             project=F("specimen__project__code"),
             overdue=ExpressionWrapper(overdue, BooleanField()),
         )

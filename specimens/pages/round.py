@@ -85,7 +85,9 @@ def rig_order(rig: str, code: str) -> list[Any]:
 
 def _started(request: Request) -> QuerySet[CreepTest]:
     return (
-        visible(request.user, CreepTest).filter(loaded_at__isnull=False).select_related("specimen", "method")
+        visible(request.user, CreepTest)
+        .filter(loaded_at__isnull=False)
+        .select_related("specimen__set", "method")
     )
 
 
