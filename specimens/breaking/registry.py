@@ -49,5 +49,6 @@ def install(kind: Kind) -> None:
     for one in kind.yields:
         Property.objects.get_or_create(key=one.key, defaults=vars(one) | {"built_in": True})
     if not BreakingMethod.objects.filter(kind=kind.key).exists():
-        for name in kind.methods:
-            BreakingMethod.objects.create(kind=kind.key, name=name, limits=kind.limits_of(name))
+        BreakingMethod.objects.bulk_create(
+            BreakingMethod(kind=kind.key, name=name, limits=kind.limits_of(name)) for name in kind.methods
+        )

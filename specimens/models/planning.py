@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
 from django.db import models
@@ -11,9 +12,16 @@ from django.db.models import Q
 from specimens.access import Access
 from specimens.models.base import Record, Size
 from specimens.models.specimens import Specimen
-from specimens.standards.compression import age_window_hours
+from specimens.standards.compression import AGE_WINDOWS, Pairs, age_window_hours
 
 MAX_AGE_DAYS = 36_500
+TIMES = ["due_at", "opens_at", "closes_at"]
+
+
+def age_windows() -> dict[str, Pairs]:
+    """By test: those of its first method, which its entry page starts with."""
+    methods = apps.get_model("specimens.BreakingMethod").objects.order_by("-pk")
+    return {method.kind: method.limits.get("age_windows", AGE_WINDOWS) for method in methods}
 
 
 class PlannedTests(models.QuerySet["PlannedTest"]):
@@ -28,10 +36,18 @@ class PlannedTests(models.QuerySet["PlannedTest"]):
         """The age window is open now, or opens by `until`."""
         return self.waiting().filter(opens_at__lte=until or now, closes_at__gte=now)
 
+    def reschedule(self) -> None:
+        """After a change to the time of casting, or to a method's age windows."""
+        locked = self.select_for_update(of=["self"], no_key=True).order_by("specimen_id", "pk")
+        tests, windows = list(locked.prefetch_related("specimen__set")), age_windows()
+        for test in tests:
+            test.set_times(windows.get(test.kind, AGE_WINDOWS))
+        PlannedTest.objects.bulk_update(tests, TIMES, batch_size=200)
+
 
 class PlannedTest(Record):
     access = Access("specimen__project")
-    derived = ("due_at", "opens_at", "closes_at", "done")
+    derived = (*TIMES, "done")
 
     specimen = models.ForeignKey(Specimen, models.CASCADE, related_name="planned_tests")
     kind = models.SlugField("test", max_length=30, db_index=False)
@@ -72,12 +88,13 @@ class PlannedTest(Record):
         return Q(pk=self.specimen_id)
 
     def after_save(self) -> None:
+        self.set_times(age_windows().get(self.kind, AGE_WINDOWS))
+        PlannedTest.objects.filter(pk=self.pk).update(**{name: getattr(self, name) for name in TIMES})
+
+    def set_times(self, windows: Pairs) -> None:
         self.due_at = self.opens_at = self.closes_at = None
         if self.age_days and (cast_at := self.specimen.set.cast_at):
             # In UTC, so that a change of the clocks does not move an age by an hour.
             self.due_at = cast_at.astimezone(UTC) + timedelta(days=self.age_days)
-            window = timedelta(hours=age_window_hours(self.age_days))
+            window = timedelta(hours=min(age_window_hours(self.age_days, windows), 24 * self.age_days))
             self.opens_at, self.closes_at = self.due_at - window, self.due_at + window
-        PlannedTest.objects.filter(pk=self.pk).update(
-            due_at=self.due_at, opens_at=self.opens_at, closes_at=self.closes_at
-        )

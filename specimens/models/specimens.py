@@ -76,11 +76,6 @@ class SpecimenSet(Record):
         if self.pk and not self.cast_at and self.specimens.filter(planned_tests__age_days__gt=0).exists():
             raise ValidationError({"cast_at": "Tests are planned at ages that count from this time."})
 
-    def after_save(self) -> None:
-        for specimen in self.specimens.prefetch_related("planned_tests"):
-            for planned in specimen.planned_tests.all():
-                planned.after_save()
-
     def affected_specimens(self) -> Q:
         return Q(set=self)
 

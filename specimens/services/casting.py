@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from specimens.access import require_write
 from specimens.breaking.registry import all_kinds
@@ -94,8 +95,8 @@ def measure(
 def change_age(*, user: User, specimen_set: SpecimenSet, age_days: float | None, reason: str) -> None:
     """Move all of a set's tests, so that they stay replicates."""
     require_write(user, specimen_set)
-    tests = PlannedTest.objects.filter(specimen__set=specimen_set)
-    for planned in tests.select_for_update(of=["self"]).select_related("specimen__set"):
+    records.lock_specimens(Q(set=specimen_set))
+    for planned in PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen__set"):
         if planned.age_days == age_days:
             continue
         if planned.done:
@@ -110,6 +111,7 @@ def change_age(*, user: User, specimen_set: SpecimenSet, age_days: float | None,
 def cancel(*, user: User, planned: PlannedTest, reason: str = "") -> None:
     """Take a test off the due list. The specimen is kept."""
     require_write(user, planned)
+    records.lock_specimens(Q(set=planned.specimen.set_id))
     if records.current(planned).done:
         raise records.Conflict(f"{planned.specimen} has been tested already.")
     records.delete(user=user, record=planned, reason=reason)

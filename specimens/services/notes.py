@@ -28,7 +28,7 @@ def add(*, user: User, specimen: Specimen, text: str = "", photo: File | None = 
         raise ValidationError({"text": "Write a note, choose a photo, or both."})
     if photo and (fault := _photo_fault(photo)):
         raise ValidationError({"photo": fault})
-    Specimen.objects.select_for_update(no_key=True).get(pk=specimen.pk)
+    records.lock_specimens(Q(pk=specimen.pk))
     recent = specimen.notes.filter(entered_at__gt=timezone.now() - DOUBLE_TAP, withdrawn=False)
     same_photo = Q(photo__size=photo.size) if photo else Q(photo=None)
     if twin := recent.filter(same_photo, entered_by=user, text=note.text).first():

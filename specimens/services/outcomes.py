@@ -11,9 +11,10 @@ from django.dispatch import receiver
 from specimens.breaking.kind import Kind, Observed, Outcome
 from specimens.breaking.registry import all_kinds
 from specimens.models.planning import PlannedTest
-from specimens.models.properties import Property
+from specimens.models.properties import BreakingMethod, Property
 from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import records
 from specimens.standards.rounding import half_up
 
 DAY_S = 86_400
@@ -118,15 +119,26 @@ def recalculate(which: Q) -> None:
 
 
 @receiver(post_save, sender=Specimen)
-def follow_size(instance: Specimen, created: bool, **_: Any) -> None:
+def follow_specimen(instance: Specimen, created: bool, **_: Any) -> None:
     if not created:
-        recalculate(Q(specimen=instance))
+        _follow(Q(specimen=instance))
 
 
 @receiver(post_save, sender=SpecimenSet)
 def follow_casting(instance: SpecimenSet, created: bool, **_: Any) -> None:
     if not created:
-        recalculate(Q(specimen__set=instance))
+        records.lock_specimens(Q(set=instance))
+        _follow(Q(specimen__set=instance))
+
+
+def _follow(which: Q) -> None:
+    PlannedTest.objects.filter(which).reschedule()
+    recalculate(which)
+
+
+@receiver([post_save, post_delete], sender=BreakingMethod)
+def follow_age_windows(instance: BreakingMethod, **_: Any) -> None:
+    PlannedTest.objects.waiting().filter(kind=instance.kind).reschedule()
 
 
 @receiver([post_save, post_delete], sender=PlannedTest)

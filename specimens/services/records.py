@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, models, transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
@@ -89,12 +89,21 @@ def current(record: R) -> R:
 
 def mark_changed(specimens: Q) -> None:
     """Raise the data version of these specimens, which is how workers know that work is owed."""
-    # Locked in one order, so that two writers cannot deadlock.
-    chosen = Specimen.objects.filter(specimens).select_for_update(of=["self"], no_key=True).order_by("pk")
-    Specimen.objects.filter(pk__in=chosen.values("pk")).update(
+    Specimen.objects.filter(pk__in=_for_update(specimens).values("pk")).update(
         data_version=F("data_version") + 1, changed_at=timezone.now()
     )
     nudge(Queue.QUICK)
+
+
+def lock_specimens(specimens: Q) -> dict[int, Specimen]:
+    """As they are now. Whoever changes their plans or results locks them first, and so takes turns."""
+    # Not joined: PostgreSQL would give the set as it was before the wait.
+    return {specimen.pk: specimen for specimen in _for_update(specimens).prefetch_related("set")}
+
+
+def _for_update(specimens: Q) -> QuerySet[Specimen]:
+    """In one order, so that two writers cannot deadlock."""
+    return Specimen.objects.filter(specimens).select_for_update(of=["self"], no_key=True).order_by("pk")
 
 
 def _attribute(record: models.Model, user: User, reason: str) -> None:

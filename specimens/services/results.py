@@ -123,7 +123,7 @@ def correct(*, user: User, result: Result, changes: Values, reason: str, renew: 
 
 @transaction.atomic
 def void(*, user: User, result: Result, reason: str) -> None:
-    _lock([result.specimen_id])
+    records.lock_specimens(Q(pk=result.specimen_id))
     _retire(user, result, Result.State.VOID, reason)
     _update_plans([result.specimen_id])
 
@@ -131,7 +131,7 @@ def void(*, user: User, result: Result, reason: str) -> None:
 @transaction.atomic
 def answer(*, user: User, result: Result, given: Answer) -> None:
     """Settle the open question on a result's file, which is then read again."""
-    _lock([result.specimen_id])
+    records.lock_specimens(Q(pk=result.specimen_id))
     result.answers = [*result.answers, given]
     records.save(user=user, record=result, reason=f"Answered how to read the file: {given['choice']}")
     Result.objects.live().filter(pk=result.pk).update(unread=True, question=None)
@@ -154,12 +154,6 @@ def _retire(user: User, result: Result, state: Result.State, reason: str) -> Res
     return records.save(user=user, record=result, reason=reason)
 
 
-def _lock(specimen_ids: Sequence[int]) -> dict[int, Specimen]:
-    """The specimens as they are now. Whoever else records or resizes them waits."""
-    chosen = Specimen.objects.filter(pk__in=specimen_ids).select_related("set").order_by("pk")
-    return {specimen.pk: specimen for specimen in chosen.select_for_update(of=["self"], no_key=True)}
-
-
 def _update_plans(specimen_ids: Sequence[int]) -> None:
     results = Result.objects.live().filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"))
     PlannedTest.objects.filter(specimen__in=specimen_ids).update(done=Exists(results))
@@ -170,7 +164,7 @@ class _Batch:
 
     def __init__(self, user: User, specimen_ids: Sequence[int]) -> None:
         self.user = user
-        self.specimens = _lock(specimen_ids)
+        self.specimens = records.lock_specimens(Q(pk__in=specimen_ids))
         for specimen in self.specimens.values():
             require_write(user, specimen)
         self.calculator = Calculator(self.specimens)
