@@ -29,10 +29,13 @@ def due_sheet(tasks: QuerySet[Any]) -> Sheet:
             labels.get(one["what"], one["what"]),
             one["place"],
             one["project"],
+            one["simulated"],
         )
         for one in tasks.iterator(CHUNK_ROWS)
     )
-    return Sheet("due", ["Overdue", "Due", "Specimen", "What", "Rig", "Project"], rows, tasks.count())
+    return Sheet(
+        "due", ["Overdue", "Due", "Specimen", "What", "Rig", "Project", "Simulated"], rows, tasks.count()
+    )
 
 
 def audit_sheet(reader: User, trail: audit.Trail) -> Sheet:

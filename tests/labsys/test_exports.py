@@ -108,6 +108,7 @@ def test_the_due_list_exports(project, other_project, technician, web):
     assert "/admin/export/due.csv?only=overdue" in web(technician).get("/admin/due/?only=overdue").text
     [row] = table(web(technician), "due", only="overdue")
     assert (row["Overdue"], row["Specimen"], row["What"]) == ("yes", "LATE", "Creep reading")
+    assert row["Simulated"] == "no"
 
 
 def test_more_rows_than_a_worksheet_holds_are_not_cut_off(project, manager, web, monkeypatch):
