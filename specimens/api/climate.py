@@ -6,10 +6,9 @@ from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.readings import LoggedSerializer, LoggingViewSet, ReasonSerializer
+from specimens.api.readings import ReasonSerializer
 from specimens.models.climate import ClimateReading, Excursion, Room
 from specimens.services import climate
-from specimens.services.readings import Refused
 from specimens.web.api import (
     Number,
     OffsetDateTime,
@@ -18,6 +17,7 @@ from specimens.web.api import (
     ScopedViewSet,
     resource,
 )
+from specimens.web.batches import BatchViewSet, LoggedSerializer
 
 
 class RoomSerializer(RecordSerializer):
@@ -63,7 +63,7 @@ class RoomViewSet(RecordViewSet):
 
 
 @resource("climate")
-class ClimateViewSet(LoggingViewSet):
+class ClimateViewSet(BatchViewSet):
     queryset = ClimateReading.objects.prefetch_related("room", "entered_by").order_by(
         "room_id", "observed_at", "pk"
     )
@@ -74,12 +74,8 @@ class ClimateViewSet(LoggingViewSet):
     def create(self, request: Any) -> Response:
         """Log one reading of a room or a list of them, all or none. A retry stores nothing twice."""
         entries = [climate.Entry(**one) for one in self.batch(ClimateEntrySerializer)]
-        try:
-            return self.answer(LoggedSerializer(climate.log(user=request.user, entries=entries)))
-        except Refused as refused:
-            raise self.refusal(
-                {one.position: {one.field: [one.message]} for one in refused.problems}
-            ) from refused
+        logged = climate.log(user=request.user, entries=entries)
+        return self.answer_with(LoggedSerializer(logged).data, logged.new_count)
 
     @extend_schema(request=ReasonSerializer)
     @action(detail=True, methods=["post"])

@@ -9,9 +9,8 @@ from rest_framework.response import Response
 
 from specimens.models.readings import Reading
 from specimens.services import readings
-from specimens.web.api import Number, OffsetDateTime, ReadOnlyViewSet, resource
-
-MAX_BATCH = 10_000
+from specimens.web.api import Number, OffsetDateTime, resource
+from specimens.web.batches import BatchViewSet, LoggedSerializer
 
 
 class ReadingSerializer(serializers.ModelSerializer):
@@ -40,7 +39,7 @@ class ValueSerializer(serializers.Serializer):
         from_gauge = "gauge_mm" in attrs
         if from_gauge == ("deformation_mm" in attrs):
             raise serializers.ValidationError({"deformation_mm": "Give either deformation_mm or gauge_mm."})
-        value_mm = attrs.pop(_value_name(from_gauge))
+        value_mm = attrs.pop("gauge_mm" if from_gauge else "deformation_mm")
         return attrs | {"value_mm": value_mm, "from_gauge": from_gauge}
 
 
@@ -55,11 +54,6 @@ class ReasonSerializer(serializers.Serializer):
 
 class CorrectionSerializer(ValueSerializer, ReasonSerializer):
     observed_at = OffsetDateTime(required=False)
-
-
-class LoggedSerializer(serializers.Serializer):
-    stored = serializers.IntegerField(source="new_count")
-    already_there = serializers.IntegerField()
 
 
 class LoggedReadingsSerializer(LoggedSerializer):
@@ -84,33 +78,8 @@ class ReadingFilter(filters.FilterSet):
         return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.live())
 
 
-def _value_name(from_gauge: bool) -> str:
-    return "gauge_mm" if from_gauge else "deformation_mm"
-
-
-def _by_field(refused: readings.Refused, entries: list[readings.Entry]) -> dict[int, dict[str, list[str]]]:
-    """The faults of each position, under the names that the caller used."""
-    return {
-        position: {_value_name(entries[position].from_gauge) if name == "value_mm" else name: [message]}
-        for position, name, message, _ in refused.problems
-    }
-
-
-class LoggingViewSet(ReadOnlyViewSet):
-    def batch(self, serializer: type[serializers.Serializer]) -> list[dict[str, Any]]:
-        if isinstance(self.request.data, list):
-            return self.validated(serializer, many=True, max_length=MAX_BATCH)
-        return [self.validated(serializer)]
-
-    def refusal(self, faults: dict[int, dict[str, list[str]]]) -> serializers.ValidationError:
-        return serializers.ValidationError(faults if isinstance(self.request.data, list) else faults[0])
-
-    def answer(self, logged: LoggedSerializer) -> Response:
-        return Response(logged.data, status.HTTP_201_CREATED if logged.data["stored"] else status.HTTP_200_OK)
-
-
 @resource("readings")
-class ReadingViewSet(LoggingViewSet):
+class ReadingViewSet(BatchViewSet):
     queryset = (
         Reading.objects.select_related("segment", "amendment", "corrects")
         .prefetch_related("test__specimen", "entered_by")
@@ -119,8 +88,11 @@ class ReadingViewSet(LoggingViewSet):
     serializer_class = ReadingSerializer
     filterset_class = ReadingFilter
 
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset if self.detail else super().filter_queryset(queryset)
+    def name_of(self, position: int, field: str) -> str:
+        if field != "value_mm":
+            return field
+        sent: Any = self.request.data
+        return "gauge_mm" if "gauge_mm" in (sent[position] if self.is_batch else sent) else "deformation_mm"
 
     @extend_schema(
         request=EntrySerializer, responses={200: LoggedReadingsSerializer, 201: LoggedReadingsSerializer}
@@ -128,11 +100,8 @@ class ReadingViewSet(LoggingViewSet):
     def create(self, request: Any) -> Response:
         """Log one reading or a list of them, all or none. A retry stores nothing twice."""
         entries = [readings.Entry(**one) for one in self.batch(EntrySerializer)]
-        try:
-            outcome = readings.log(user=request.user, entries=entries)
-        except readings.Refused as refused:
-            raise self.refusal(_by_field(refused, entries)) from refused
-        return self.answer(LoggedReadingsSerializer(outcome))
+        outcome = readings.log(user=request.user, entries=entries)
+        return self.answer_with(LoggedReadingsSerializer(outcome).data, outcome.new_count)
 
     @extend_schema(request=CorrectionSerializer, responses={201: ReadingSerializer})
     @action(detail=True, methods=["post"])
@@ -140,10 +109,7 @@ class ReadingViewSet(LoggingViewSet):
         reading, asked = self.get_object(), self.validated(CorrectionSerializer)
         reason = asked.pop("reason")
         entry = readings.Entry(reading.test.specimen.code, **{"observed_at": reading.observed_at, **asked})
-        try:
-            replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
-        except readings.Refused as refused:
-            raise serializers.ValidationError(_by_field(refused, [entry])[0]) from refused
+        replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
         return Response(self.get_serializer(replacement).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=ReasonSerializer)

@@ -10,13 +10,15 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.access import visible
-from specimens.api.readings import MAX_BATCH, ReasonSerializer
+from specimens.api.readings import ReasonSerializer
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import results
+from specimens.services.refusals import Problem, Refused
 from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet
 from specimens.web.questions import QuestionForm
@@ -96,7 +98,7 @@ class ResultFilter(FilterSet):
 
 
 @resource("results")
-class ResultViewSet(ReadOnlyViewSet):
+class ResultViewSet(BatchViewSet):
     queryset = (
         Result.objects.select_related("specimen__set", "file", "entered_by")
         .prefetch_related("instrument__calibrations")
@@ -106,38 +108,24 @@ class ResultViewSet(ReadOnlyViewSet):
     serializer_class = ResultSerializer
     filterset_class = ResultFilter
 
-    def filter_queryset(self, queryset: Any) -> Any:
-        return queryset if self.detail else super().filter_queryset(queryset)
-
     @extend_schema(request=NewResultSerializer, responses={200: ResultSerializer, 201: ResultSerializer})
     def create(self, request: Any) -> Response:
         """Record one result or a list of them, all or none. A retry stores nothing twice."""
-        many = isinstance(request.data, list)
-        options = {"many": True, "max_length": MAX_BATCH} if many else {}
-        asked = self.validated(NewResultSerializer, **options)
-        try:
-            recorded = results.record(user=request.user, entries=self._entries(asked if many else [asked]))
-        except results.Refused as refused:
-            faults: dict[int, dict[str, list[str]]] = {}
-            for position, name, message in refused.faults:
-                faults.setdefault(position, {}).setdefault(name, []).append(message)
-            raise serializers.ValidationError(faults if many else faults[0]) from refused
+        recorded = results.record(user=request.user, entries=self._entries(self.batch(NewResultSerializer)))
         stored = self.get_queryset().in_bulk([result.pk for result in recorded.results])
         shown = self.get_serializer([stored[result.pk] for result in recorded.results], many=True).data
-        return Response(
-            shown if many else shown[0], status.HTTP_201_CREATED if recorded.new_count else status.HTTP_200_OK
-        )
+        return self.answer_with(shown if self.is_batch else shown[0], recorded.new_count)
 
     def _entries(self, asked: list[dict[str, Any]]) -> list[results.Entry]:
         codes = [one["specimen"] for one in asked]
         found = visible(self.request.user, Specimen).in_bulk(set(codes), field_name="code")
         unknown = [
-            results.Fault(position, "specimen", f"There is no specimen {code} in your projects.")
+            Problem(position, "specimen", f"There is no specimen {code} in your projects.")
             for position, code in enumerate(codes)
             if code not in found
         ]
         if unknown:
-            raise results.Refused(unknown)
+            raise Refused(unknown)
         return [results.Entry(**{"inputs": {}, **one, "specimen": found[one["specimen"]]}) for one in asked]
 
     @extend_schema(request=ResultCorrectionSerializer, responses={201: ResultSerializer})

@@ -14,9 +14,9 @@ from specimens.importing.source import Source
 from specimens.importing.turns import rehearsal
 from specimens.models.base import Record
 from specimens.services import records
+from specimens.services.refusals import faults_of
 from specimens.tables.errors import Problem
 from specimens.tables.units import header_key
-from specimens.web.forms import faults_of
 
 R = TypeVar("R", bound=Record)
 

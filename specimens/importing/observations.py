@@ -11,7 +11,7 @@ import pandas as pd
 from django.db.models import Max, Model
 
 from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
-from specimens.services import readings
+from specimens.services import refusals
 from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 5000
@@ -47,7 +47,7 @@ def report(
     findings: Findings,
     entries: Sequence[Any],
     new: Iterable[Any],
-    problems: Sequence[readings.Problem],
+    problems: Sequence[refusals.Problem],
     line: Callable[[int, str, str], Problem],
 ) -> None:
     """`line(position, field, message)` places an entry in the file, and words it if there is no message."""

@@ -150,6 +150,14 @@ class Migration(migrations.Migration):
                     specimens.models.base.Size(default=50, verbose_name="relative humidity (%)"),
                 ),
                 ("humidity_tolerance_pct", specimens.models.base.Size(default=5, verbose_name="± (%)")),
+                (
+                    "excursions_owed",
+                    models.BooleanField(
+                        default=False,
+                        editable=False,
+                        help_text="A worker has yet to judge the climate by these limits.",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["pk"],

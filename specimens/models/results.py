@@ -16,6 +16,8 @@ from specimens.models.properties import KEY_LENGTH, BreakingMethod, Property
 from specimens.models.specimens import Specimen
 from specimens.standards.reporting import reported
 
+NOTE_LENGTH = 500
+
 
 class Results(models.QuerySet["Result"]):
     def live(self) -> Self:
@@ -42,7 +44,7 @@ class Result(Record):
     number = models.PositiveIntegerField(default=1, help_text="Counts the results of a test on a specimen.")
     tested_at = Moment(db_index=True)
     inputs = models.JSONField(default=dict)
-    note = models.CharField(max_length=500, blank=True)
+    note = models.CharField(max_length=NOTE_LENGTH, blank=True)
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="results")
     answers = models.JSONField(default=list, blank=True, help_text="To questions on how to read the file.")
 

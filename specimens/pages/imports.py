@@ -19,8 +19,8 @@ from specimens.jobs.imports import job_of
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
 from specimens.services import imports, records
+from specimens.services.refusals import faults_of
 from specimens.web.downloads import download
-from specimens.web.forms import faults_of
 from specimens.web.pages import Context, Menu, Request, page, panel, show
 from specimens.web.questions import QuestionForm
 

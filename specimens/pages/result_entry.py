@@ -18,7 +18,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services import results
-from specimens.web.forms import faults_of
+from specimens.services.refusals import Refused, faults_of
 from specimens.web.pages import Request, page, show
 
 
@@ -92,8 +92,8 @@ def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> resu
     entries = [row.entry(form) for row in rows]
     try:
         return results.record(user=request.user, entries=entries)
-    except results.Refused as refused:
-        for position, name, message in refused.faults:
+    except Refused as refused:
+        for position, name, message, _ in refused.problems:
             place = form if name in form.fields else rows[position]
             if message not in place.errors.get(name, ()):
                 place.add_fault(name, message)

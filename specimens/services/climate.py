@@ -15,7 +15,7 @@ from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CLOCK_SLACK, CreepMethod, CreepTest
 from specimens.models.people import User
 from specimens.services import bulk, records
-from specimens.services.readings import Problem, Refused
+from specimens.services.refusals import Problem, Refused
 from specimens.wording import elapsed, moment
 
 COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]

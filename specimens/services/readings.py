@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
@@ -19,6 +18,7 @@ from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
 from specimens.services import bulk
 from specimens.services.records import Conflict, mark_changed
+from specimens.services.refusals import Problem, Refused
 from specimens.wording import millimetres, moment
 
 COLUMNS = [
@@ -40,22 +40,6 @@ class Entry(NamedTuple):
     observed_at: datetime
     value_mm: float
     from_gauge: bool = False
-
-
-class Problem(NamedTuple):
-    position: int
-    field: str
-    """The name of the `Entry` field at fault."""
-    message: str
-    is_conflict: bool = False
-
-
-class Refused(ValidationError):
-    """Nothing of the batch was stored."""
-
-    def __init__(self, problems: list[Problem]) -> None:
-        super().__init__([problem.message for problem in problems[:100]])
-        self.problems = problems
 
 
 @dataclass

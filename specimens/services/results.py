@@ -21,12 +21,12 @@ from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod
-from specimens.models.results import Measurement, Result
+from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
 from specimens.services.outcomes import Calculator
+from specimens.services.refusals import Problem, Refused, faults_of
 from specimens.tables.limits import MAX_BYTES
-from specimens.web.forms import faults_of
 from specimens.web.questions import Answer
 from specimens.wording import moment
 
@@ -46,18 +46,6 @@ class Entry:
     """The person stands by a value outside the plausible range."""
 
 
-class Fault(NamedTuple):
-    position: int
-    field: str
-    message: str
-
-
-class Refused(ValidationError):
-    def __init__(self, faults: list[Fault]) -> None:
-        super().__init__([fault.message for fault in faults])
-        self.faults = faults
-
-
 class Recorded(NamedTuple):
     results: list[Result]
     """One for each entry, whether it is new or was there already."""
@@ -68,7 +56,7 @@ class Recorded(NamedTuple):
 def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
     """Store all or none. Sending the same entries again stores nothing twice."""
     batch = _Batch(user, list({entry.specimen.pk for entry in entries}))
-    results, new, faults = [], [], []
+    results, new, problems = [], [], []
     for position, entry in enumerate(entries):
         try:
             result = batch.prepared(entry)
@@ -77,12 +65,12 @@ def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
                 continue
             batch.admit(result, entry.confirmed)
         except ValidationError as error:
-            faults += [Fault(position, *fault) for fault in faults_of(error)]
+            problems += [Problem(position, *fault) for fault in faults_of(error)]
         else:
             results.append(result)
             new.append((result, entry.file))
-    if faults:
-        raise Refused(faults)
+    if problems:
+        raise Refused(problems)
     batch.store(new)
     return Recorded(results, len(new))
 
@@ -184,6 +172,8 @@ class _Batch:
         inputs, has_file = fields.checked(kind.fields, entry.inputs), has_file or entry.file is not None
         _check_time(entry.tested_at, specimen)
         _check_source(kind, inputs, entry.file, has_file)
+        if len(entry.note) > NOTE_LENGTH:
+            raise ValidationError({"note": f"A note can have {NOTE_LENGTH} characters."})
         if method and method.kind != kind.key:
             raise ValidationError({"method": f"{method} is a method of another test."})
         if entry.instrument and kind.instrument not in (None, entry.instrument.kind):

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from specimens.access import visible
 from specimens.models.people import User
-from specimens.services.readings import Refused
+from specimens.services.refusals import faults_of
 
 
 def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
@@ -45,10 +45,3 @@ def errors_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) ->
         for name, message in faults_of(error):
             name = (renamed or {}).get(name, name)
             form.add_error(name if name in form.fields else None, message)
-
-
-def faults_of(error: ValidationError) -> list[tuple[str, str]]:
-    if isinstance(error, Refused):
-        return [(problem.field, problem.message) for problem in error.problems]
-    by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}
-    return [(name, message) for name, messages in by_field.items() for message in messages]

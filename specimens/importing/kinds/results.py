@@ -21,6 +21,7 @@ from specimens.models.properties import BreakingMethod
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.services import results
+from specimens.services.refusals import Refused, faults_of
 from specimens.tables.column import Column
 from specimens.tables.errors import Problems, TableError, quoted
 from specimens.tables.reading_columns import SPECIMEN_NAMES
@@ -87,8 +88,8 @@ class ResultImporter(RowImporter):
         try:
             # Two equal pulls are two results, so the service is shown both.
             recorded = results.record(user=self.user, entries=[entry] * len(equals))
-        except results.Refused as refused:
-            field, message = refused.faults[0][1:]
+        except Refused as refused:
+            field, message = faults_of(refused)[0]
             if field == "confirmed":
                 message += " To accept such values, say so under “How it was read” (--implausible accept)."
             is_conflict = earlier and not row.kind.repeat and field == "__all__"

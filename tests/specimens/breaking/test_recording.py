@@ -125,3 +125,8 @@ def test_only_staff_of_the_project_record(technician, customer, project, other_p
 
 def test_a_defined_property_never_takes_the_key_of_a_test(manager):
     assert save(Property(name="Compression", unit="%")).key == "compression_2"
+
+
+def test_a_note_that_the_database_cannot_hold_is_refused(technician, project):
+    with pytest.raises(ValidationError, match="500 characters"):
+        crush(technician, cast(project)[0], 11.4, note="x" * 501)

@@ -1,0 +1,29 @@
+"""How a service says what is wrong with a batch, entry by entry."""
+
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+
+
+class Problem(NamedTuple):
+    position: int
+    field: str
+    """The name of the entry's field at fault."""
+    message: str
+    is_conflict: bool = False
+
+
+class Refused(ValidationError):
+    """Nothing of the batch was stored."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        super().__init__([problem.message for problem in problems[:100]])
+        self.problems = problems
+
+
+def faults_of(error: ValidationError) -> list[tuple[str, str]]:
+    """Each message, after the name of its field."""
+    if isinstance(error, Refused):
+        return [(problem.field, problem.message) for problem in error.problems]
+    by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}
+    return [(name, message) for name, messages in by_field.items() for message in messages]
