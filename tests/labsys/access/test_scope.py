@@ -24,6 +24,7 @@ from tests.specimens.mixing import ingredient, make_mix
         "specimenset/?reports__isnull=False",
         "mixdesign/?sets__id__gt=1",
         "project/?members=1",
+        "result/?entered_by=1",
         "creepmethod/?tests__gt=0",
     ],
 )
