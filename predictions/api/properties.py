@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from predictions.jobs.properties import TrainingData, digest_of, versions_in_use
+from predictions.jobs.properties import TrainingData, digest_of, to_predict, versions_in_use
 from predictions.models.properties import Prediction, PropertyStudy
 from specimens.models.base import LARGEST, SMALLEST
 from specimens.models.planning import MAX_AGE_DAYS
@@ -87,7 +87,7 @@ class PropertyStudySerializer(serializers.ModelSerializer):
 class PredictionViewSet(ReadOnlyViewSet):
     """By the id of the specimen."""
 
-    queryset = Prediction.objects.select_related("specimen").order_by("pk")
+    queryset = Prediction.objects.filter(specimen__in=to_predict()).select_related("specimen").order_by("pk")
     serializer_class = PredictionSerializer
     filterset_fields = ["specimen__set", "specimen__code"]
 

@@ -12,7 +12,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Lab
 from specimens.models.properties import Property, Specification
 from specimens.models.specimens import Specimen
-from specimens.services import mixes, records, results, sets
+from specimens.services import casting, mixes, records, results, sets
 from tests.making import log, work
 from tests.predictions import mix_lab
 from tests.predictions.mix_lab import cast_mix, crush, current, specimens_of, strength, trained, true_mpa
@@ -43,6 +43,17 @@ def test_an_unbroken_specimen_shows_its_prediction_and_chance(project, manager, 
     answer = api(customer).get(f"/api/v1/predictions/{specimen.pk}/").json()
     assert not answer["stale"]
     assert answer["planned"][0]["chance"] == pytest.approx(0.5)
+
+
+def test_a_cancelled_test_has_no_prediction(project, manager, api):
+    trained(project, levels=(10, 20, 30))
+    specimen = specimens_of(cast_mix(project, 25))[0]
+    work()
+    address = f"/api/v1/predictions/{specimen.pk}/"
+    assert api(manager).get(address).json()["planned"]
+
+    casting.cancel(user=manager, planned=specimen.planned_tests.get())
+    assert api(manager).get(address).status_code == 404
 
 
 def test_new_results_retrain_after_a_quiet_and_creep_readings_never(project, manager):
