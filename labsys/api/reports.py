@@ -17,7 +17,7 @@ from specimens.web.filters import FilterSet, IdFilter
 
 
 class ReportSerializer(RecordSerializer):
-    reason = None  # type: ignore[assignment]
+    reason = None
     sets = VisibleKey(many=True, allow_empty=False, queryset=SpecimenSet.objects.all())
     author = serializers.CharField(read_only=True)
     approved_by = serializers.CharField(read_only=True, allow_null=True)

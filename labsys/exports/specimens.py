@@ -12,12 +12,6 @@ from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
-
-def _forecast_is_current(specimen: Specimen) -> bool | None:
-    forecast = getattr(specimen, "forecast", None)
-    return forecast and forecast.data_version == specimen.data_version
-
-
 SPECIMEN: Columns = {
     "Specimen": at("code"),
     "Project": at("project__code"),
@@ -48,7 +42,7 @@ SPECIMEN: Columns = {
     "ML lower (mm)": at("forecast__ml_lower_mm"),
     "ML upper (mm)": at("forecast__ml_upper_mm"),
     "ML is learned": at("forecast__learned"),
-    "Forecast is current": _forecast_is_current,
+    "Forecast is current": at("forecast__is_of_current_data"),
 }
 
 

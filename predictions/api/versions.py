@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -16,7 +17,7 @@ from specimens.web.api import ReadOnlyViewSet, resource
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
-    in_use = serializers.BooleanField(read_only=True)
+    in_use = serializers.SerializerMethodField()
 
     class Meta:
         model = ModelVersion
@@ -24,6 +25,13 @@ class ModelVersionSerializer(serializers.ModelSerializer):
             *("id", "topic", "number", "in_use", "pinned", "withdrawn", "fault", "trained_at", "rebuilt_at"),
             *("data_version", "settings", "libraries", "summary", "scores"),
         ]
+
+    @cached_property
+    def _current_ids(self) -> dict[str, int]:
+        return ModelVersion.current_ids(all_topics())
+
+    def get_in_use(self, version: ModelVersion) -> bool:
+        return version.pk == self._current_ids.get(version.topic)
 
 
 class ModelDecisionSerializer(serializers.ModelSerializer):

@@ -73,7 +73,7 @@ class TrainingData:
 def versions_in_use() -> dict[Property, int]:
     """The id of each property's current version, for those that have one."""
     properties = {topic_of(one).name: one for one in Property.objects.all()}
-    ids = dict(reversed(ModelVersion.objects.in_order_of_use(*properties).values_list("topic", "pk")))
+    ids = ModelVersion.current_ids(properties)
     return {one: ids[topic] for topic, one in properties.items() if topic in ids}
 
 

@@ -76,11 +76,13 @@ class Forecast(models.Model):
     def __str__(self) -> str:
         return f"Forecast for {self.specimen}"
 
+    @property
+    def is_of_current_data(self) -> bool:
+        return self.data_version == self.specimen.data_version
+
     @cached_property
     def stale(self) -> bool:
-        return self.data_version != self.specimen.data_version or self.model_id != ModelVersion.current_id(
-            CREEP
-        )
+        return not self.is_of_current_data or self.model_id != ModelVersion.current_id(CREEP)
 
     @cached_property
     def findley(self) -> Fit:

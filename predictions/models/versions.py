@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Self
 
 from django.db import models
@@ -47,10 +48,6 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"model {self.number}"
 
-    @property
-    def in_use(self) -> bool:
-        return self.pk == self.current_id(self.topic)
-
     @classmethod
     def current(cls, topic: str) -> "ModelVersion | None":
         return cls.objects.in_order_of_use(topic).first()
@@ -58,6 +55,11 @@ class ModelVersion(models.Model):
     @classmethod
     def current_id(cls, topic: str) -> int | None:
         return cls.objects.in_order_of_use(topic).values_list("pk", flat=True).first()
+
+    @classmethod
+    def current_ids(cls, topics: Iterable[str]) -> dict[str, int]:
+        """For those of the topics that have a version to use."""
+        return dict(reversed(cls.objects.in_order_of_use(*topics).values_list("topic", "pk")))
 
 
 class ModelContent(models.Model):

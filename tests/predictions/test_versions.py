@@ -120,7 +120,7 @@ def test_a_failed_training_keeps_the_last_model_and_says_so(web, manager, custom
         start(browser)
         runner.work(Queue.LONG)
 
-    assert ModelVersion.objects.get().in_use
+    assert ModelVersion.current(CREEP) == ModelVersion.objects.get()
     assert "Model 1 stays in use. UnreadableModelError" in browser.get(PAGE).text
     page = web(customer).get(test.get_absolute_url()).text
     assert "The last training failed" in page
