@@ -1,7 +1,5 @@
 """The result's facts, tables, deviations and verdict."""
 
-from datetime import datetime
-
 from django.utils import timezone
 from django.utils.formats import date_format
 
@@ -46,7 +44,7 @@ def outlook(result: CreepResult) -> str:
         return ""
     if ahead.possible_at is None:
         return f"{years(ahead.years)} would need {ahead.test_days} days, but the load has been taken off."
-    when = f"{_date(ahead.possible_at)} (day {ahead.test_days})"
+    when = f"{date_format(timezone.localdate(ahead.possible_at))} (day {ahead.test_days})"
     return f"{years(ahead.years)} becomes possible with a reading of each specimen on or after {when}."
 
 
@@ -149,7 +147,3 @@ def deviations(result: CreepResult) -> list[str]:
             since = elapsed(hours[fell][0] / 24)
             found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
     return found
-
-
-def _date(when: datetime) -> str:
-    return date_format(timezone.localtime(when), "DATE_FORMAT")

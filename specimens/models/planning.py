@@ -32,9 +32,9 @@ class PlannedTests(models.QuerySet["PlannedTest"]):
         """The age window has closed."""
         return self.waiting().filter(closes_at__lt=now)
 
-    def due(self, now: datetime, until: datetime | None = None) -> Self:
-        """The age window is open now, or opens by `until`."""
-        return self.waiting().filter(opens_at__lte=until or now, closes_at__gte=now)
+    def due(self, now: datetime) -> Self:
+        """The age window has opened, and may have closed."""
+        return self.waiting().filter(opens_at__lte=now)
 
     def reschedule(self) -> None:
         """After a change to the time of casting, or to a method's age windows."""

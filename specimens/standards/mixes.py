@@ -1,4 +1,4 @@
-"""From a recipe, with each amount on its stated basis, to mass fractions and a batch sheet."""
+"""From a recipe, with each amount on its stated basis, to mass fractions."""
 
 import math
 from collections import Counter
@@ -46,13 +46,6 @@ def mass_fractions(components: Sequence[Component]) -> dict[str, float]:
     if not weighed and abs(100 * total - 100) > SUM_TOLERANCE_PCT:
         raise MixError(f"The components add up to {100 * total:.4g} % of the whole, not 100 %.")
     return {one.name: float(mass / total) for one, mass in zip(components, masses, strict=True)}
-
-
-def batch_sheet(components: Sequence[Component], batch_mass: float) -> dict[str, float]:
-    """What to weigh out for a batch, in the unit of `batch_mass`."""
-    if not 0 < batch_mass < math.inf:
-        raise MixError("The mass of a batch must be above zero.")
-    return {name: batch_mass * fraction for name, fraction in mass_fractions(components).items()}
 
 
 def _check_components(components: Sequence[Component]) -> None:

@@ -53,13 +53,6 @@ def parse(text: str) -> tuple[float, ...]:
     return tuple(sorted(hours))
 
 
-def label(hours: float) -> str:
-    """A scheduled time as a lab says it, and as `parse` reads it: "6 min", "5 h", "7 d"."""
-    if hours < 1:
-        return f"{hours * 60:g} min"
-    return f"{hours / 24:g} d" if hours % 24 == 0 else f"{hours:g} h"
-
-
 def times(schedule: Sequence[float], until_hours: float) -> list[float]:
     """The scheduled times up to `until_hours`, continuing after the schedule's end."""
     return list(takewhile(lambda hour: hour <= until_hours, _endless(schedule)))

@@ -26,7 +26,8 @@ def test_the_papers_mixes_are_simulated_within_their_ranges_and_marked(administr
         assert low <= found["value__min"] < found["value__max"] <= high
     assert not Measurement.objects.filter(flagged=True).exists()
     assert not any(one.density_doubt for one in Specimen.objects.select_related("set__mix")[::10])
-    assert (PlannedTest.objects.due(timezone.now()).count(), PlannedTest.objects.waiting().count()) == (2, 10)
+    in_window = PlannedTest.objects.due(timezone.now()).filter(closes_at__gte=timezone.now())
+    assert (in_window.count(), PlannedTest.objects.waiting().count()) == (2, 10)
 
     assert not SpecimenSet.objects.filter(simulated=False).exists()
     specimen = Specimen.objects.first()

@@ -82,8 +82,7 @@ def test_due_and_overdue_follow_the_age_window(mix):
         now = made.cast_at + timedelta(days=28, hours=hours)
         return tests.due(now).count(), tests.overdue(now).count()
 
-    assert [state(hours) for hours in (-21, -20, 20, 21)] == [(0, 0), (1, 0), (1, 0), (0, 1)]
-    assert tests.due(made.cast_at, until=made.cast_at + timedelta(days=28)).exists()
+    assert [state(hours) for hours in (-21, -20, 20, 21)] == [(0, 0), (1, 0), (1, 0), (1, 1)]
 
 
 def test_what_is_cast_appears_on_the_due_list(web, technician, mix):

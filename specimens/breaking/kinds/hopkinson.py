@@ -65,7 +65,7 @@ def _windows(edges_us: list[float]) -> Windows | None:
         return None
     if None in edges_us:
         raise ShotError("Give the start and end of all three windows, or of none to have them found.")
-    return Windows(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))
+    return Windows.from_us(edges_us)
 
 
 def _outline(time_us: NDArray[np.float64], strain: NDArray[np.float64]) -> dict[str, list[float]]:

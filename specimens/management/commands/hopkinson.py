@@ -46,7 +46,8 @@ class Command(TableCommand):
             )
             with self.reading(options["trace"]) as table:
                 trace = trace_from(table)
-            shot = analyse(*trace, bar, _windows(options["windows_us"]))
+            edges_us = options["windows_us"]
+            shot = analyse(*trace, bar, Windows.from_us(edges_us) if edges_us else None)
         except ShotError as error:
             raise CommandError(str(error)) from None
         for flag in shot.flags:
@@ -62,9 +63,3 @@ def _distances(text: str) -> tuple[float, float]:
     except ValueError:
         raise ArgumentTypeError("give two distances, such as 1018,741") from None
     return incident_mm, transmitted_mm
-
-
-def _windows(edges_us: list[float] | None) -> Windows | None:
-    if edges_us is None:
-        return None
-    return Windows(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))

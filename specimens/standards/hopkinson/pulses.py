@@ -4,6 +4,7 @@ Only the incident pulse is searched for. The bar's geometry then says when the o
 however weak they are and however many later reflections the trace shows.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,11 @@ class Windows:
     incident: Window
     reflected: Window
     transmitted: Window
+
+    @classmethod
+    def from_us(cls, edges_us: Sequence[float]) -> "Windows":
+        """From the six edges as people give them."""
+        return cls(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))
 
 
 def find_windows(incident: Gauge, transmitted: Gauge, bar: Bar) -> Windows:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specimens.standards.mixes import Basis, Component, MixError, batch_sheet, mass_fractions
+from specimens.standards.mixes import Basis, Component, MixError, mass_fractions
 
 
 def whole(name, pct):
@@ -15,6 +15,10 @@ def rest(name, pct):
 
 def of(name, pct, *others):
     return Component(name, pct, Basis.PCT_OF, others)
+
+
+def batch_sheet(mix, mass):
+    return {name: mass * share for name, share in mass_fractions(mix).items()}
 
 
 def test_shares_of_the_whole_and_of_the_rest():

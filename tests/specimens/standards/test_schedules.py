@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specimens.standards.schedules import KOO, STANDARD, label, next_due_hours, parse, times
+from specimens.standards.schedules import KOO, STANDARD, next_due_hours, parse, times
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from specimens.standards.schedules import KOO, STANDARD, label, next_due_hours, 
     ],
 )
 def test_an_early_reading_counts_and_a_late_one_moves_nothing(last_hours, due):
-    assert label(next_due_hours(STANDARD, last_hours)) == due
+    assert (next_due_hours(STANDARD, last_hours),) == parse(due)
 
 
 def test_the_standard_schedule_reads_on_the_days_that_allow_a_declaration():
@@ -31,7 +31,7 @@ def test_schedules_continue_after_their_end():
 
 def test_a_schedule_is_read_as_people_type_it():
     assert parse("30s; 0.5 H\n1, 2, 7 days,2weeks,") == (1 / 120, 0.5, 24, 48, 168, 336)
-    assert parse(", ".join(map(label, STANDARD))) == pytest.approx(STANDARD)
+    assert parse(", ".join(f"{60 * hours:.0f} min" for hours in STANDARD)) == pytest.approx(STANDARD)
 
 
 @pytest.mark.parametrize(
