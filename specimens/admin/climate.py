@@ -1,7 +1,4 @@
-from typing import Any
-
 from django.contrib import admin
-from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from specimens.models.climate import Room
@@ -20,6 +17,3 @@ class RoomAdmin(RecordAdmin):
     @admin.display(ordering="name")
     def room(self, room: Room) -> str:
         return format_html('<a href="{}">{}</a>', room.get_absolute_url(), room)
-
-    def response_post_save_add(self, request: Any, obj: Any) -> Any:
-        return redirect(obj)

@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import admin
 from django.db import models
 from django.db.models import QuerySet
-from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.html import format_html
 
@@ -47,9 +46,6 @@ class InstrumentAdmin(RecordAdmin):
             return badge("bad", "Run out" if valid_until else "Not calibrated")
         return badge("warn", "Due soon") if valid_until < today + NOTICE else badge("good", "Valid")
 
-    def response_post_save_add(self, request: Any, obj: Any) -> Any:
-        return redirect(obj)
-
 
 @admin.register(Calibration)
 class CalibrationAdmin(RecordAdmin):
@@ -58,7 +54,7 @@ class CalibrationAdmin(RecordAdmin):
     list_display = ["calibrated_on", "instrument", "outcome", "valid_until"]
     list_select_related = ["instrument"]
     # The browser's own date box, since a typed 03/04 could mean either day.
-    formfield_overrides = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
+    formfield_overrides: Any = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
     when_empty = "Open an instrument to record its calibration."
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
@@ -66,6 +62,3 @@ class CalibrationAdmin(RecordAdmin):
 
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
         return False
-
-    def response_post_save_add(self, request: Any, obj: Any) -> Any:
-        return redirect(obj)

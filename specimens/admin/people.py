@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
@@ -14,14 +13,13 @@ from specimens.models.people import User
 from specimens.services import people
 from specimens.web.admin import Scoped
 from specimens.web.pages import Menu
+from specimens.web.reasons import ReasonField
 
 admin.site.unregister(Group)
 
 
 class PersonForm(UserChangeForm):
-    reason = forms.CharField(
-        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
-    )
+    reason = ReasonField("Reason for the change")
 
 
 @admin.register(User)

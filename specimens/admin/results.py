@@ -162,9 +162,6 @@ class SpecificationAdmin(RecordAdmin):
     list_display = ["set", "property", "age_days", *Specification.LIMITS]
     list_select_related = ["set", "property"]
 
-    def response_post_save_add(self, request: Any, obj: Any) -> Any:
-        return redirect(obj)
-
 
 @admin.register(BarSetup)
 class BarSetupAdmin(RecordAdmin):
@@ -172,6 +169,3 @@ class BarSetupAdmin(RecordAdmin):
 
     list_display = ["instrument", "diameter_mm", "modulus_gpa"]
     list_select_related = ["instrument"]
-
-    def response_post_save_add(self, request: Any, obj: Any) -> Any:
-        return redirect(obj)

@@ -20,6 +20,7 @@ from specimens.web.api import (
     VisibleKey,
     resource,
 )
+from specimens.web.reasons import ReasonSerializer
 
 
 class SizeSerializer(serializers.Serializer):
@@ -56,9 +57,8 @@ class MeasurementSerializer(SizeSerializer):
     reason = serializers.CharField(max_length=500, default="")
 
 
-class PlannedAgeSerializer(serializers.Serializer):
+class PlannedAgeSerializer(ReasonSerializer):
     age_days = Number(allow_null=True)
-    reason = serializers.CharField(max_length=500)
 
 
 class PlannedTestSerializer(serializers.ModelSerializer):

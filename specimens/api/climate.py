@@ -6,7 +6,6 @@ from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.readings import ReasonSerializer
 from specimens.models.climate import ClimateReading, Excursion, Room
 from specimens.services import climate
 from specimens.web.api import (
@@ -18,6 +17,7 @@ from specimens.web.api import (
     resource,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.reasons import ReasonSerializer
 
 
 class RoomSerializer(RecordSerializer):

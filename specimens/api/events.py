@@ -5,10 +5,10 @@ from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.readings import ReasonSerializer
 from specimens.models.events import CreepEvent
 from specimens.services import events
 from specimens.web.api import ReadOnlyViewSet, RecordSerializer, resource
+from specimens.web.reasons import ReasonSerializer
 
 
 class EventSerializer(RecordSerializer):

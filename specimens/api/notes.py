@@ -7,12 +7,12 @@ from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.readings import ReasonSerializer
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
 from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
 from specimens.web.downloads import download
+from specimens.web.reasons import ReasonSerializer
 
 
 class NoteSerializer(serializers.ModelSerializer):

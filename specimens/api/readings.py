@@ -11,6 +11,7 @@ from specimens.models.readings import Reading
 from specimens.services import readings
 from specimens.web.api import Number, OffsetDateTime, resource
 from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.reasons import ReasonSerializer
 
 
 class ReadingSerializer(serializers.ModelSerializer):
@@ -46,10 +47,6 @@ class ValueSerializer(serializers.Serializer):
 class EntrySerializer(ValueSerializer):
     specimen = serializers.CharField(max_length=100, help_text="Its code.")
     observed_at = OffsetDateTime()
-
-
-class ReasonSerializer(serializers.Serializer):
-    reason = serializers.CharField(max_length=500)
 
 
 class CorrectionSerializer(ValueSerializer, ReasonSerializer):

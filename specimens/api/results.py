@@ -10,10 +10,9 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.access import visible
-from specimens.api.readings import ReasonSerializer
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
-from specimens.models.results import Measurement, Result
+from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import results
 from specimens.services.refusals import Problem, Refused
@@ -22,6 +21,7 @@ from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet
 from specimens.web.questions import QuestionForm
+from specimens.web.reasons import ReasonSerializer
 
 
 class ResultSerializer(serializers.ModelSerializer):
@@ -62,7 +62,7 @@ class ObservationSerializer(serializers.Serializer):
     instrument = RememberedKey(queryset=Instrument.objects.all(), required=False)
     method = RememberedKey(queryset=BreakingMethod.objects.all(), required=False)
     file = serializers.FileField(required=False, help_text="In a multipart request.")
-    note = serializers.CharField(max_length=500, required=False, allow_blank=True)
+    note = serializers.CharField(max_length=NOTE_LENGTH, required=False, allow_blank=True)
     confirmed = serializers.BooleanField(required=False, help_text="Accept an implausible value.")
 
     def validate_inputs(self, inputs: Any) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from specimens.forms.numbers import NumbersField
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS, PlannedTest
@@ -15,7 +14,8 @@ from specimens.models.projects import Project
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services.casting import MAX_SPECIMENS, Plan
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import MomentField
+from specimens.web.inputs import MomentField, NumbersField
+from specimens.web.reasons import ReasonField
 
 
 class CastForm(ScopedForm, forms.Form):
@@ -114,13 +114,8 @@ class MeasureForm(forms.Form):
         return any(self.fields[name].initial for name in self.measured())
 
 
-class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        max_length=500,
-        required=False,
-        widget=forms.TextInput({"size": 60}),
-        help_text="Needed only to change a value that was measured before.",
-    )
+class RemeasuringForm(forms.Form):
+    reason = ReasonField(required=False, help_text="Needed only to change a value that was measured before.")
 
 
 class PlanChangeForm(forms.Form):
@@ -132,7 +127,7 @@ class PlanChangeForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         help_text="Such as a specimen that broke in its mould. It is kept, but leaves the due list.",
     )
-    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 60}))
+    reason = ReasonField()
 
     def __init__(self, data: Any, specimen_set: SpecimenSet) -> None:
         tests = PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen")

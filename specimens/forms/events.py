@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from specimens.forms.readings import QuestioningForm, ReasonForm
+from specimens.forms.readings import QuestioningForm
 from specimens.forms.registration import GAUGES, SetsForm
 from specimens.models.creep import LoadLevel
 from specimens.models.events import CreepEvent
@@ -11,6 +11,7 @@ from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import events, sets
 from specimens.web.inputs import GaugeField, MomentField, NumberField
+from specimens.web.reasons import ReasonField, ReasonForm
 from specimens.wording import millimetres
 
 Kind = CreepEvent.Kind
@@ -34,7 +35,7 @@ class EventForm(QuestioningForm):
         label="Gauge just before (mm)", required=False, help_text="If you read it: it is logged as a reading."
     )
     happened_at = MomentField(label="When", required=False, help_text="Empty means now.")
-    why = forms.CharField(label="Reason", max_length=500, widget=forms.TextInput({"size": 50}))
+    why = ReasonField()
 
     def __init__(self, *args: Any, kind: Kind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

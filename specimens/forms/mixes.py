@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 
 from specimens.access import visible
-from specimens.forms.numbers import NumbersField
 from specimens.models.base import LARGEST, positive
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
@@ -13,7 +12,8 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services.mixes import MAX_COMPONENTS, Levels
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import NumberField
+from specimens.web.inputs import NumberField, NumbersField
+from specimens.web.reasons import ReasonField
 
 FEWEST_ROWS, SPARE_ROWS = 6, 2
 
@@ -43,9 +43,7 @@ class MixForm(ScopedForm, forms.Form):
 
 
 class ChangeForm(MixForm):
-    reason = forms.CharField(
-        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
-    )
+    reason = ReasonField("Reason for the change")
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 

@@ -11,6 +11,7 @@ from specimens.models.readings import Reading
 from specimens.services import curves, readings
 from specimens.web.forms import send_back
 from specimens.web.inputs import GaugeField, MomentField
+from specimens.web.reasons import ReasonForm
 
 
 class QuestioningForm(forms.Form):
@@ -75,10 +76,6 @@ class RoundForm(forms.Form):
     observed_at = MomentField(
         label="All read at", required=False, help_text="Empty gives each value the time at which you type it."
     )
-
-
-class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=500, widget=forms.TextInput({"size": 50}))
 
 
 class CorrectionForm(ReasonForm):

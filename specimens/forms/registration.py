@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from specimens.forms.numbers import NumbersField
 from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.instruments import Instrument
@@ -15,7 +14,7 @@ from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import SIZE, Specimen
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import GaugeField, MomentField, NumberField
+from specimens.web.inputs import GaugeField, MomentField, NumberField, NumbersField
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
 GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)

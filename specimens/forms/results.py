@@ -12,11 +12,12 @@ from specimens.breaking.kind import Fields, Kind
 from specimens.charts import Spec
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
-from specimens.models.results import Result
+from specimens.models.results import NOTE_LENGTH, Result
 from specimens.models.specimens import Specimen
 from specimens.services.outcomes import observed_in
 from specimens.services.results import Entry
 from specimens.web.inputs import MomentField
+from specimens.web.reasons import ReasonField
 
 
 class KindForm(forms.Form):
@@ -53,7 +54,7 @@ class KindForm(forms.Form):
             self.fields["file"] = forms.FileField(
                 label=f"Or the {self.kind.file_label.lower()}", required=False
             )
-        self.fields["note"] = forms.CharField(label="Note", max_length=500, required=False)
+        self.fields["note"] = forms.CharField(label="Note", max_length=NOTE_LENGTH, required=False)
         self.fields["confirmed"] = forms.BooleanField(
             label="The value is right", required=False, widget=forms.HiddenInput
         )
@@ -97,16 +98,14 @@ class RowForm(KindForm):
         )
 
 
-class ReasonForm(KindForm):
+class AmendmentForm(KindForm):
     """Voids a result, or with further fields corrects it."""
 
     def __init__(self, *args: Any, result: Result, **kwargs: Any) -> None:
         super().__init__(*args, initial=self.initial_of(result), **kwargs)
         self.result = result
         self.add_changes()
-        self.fields["reason"] = forms.CharField(
-            max_length=500, widget=forms.TextInput({"size": 50}), label="Reason"
-        )
+        self.fields["reason"] = ReasonField()
 
     def initial_of(self, result: Result) -> dict[str, Any]:
         return {}
@@ -115,7 +114,7 @@ class ReasonForm(KindForm):
         pass
 
 
-class CorrectionForm(ReasonForm):
+class CorrectionForm(AmendmentForm):
     def initial_of(self, result: Result) -> dict[str, Any]:
         chosen = {"method": result.method_id, "instrument": result.instrument_id}
         return result.inputs | chosen | {"tested_at": result.tested_at, "note": result.note}
@@ -133,7 +132,7 @@ class CorrectionForm(ReasonForm):
             )
 
 
-class AdjustmentForm(ReasonForm):
+class AdjustmentForm(AmendmentForm):
     def initial_of(self, result: Result) -> dict[str, Any]:
         return (result.digest or {}).get("adjustments", {})
 

@@ -479,7 +479,12 @@ class Migration(migrations.Migration):
                         verbose_name="status",
                     ),
                 ),
-                ("loaded_at", specimens.models.base.Moment(blank=True, null=True)),
+                (
+                    "loaded_at",
+                    specimens.models.base.Moment(
+                        blank=True, null=True, validators=[specimens.models.base.past]
+                    ),
+                ),
                 (
                     "constant_until",
                     specimens.models.base.Moment(
@@ -1952,6 +1957,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Ages count from this moment.",
                         null=True,
+                        validators=[specimens.models.base.past],
                         verbose_name="cast or made at",
                     ),
                 ),
@@ -2900,7 +2906,12 @@ class Migration(migrations.Migration):
                         verbose_name="status",
                     ),
                 ),
-                ("loaded_at", specimens.models.base.Moment(blank=True, null=True)),
+                (
+                    "loaded_at",
+                    specimens.models.base.Moment(
+                        blank=True, null=True, validators=[specimens.models.base.past]
+                    ),
+                ),
                 (
                     "constant_until",
                     specimens.models.base.Moment(
@@ -3039,6 +3050,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Ages count from this moment.",
                         null=True,
+                        validators=[specimens.models.base.past],
                         verbose_name="cast or made at",
                     ),
                 ),

@@ -1,11 +1,13 @@
 """What all edited records share: history, a version against stale forms, and sound numbers."""
 
 import math
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from specimens.access import Access
@@ -14,6 +16,8 @@ from specimens.web.inputs import MomentField, NumberField
 LARGEST = 1e12
 SMALLEST = 1e-9
 MAX_DESCRIPTORS = 100
+# The clocks of a tablet or a logger and of the server never agree exactly.
+CLOCK_SLACK = timedelta(minutes=2)
 
 
 def sound(value: float) -> None:
@@ -24,6 +28,11 @@ def sound(value: float) -> None:
 def positive(value: float) -> None:
     if value < SMALLEST:
         raise ValidationError("Enter a number above zero.")
+
+
+def past(when: datetime) -> None:
+    if when > timezone.now() + CLOCK_SLACK:
+        raise ValidationError("This time is in the future.")
 
 
 def flat_descriptors(value: Any) -> None:

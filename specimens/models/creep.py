@@ -1,6 +1,6 @@
 """A specimen under load, and the method that its test follows."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import Access, Role
-from specimens.models.base import Moment, Quantity, Record, Size
+from specimens.models.base import Moment, Quantity, Record, Size, past
 from specimens.models.climate import Room
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen
@@ -20,8 +20,6 @@ from specimens.standards.findley import Rules
 if TYPE_CHECKING:
     from specimens.models.readings import GaugeSegment
 
-# The clocks of a tablet or a logger and of the server never agree exactly.
-CLOCK_SLACK = timedelta(minutes=2)
 # A reading is overdue once it is late by a tenth of its time under load, within these bounds.
 GRACE_SHARE, LEAST_GRACE_HOURS, MOST_GRACE_HOURS = 0.1, 5 / 60, 24
 
@@ -196,7 +194,7 @@ class CreepTest(Record):
         help_text="Whose climate it stands in.",
     )
     state = models.CharField("status", max_length=12, choices=State, default=State.PLANNED, editable=False)
-    loaded_at = Moment(null=True, blank=True)
+    loaded_at = Moment(null=True, blank=True, validators=[past])
     constant_until = Moment(null=True, editable=False, help_text="Later readings enter no fit or training.")
     unloaded_at = Moment(null=True, editable=False, help_text="Later readings are of its recovery.")
     ended_at = Moment(null=True, editable=False, help_text="Later readings are refused.")
@@ -276,8 +274,6 @@ class CreepTest(Record):
         return datetime.fromtimestamp(self.loaded_at.timestamp() + 3600 * hours, UTC)
 
     def clean(self) -> None:
-        if self.loaded_at and self.loaded_at > timezone.now() + CLOCK_SLACK:
-            raise ValidationError({"loaded_at": "This time is in the future."})
         if (
             self.pk
             and self.loaded_at

@@ -1,4 +1,3 @@
-from datetime import timedelta
 from functools import cached_property
 
 from django.core.exceptions import ValidationError
@@ -8,13 +7,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access
-from specimens.models.base import Descriptors, Moment, Record, Size
+from specimens.models.base import Descriptors, Moment, Record, Size, past
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.standards import densities, loads
 
-CLOCK_SLACK = timedelta(minutes=5)
 SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
 
 
@@ -27,7 +25,9 @@ class SpecimenSet(Record):
     project = models.ForeignKey(Project, models.PROTECT, related_name="sets")
     material = models.ForeignKey(Material, models.PROTECT, null=True, blank=True, related_name="sets")
     mix = models.ForeignKey(MixDesign, models.PROTECT, null=True, blank=True, related_name="sets")
-    cast_at = Moment("cast or made at", null=True, blank=True, help_text="Ages count from this moment.")
+    cast_at = Moment(
+        "cast or made at", null=True, blank=True, validators=[past], help_text="Ages count from this moment."
+    )
     curing = models.CharField(max_length=200, blank=True, help_text="Such as: in water at 20 °C.")
     source = models.CharField(
         max_length=500, blank=True, help_text="Whose data these are, if they were not measured here."
@@ -71,8 +71,6 @@ class SpecimenSet(Record):
             )
         if self.material and self.project_id and self.material.project_id not in (None, self.project_id):
             raise ValidationError({"material": "This material belongs to another project."})
-        if self.cast_at and self.cast_at > timezone.now() + CLOCK_SLACK:
-            raise ValidationError({"cast_at": "This time is in the future."})
         if self.pk and not self.cast_at and self.specimens.filter(planned_tests__age_days__gt=0).exists():
             raise ValidationError({"cast_at": "Tests are planned at ages that count from this time."})
 

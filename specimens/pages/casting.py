@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from specimens.access import Role, visible_or_404
 from specimens.breaking.registry import all_kinds
-from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, ReasonForm
+from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, RemeasuringForm
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.pages.mixes import mix_named_by
 from specimens.services import casting, records
@@ -48,7 +48,7 @@ def cast_specimens(request: Request, specimen_set: SpecimenSet) -> Context:
 def measure_set(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     specimens = list(specimen_set.specimens.all())
-    form = ReasonForm(request.POST or None)
+    form = RemeasuringForm(request.POST or None)
     rows = [MeasureForm(request.POST or None, specimen=one, sizes=_sizes_of(specimens)) for one in specimens]
     if all([form.is_valid(), *(row.is_valid() for row in rows)]):
         changed, reason = [row for row in rows if row.measured()], form.cleaned_data["reason"]

@@ -1,6 +1,7 @@
 """A room's page, and what a specimen's page says of its room."""
 
 from datetime import datetime, timedelta
+from functools import partial
 
 import numpy as np
 from django.contrib import messages
@@ -13,7 +14,6 @@ from django.views.decorators.http import require_POST
 from specimens import charts
 from specimens.access import Role, visible_or_404
 from specimens.forms.climate import ClimateForm
-from specimens.forms.readings import ReasonForm
 from specimens.models.climate import UNITS, ClimateReading, Room
 from specimens.models.creep import CreepMethod
 from specimens.models.readings import Epoch
@@ -22,6 +22,7 @@ from specimens.pages.readings import started_test
 from specimens.services import climate
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.reasons import ask_why
 from specimens.wording import moment
 
 LATEST = 12
@@ -99,14 +100,14 @@ def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
 
 @page("climate/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_climate(request: Request, pk: int) -> HttpResponse:
-    reading, form = visible_or_404(request.user, ClimateReading, pk), ReasonForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            climate.void(user=request.user, reading=reading, reason=form.cleaned_data["reason"])
-            messages.success(request, "The reading is void. Log the right values, with their time.")
-            return redirect(reading.room)
-    title = f"Void the climate reading of {moment(reading.observed_at)}"
-    return show(request, "specimens/form.html", title, form=form, verb="Void", back=reading.room)
+    reading = visible_or_404(request.user, ClimateReading, pk)
+    return ask_why(
+        request,
+        partial(climate.void, reading=reading),
+        title=f"Void the climate reading of {moment(reading.observed_at)}",
+        done="The reading is void. Log the right values, with their time.",
+        back=reading.room,
+    )
 
 
 @panel(Specimen, 40, "specimens/panels/climate.html")

@@ -1,5 +1,7 @@
 """Recording a test's events, and undoing mistaken ones."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.forms import model_to_dict
 from django.http import Http404, HttpResponse
@@ -7,7 +9,6 @@ from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import Role, visible, visible_or_404
 from specimens.forms.events import EventForm, FirstGaugeForm
-from specimens.forms.readings import ReasonForm
 from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen
@@ -15,6 +16,7 @@ from specimens.pages.readings import started_or_404, started_test
 from specimens.services import events
 from specimens.web.forms import errors_on, send_back
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.reasons import ask_why
 from specimens.wording import moment
 
 Kind = CreepEvent.Kind
@@ -79,20 +81,14 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
 
 @page("event/<int:pk>/undo/", role=Role.TECHNICIAN)
 def undo_event(request: Request, pk: int) -> HttpResponse:
-    event, form = visible_or_404(request.user, CreepEvent, pk), ReasonForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            events.undo(user=request.user, event=event, reason=form.cleaned_data["reason"])
-            messages.success(request, "The event is undone. It stays listed, and has no effect.")
-            return redirect(event)
+    event = visible_or_404(request.user, CreepEvent, pk)
     intro = f"{event.description}, on {moment(event.happened_at)}. Readings will count as if it had not been."
-    return show(
+    return ask_why(
         request,
-        "specimens/form.html",
-        "Undo an event",
-        form=form,
+        partial(events.undo, event=event),
+        title="Undo an event",
         intro=intro,
-        verb="Undo",
+        done="The event is undone. It stays listed, and has no effect.",
         back=event.test.specimen,
     )
 

@@ -1,18 +1,19 @@
 """Notes and photos, on the page of any specimen."""
 
+from functools import partial
+
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import Role, visible, visible_or_404
-from specimens.forms.readings import ReasonForm
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
 from specimens.web.downloads import PHOTO_TYPES, download
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 
 
@@ -52,19 +53,13 @@ def add_note(request: Request, pk: int) -> HttpResponse:
 
 @page("note/<int:pk>/withdraw/", role=Role.TECHNICIAN)
 def withdraw_note(request: Request, pk: int) -> HttpResponse:
-    note, form = visible_or_404(request.user, Note, pk), ReasonForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            notes.withdraw(user=request.user, note=note, reason=form.cleaned_data["reason"])
-            messages.success(request, "The note is withdrawn. It stays in the history.")
-            return redirect(note)
-    return show(
+    note = visible_or_404(request.user, Note, pk)
+    return ask_why(
         request,
-        "specimens/form.html",
-        "Withdraw a note",
-        form=form,
+        partial(notes.withdraw, note=note),
+        title="Withdraw a note",
         intro=note.text,
-        verb="Withdraw",
+        done="The note is withdrawn. It stays in the history.",
         back=note.specimen,
     )
 

@@ -1,5 +1,7 @@
 """Logging, listing, correcting and voiding a specimen's readings."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -7,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import Role, visible, visible_or_404
-from specimens.forms.readings import CorrectionForm, ReadingForm, ReasonForm, log_the_good
+from specimens.forms.readings import CorrectionForm, ReadingForm, log_the_good
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
@@ -15,6 +17,7 @@ from specimens.services import readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.reasons import ask_why
 from specimens.wording import millimetres
 
 LATEST = 12
@@ -103,10 +106,12 @@ def correct_reading(request: Request, pk: int) -> HttpResponse:
 @page("reading/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
-    form = ReasonForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            readings.void(user=request.user, reading=reading, reason=form.cleaned_data["reason"])
-            messages.success(request, "The reading is void. It stays listed, and enters no result.")
-            return redirect(reading.test)
-    return show(request, "specimens/amend.html", "Void a reading", form=form, reading=reading, verb="Void")
+    return ask_why(
+        request,
+        partial(readings.void, reading=reading),
+        title="Void a reading",
+        done="The reading is void. It stays listed, and enters no result.",
+        back=reading.test.specimen,
+        template="specimens/amend.html",
+        reading=reading,
+    )

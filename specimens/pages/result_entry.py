@@ -13,7 +13,7 @@ from specimens.access import Role, visible_or_404
 from specimens.breaking.kind import Kind
 from specimens.breaking.listing import listed
 from specimens.breaking.registry import all_kinds, kind_of
-from specimens.forms.results import AdjustmentForm, ConditionsForm, CorrectionForm, ReasonForm, RowForm
+from specimens.forms.results import AdjustmentForm, AmendmentForm, ConditionsForm, CorrectionForm, RowForm
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
@@ -116,10 +116,10 @@ def adjust_result(request: Request, pk: int) -> HttpResponse:
 
 @page("result/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_result(request: Request, pk: int) -> HttpResponse:
-    return _amend(request, visible_or_404(request.user, Result, pk), ReasonForm, _void, "Void")
+    return _amend(request, visible_or_404(request.user, Result, pk), AmendmentForm, _void, "Void")
 
 
-def _correct(request: Request, form: ReasonForm) -> Result:
+def _correct(request: Request, form: AmendmentForm) -> Result:
     reason, renew = form.cleaned_data["reason"], form.cleaned_data.get("renew", False)
     made = results.correct(
         user=request.user, result=form.result, changes=form.entered(), reason=reason, renew=renew
@@ -128,7 +128,7 @@ def _correct(request: Request, form: ReasonForm) -> Result:
     return made
 
 
-def _void(request: Request, form: ReasonForm) -> Result:
+def _void(request: Request, form: AmendmentForm) -> Result:
     results.void(user=request.user, result=form.result, reason=form.cleaned_data["reason"])
     messages.success(request, "The result is void. It stays listed, and enters no mean.")
     return form.result
@@ -137,8 +137,8 @@ def _void(request: Request, form: ReasonForm) -> Result:
 def _amend(
     request: Request,
     result: Result,
-    form_class: type[ReasonForm],
-    act: Callable[[Request, ReasonForm], Result],
+    form_class: type[AmendmentForm],
+    act: Callable[[Request, AmendmentForm], Result],
     verb: str,
     template: str = "specimens/form.html",
 ) -> HttpResponse:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from specimens.access import Role, require_role, visible
+from specimens.models.base import CLOCK_SLACK
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
-from specimens.models.creep import CLOCK_SLACK, CreepMethod, CreepTest
+from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
 from specimens.services import bulk, records
 from specimens.services.refusals import Problem, Refused
@@ -108,8 +108,7 @@ def void(*, user: User, reading: ClimateReading, reason: str) -> None:
 def void_all(*, user: User, readings: QuerySet[ClimateReading], reason: str) -> int:
     """Says how many of them were still live."""
     require_role(user, Role.TECHNICIAN)
-    if not reason.strip():
-        raise ValidationError({"reason": "Give a reason."})
+    records.require_reason(reason)
     rooms, times = list(Room.objects.select_for_update(no_key=True)), defaultdict(list)
     live = readings.filter(voided_at=None)
     for room_id, when in live.values_list("room", "observed_at"):

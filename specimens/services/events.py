@@ -56,8 +56,7 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
 @transaction.atomic
 def undo(*, user: User, event: CreepEvent, reason: str) -> None:
     require_write(user, event)
-    if not reason.strip():
-        raise ValidationError({"reason": "Give a reason."})
+    records.require_reason(reason)
     event.test = _locked(event.test_id)
     if event.undone:
         raise records.Conflict("This event has been undone already.")

@@ -39,6 +39,7 @@ def add(*, user: User, specimen: Specimen, text: str = "", photo: File | None = 
 
 
 def withdraw(*, user: User, note: Note, reason: str) -> None:
+    records.require_reason(reason)
     note.withdrawn = True
     records.save(user=user, record=note, reason=reason)
 

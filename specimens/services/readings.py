@@ -12,8 +12,8 @@ from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
 from specimens.access import Role, require_role, require_write, visible
-from specimens.models.base import LARGEST
-from specimens.models.creep import CLOCK_SLACK, CreepTest
+from specimens.models.base import CLOCK_SLACK, LARGEST
+from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
 from specimens.services import bulk

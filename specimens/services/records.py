@@ -59,6 +59,11 @@ def delete(*, user: User, record: Record, reason: str = "") -> None:
     record.delete()
 
 
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise ValidationError({"reason": "Give a reason."})
+
+
 def holders_of(record: models.Model) -> list[str]:
     """The kinds of record that forbid deleting this one, found without loading their rows."""
     holders = set()

@@ -16,7 +16,7 @@ from django.utils import timezone
 from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import Kind, Values
-from specimens.models.creep import CLOCK_SLACK
+from specimens.models.base import CLOCK_SLACK
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -127,8 +127,7 @@ def answer(*, user: User, result: Result, given: Answer) -> None:
 
 def _retire(user: User, result: Result, state: Result.State, reason: str) -> Result:
     require_write(user, result)
-    if not reason.strip():
-        raise ValidationError({"reason": "Give the reason."})
+    records.require_reason(reason)
     result = Result.objects.select_for_update(no_key=True).get(pk=result.pk)
     if not result.is_live:
         change = result.history.latest()

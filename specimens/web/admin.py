@@ -16,6 +16,7 @@ from specimens.models.base import Record
 from specimens.services import history, records
 from specimens.web.forms import scope_choices, send_back
 from specimens.web.pages import Menu, show
+from specimens.web.reasons import ReasonField
 
 LONGEST_SEARCH = 200
 
@@ -42,7 +43,7 @@ class Scoped(admin.ModelAdmin):
         return record
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Only the list's own filters. Django's would let anyone probe hidden fields and related rows."""
+        """Only the list's own filters. Django's would let anyone probe hidden fields."""
         for offered in self.list_filter:
             name = offered[0] if isinstance(offered, tuple) else offered
             if isinstance(name, str) and re.fullmatch(f"{name}(__id)?(__(exact|isnull|gte|lt))?", lookup):
@@ -105,9 +106,7 @@ class RecordForm(forms.ModelForm):
     user: Any
     refusal: ValidationError | None
     opened_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
-    reason = forms.CharField(
-        label="Reason for the change", max_length=500, widget=forms.TextInput({"size": 60})
-    )
+    reason = ReasonField("Reason for the change")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -167,7 +166,8 @@ class RecordAdmin(ListAdmin):
         holders = records.holders_of(objs[0])
         return [str(objs[0])], {}, set(), holders
 
+    def response_post_save_add(self, request: Any, obj: Any) -> Any:
+        return redirect(obj) if history.url_of(obj) else super().response_post_save_add(request, obj)
+
     def response_post_save_change(self, request: Any, obj: Any) -> Any:
-        if hasattr(obj, "get_absolute_url"):
-            return redirect(obj)
-        return super().response_post_save_change(request, obj)
+        return redirect(obj) if history.url_of(obj) else super().response_post_save_change(request, obj)

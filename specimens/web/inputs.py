@@ -44,6 +44,14 @@ class GaugeField(NumberField):
         return super().to_python(typed.replace(",", ".") if reads_either_way(typed.strip()) else value)
 
 
+class NumbersField(forms.CharField):
+    """Separated by spaces or semicolons. A comma may follow a number; within one it is the decimal mark."""
+
+    def clean(self, value: Any) -> list[float]:
+        words = super().clean(value).replace(";", " ").split()
+        return [NumberField().clean(word.rstrip(",")) for word in words if word != ","]
+
+
 def readings_of(local: datetime) -> list[datetime]:
     """The moments that a time on the lab's clock can mean: two as the clocks go back, none as they go on."""
     zone = timezone.get_current_timezone()

@@ -1,0 +1,50 @@
+"""Asking why: whatever is changed, voided or undone goes on the record with a reason."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db import models
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from rest_framework import serializers
+
+from specimens.web.forms import errors_on
+from specimens.web.pages import Request, show
+
+LONGEST_REASON = 500
+
+
+class ReasonField(forms.CharField):
+    def __init__(self, label: str = "Reason", **options: Any) -> None:
+        widget = forms.TextInput({"size": 50})
+        super().__init__(label=label, max_length=LONGEST_REASON, widget=widget, **options)
+
+
+class ReasonForm(forms.Form):
+    reason = ReasonField()
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=LONGEST_REASON)
+
+
+def ask_why(
+    request: Request,
+    service: Callable[..., None],
+    *,
+    title: str,
+    done: str,
+    back: models.Model,
+    template: str = "specimens/form.html",
+    **context: Any,
+) -> HttpResponse:
+    """A page that asks for a reason, and calls `service` with it. The title's first word is its button."""
+    form = ReasonForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            service(user=request.user, reason=form.cleaned_data["reason"])
+            messages.success(request, done)
+            return redirect(back)
+    return show(request, template, title, form=form, verb=title.split()[0], back=back, **context)
