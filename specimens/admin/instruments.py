@@ -54,7 +54,7 @@ class CalibrationAdmin(RecordAdmin):
     list_display = ["calibrated_on", "instrument", "outcome", "valid_until"]
     list_select_related = ["instrument"]
     # The browser's own date box, since a typed 03/04 could mean either day.
-    formfield_overrides: Any = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
+    formfield_overrides = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
     when_empty = "Open an instrument to record its calibration."
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:

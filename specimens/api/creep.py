@@ -9,13 +9,21 @@ from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment
 from specimens.services import sets
-from specimens.web.api import Number, OffsetDateTime, RecordSerializer, RecordViewSet, VisibleKey, resource
+from specimens.web.api import (
+    Number,
+    OffsetDateTime,
+    RecordSerializer,
+    RecordViewSet,
+    VisibleKey,
+    own_fields,
+    resource,
+)
 
 
 class MethodSerializer(RecordSerializer):
     class Meta:
         model = CreepMethod
-        fields = [field.name for field in CreepMethod._meta.fields if field.name not in ("id", "version")]
+        fields = own_fields(CreepMethod)
 
 
 class LoadLevelSerializer(RecordSerializer):
@@ -34,17 +42,16 @@ class CreepTestSerializer(RecordSerializer):
     class Meta:
         model = CreepTest
         fields = [
+            *("specimen", "load_level", "stress_kpa", "method", "rig", "room", "state", "loaded_at"),
             *(
-                "specimen",
-                "load_level",
-                "stress_kpa",
-                "method",
-                "rig",
-                "state",
-                "loaded_at",
                 "constant_until",
+                "unloaded_at",
+                "ended_at",
+                "x0_mm",
+                "x0_derived",
+                "limit_mm",
+                *CreepTest.derived,
             ),
-            *("room", "unloaded_at", "ended_at", "x0_mm", "x0_derived", "limit_mm", *CreepTest.derived),
         ]
         fixed = ["specimen"]
 

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from specimens.models.materials import Material
-from specimens.web.api import RecordSerializer, RecordViewSet, resource
+from specimens.web.api import RecordSerializer, RecordViewSet, own_fields, resource
 
 
 class WithoutCostForClients(serializers.Serializer):
@@ -17,7 +17,7 @@ class WithoutCostForClients(serializers.Serializer):
 class MaterialSerializer(WithoutCostForClients, RecordSerializer):
     class Meta:
         model = Material
-        fields = [field.name for field in Material._meta.fields if field.name not in ("id", "version")]
+        fields = own_fields(Material)
 
 
 @resource("materials")

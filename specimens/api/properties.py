@@ -9,7 +9,7 @@ from specimens.breaking.figures import figures_of
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, resource
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, own_fields, resource
 
 
 class PropertySerializer(RecordSerializer):
@@ -35,7 +35,7 @@ class SpecificationSerializer(RecordSerializer):
 class BarSetupSerializer(RecordSerializer):
     class Meta:
         model = BarSetup
-        fields = [field.name for field in BarSetup._meta.fields if field.name not in ("id", "version")]
+        fields = own_fields(BarSetup)
         fixed = ["instrument"]
 
 

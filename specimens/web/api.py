@@ -13,7 +13,7 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.response import Response
 
 from specimens.access import Role, access_to, require_role, visible
-from specimens.models.base import Moment, Quantity
+from specimens.models.base import Moment, Quantity, Record
 from specimens.services import history, records
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
 
@@ -62,6 +62,10 @@ class OffsetDateTime(serializers.DateTimeField):
                 "Give a time with its offset, such as 2027-03-22T10:00:00+01:00."
             )
         return when.astimezone(UTC)
+
+
+def own_fields(model: type[Record]) -> list[str]:
+    return [field.name for field in model._meta.fields if field.name not in ("id", "version")]
 
 
 class RecordSerializer(serializers.ModelSerializer):

@@ -5,11 +5,12 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db import models
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from rest_framework import serializers
 
+from specimens.models.climate import Room
+from specimens.models.specimens import Specimen
 from specimens.web.forms import errors_on
 from specimens.web.pages import Request, show
 
@@ -36,7 +37,7 @@ def ask_why(
     *,
     title: str,
     done: str,
-    back: models.Model,
+    back: Room | Specimen,
     template: str = "specimens/form.html",
     **context: Any,
 ) -> HttpResponse:
