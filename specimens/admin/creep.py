@@ -31,5 +31,11 @@ class CreepTestAdmin(RecordAdmin):
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
         return ["specimen"] if obj and obj.loaded_at else ["specimen", "loaded_at"]
 
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form = super().get_form(request, obj, change, **kwargs)
+        if obj and "load_level" in form.base_fields:  # Other projects' loads have the same names.
+            form.base_fields["load_level"].queryset = obj.specimen.project.load_levels.all()
+        return form
+
     def has_add_permission(self, request: Any, obj: Any = None) -> bool:
         return False

@@ -31,8 +31,7 @@ class KindForm(forms.Form):
     def add_conditions(self) -> None:
         """What the results on one form have in common."""
         self.fields["tested_at"] = MomentField(label="Tested at", initial=timezone.now)
-        if self.kind.methods:
-            methods = BreakingMethod.objects.filter(kind=self.kind.key)
+        if methods := BreakingMethod.objects.filter(kind=self.kind.key):
             self.fields["method"] = forms.ModelChoiceField(methods, label="Method", empty_label=None)
         instruments = Instrument.objects.filter(Q(in_service=True) | Q(pk=self.initial.get("instrument")))
         if self.kind.instrument:

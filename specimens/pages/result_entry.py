@@ -15,6 +15,7 @@ from specimens.breaking.listing import listed
 from specimens.breaking.registry import all_kinds, kind_of
 from specimens.forms.results import AdjustmentForm, AmendmentForm, ConditionsForm, CorrectionForm, RowForm
 from specimens.models.planning import PlannedTest
+from specimens.models.properties import BreakingMethod
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services import results
@@ -71,10 +72,11 @@ def _rows(request: Request, specimen_set: SpecimenSet, kind: Kind) -> list[tuple
     )
     offered = {one.pk for one in specimens if str(one.pk) == request.GET.get("specimen")}
     offered = (offered or {*planned} or {one.pk for one in specimens}) - spent
-    usual = kind.limits.get("planned_results")
+    methods = BreakingMethod.objects.filter(kind=kind.key)
+    usual = max((method.limits.get("planned_results", 0) for method in methods), default=0)
     rows: list[tuple[str, RowForm]] = []
     for specimen in specimens:
-        for place in range(1, 2 + (usual.initial if usual else 0)):  # One to spare, for a void.
+        for place in range(1, usual + 2):  # One to spare, for a void.
             bound: Any = (request.POST, request.FILES) if request.POST else ()
             row = RowForm(*bound, kind=kind, specimen=specimen, prefix=f"{specimen.pk}-{place}")
             if specimen.pk in offered or (row.is_bound and row.has_changed()):

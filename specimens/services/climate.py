@@ -126,7 +126,7 @@ def tests_without_room(user: User) -> QuerySet[CreepTest]:
 
 @transaction.atomic
 def place(*, user: User, room: Room, tests: QuerySet[CreepTest]) -> None:
-    for test in tests:
+    for test in tests.select_for_update(of=["self"], no_key=True):
         test.room = room
         records.save(user=user, record=test, reason=f"Stands in {room}")
 

@@ -136,7 +136,7 @@ def _retire(user: User, result: Result, state: Result.State, reason: str) -> Res
             f"result on {moment(change.history_date)}, after you had opened it."
         )
     Measurement.objects.filter(result=result).delete()
-    Result.objects.filter(pk=result.pk).update(unread=False)
+    Result.objects.filter(pk=result.pk).update(unread=False, question=None)
     result.state, result.retired_for = state, reason
     return records.save(user=user, record=result, reason=reason)
 

@@ -10,6 +10,7 @@ from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
 from specimens.pages.results import results_in_report
 from specimens.sections import NotReady
+from specimens.services import results
 from tests.making import work
 from tests.specimens.breaking.cases import amend, cast, crush, record, save, submit, text_of, upload
 
@@ -134,3 +135,13 @@ def test_a_manager_edits_a_methods_limits(web, manager, technician):
         reverse("admin:specimens_breakingmethod_add"), {"kind": "pull_off", "name": "Own"}, follow=True
     )
     assert "Pulls on a test field" in added.text
+
+
+def test_a_void_result_asks_nothing_more_about_its_file(technician, project):
+    result = record(technician, cast(project)[0], file=upload("Weg (mm);Kraft\n0;0\n1;6000\n2;3000\n"))
+    work()
+    assert Result.objects.get().question
+
+    results.void(user=technician, result=result, reason="Wrong file")
+
+    assert Result.objects.get().question is None

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from specimens.models.properties import Property, Specification
+from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Result
 from specimens.pages.results import results_in_report
 from tests.specimens.breaking.cases import amend, cast, record, save, submit, text_of
@@ -57,3 +57,19 @@ def test_failure_modes_must_share_the_whole_area(web, technician, field):
     page = submit(web(technician), field.set, "pull_off", {(field, 1): {"force_kn": 5, "coating_pct": 80}})
     assert "add up to 80 %" in text_of(page)
     assert not Result.objects.exists()
+
+
+def test_the_form_has_a_row_for_each_pull_that_a_method_asks_for_and_one_to_spare(web, technician, field):
+    method = BreakingMethod.objects.get(name="EN 1542")
+    method.limits["planned_results"] = 9
+    save(method)
+
+    assert len(submit(web(technician), field.set, "pull_off", {}).context["rows"]) == 10
+
+
+def test_a_lab_that_has_deleted_the_methods_can_still_enter_a_pull(web, technician, field):
+    BreakingMethod.objects.all().delete()
+
+    submit(web(technician), field.set, "pull_off", {(field, 1): {"force_kn": 5}})
+
+    assert Result.objects.get().method is None
