@@ -8,7 +8,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from specimens.access import visible_or_404
 from specimens.models.people import User
 from specimens.services import people
 from specimens.web.admin import Scoped
@@ -47,7 +46,7 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
 
     def user_change_password(self, request: Any, id: str, form_url: str = "") -> HttpResponse:
-        person = visible_or_404(request.user, User, id if id.isdecimal() else None)
+        person = self.get_object(request, id)
         with people.watching_password(user=request.user, person_id=person.pk):
             return super().user_change_password(request, id, form_url)
 
