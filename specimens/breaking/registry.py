@@ -49,6 +49,5 @@ def install(kind: Kind) -> None:
     for one in kind.yields:
         Property.objects.get_or_create(key=one.key, defaults=vars(one) | {"built_in": True})
     if not BreakingMethod.objects.filter(kind=kind.key).exists():
-        BreakingMethod.objects.bulk_create(
-            BreakingMethod(kind=kind.key, name=name, limits=kind.limits_of(name)) for name in kind.methods
-        )
+        for name in kind.methods:  # One by one, since a bulk insert would leave them without a history.
+            BreakingMethod.objects.create(kind=kind.key, name=name, limits=kind.limits_of(name))
