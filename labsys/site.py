@@ -11,6 +11,7 @@ from django.urls import path, reverse
 from django.utils.module_loading import autodiscover_modules, import_string
 
 from specimens.models.projects import Lab
+from specimens.services import people
 from specimens.web.pages import MENU_GROUPS, PAGES
 
 # Django's ways to any record, which no page needs. The first asks for no permission.
@@ -42,6 +43,10 @@ class LabSite(admin.AdminSite):
             # A page's own polling must not draw the sign-in form into it, over what someone is typing.
             return HttpResponse(status=HTTPStatus.UNAUTHORIZED)
         return super().login(request, extra_context)
+
+    def password_change(self, request: Any, extra_context: Any = None) -> Any:
+        with people.watching_password(user=request.user, person_id=request.user.pk):
+            return super().password_change(request, extra_context)
 
     def index(self, request: Any, extra_context: Any = None) -> Any:
         return import_string("labsys.pages.home.home")(request)
