@@ -32,7 +32,7 @@ def started_or_404(request: Request, specimen_id: int) -> CreepTest:
     return get_object_or_404(visible(request.user, CreepTest), specimen=specimen_id, loaded_at__isnull=False)
 
 
-@panel(Specimen, 20, "specimens/panels/log_reading.html")
+@panel(Specimen, 8, "specimens/panels/log_reading.html")
 def new_reading(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
     if test and not test.ended_at and request.user.is_technician:
