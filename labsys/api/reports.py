@@ -53,8 +53,9 @@ class ReportStepSerializer(serializers.Serializer):
 
 
 class ReportApprovalSerializer(ReportStepSerializer):
-    despite_changes = serializers.BooleanField(
-        default=False, help_text="Approve it as it stands, although the data have changed since."
+    despite_changes = serializers.CharField(
+        default="",
+        help_text="The review's `changes_digest`, to approve it as it stands despite those changes.",
     )
 
 
@@ -68,6 +69,7 @@ class ReportContentSerializer(serializers.Serializer):
     changed = serializers.ListField(
         child=serializers.CharField(), help_text="What would read differently now."
     )
+    changes_digest = serializers.CharField()
 
 
 class ReportFilter(FilterSet):
@@ -121,8 +123,14 @@ class ReportViewSet(RecordViewSet):
         require_role(request.user, Role.TECHNICIAN)
         report = self.get_object()
         report.refresh_from_db(fields=["version", "content"])  # In one query, so that they belong together.
+        changes = content.changes_since(report)
         return Response(
-            {"version": report.version, "content": report.content, "changed": content.changes_since(report)}
+            {
+                "version": report.version,
+                "content": report.content,
+                "changed": changes.parts,
+                "changes_digest": changes.digest,
+            }
         )
 
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})

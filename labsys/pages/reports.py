@@ -18,7 +18,7 @@ from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionFor
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
-from specimens.web.forms import errors_on, send_back
+from specimens.web.forms import refusal_on, send_back
 from specimens.web.pages import Context, Request, page, panel, show
 
 
@@ -33,7 +33,7 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = DraftForm(request.POST or None, Report(project=specimen_set.project), [specimen_set])
     if form.is_valid():
-        with errors_on(form):
+        with refusal_on(form):
             sets = list(form.cleaned_data["sets"])
             return redirect(workflow.draft(user=request.user, report=form.instance, sets=sets))
     return show(
@@ -47,7 +47,7 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
         latest, report.version = report.version, form.cleaned_data["opened_version"]
-        with errors_on(form):
+        with refusal_on(form):
             return redirect(
                 workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"]))
             )
@@ -67,7 +67,7 @@ def report_page(request: Request, pk: int) -> HttpResponse:
     user = request.user
     report = visible_or_404(user, Report, pk)
     watched = user.is_technician and report.state != Report.State.SUPERSEDED
-    changed = content.changes_since(report) if watched else []
+    changed = content.changes_since(report) if watched else None
     _name_charts(report.content)
     return show(
         request,
@@ -158,7 +158,7 @@ def _press(
     report, form = visible_or_404(request.user, Report, pk), kind(request.POST)
     if form.is_valid():
         report.version = form.cleaned_data.pop("version")
-        with errors_on(form):
+        with refusal_on(form):
             remaining = step(user=request.user, report=report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
@@ -171,7 +171,7 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
     form = ReasonForm(request.POST or None, initial={"version": report.version})
     if form.is_valid():
         report.version = form.cleaned_data["version"]
-        with errors_on(form):
+        with refusal_on(form):
             return redirect(step(user=request.user, report=report, reason=form.cleaned_data["reason"]))
     return show(
         request,

@@ -1,5 +1,6 @@
 """What a report says, as plain worded data. The page and the PDF both show this, and nothing else."""
 
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -81,7 +82,21 @@ def worded(report: Report, findings: Findings) -> Content:
     return json.loads(json.dumps(content, allow_nan=False))  # As it will come back from the database.
 
 
-def changes_since(report: Report) -> list[str]:
+@dataclass
+class Changes:
+    parts: list[str]
+    digest: str
+    """Of how those parts would read now, so that an approval covers no change that came later."""
+
+    @classmethod
+    def of(cls, parts: dict[str, Any]) -> "Changes":
+        return cls(list(parts), hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest())
+
+    def __bool__(self) -> bool:
+        return bool(self.parts)
+
+
+def changes_since(report: Report) -> Changes:
     """The parts that would read differently if the report were drawn up now.
 
     Opinions are left out: each names its model, and a newer model is no change of data.
@@ -89,9 +104,11 @@ def changes_since(report: Report) -> list[str]:
     try:
         now = worded(report, Findings.of(list(report.sets.all()), with_opinion=False))
     except ValidationError as error:
-        return error.messages
+        return Changes.of(dict.fromkeys(error.messages))
     before, after = _parts(report.content), _parts(now)
-    return [name for name in before | after if before.get(name) != after.get(name)]
+    return Changes.of(
+        {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
+    )
 
 
 def _parts(content: Content) -> dict[str, Any]:

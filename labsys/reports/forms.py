@@ -13,7 +13,7 @@ class VersionForm(forms.Form):
 
 
 class ApprovalForm(VersionForm):
-    despite_changes = forms.BooleanField(required=False)
+    despite_changes = forms.CharField(required=False)
 
 
 class ReasonForm(VersionForm):

@@ -5,9 +5,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
+from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
 
 from labsys.models.reports import Report
+from labsys.reports import REFUSED
 from specimens.services import files
 from specimens.wording import moment
 from specimens.work.leases import Lease
@@ -47,6 +49,10 @@ def _signatures(report: Report) -> dict[str, object]:
 def _typeset(document: str) -> bytes:
     """In a process of its own, which leaves this one free for forecasts and takes its memory with it."""
     done = subprocess.run(TYPESETTER, input=document.encode(), capture_output=True, timeout=LONGEST_SECONDS)
+    if done.returncode == REFUSED:
+        raise ValidationError(
+            f"{done.stderr.decode()}. If a character is missing, install a font that has it."
+        )
     if done.returncode:
         raise RuntimeError(f"Typesetting failed: {done.stderr.decode(errors='replace')[-500:]}")
     return done.stdout

@@ -8,6 +8,8 @@ from typing import Any
 import typst
 import vl_convert
 
+from labsys.reports import REFUSED
+
 TEMPLATE = Path(__file__).with_name("report.typ")
 CHART_WIDTH = 660
 CHART_FONT = "Libertinus Serif"
@@ -20,7 +22,8 @@ def pdf_of(document: dict[str, Any]) -> bytes:
             section["charts"] = [
                 {"caption": one["description"], "svg": _svg(one)} for one in section["charts"]
             ]
-    return typst.compile(TEMPLATE, sys_inputs={"report": json.dumps(document)}, ignore_system_fonts=True)
+    # The archival format refuses a character that no font has, where a plain PDF would print a box.
+    return typst.compile(TEMPLATE, sys_inputs={"report": json.dumps(document)}, pdf_standards=["a-2b"])
 
 
 def _svg(spec: dict[str, Any]) -> str:
@@ -29,4 +32,8 @@ def _svg(spec: dict[str, Any]) -> str:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(pdf_of(json.load(sys.stdin)))
+    try:
+        sys.stdout.buffer.write(pdf_of(json.load(sys.stdin)))
+    except typst.TypstError as error:
+        sys.stderr.buffer.write(error.message.encode())
+        sys.exit(REFUSED)

@@ -1,4 +1,7 @@
-"""A report's way from draft to approval. Each step names the version that the person had before them."""
+"""A report's way from draft to approval. Each step names the version that the person had before them.
+
+The records are read before a step's transaction begins, since on SQLite that holds up every other writer.
+"""
 
 from collections.abc import Sequence
 
@@ -21,21 +24,24 @@ MAX_SETS = 100
 State = Report.State
 
 
-@transaction.atomic
 def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
     """Number a new report, and draw it up."""
     if not sets:
         raise ValidationError({"sets": "Choose at least one set."})
-    report.project, report.author, report.number = sets[0].project, user, _next_number()
-    return _draw_up(user, report, sets, "Drafted")
+    report.project = sets[0].project
+    findings = _findings(user, report, sets)
+    with transaction.atomic():
+        report.number = _next_number()
+        return _draw_up(user, report, findings, "Drafted")
 
 
-@transaction.atomic
 def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
     """Draw it up afresh from the records. It is then a draft, even if it had been submitted."""
-    _require_state(report, "changed", State.DRAFT, State.SUBMITTED, State.REJECTED)
-    report.state = State.DRAFT
-    return _draw_up(user, report, sets, "Drawn up afresh")
+    findings = _findings(user, report, sets)
+    with transaction.atomic():
+        _require_state(report, "changed", State.DRAFT, State.SUBMITTED, State.REJECTED)
+        report.state = State.DRAFT
+        return _draw_up(user, report, findings, "Drawn up afresh")
 
 
 @transaction.atomic
@@ -56,21 +62,27 @@ def reject(*, user: User, report: Report, reason: str) -> Report:
     return records.save(user=user, record=report, reason=f"Rejected: {reason}")
 
 
-@transaction.atomic
-def approve(*, user: User, report: Report, despite_changes: bool = False) -> Report:
-    """Approve the content as it was drawn up. Nothing is read afresh into it."""
+def approve(*, user: User, report: Report, despite_changes: str = "") -> Report:
+    """Approve the content as it was drawn up. `despite_changes` is the digest of those that were shown."""
     require_role(user, Role.MANAGER)
-    _require_state(report, "approved", State.SUBMITTED)
-    if objection := objection_to(user, report):
-        raise PermissionDenied(objection)
-    changes = "; ".join(content.changes_since(report))
-    if changes and not despite_changes:
-        raise records.Conflict(
-            f"The data have changed since this report was drawn up ({changes}). "
-            "Have it drawn up afresh, or confirm that you approve it as it stands."
-        )
+    changes = content.changes_since(report)
+    parts = "; ".join(changes.parts)
+    with transaction.atomic():
+        _require_state(report, "approved", State.SUBMITTED)
+        if objection := objection_to(user, report):
+            raise PermissionDenied(objection)
+        if changes and despite_changes != changes.digest:
+            since = "again since you opened it" if despite_changes else "since it was drawn up"
+            raise records.Conflict(
+                f"This report's data have changed {since} ({parts}). "
+                "Have it drawn up afresh, or confirm that you approve it as it stands."
+            )
+        reason = f"Approved as drawn up, knowing of later changes: {parts}" if changes else "Approved"
+        return _issue(user, report, reason)
+
+
+def _issue(user: User, report: Report, reason: str) -> Report:
     report.state, report.approved_by, report.approved_at = State.APPROVED, user, timezone.now()
-    reason = f"Approved as drawn up, knowing of later changes: {changes}" if changes else "Approved"
     records.save(user=user, record=report, reason=reason)
     _owe_file(report)
     if earlier := report.replaces:
@@ -83,22 +95,24 @@ def objection_to(user: User, report: Report) -> str:
     """Why this person may not approve it, if so."""
     if not user.is_manager:
         return "A manager approves reports."
-    if user.pk in (report.author_id, report.submitted_by_id) and not Lab.get().one_person:
-        return "You drafted or submitted this report, so another manager must approve it."
+    own_steps = report.history.filter(history_user=user, state__in=[State.DRAFT, State.SUBMITTED])
+    if own_steps.exists() and not Lab.get().one_person:
+        return "You drafted, edited or submitted this report, so another manager must approve it."
     return ""
 
 
-@transaction.atomic
 def revise(*, user: User, report: Report, reason: str) -> Report:
     """Draft the next revision. This one stays in force until that is approved."""
-    _require_state(report, "revised", State.APPROVED)
-    if Report.objects.filter(replaces=report).exists():
-        raise records.Conflict(f"Revision {report.revision + 1} has been drafted already.")
     kept = {
         name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")
     }
-    revision = Report(**kept, revision=report.revision + 1, replaces=report, correction=reason, author=user)
-    return _draw_up(user, revision, list(report.sets.all()), "Drafted")
+    revision = Report(**kept, revision=report.revision + 1, replaces=report, correction=reason)
+    findings = _findings(user, revision, list(report.sets.all()))
+    with transaction.atomic():
+        _require_state(report, "revised", State.APPROVED)
+        if Report.objects.filter(replaces=report).exists():
+            raise records.Conflict(f"Revision {revision.revision} has been drafted already.")
+        return _draw_up(user, revision, findings, "Drafted")
 
 
 @transaction.atomic
@@ -125,7 +139,7 @@ def _next_number() -> str:
     return f"{year}{used + 1:04}"
 
 
-def _draw_up(user: User, report: Report, sets: Sequence[SpecimenSet], reason: str) -> Report:
+def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> content.Findings:
     require_write(user, report)
     sets = list(dict.fromkeys(sets))
     if not 1 <= len(sets) <= MAX_SETS:
@@ -134,7 +148,11 @@ def _draw_up(user: User, report: Report, sets: Sequence[SpecimenSet], reason: st
         raise ValidationError({"sets": "All sets of a report must belong to one project."})
     if report.replaces_id and not report.correction.strip():
         raise ValidationError({"correction": "Say why the report is revised."})
-    findings = content.Findings.of(sets, report.with_opinion)
+    return content.Findings.of(sets, report.with_opinion)
+
+
+def _draw_up(user: User, report: Report, findings: content.Findings, reason: str) -> Report:
+    sets, report.author = [chapter.specimen_set for chapter in findings.chapters], user
     report.title = report.title or ", ".join(sorted({str(one.made_of) for one in sets}))[:200]
     report.simulated, report.drawn_up_at = any(one.simulated for one in sets), timezone.now()
     records.save(user=user, record=report, reason=reason)

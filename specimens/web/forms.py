@@ -38,9 +38,15 @@ class ScopedForm(forms.BaseForm):
 @contextmanager
 def errors_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
     """Call services in one transaction. What they refuse appears beside its field, and nothing is stored."""
+    with refusal_on(form, renamed), transaction.atomic():
+        yield
+
+
+@contextmanager
+def refusal_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
+    """`errors_on` for a single service, which keeps its own transaction short."""
     try:
-        with transaction.atomic():
-            yield
+        yield
     except ValidationError as error:
         for name, message in faults_of(error):
             name = (renamed or {}).get(name, name)

@@ -1,6 +1,7 @@
 import hashlib
 import io
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -9,11 +10,15 @@ from django.urls import reverse
 from pypdf import PdfReader
 
 from labsys.models.reports import Report
-from labsys.reports import workflow
+from labsys.reports import content, printing, workflow
+from predictions.models.forecasts import Forecast
 from specimens.models.files import FilePart
+from specimens.models.jobs import Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
+from specimens.sections import sections_of
 from specimens.services import readings, records
+from specimens.work import runner
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
 
 AWKWARD = 'Łódź äöü <b>x #set page() =SUM(1+1) *a* "q"'
@@ -108,6 +113,76 @@ def test_nobody_approves_what_they_have_not_seen(web, technician, manager, test)
     )
     with pytest.raises(records.Conflict):
         workflow.approve(user=manager, report=seen)
+
+
+def test_whoever_edited_a_report_does_not_approve_it(technician, manager, administrator, test):
+    report, sets = drafted(technician, test), [test.specimen.set]
+    assert workflow.redraw(user=manager, report=report, sets=sets).author == manager
+    workflow.submit(user=technician, report=workflow.redraw(user=technician, report=report, sets=sets))
+
+    with pytest.raises(PermissionDenied, match="edited"):
+        workflow.approve(user=manager, report=report)
+    assert workflow.approve(user=administrator, report=report).state == "approved"
+
+
+def test_approving_despite_changes_covers_only_those_that_were_shown(web, api, technician, manager, test):
+    report, browser = submitted(technician, test), web(manager)
+    log(test, {125: 0.38})
+    shown = api(manager).get(f"/api/v1/reports/{report.pk}/review/").data["changes_digest"]
+    assert shown in browser.get(report.get_absolute_url()).text
+    log(test, {126: 0.39})
+
+    page = press(browser, "approve", report, despite_changes=shown)
+    assert "changed again since you opened it" in page.text
+    press(browser, "approve", report, despite_changes=page.context["changed"].digest)
+    assert Report.objects.get().state == "approved"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_step_holds_up_the_bench_while_it_reads_the_records(web, technician, manager, test, monkeypatch):
+    in_transaction = []
+
+    def watched(*arguments):
+        in_transaction.append(connection.in_atomic_block)
+        return sections_of(*arguments)
+
+    monkeypatch.setattr(content, "sections_of", watched)
+    form = {"sets": [test.specimen.set_id], "opened_version": 1}
+    web(technician).post(reverse("admin:draft_report", args=form["sets"]), form)
+    report = Report.objects.get()
+    press(web(technician), "edit", report, **form)
+    press(web(technician), "submit", report)
+    press(web(manager), "approve", report)
+    press(web(technician), "revise", report, reason="Misread")
+
+    assert Report.objects.count() == 2
+    assert set(in_transaction) == {False}
+
+
+def test_a_character_that_no_font_has_is_named_and_never_printed_as_a_box(web, technician, test):
+    report = drafted(technician, test, title="Foam \U0010fffd")
+    runner.work(Queue.QUICK)
+
+    assert Report.objects.get().file is None
+    assert "install a font" in web(technician).get(report.get_absolute_url()).text
+
+
+def test_a_forecast_goes_ahead_while_a_pdf_is_typeset(technician, test, monkeypatch):
+    work()
+    drafted(technician, test)
+    forecast_made = Event()
+
+    def give_way(kind):
+        log(test, {125: 0.38})
+        runner.give_way(kind)
+        if not Forecast.objects.get().stale:
+            forecast_made.set()
+
+    monkeypatch.setattr(printing, "give_way", give_way)
+    monkeypatch.setattr(printing, "_typeset", lambda _: b"after" if forecast_made.wait(30) else b"before")
+    runner.work(Queue.QUICK)
+
+    assert Report.objects.get().file.read() == b"after"
 
 
 def test_a_rejection_has_a_reason_and_the_client_never_sees_it(web, api, technician, manager, customer, test):
