@@ -90,17 +90,14 @@ class Drawing:
 
     def chart(self, description: str, days: list[float], range_mm: list[float], log_time: bool) -> Spec:
         x_scale = {"type": "log" if log_time else "linear", "domain": days, "nice": False}
-        return charts.chart(
-            description,
-            height=360,
-            layer=[{**charts.legend(self.keys), "params": [ZOOM]}, *self.layers],
-            encoding={
-                "x": quantity(
-                    "day", "Days under load", scale=x_scale, axis={"format": ",.6~r", "tickCount": 8}
-                ),
-                "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
-            },
-        )
+        position = {
+            "x": quantity("day", "Days under load", scale=x_scale, axis={"format": ",.6~r", "tickCount": 8}),
+            "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
+        }
+        # The legend is the one layer that is always there, so it carries the zoom, which needs the axes.
+        legend = charts.legend(self.keys) | {"params": [ZOOM]}
+        legend["encoding"] |= position
+        return charts.chart(description, height=360, layer=[legend, *self.layers], encoding=position)
 
     def _add(self, series: str, key: Key, layer: Spec) -> None:
         self.keys[series] = key
