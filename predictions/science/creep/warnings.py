@@ -55,9 +55,10 @@ def speeding_up(curve: Curve) -> Notice | None:
         return None
     free = Curve(curve.code, curve.product, curve.days, curve.values)
     now = trend(free, np.array([len(curve.days) - 1]))
+    chance = max(8 * now.noise[0], 2 * _gauge_step(curve.values)) + 0.015 * now.size[0]
     for days in STRETCHES * curve.days[-1]:
         earlier, latest = np.diff(np.interp(days, curve.days, curve.values))
-        if days[0] >= curve.days[0] and latest - max(earlier, 0) > 8 * now.noise[0] + 0.015 * now.size[0]:
+        if days[0] >= curve.days[0] and latest - max(earlier, 0) > chance:
             return Notice(
                 "speeding_up",
                 f"Creep has been speeding up since about {_when(days[1])}, so forecasts may be too low. "
@@ -65,6 +66,12 @@ def speeding_up(curve: Curve) -> Notice | None:
                 float(days[1]),
             )
     return None
+
+
+def _gauge_step(values: Floats) -> float:
+    """Equal readings show a gauge that is coarse for this creep, whose steps then look like spurts."""
+    distinct = np.unique(values)
+    return float(np.diff(distinct).min()) if 2 < len(distinct) < len(values) else 0
 
 
 def crosses_limit(curve: Curve, prediction: Prediction, limit: float, unit: str = "mm") -> Notice | None:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from predictions.science.creep.curves import Prediction
+from predictions.science.creep.curves import Curve, Prediction
 from predictions.science.creep.warnings import notices
+from tests.making import MADE_UP_CURVE
 from tests.predictions.science.creep import simulated
 
 CURVE = simulated.curve(noise=0.005).until(90)
@@ -38,6 +39,12 @@ def test_readings_that_are_past_the_limit_are_not_called_a_forecast():
 @pytest.mark.parametrize(("b", "kinds"), [(0.9, []), (1.5, ["speeding_up"])])
 def test_speeding_up(b, kinds):
     assert list(found(simulated.curve(days=range(5, 95, 5), m=0.01, b=b))) == kinds
+
+
+@pytest.mark.parametrize(("last_mm", "kinds"), [(0.39, []), (0.45, ["speeding_up"])])
+def test_one_step_of_a_coarse_gauge_is_no_speeding_up(last_mm, kinds):
+    days, values = np.array(list((MADE_UP_CURVE | {155: last_mm}).items())).T
+    assert list(found(Curve("A", "XPS", days, values))) == kinds
 
 
 def test_a_reading_past_the_limit_lifts_it():
