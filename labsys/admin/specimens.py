@@ -75,7 +75,7 @@ class SpecimenAdmin(RegisteredAdmin):
     search_fields = ["code", "set__code", "set__material__name", "set__mix__name", "creep_test__rig"]
     readonly_fields = ["project", "set"]
 
-    def get_ordering(self, request: Any) -> list[str]:
+    def get_ordering(self, request: Any) -> list[Any]:
         """What is still being tested comes before the lab's archive."""
         return ["next_due", "code"]
 
@@ -245,4 +245,4 @@ def _warnings(specimen: Specimen) -> str:
 
 
 def _updating(forecast: Forecast) -> str:
-    return badge("wait", "Updating") if forecast.data_version != forecast.specimen.data_version else ""
+    return "" if forecast.is_of_current_data else badge("wait", "Updating")

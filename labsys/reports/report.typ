@@ -106,7 +106,7 @@
 #line(length: 100%, stroke: 1.5pt + navy)
 #v(14pt)
 #text(26pt, navy, weight: "bold")[Test report] #h(1fr) #stamps
-#v(-14pt)
+#v(-8pt)
 #text(15pt, navy)[No. #report.name]
 #v(-4pt)
 #text(13pt, report.title)

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 
 from specimens.models.projects import Lab, Project
 from specimens.services import people
-from specimens.web.admin import RecordAdmin
+from specimens.web.admin import RecordAdmin, RecordForm
 from specimens.web.pages import Menu
 
 
@@ -29,9 +29,16 @@ class ProjectAdmin(RecordAdmin):
         people.set_members(user=request.user, project=form.instance, members=members, reason=reason)
 
 
+class LabForm(RecordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reason"].required = self.instance.version > 0  # Naming a new lab needs no reason.
+
+
 @admin.register(Lab)
 class LabAdmin(RecordAdmin):
     menu = Menu("Set-up", 90, "Lab details")
+    form = LabForm
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:specimens_lab_change", Lab.get().pk)

@@ -80,6 +80,8 @@ class StartForm(ScopedForm, forms.Form):
         super().__init__(*args, **kwargs)
         if Room.objects.count() < 2:
             del self.fields["room"]
+        if not GAUGES.exists():
+            self.fields["instrument"].widget = forms.HiddenInput()
 
     def clean(self) -> None:
         given = self.cleaned_data
