@@ -3,6 +3,7 @@
 from datetime import datetime
 
 import numpy as np
+from django.db import connection
 from numpy.typing import NDArray
 
 from specimens.models.creep import CreepTest
@@ -18,7 +19,9 @@ def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
     if test.loaded_at is None:
         return np.empty(0), np.empty(0)
     rows = test.readings.live().with_deformation().order_by("observed_at")
-    seconds, deformation_mm = np.array(rows.values_list(Epoch("observed_at"), "deformation")).reshape(-1, 2).T
+    with connection.cursor() as cursor:  # Straight into the array, with no list of a logger's rows between.
+        cursor.execute(*rows.values_list(Epoch("observed_at"), "deformation").query.sql_with_params())
+        seconds, deformation_mm = np.fromiter(cursor, np.dtype((float, 2))).T
     # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
     days = np.round(seconds - test.loaded_at.timestamp(), 2) / 86400
     return days, deformation_mm.round(DECIMALS)

@@ -16,7 +16,7 @@ from xlsxwriter import Workbook
 
 from specimens.tables.guard import guarded
 
-CHUNK_ROWS = 2000
+CHUNK_ROWS = 400
 MAX_XLSX_ROWS = 2**20 - 1
 
 

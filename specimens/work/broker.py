@@ -5,7 +5,6 @@ import time
 from functools import cache
 from threading import Event, Thread
 
-from celery import current_app
 from django.conf import settings
 from django.db import transaction
 
@@ -23,6 +22,8 @@ def nudge(queue: Queue) -> None:
 
 
 def send(queue: Queue) -> None:
+    from celery import current_app  # A web process without a broker is spared its memory.
+
     current_app.send_task(WORK_TASK, args=[queue], queue=queue, expires=5 * settings.SWEEP_SECONDS)
 
 

@@ -50,7 +50,7 @@ class Command(BaseCommand):
         waitress.serve(
             application,
             sockets=[listener],
-            threads=6,
+            outbuf_high_watermark=2**19,
             max_request_body_size=MAX_REQUEST_BYTES,
             clear_untrusted_proxy_headers=False,
         )
