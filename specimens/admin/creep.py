@@ -27,9 +27,7 @@ class CreepTestAdmin(RecordAdmin):
 
     list_display = ["specimen", "state", "rig", "loaded_at"]
     list_select_related = ["specimen"]
-
-    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
-        return ["specimen"] if obj and obj.loaded_at else ["specimen", "loaded_at"]
+    readonly_fields = ["specimen", "loaded_at"]
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)

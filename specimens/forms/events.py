@@ -66,8 +66,9 @@ class EventForm(QuestioningForm):
 
 
 class FirstGaugeForm(ReasonForm):
+    loaded_at = MomentField(required=False)
     instrument = forms.ModelChoiceField(GAUGES, required=False, label="Gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
     zero_mm = GaugeField(label="Gauge unloaded (mm)")
     version = forms.IntegerField(widget=forms.HiddenInput)
-    field_order = ["instrument", "direction", "zero_mm", "reason"]
+    field_order = ["loaded_at", "instrument", "direction", "zero_mm", "reason"]

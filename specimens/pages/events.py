@@ -13,7 +13,7 @@ from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen
 from specimens.pages.readings import started_or_404, started_test
-from specimens.services import events
+from specimens.services import events, sets
 from specimens.web.forms import errors_on, send_back
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why
@@ -96,20 +96,24 @@ def undo_event(request: Request, pk: int) -> HttpResponse:
 @page("specimen/<int:pk>/gauge/", role=Role.TECHNICIAN)
 def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
     gauge = get_object_or_404(visible(request.user, GaugeSegment), test__specimen=pk, starts_at=None)
-    form = FirstGaugeForm(request.POST or None, initial=model_to_dict(gauge) | {"version": gauge.version})
+    initial = model_to_dict(gauge) | {"version": gauge.version, "loaded_at": gauge.test.loaded_at}
+    form = FirstGaugeForm(request.POST or None, initial=initial)
     if form.is_valid():
         send_back(form, "version", gauge.version)  # Once told of a conflict, they may save again.
-        reason = form.cleaned_data.pop("reason")
+        reason, loaded_at = form.cleaned_data.pop("reason"), form.cleaned_data.pop("loaded_at")
         for name, value in form.cleaned_data.items():
             setattr(gauge, name, value)
-        with errors_on(form):
+        with errors_on(form, {"observed_at": "loaded_at"}):
             events.correct_first_gauge(user=request.user, gauge=gauge, reason=reason)
-            messages.success(request, "The gauge setting is corrected. The old one stays in the history.")
+            if loaded_at and "loaded_at" in form.changed_data:
+                sets.correct_loading(user=request.user, test=gauge.test, loaded_at=loaded_at, reason=reason)
+            messages.success(request, "The start is corrected. The old values stay in the history.")
             return redirect(gauge.test)
     intro = (
-        "Only for a mistake at the start: every deformation that was read from the gauge follows from this."
+        "Only for a mistake at the start: every deformation that was read from the gauge follows from this. "
+        "The reading at 60 s moves with the time of loading; later readings keep their dates."
     )
-    title = f"{gauge.test.specimen}: gauge at loading"
+    title = f"{gauge.test.specimen}: the start"
     return show(
         request,
         "specimens/form.html",

@@ -11,7 +11,7 @@ from django.urls import reverse
 from specimens.access import Role, visible_or_404
 from specimens.forms.registration import SetsForm, SpecimenForm, StartForm
 from specimens.models.creep import CreepMethod, CreepTest
-from specimens.models.specimens import SIZE, Specimen, SpecimenSet
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
 from specimens.web.pages import Menu, Request, page, show
@@ -47,8 +47,9 @@ def _sets_of(project_id: int) -> str:
 def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> list[SpecimenSet]:
     given, made = form.cleaned_data, []
     for specimen in specimens:
-        if not any(getattr(specimen, name) for name in SIZE):
-            vars(specimen).update({name: getattr(specimens[0], name) for name in SIZE})
+        for names in (["length_mm", "width_mm", "diameter_mm"], ["thickness_mm"]):
+            if not any(getattr(specimen, name) for name in names):
+                vars(specimen).update({name: getattr(specimens[0], name) for name in names})
     for index, load in enumerate(form.load_levels()):
         specimen_set = SpecimenSet(project=given["project"], material=given["material"], mix=given["mix"])
         own = specimens[index * given["replicates"] :][: given["replicates"]]
@@ -58,6 +59,7 @@ def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> li
 
 
 @page("set/<int:pk>/start/", role=Role.TECHNICIAN)
+@stored_once
 def start_tests(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     planned = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at=None).select_related("specimen")

@@ -36,12 +36,22 @@ def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None
     return findley.x0_from(days * 24, deformation_mm) if test.x0_mm is None else test.x0_mm
 
 
+def direction_fault(test: CreepTest, first_mm: float) -> str:
+    """A load lifts no specimen, beyond the flicker of a gauge. Empty if this first deformation can be."""
+    if first_mm >= -2 * test.method.gauge_division_mm:
+        return ""
+    return (
+        f"That is a deformation of {millimetres(first_mm)} mm. "
+        "Check whether the gauge counts up or down, and what it showed unloaded."
+    )
+
+
 def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
     """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
     last = readings.filter(observed_at__lt=observed_at).last()
     if last is None:
-        return ""
+        return direction_fault(test, deformation_mm)
     if test.constant_until and observed_at > test.constant_until:
         return _doubt_off_constant_load(test, observed_at, deformation_mm, last)
     halfway = test.moment_at(test.hours_at(last.observed_at) / 2)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import count
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from specimens.models.climate import Room
@@ -13,7 +14,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.services import readings, records
+from specimens.services import curves, readings, records
 from specimens.standards.findley import X0_SECONDS
 
 
@@ -64,9 +65,31 @@ def start(
     gauge.test = test
     records.save(user=user, record=gauge)
     if gauge_at_60_s_mm is not None:
-        at_60_s = test.moment_at(X0_SECONDS / 3600)
-        readings.log(user=user, entries=[readings.Entry(test.specimen.code, at_60_s, gauge_at_60_s_mm, True)])
+        if fault := curves.direction_fault(test, gauge.deformation_of(gauge_at_60_s_mm)):
+            raise ValidationError({"value_mm": fault})
+        _log_at_60_s(user, test, gauge_at_60_s_mm, from_gauge=True)
     return test
+
+
+@transaction.atomic
+def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason: str) -> None:
+    """The reading at 60 s got its time from that of loading, so it moves along, and still gives X0."""
+    first = test.readings.live().filter(observed_at=_at_60_s(test)).first()
+    if first:
+        readings.void(user=user, reading=first, reason=reason)
+    test.loaded_at = loaded_at
+    records.save(user=user, record=test, reason=reason)
+    if first:
+        _log_at_60_s(user, test, first.value_mm, from_gauge=first.from_gauge)
+
+
+def _at_60_s(test: CreepTest) -> datetime:
+    return test.moment_at(X0_SECONDS / 3600)
+
+
+def _log_at_60_s(user: User, test: CreepTest, value_mm: float, *, from_gauge: bool) -> None:
+    entry = readings.Entry(test.specimen.code, _at_60_s(test), value_mm, from_gauge)
+    readings.log(user=user, entries=[entry], typed=True)
 
 
 def _free_code(project: Project) -> str:

@@ -10,7 +10,8 @@ from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.materials import Material
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
-from tests.making import make_set
+from specimens.services.curves import curve_of, x0_of
+from tests.making import log, make_set
 
 REGISTER = "/admin/register/"
 SIZE = {"length_mm": "150,2", "width_mm": "149.8", "thickness_mm": "29.8", "mass_g": "8.1"}
@@ -138,3 +139,42 @@ def test_one_refused_row_starts_none(web, technician, project):
 
     assert page.context["rows"][1][1].errors == {"loaded_at": ["This time is in the future."]}
     assert not CreepTest.objects.filter(state="running").exists()
+
+
+def test_a_row_with_only_its_thickness_takes_the_sides_of_the_first(web, technician, asked):
+    web(technician).post(REGISTER, asked | rows() | {"0-1-thickness_mm": "30.4"})
+    assert Specimen.objects.get(thickness_mm=30.4).size == "150.2 × 149.8 × 30.4"
+
+
+def test_a_gauge_that_counts_the_other_way_is_caught_at_the_first_value(web, technician, project):
+    specimen = make_set(project).specimens.get()
+    url, row = (
+        reverse("admin:start_tests", args=[specimen.set_id]),
+        {"loaded_at": typed(hours=5), "zero_mm": "20"},
+    )
+
+    assert "counts up or down" in web(technician).post(url, start_row(specimen, **row, value_mm="16.76")).text
+    assert CreepTest.objects.get().state == "planned"
+
+    web(technician).post(url, start_row(specimen, **row))
+    first = web(technician).post(reverse("admin:log_reading", args=[specimen.pk]), {"value_mm": "16.41"})
+    assert "counts up or down" in first.text
+
+
+def test_a_wrong_time_of_loading_is_corrected_and_x0_stays(web, technician, project):
+    specimen = make_set(project).specimens.get()
+    row = start_row(specimen, loaded_at=(at_first := typed(hours=30)), value_mm="3.24")
+    web(technician).post(reverse("admin:start_tests", args=[specimen.set_id]), row)
+    log(test := CreepTest.objects.get(), {1: 4})
+
+    def correct(loaded_at):
+        form = {"direction": 1, "zero_mm": 0, "reason": "Wrong hour", "version": test.segments.get().version}
+        url = reverse("admin:correct_first_gauge", args=[specimen.pk])
+        return web(technician).post(url, form | {"loaded_at": loaded_at})
+
+    assert "readings from before this time" in correct(typed(hours=1)).text
+    for loaded_at in (typed(hours=29), typed(hours=31), at_first):
+        correct(loaded_at)
+        test.refresh_from_db()
+        assert f"{timezone.localtime(test.loaded_at):%Y-%m-%dT%H:%M}" == loaded_at
+        assert (x0_of(test, *curve_of(test)), test.reading_count) == (3.24, 2)
