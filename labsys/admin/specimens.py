@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.views.main import ChangeList
+from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.db.models import Avg, Count, F, OrderBy, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
@@ -56,6 +56,10 @@ class EmptyLast(ChangeList):
     def get_ordering(self, request: Any, queryset: Any) -> list[Any]:
         names: Any = super().get_ordering(request, queryset)
         return [OrderBy(F(name.lstrip("-")), descending=name[0] == "-", nulls_last=True) for name in names]
+
+    def get_ordering_field_columns(self) -> Any:
+        """Until a heading is clicked, none is marked as the one that the list is sorted by."""
+        return super().get_ordering_field_columns() if ORDER_VAR in self.params else {}
 
 
 @admin.register(Specimen)

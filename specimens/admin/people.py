@@ -29,6 +29,7 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
     search_fields = ["username", "name", "email"]
     filter_horizontal = []
     actions = None
+    add_form_template = "admin/change_form.html"
     form = PersonForm
     fieldsets = [(None, {"fields": ["username", "password", "name", "email", "role", "is_active", "reason"]})]
     add_fieldsets = [(None, {"fields": ["username", "name", "email", "role", "password1", "password2"]})]
@@ -44,6 +45,13 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
+
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": self.menu.label, **(extra_context or {})})
+
+    def response_add(self, request: Any, obj: Any, post_url_continue: Any = None) -> HttpResponse:
+        """Back to the list: Django's own goes on to a second form, which has nothing more to ask."""
+        return admin.ModelAdmin.response_add(self, request, obj, post_url_continue)
 
     def user_change_password(self, request: Any, id: str, form_url: str = "") -> HttpResponse:
         person = self.get_object(request, id)
