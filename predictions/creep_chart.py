@@ -95,7 +95,7 @@ class Drawing:
             "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
         }
         # The legend is the one layer that is always there, so it carries the zoom, which needs the axes.
-        legend = charts.legend(self.keys) | {"params": [ZOOM]}
+        legend: Spec = {**charts.legend(self.keys), "params": [ZOOM]}
         legend["encoding"] |= position
         return charts.chart(description, height=360, layer=[legend, *self.layers], encoding=position)
 
