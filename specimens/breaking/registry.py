@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from django.db import transaction
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
@@ -44,6 +45,7 @@ def install_kinds(app_config: Any, **_: Any) -> None:
             install(kind)
 
 
+@transaction.atomic
 def install(kind: Kind) -> None:
     """Give the lab the kind's properties and methods. What a manager has edited stays."""
     for one in kind.yields:
