@@ -6,7 +6,7 @@ from typing import Self
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Q
 
 from specimens.access import Access
@@ -36,6 +36,7 @@ class PlannedTests(models.QuerySet["PlannedTest"]):
         """The age window has opened, and may have closed."""
         return self.waiting().filter(opens_at__lte=now)
 
+    @transaction.atomic
     def reschedule(self) -> None:
         """After a change to the time of casting, or to a method's age windows."""
         locked = self.select_for_update(of=["self"], no_key=True).order_by("specimen_id", "pk")

@@ -19,7 +19,7 @@ from specimens.services import climate
 from specimens.web.forms import send_back
 from specimens.web.pages import Menu, Request, page, show
 
-RIGS_A_PAGE = 100
+RIGS_A_PAGE = 50
 VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
 
 
