@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.urls import reverse
@@ -40,11 +41,11 @@ class Concern:
     def url(self) -> str:
         return reverse("admin:specimens_specimen_changelist", query={"show": self.key})
 
-    def specimens(self, user: User) -> QuerySet[Specimen]:
-        """With what `detail` reads."""
-        rows = visible(user, Specimen).filter(self.condition())
+    def specimens(self, user: User, condition: Q | None = None) -> QuerySet[Specimen]:
+        """With what `detail` reads. `condition` is its own, if that has been worked out already."""
+        rows = visible(user, Specimen).filter(condition or self.condition())
         rows = rows.select_related("creep_test", "forecast", "project", "set").defer(*BULKY)
-        return rows.prefetch_related("planned_tests")
+        return rows.annotate(deformed_too_far=DEFORMED_TOO_FAR).prefetch_related("planned_tests")
 
 
 def _planned(tests: QuerySet[PlannedTest]) -> Q:
@@ -88,9 +89,10 @@ def _late(specimen: Specimen) -> str:
     return f"Its test was due on {moment(min(times))}" if times else ""
 
 
-def _broken_limit(specimen: Specimen) -> str:
-    if not (failures := _failures([specimen.set])):
-        return excess(specimen) if hasattr(specimen, "creep_test") else ""
+def _broken_limit(specimen: Any) -> str:
+    if specimen.deformed_too_far:
+        return excess(specimen)
+    failures = _failures([specimen.set])
     return " ".join(
         f"Its set fails on {one.title}. {' '.join(one.verdict.reasons)}" for one in failures if one.verdict
     )

@@ -5,7 +5,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
-from django.db.models import Avg, Count, F, OrderBy, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.core.paginator import Page, Paginator
+from django.db.models import Avg, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -36,11 +37,22 @@ from specimens.web.pages import Menu
 from specimens.wording import NOTHING, figure, millimetres
 
 
+class KeysFirst(Paginator):
+    """Sorts the bare keys, and joins the rest to one page of them only."""
+
+    def page(self, number: int | str) -> Page:
+        page: Any = super().page(number)
+        rows: Any = self.object_list
+        page.object_list = rows.filter(pk__in=list(page.object_list.values_list("pk", flat=True)))
+        return page
+
+
 class RegisteredAdmin(RecordAdmin):
     """Made by the registration form, and opened on a page of its own."""
 
     when_empty = "Register a set of specimens, or import them from a file."
     list_display_links = None
+    paginator = KeysFirst
 
     @admin.display(ordering="code", description="code")
     def link(self, record: Specimen | SpecimenSet) -> str:
@@ -194,9 +206,12 @@ class SetAdmin(RegisteredAdmin):
 
     def get_queryset(self, request: Any) -> QuerySet[SpecimenSet]:
         first = Specimen.objects.select_related("creep_test__load_level")[:1]
-        planned = Q(specimens__creep_test__state=CreepTest.State.PLANNED)
+        members = (
+            Specimen.objects.filter(set=OuterRef("pk")).order_by().values(count=Func("pk", function="COUNT"))
+        )
+        planned = members.filter(creep_test__state=CreepTest.State.PLANNED)
         rows = super().get_queryset(request).prefetch_related(Prefetch("specimens", first, "first"))
-        return rows.annotate(specimen_count=Count("specimens"), unstarted=Count("specimens", filter=planned))
+        return rows.annotate(specimen_count=Subquery(members), unstarted=Subquery(planned))
 
     def get_list_display(self, request: Any) -> Any:
         return [*self.list_display, *(["to_do"] if request.user.is_technician else [])]

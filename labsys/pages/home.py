@@ -67,11 +67,13 @@ def home(request: Request) -> HttpResponse:
 
 
 def _tiles(user: User) -> list[Tile]:
-    counts = {key: Count("pk", filter=concern.condition()) for key, concern in CONCERNS.items()}
+    conditions = {key: concern.condition() for key, concern in CONCERNS.items()}
+    counts = {key: Count("pk", filter=condition) for key, condition in conditions.items()}
     totals = visible(user, Specimen).aggregate(**counts)
     tiles = []
     for key, concern in CONCERNS.items():
-        first = concern.specimens(user)[:LISTED] if totals[key] and concern.tone != "info" else []
+        is_listed = totals[key] and concern.tone != "info"
+        first = concern.specimens(user, conditions[key])[:LISTED] if is_listed else []
         details = [(specimen, concern.detail(specimen)) for specimen in first]
         tiles.append(Tile(concern.label, concern.meaning, concern.tone, totals[key], concern.url, details))
     tiles += [_approvals(user), _calibrations(user)]

@@ -29,7 +29,7 @@ def table(browser, name, ending="csv", **filters):
     content = b"".join(response.streaming_content)
     if ending == "csv":
         return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
     headings, *rows = workbook.get_sheet_by_index(0).to_python()
     return [dict(zip(headings, row, strict=True)) for row in rows]
 
