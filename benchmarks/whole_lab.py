@@ -139,16 +139,16 @@ class Bench:
         self.settle()
 
     def backlog(self) -> None:
+        """From the first job's start, so that the wait for beat's next sweep is no part of it."""
         some = f"SELECT id FROM specimens_specimen WHERE code LIKE 'G%' ORDER BY id DESC LIMIT {BACKLOG}"
-        stale = """SELECT 1 FROM specimens_specimen s JOIN predictions_forecast f ON f.specimen_id = s.id
-                   WHERE s.data_version <> f.data_version LIMIT 1"""
-        seconds = {}
+        outdate = f"UPDATE specimens_specimen SET data_version = data_version + 1 WHERE id IN ({some})"
+        jobs, seconds = "SELECT 1 FROM specimens_job WHERE kind = 'forecast' LIMIT 1", {}
         for workers in (2, 1):
-            self.lab.sql(
-                f"UPDATE specimens_specimen SET data_version = data_version + 1 WHERE id IN ({some})"
-            )
+            self.settle()
+            self.lab.sql(outdate)
+            wait_until(lambda: self.lab.sql(jobs), pause=0.05)
             start = perf_counter()
-            wait_until(lambda: not self.lab.sql(stale), seconds=HOUR, pause=0.25)
+            wait_until(lambda: not self.lab.sql(jobs), seconds=HOUR, pause=0.2)
             seconds[workers] = perf_counter() - start
             self.say(f"A backlog of {BACKLOG:,} forecasts, workers: {workers}", seconds[workers], "s")
             self.lab.kill(f"quick-{workers - 1}")

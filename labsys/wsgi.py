@@ -9,9 +9,12 @@ from django.urls import reverse
 
 from labsys.chart_library import bundle
 
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
+
 if platform.libc_ver()[0] == "glibc":
-    # M_ARENA_MAX: by default each thread has a heap of its own, and each heap keeps its largest request.
-    ctypes.CDLL(None).mallopt(-8, 1)
+    # By default each thread has a heap of its own, and each heap keeps what its largest request took.
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**17)
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsys.settings")
 application = get_wsgi_application()

@@ -16,7 +16,7 @@ from xlsxwriter import Workbook
 
 from specimens.tables.guard import guarded
 
-CHUNK_ROWS = 400
+CHUNK_ROWS = 250
 MAX_XLSX_ROWS = 2**20 - 1
 
 
