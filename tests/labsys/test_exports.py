@@ -29,8 +29,8 @@ def table(browser, name, ending="csv", **filters):
     content = b"".join(response.streaming_content)
     if ending == "csv":
         return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    headings, *rows = workbook.get_sheet_by_index(0).to_python()
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    headings, *rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     return [dict(zip(headings, row, strict=True)) for row in rows]
 
 
