@@ -1,5 +1,6 @@
 """A specimen's readings with its forecasts, and with what happened to its test."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -30,6 +31,8 @@ BAND = Key(charts.BLUE, "area", opacity=0.25)
 ZOOM = {"name": "zoom", "select": {"type": "interval", "zoom": "wheel![event.shiftKey]"}, "bind": "scales"}
 DAY = quantity("day", "Day", format=",.4~f")
 TOOLTIP = [{"field": "series", "title": "What"}, DAY, quantity("mm", "mm", format=".3~f")]
+# The share of the time axis that an upright label covers on a phone.
+LABEL_SHARE = 0.045
 
 
 class Drawing:
@@ -38,6 +41,8 @@ class Drawing:
     def __init__(self) -> None:
         self.layers: list[Spec] = []
         self.keys: dict[str, Key] = {}
+        self.moments: list[tuple[float, str]] = []
+        """Days to mark with a labelled upright line."""
 
     def draw(
         self, series: str, key: Key, days: Sequence[Any], values_mm: Sequence[Any], **options: Any
@@ -65,29 +70,6 @@ class Drawing:
             encoding = {"x2": {"field": "end"}, "y": None, "tooltip": {"field": "note"}}
             self._add(series, key, key.layer({"values": data}, encoding, type="rect", stroke=colour))
 
-    def moments(self, moments: Sequence[tuple[float, str]], *, after: bool = False) -> None:
-        """Labelled upright lines. A label stands before its line, or `after` it."""
-        if moments:
-            data = {"values": [{"day": day, "note": note} for day, note in moments]}
-            style = {"clip": True, "color": charts.GREY}
-            rule = {"y": None, "tooltip": [{"field": "note", "title": "What"}, DAY]}
-            label = {
-                "type": "text",
-                "angle": 270,
-                "align": "right",
-                "dy": 8 if after else -7,
-                "clip": True,
-                "limit": 200,
-            }
-            self.layers += [
-                {"data": data, "mark": {"type": "rule", **style}, "encoding": rule},
-                {
-                    "data": data,
-                    "mark": label,
-                    "encoding": {"y": {"value": 4}, "text": {"field": "note"}},
-                },
-            ]
-
     def chart(self, description: str, days: list[float], range_mm: list[float], log_time: bool) -> Spec:
         x_scale = {"type": "log" if log_time else "linear", "domain": days, "nice": False}
         position = {
@@ -97,11 +79,41 @@ class Drawing:
         # The legend is the one layer that is always there, so it carries the zoom, which needs the axes.
         legend: Spec = {**charts.legend(self.keys), "params": [ZOOM]}
         legend["encoding"] |= position
-        return charts.chart(description, height=360, layer=[legend, *self.layers], encoding=position)
+        layers = [legend, *self.layers, *_moment_layers(self.moments, days, log_time)]
+        return charts.chart(description, height=360, layer=layers, encoding=position)
 
     def _add(self, series: str, key: Key, layer: Spec) -> None:
         self.keys[series] = key
         self.layers.append(layer)
+
+
+def _moment_layers(moments: list[tuple[float, str]], span: list[float], log_time: bool) -> list[Spec]:
+    """Each moment has its line. Those too close for a label each share one, before the first of them."""
+    if not moments:
+        return []
+    scale = np.log if log_time else float
+    width = LABEL_SHARE * (scale(span[1]) - scale(span[0]))
+    groups: list[tuple[float, list[str]]] = []
+    for day, note in sorted(moments):
+        if not groups or scale(day) - scale(groups[-1][0]) >= width:
+            groups.append((day, []))
+        groups[-1][1].append(note)
+    labels = [
+        ", ".join(note if count == 1 else f"{note} ({count} times)" for note, count in Counter(notes).items())
+        for _, notes in groups
+    ]
+    return [
+        {
+            "data": {"values": [{"day": day, "note": note} for day, note in moments]},
+            "mark": {"type": "rule", "clip": True, "color": charts.GREY},
+            "encoding": {"y": None, "tooltip": [{"field": "note", "title": "What"}, DAY]},
+        },
+        {
+            "data": charts.rows({"day": [day for day, _ in groups], "label": labels}),
+            "mark": {"type": "text", "angle": 270, "align": "right", "dy": -7, "clip": True, "limit": 340},
+            "encoding": {"y": {"value": 4}, "text": {"field": "label"}, "tooltip": {"field": "label"}},
+        },
+    ]
 
 
 def creep_chart(
@@ -134,7 +146,7 @@ def as_of_chart(study: Mapping[str, Any]) -> Spec:
     known, later, points, drawing = study["known"], study["later"], study["points"], Drawing()
     drawing.band("ML band", BAND, points)
     drawing.methods(points, list(METHODS))
-    drawing.moments([(known["elapsed_days"][-1], "Last reading known")])
+    drawing.moments.append((known["elapsed_days"][-1], "Last reading known"))
     drawing.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])
     drawing.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later["mm"])
     # A method that is far off leaves the chart, and flattens nothing else.
@@ -156,7 +168,7 @@ def _circumstances(drawing: Drawing, test: CreepTest, first_day: float) -> None:
     spells = [(day_of(spell.start), day_of(spell.end), str(spell)) for spell in excursions_of(test)]
     drawing.spans("Climate out of limits", charts.YELLOW, spells)
     events = test.events.filter(undone=False)
-    drawing.moments([(day_of(event.happened_at), event.get_kind_display()) for event in events])
+    drawing.moments += [(day_of(event.happened_at), event.get_kind_display()) for event in events]
 
 
 def _ml(drawing: Drawing, forecast: Forecast, last_day: float) -> None:
@@ -170,7 +182,7 @@ def _ml(drawing: Drawing, forecast: Forecast, last_day: float) -> None:
         drawing.band(band, BAND, points)
         drawing.draw(name, KEYS["ml"], points["elapsed_days"], points["ml"])
     if checked < last_day:
-        drawing.moments([(checked, f"Checked to day {checked:,.0f}")], after=True)
+        drawing.moments.append((checked, f"Checked to day {checked:,.0f}"))
         points = _between(forecast.points, checked, forecast.points["elapsed_days"][-1])
         drawing.band(f"{band}, unchecked", Key(charts.BLUE, "area", opacity=0.11), points)
         drawing.draw(

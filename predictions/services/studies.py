@@ -4,19 +4,21 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from predictions.jobs.creep import AS_OF, PAPER_CURVES
 from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
+from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Role, require_role
 from specimens.models.jobs import Job
 from specimens.models.people import User
+from specimens.models.readings import Amendment
 from specimens.work.kinds import JobKind
 
 PAPER_DAY = 90
-# A logger changes the data faster than a study can follow, so a new answer is good whatever has changed.
+# A logger adds readings faster than a study can follow, so they leave an answer good for this long.
 FRESH_FOR = timedelta(minutes=1)
 
 
@@ -45,13 +47,19 @@ def paper_curves(*, user: User, forecast: Forecast) -> Job:
 
 def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
     """The job that has the answer or is working on it, else a new one."""
-    question = {"specimen": forecast.pk, **details}
-    state = f"{forecast.specimen.data_version}:{forecast.model_id}"
+    # Studies learn from the whole lab, so any correction or void makes a new question.
+    last_amendment = Amendment.objects.values_list("pk", flat=True).last() or 0
+    question = {"specimen": forecast.pk, "last_amendment": last_amendment, **details}
+    # The newest model, since a pinned one does not follow the data.
+    last_trained = ModelVersion.objects.filter(topic=CREEP).aggregate(last=Max("pk"))["last"]
+    state = f"{forecast.specimen.data_version}:{forecast.model_id}:{last_trained}"
+    reading_count = forecast.specimen.creep_test.reading_count
     asked = Job.objects.filter(kind=kind.name, **{f"payload__{name}": one for name, one in question.items()})
+    is_fresh = Q(finished_at__gt=timezone.now() - FRESH_FOR)
     good = (
         Q(state__in=Job.OPEN)
-        | Q(state=Job.State.DONE, payload__state=state)
-        | Q(finished_at__gt=timezone.now() - FRESH_FOR)
+        | Q(payload__state=state) & (Q(state=Job.State.DONE) | is_fresh)
+        | Q(payload__reading_count__lt=reading_count) & is_fresh
     )
-    job = asked.filter(good).order_by("pk").last()
-    return job or kind.request(user=user, payload=question | {"state": state})
+    payload = question | {"state": state, "reading_count": reading_count}
+    return asked.filter(good).order_by("pk").last() or kind.request(user=user, payload=payload)

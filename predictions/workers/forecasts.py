@@ -5,21 +5,19 @@ from dataclasses import asdict
 
 import numpy as np
 from django.utils import timezone
-from numpy.typing import NDArray
 
 from predictions.curves import as_curve, tests_of
 from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast
 from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
-from predictions.science.creep.warnings import Notice, notices
+from predictions.science.creep.warnings import fell, notices
 from predictions.workers import versions
 from specimens.charts import thinned
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.services.curves import curve_of, under_constant_load
 from specimens.standards import findley, plausibility
-from specimens.wording import elapsed
 from specimens.work.leases import Lease
 
 HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
@@ -58,14 +56,15 @@ def _from_readings(test: CreepTest) -> Forecast:
     fit = findley.fit(
         days[constant] * 24, deformation_mm[constant], curve.x0, test.method.rules, curve.thickness
     )
-    fell = plausibility.falls(deformation_mm, test.method.gauge_division_mm) & constant
+    division_mm = test.method.gauge_division_mm
+    fall = fell(days[constant], deformation_mm[constant], division_mm)
     shown = thinned(days, deformation_mm)
     limit_pct = test.specimen.project.deformation_limit_pct
     return Forecast(
         specimen=test.specimen,
         data_version=test.specimen.data_version,
         reading_count=int(constant.sum()),
-        warnings=[asdict(_fall(days, deformation_mm, fell))] if fell.any() else [],
+        warnings=[asdict(fall)] if fall else [],
         deformation_limit_mm=curve.thickness * limit_pct / 100 if curve.thickness and limit_pct else None,
         fit=asdict(fit),
         curve=curve.as_json(),
@@ -73,20 +72,8 @@ def _from_readings(test: CreepTest) -> Forecast:
             "days": days[shown].tolist(),
             "mm": deformation_mm[shown].tolist(),
             "constant": constant[shown].tolist(),
-            "fell": fell[shown].tolist(),
+            "fell": (plausibility.falls(deformation_mm, division_mm) & constant)[shown].tolist(),
         },
-    )
-
-
-def _fall(days: Floats, deformation_mm: Floats, fell: NDArray[np.bool_]) -> Notice:
-    day = float(days[fell][0])
-    depth_mm = (np.maximum.accumulate(deformation_mm) - deformation_mm)[fell].max()
-    return Notice(
-        FELL,
-        f"The deformation fell under constant load, by up to {depth_mm:.2f} mm, first after {elapsed(day)}. "
-        "The readings are kept, and enter both forecasts. Check the gauge, the load and the room's climate; "
-        "correct or void a reading only if it is a mistake.",
-        day,
     )
 
 

@@ -39,6 +39,13 @@ def test_it_prints_both_forecasts_at_the_usual_years(forecast):
     assert "needs 608 days" in warnings
 
 
+def test_it_says_why_iso_is_blank_and_warns_of_a_falling_curve(forecast):
+    assert "fell" not in forecast()[1]
+    _, warnings = forecast(readings=f"{HEADER}A,130,0.30\n{ROWS}B,1,0.5\n")
+    assert "A: The deformation fell under constant load, by up to 0.07 mm, first on day 130." in warnings
+    assert "B: No ISO figure. There is no fit without X0" in warnings
+
+
 def test_a_code_does_not_come_back_as_a_formula(forecast):
     table, _ = forecast(specimens="specimen\n'=A1\n", readings=HEADER + ROWS.replace("A,", "'=A1,"))
     assert table.index.unique(0).tolist() == ["'=A1"]

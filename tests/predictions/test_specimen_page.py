@@ -7,7 +7,7 @@ from specimens.models.climate import Room
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.jobs import Job, Queue
-from specimens.services import climate, events, records
+from specimens.services import climate, events, readings, records
 from specimens.work import runner
 from tests.making import MADE_UP_CURVE, log, make_test, work
 from tests.predictions.creep_lab import DAYS, power_law, three_products
@@ -113,6 +113,19 @@ def test_the_chart_shows_excursions_events_and_recovery(web, manager, project):
     assert "Approximate band, unchecked" in legend(spec)
 
 
+@pytest.mark.parametrize("time", ["log", "linear"])
+def test_events_close_together_share_one_label(web, manager, project, time):
+    test = make_test(project, curve=MADE_UP_CURVE)
+    for kind, day in {"unloading": 123, "end": 124}.items():
+        event = CreepEvent(test=test, kind=kind, happened_at=test.moment_at(24 * day), why="Done")
+        events.record(user=manager, event=event)
+    work()
+
+    spec = chart(web(manager), test, time=time)
+    assert [row["label"] for row in drawn(spec, "label")] == ["Checked to day 122, Unloaded, Test ended"]
+    assert len(drawn(spec, "note")) == 3
+
+
 def test_no_figure_of_a_collapsed_specimen_may_be_reported(web, manager, project):
     test = make_test(project, curve=MADE_UP_CURVE)
     collapse = CreepEvent(test=test, kind="collapse", happened_at=test.moment_at(24 * 123), why="Buckled")
@@ -165,6 +178,32 @@ def test_as_of_day_90_knows_nothing_of_the_products_later_readings(
         "What happened"
         in web(manager).get(reverse("admin:specimen_as_of", args=[test.specimen_id]), {"day": 90}).text
     )
+
+
+def test_as_of_is_answered_afresh_after_a_correction_but_not_after_each_logged_reading(
+    web, api, manager, project, small_network
+):
+    test = make_test(project, curve=MADE_UP_CURVE)
+    url, browser = reverse("admin:specimen_as_of", args=[test.specimen_id]), web(manager)
+
+    def answer():
+        work()
+        assert "Waiting for a worker" in browser.get(url, {"day": 90}).text
+        work()
+        return browser.get(url, {"day": 90}).context["study"]
+
+    before = answer()
+    log(test, {125: 0.38})
+    assert browser.get(url, {"day": 90}).context["study"] == before
+
+    reading = test.readings.get(observed_at=test.moment_at(24 * 80))
+    entry = readings.Entry("A", reading.observed_at, 0.37)
+    readings.correct(user=manager, reading=reading, entry=entry, reason="Misread")
+    corrected = answer()
+    assert (before["known"]["mm"][-1], corrected["known"]["mm"][-1]) == (0.36, 0.37)
+
+    api(manager).patch(f"/api/v1/creep-tests/{test.pk}/", {"x0_mm": 0.25, "version": test.version})
+    assert answer()["points"]["iso"] != corrected["points"]["iso"]
 
 
 def test_a_study_leaves_the_queue_of_the_forecasts_free(web, manager, project):

@@ -68,11 +68,14 @@ class Command(TableCommand):
 
         for record, prediction in zip(records, predictions, strict=True):
             iso = record.fit.at(24 * prediction.days)
-            for notice in notices(record.curve, prediction, iso, unit=record.unit):
+            found = [record.fall, *notices(record.curve, prediction, iso, unit=record.unit)]
+            for notice in filter(None, found):
                 self._warn(f"{record.curve.code}: {notice.message}")
-            if record.fit.m is not None:
-                for reason in record.fit.reasons(prediction.days.max() / DAYS_PER_YEAR):
-                    self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
+            if record.fit.m is None:
+                self._warn(f"{record.curve.code}: No ISO figure. {' '.join(record.fit.flags)}")
+                continue
+            for reason in record.fit.reasons(prediction.days.max() / DAYS_PER_YEAR):
+                self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
         if not predictions[0].learned:
             self._warn("There are too few curves to learn from: ml continues each curve's own trend.")
         elif any(prediction.approximate for prediction in predictions):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from predictions.science.creep.curves import MATERIAL_DESCRIPTORS, Curve, Floats
+from predictions.science.creep.warnings import Notice, fell
 from specimens.standards import findley, loads
 from specimens.tables.creep import SpecimenRow
 from specimens.tables.errors import TableError, quoted
@@ -13,11 +14,12 @@ from specimens.tables.errors import TableError, quoted
 
 @dataclass(frozen=True)
 class Record:
-    """A specimen's curve, and the standard's fit of all its readings."""
+    """A specimen's curve, with the standard's fit of all its readings and a warning if any of them fell."""
 
     curve: Curve
     fit: findley.Fit
     unit: str
+    fall: Notice | None
 
 
 def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterator[Record]:
@@ -77,7 +79,9 @@ def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: boo
         descriptors=described | specimen.descriptors,
     )
     fit = findley.fit(24 * days, values, curve.x0, thickness_mm=None if in_percent else curve.thickness)
-    return Record(curve, fit, "%" if in_percent else "mm")
+    unit, division = "%" if in_percent else "mm", findley.Rules.gauge_division_mm
+    fall = fell(*findley.readings(days, values), in_unit(division) or division, unit)
+    return Record(curve, fit, unit, fall)
 
 
 def _load(specimen: SpecimenRow) -> float | None:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.trend import trend
+from specimens.standards import plausibility
 
 # Two equal stretches of a test, as shares of its length: the latest, and the one before.
 STRETCHES = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
@@ -14,7 +15,7 @@ STRETCHES = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
 
 @dataclass(frozen=True)
 class Notice:
-    kind: str  # disagreement, speeding_up, unfamiliar, crosses_limit, may_cross_limit or limit_lifted
+    kind: str  # The name of the function below that gives it, or may_cross_limit.
     message: str
     day: float | None = None
 
@@ -35,6 +36,21 @@ def notices(
         unfamiliar(prediction),
     )
     return [notice for notice in found if notice]
+
+
+def fell(days: Floats, values: Floats, gauge_division: float, unit: str = "mm") -> Notice | None:
+    """Takes every reading under constant load, in order of time: thinning would hide a single fall."""
+    fallen = plausibility.falls(values, gauge_division)
+    if not fallen.any():
+        return None
+    day, depth = float(days[fallen][0]), (np.maximum.accumulate(values) - values).max()
+    return Notice(
+        "fell",
+        f"The deformation fell under constant load, by up to {depth:.2f} {unit}, first on {_when(day)}. "
+        "The readings are kept, and enter both forecasts. Check the gauge, the load and the room's climate; "
+        "correct or void a reading only if it is a mistake.",
+        day,
+    )
 
 
 def limit_lifted(curve: Curve, unit: str = "mm") -> Notice | None:
