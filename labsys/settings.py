@@ -154,7 +154,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["specimens.web.filters.Backend"],
     "DEFAULT_PAGINATION_CLASS": "specimens.web.paging.Paging",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "specimens.web.schema.AutoSchema",
     "EXCEPTION_HANDLER": "specimens.web.errors.answer_for",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

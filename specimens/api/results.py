@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.http import Http404, HttpResponseBase
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
@@ -10,16 +11,19 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.access import visible
+from specimens.breaking.registry import all_kinds
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import results
+from specimens.services.records import Conflict
 from specimens.services.refusals import Problem, Refused
 from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, resource
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet
+from specimens.web.idempotency import HEADER
 from specimens.web.questions import QuestionForm
 from specimens.web.reasons import ReasonSerializer
 
@@ -97,6 +101,16 @@ class ResultFilter(FilterSet):
         return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.live())
 
 
+def _refuse_ambiguous(twins: list[Result]) -> None:
+    """A cube is crushed once, so its result again is a retry. An equal pull may be a further one."""
+    kinds = all_kinds()
+    if twin := next((one for one in twins if kinds[one.kind].repeat), None):
+        raise Conflict(
+            f"{twin} has the same time and values, so this request may be a retry, and nothing of it was "
+            f"stored. If it is a further {kinds[twin.kind].repeat}, send it with an {HEADER} header."
+        )
+
+
 @resource("results")
 class ResultViewSet(BatchViewSet):
     queryset = (
@@ -110,8 +124,11 @@ class ResultViewSet(BatchViewSet):
 
     @extend_schema(request=NewResultSerializer, responses={200: ResultSerializer, 201: ResultSerializer})
     def create(self, request: Any) -> Response:
-        """Record one result or a list of them, all or none. A retry stores nothing twice."""
-        recorded = results.record(user=request.user, entries=self._entries(self.batch(NewResultSerializer)))
+        """Record one result or a list of them, all or none. Send an Idempotency-Key with it."""
+        entries, has_key = self._entries(self.batch(NewResultSerializer)), HEADER in request.headers
+        with transaction.atomic():
+            recorded = results.record(user=request.user, entries=entries, skip_stored=not has_key)
+            _refuse_ambiguous(recorded.already_there)
         stored = self.get_queryset().in_bulk([result.pk for result in recorded.results])
         shown = self.get_serializer([stored[result.pk] for result in recorded.results], many=True).data
         return self.answer_with(shown if self.is_batch else shown[0], recorded.new_count)

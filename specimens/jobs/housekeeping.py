@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
+from specimens.models.idempotency import IdempotencyKey
 from specimens.models.jobs import Job, Queue
 from specimens.models.sent_forms import SentForm
 from specimens.work.kinds import JobKind
@@ -17,4 +18,5 @@ def tidy(lease: Lease) -> None:
     week_ago = timezone.now() - timedelta(days=7)
     Job.objects.filter(finished_at__lt=week_ago).delete()
     SentForm.objects.filter(sent_at__lt=week_ago).delete()
+    IdempotencyKey.objects.filter(sent_at__lt=week_ago).delete()
     SessionStore.clear_expired()

@@ -21,9 +21,11 @@ from specimens.models.specimens import SpecimenSet
 from specimens.services import results
 from specimens.services.refusals import Refused, faults_of
 from specimens.web.pages import Request, page, show
+from specimens.web.resending import stored_once
 
 
 @page("set/<int:pk>/test/<slug:key>/", role=Role.TECHNICIAN)
+@stored_once
 def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
     specimen_set, kind = visible_or_404(request.user, SpecimenSet, pk), all_kinds().get(key)
     if kind is None:
@@ -38,8 +40,7 @@ def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
     if all([form.is_valid(), *(row.is_valid() for row in filled)]) and (
         stored := _record(request, form, filled)
     ):
-        count = stored.new_count
-        messages.success(request, f"Results saved: {count}." if count else "These were saved already.")
+        messages.success(request, f"Results saved: {stored.new_count}.")
         first, *others = stored.results
         return redirect(first if first.file_id and not others else specimen_set)
     if any(row.has_error("confirmed") for row in filled):
@@ -103,11 +104,13 @@ def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> resu
 
 
 @page("result/<int:pk>/correct/", role=Role.TECHNICIAN)
+@stored_once
 def correct_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), CorrectionForm, _correct, "Correct")
 
 
 @page("result/<int:pk>/adjust/", role=Role.TECHNICIAN)
+@stored_once
 def adjust_result(request: Request, pk: int) -> HttpResponse:
     result = visible_or_404(request.user, Result, pk)
     kind = kind_of(result.kind)
@@ -117,6 +120,7 @@ def adjust_result(request: Request, pk: int) -> HttpResponse:
 
 
 @page("result/<int:pk>/void/", role=Role.TECHNICIAN)
+@stored_once
 def void_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), AmendmentForm, _void, "Void")
 

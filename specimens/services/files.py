@@ -20,3 +20,11 @@ def store(*, user: User, project: Project | None, file: File) -> StoredFile:
     stored.sha256 = digest.hexdigest()
     stored.save(update_fields=["sha256"])
     return stored
+
+
+def sha256_of(file: File) -> str:
+    digest = hashlib.sha256()
+    for content in file.chunks():
+        digest.update(content)
+    file.seek(0)
+    return digest.hexdigest()

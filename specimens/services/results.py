@@ -1,6 +1,5 @@
 """Recording, correcting and voiding the results of every kind of test."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,18 +48,27 @@ class Entry:
 class Recorded(NamedTuple):
     results: list[Result]
     """One for each entry, whether it is new or was there already."""
-    new_count: int
+    already_there: list[Result]
+
+    @property
+    def new_count(self) -> int:
+        return len(self.results) - len(self.already_there)
 
 
 @transaction.atomic
-def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
-    """Store all or none. Sending the same entries again stores nothing twice."""
+def record(*, user: User, entries: Sequence[Entry], skip_stored: bool = False) -> Recorded:
+    """Store all or none. Two pulls may well be equal, so each entry is a result of its own.
+
+    `skip_stored` passes over those that equal a stored result. It is for a source that has no key, and
+    the caller must tell the person of them.
+    """
     batch = _Batch(user, list({entry.specimen.pk for entry in entries}))
-    results, new, problems = [], [], []
+    results, twins, new, problems = [], [], [], []
     for position, entry in enumerate(entries):
         try:
             result = batch.prepared(entry)
-            if twin := batch.twin_of(result, entry.file):
+            if skip_stored and (twin := batch.twin_of(result, entry.file)):
+                twins.append(twin)
                 results.append(twin)
                 continue
             batch.admit(result, entry.confirmed)
@@ -72,7 +80,7 @@ def record(*, user: User, entries: Sequence[Entry]) -> Recorded:
     if problems:
         raise Refused(problems)
     batch.store(new)
-    return Recorded(results, len(new))
+    return Recorded(results, twins)
 
 
 @transaction.atomic
@@ -201,7 +209,7 @@ class _Batch:
                 and stored.pk not in self.answered
                 and stored.is_live
                 and (stored.tested_at, stored.inputs) == (result.tested_at, result.inputs)
-                and (stored.file and stored.file.sha256) == (file and _sha256(file))
+                and (stored.file and stored.file.sha256) == (file and files.sha256_of(file))
             ):
                 self.answered.add(stored.pk)
                 return stored
@@ -233,13 +241,6 @@ class _Batch:
         if changed := list({result.specimen_id for result in results}):
             _update_plans(changed)
             records.mark_changed(Q(pk__in=changed))
-
-
-def _sha256(file: File) -> str:
-    digest = hashlib.sha256()
-    for content in file.chunks():
-        digest.update(content)
-    return digest.hexdigest()
 
 
 def _check_time(tested_at: datetime, specimen: Specimen) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -15,6 +16,7 @@ from rest_framework.response import Response
 from specimens.access import Role, access_to, require_role, visible
 from specimens.models.base import Moment, Quantity, Record
 from specimens.services import history, records
+from specimens.web import idempotency
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
 
 router = routers.DefaultRouter()
@@ -116,6 +118,11 @@ class ScopedViewSet(viewsets.GenericViewSet):
     # `queryset` gives the joins and the order; which rows there are is decided here.
     # Docstrings of views are the API's reference, and would be inherited.
     lookup_value_regex = r"\d{1,18}"
+
+    def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if idempotency.HEADER in request.headers and hasattr(self, "post"):
+            self.post: Any = partial(idempotency.answer_once, self.post)
 
     def check_permissions(self, request: Any) -> None:
         super().check_permissions(request)

@@ -87,7 +87,7 @@ class ResultImporter(RowImporter):
         equals = [one for one in row.beside if one.row <= row.row and one.inputs == row.inputs]
         try:
             # Two equal pulls are two results, so the service is shown both.
-            recorded = results.record(user=self.user, entries=[entry] * len(equals))
+            recorded = results.record(user=self.user, entries=[entry] * len(equals), skip_stored=True)
         except Refused as refused:
             field, message = faults_of(refused)[0]
             if field == "confirmed":

@@ -75,7 +75,7 @@ def test_the_second_of_two_corrections_gets_a_conflict(technician, manager, proj
     assert shown() == ["6.0"]
 
 
-def test_a_batch_is_stored_once_with_a_fixed_number_of_queries(technician, project):
+def test_a_batch_is_stored_with_a_fixed_number_of_queries(technician, project):
     def queries(specimens):
         now = timezone.now()
         entries = [
@@ -83,7 +83,6 @@ def test_a_batch_is_stored_once_with_a_fixed_number_of_queries(technician, proje
         ]
         with CaptureQueriesContext(connection) as made:
             assert results.record(user=technician, entries=entries).new_count == len(entries)
-        assert results.record(user=technician, entries=entries).new_count == 0
         return len(made)
 
     first, second, *others = cast(project, "pull_off", [None] * 12)
