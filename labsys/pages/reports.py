@@ -18,7 +18,7 @@ from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionFor
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
-from specimens.web.forms import refusal_on, send_back
+from specimens.web.forms import refusal_on
 from specimens.web.pages import Context, Request, page, panel, show
 
 
@@ -46,12 +46,10 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     report = visible_or_404(request.user, Report, pk)
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
-        latest, report.version = report.version, form.cleaned_data["opened_version"]
         with refusal_on(form):
             return redirect(
                 workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"]))
             )
-        send_back(form, "opened_version", latest)  # They have now been told, so a second save goes through.
     return show(
         request,
         "labsys/reports/draft.html",

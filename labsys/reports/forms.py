@@ -3,7 +3,9 @@ from typing import Any
 from django import forms
 
 from labsys.models.reports import Report
+from specimens.models.base import Record
 from specimens.models.specimens import SpecimenSet
+from specimens.web.conflicts import EditForm
 
 
 class VersionForm(forms.Form):
@@ -20,13 +22,12 @@ class ReasonForm(VersionForm):
     reason = forms.CharField(max_length=2000, widget=forms.Textarea({"rows": 3, "cols": 70}))
 
 
-class DraftForm(forms.ModelForm):
+class DraftForm(EditForm, forms.ModelForm):
     sets = forms.ModelMultipleChoiceField(
         SpecimenSet.objects.none(),
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one set."},
     )
-    opened_version = forms.IntegerField(widget=forms.HiddenInput)
 
     class Meta:
         model = Report
@@ -38,9 +39,12 @@ class DraftForm(forms.ModelForm):
         }
 
     def __init__(self, data: Any, report: Report, sets: list[SpecimenSet]) -> None:
-        super().__init__(data, instance=report, initial={"sets": sets, "opened_version": report.version})
+        super().__init__(data, instance=report, initial={"sets": sets})
         choice: Any = self.fields["sets"]
         choice.queryset = report.project.sets.select_related("material", "mix")
         choice.label_from_instance = lambda one: f"{one} ({one.made_of})"
         if not report.replaces_id:
             del self.fields["correction"]
+
+    def edited_records(self) -> list[Record]:
+        return [self.instance]

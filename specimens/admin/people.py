@@ -4,21 +4,35 @@ from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.forms import UserChangeForm
 from django.contrib.auth.models import Group
+from django.db import connection
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from specimens.models.access_changes import AccessChange
 from specimens.models.people import User
 from specimens.services import people
 from specimens.web.admin import Scoped
+from specimens.web.conflicts import EditForm
 from specimens.web.pages import Menu
 from specimens.web.reasons import ReasonField
+from specimens.wording import moment
 
 admin.site.unregister(Group)
 
 
-class PersonForm(UserChangeForm):
+class PersonForm(EditForm, UserChangeForm):
     reason = ReasonField("Reason for the change")
+
+    def conflict_heading(self) -> str:
+        change = AccessChange.objects.filter(person=self.instance).order_by("pk").last()
+        who = (
+            f"{change.made_by} changed this person on {moment(change.made_at)}"
+            if change
+            else "This person changed"
+        )
+        return f"{who}, after you had opened the form."
 
 
 @admin.register(User)
@@ -31,8 +45,16 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
     actions = None
     add_form_template = "admin/change_form.html"
     form = PersonForm
-    fieldsets = [(None, {"fields": ["username", "password", "name", "email", "role", "is_active", "reason"]})]
+    fieldsets = [
+        (None, {"fields": ["username", "password", "name", "email", "role", "is_active", "reason", "opened"]})
+    ]
     add_fieldsets = [(None, {"fields": ["username", "name", "email", "role", "password1", "password2"]})]
+
+    def get_queryset(self, request: Any) -> QuerySet[User]:
+        """A form writes the whole person back, so the row is locked from its reading to its saving."""
+        rows = super().get_queryset(request)
+        is_saving = request.method == "POST" and connection.in_atomic_block
+        return rows.select_for_update(no_key=True) if is_saving else rows
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
         # So that the lab cannot lose its last administrator.

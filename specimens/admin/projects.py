@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
@@ -11,15 +12,34 @@ from specimens.web.admin import RecordAdmin, RecordForm
 from specimens.web.pages import Menu
 
 
+class MembersField(forms.ModelMultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def label_from_instance(self, person: Any) -> str:
+        name = f"{person.name} ({person.username})" if person.name else person.username
+        return f"{name}, {person.role}{'' if person.is_active else ', has left'}"
+
+
+class ProjectForm(RecordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        members: Any = self.fields.get("members")
+        if members:
+            # Someone who has left is listed only while they are still a member, so that they can be removed.
+            offered = Q(is_active=True) | Q(pk__in=[one.pk for one in self.initial.get("members", ())])
+            members.queryset = members.queryset.filter(offered).order_by("role", "username")
+
+
 @admin.register(Project)
 class ProjectAdmin(RecordAdmin):
     menu = Menu("Set-up", 10, "Projects")
     when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
     list_display = ["code", "name", "client", "learn_from"]
     search_fields = ["code", "name", "client"]
+    form = ProjectForm
 
     def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
-        return db_field.formfield(widget=forms.CheckboxSelectMultiple)
+        return db_field.formfield(form_class=MembersField)
 
     def get_exclude(self, request: Any, obj: Any = None) -> Any:
         return [] if request.user.is_manager else ["members"]

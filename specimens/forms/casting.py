@@ -7,12 +7,14 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from specimens.models.base import Record
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS, PlannedTest
 from specimens.models.projects import Project
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services.casting import MAX_SPECIMENS, Plan
+from specimens.web.conflicts import EditForm
 from specimens.web.forms import ScopedForm
 from specimens.web.inputs import MomentField, NumbersField
 from specimens.web.reasons import ReasonField
@@ -85,14 +87,13 @@ class PlanForm(forms.ModelForm):
         return Plan(str(self.prefix), ages, {name: given[name] for name in SIZE})
 
 
-class MeasureForm(forms.Form):
+class MeasureForm(EditForm):
     """One specimen. A nominal size is only a hint in its box, so that it is not saved as measured."""
 
-    version = forms.IntegerField(widget=forms.HiddenInput)
     confirmed = forms.BooleanField(label="Yes, this is right", required=False)
 
     def __init__(self, data: Any, specimen: Specimen, sizes: list[str]) -> None:
-        super().__init__(data, prefix=str(specimen.pk), initial={"version": specimen.version})
+        super().__init__(data, prefix=str(specimen.pk))
         self.specimen, self.sizes, self.questioned = specimen, sizes, False
         for name, field in forms.fields_for_model(Specimen, ["mass_g", *sizes]).items():
             self.fields[name], value = field, getattr(specimen, name)
@@ -100,6 +101,9 @@ class MeasureForm(forms.Form):
                 field.widget.attrs["placeholder"] = f"{value:g}" if value else ""
             else:
                 field.initial = value
+
+    def edited_records(self) -> list[Record]:
+        return [self.specimen]
 
     def boxes(self) -> list[forms.BoundField]:
         return [self[name] for name in ["mass_g", *self.sizes]]
@@ -118,7 +122,7 @@ class RemeasuringForm(forms.Form):
     reason = ReasonField(required=False, help_text="Needed only to change a value that was measured before.")
 
 
-class PlanChangeForm(forms.Form):
+class PlanChangeForm(EditForm):
     age_days = forms.fields_for_model(PlannedTest, ["age_days"])["age_days"]
     cancelled = forms.ModelMultipleChoiceField(
         PlannedTest.objects.none(),
@@ -134,3 +138,7 @@ class PlanChangeForm(forms.Form):
         super().__init__(data, initial={"age_days": tests.values_list("age_days", flat=True).first()})
         cancelled: Any = self.fields["cancelled"]
         cancelled.queryset, cancelled.label_from_instance = tests.waiting(), attrgetter("specimen.code")
+        self.tests = tests
+
+    def edited_records(self) -> list[Record]:
+        return [*self.tests]

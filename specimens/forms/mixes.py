@@ -1,21 +1,26 @@
 """A mix design, a series of them, and the mass of a batch."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
 from specimens.access import visible
-from specimens.models.base import LARGEST, positive
+from specimens.models.base import LARGEST, Record, positive
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services.mixes import MAX_COMPONENTS, Levels
+from specimens.web.conflicts import EditForm, merged
 from specimens.web.forms import ScopedForm
 from specimens.web.inputs import NumberField, NumbersField
 from specimens.web.reasons import ReasonField
 
 FEWEST_ROWS, SPARE_ROWS = 6, 2
+
+Rows = dict[str, dict[str, Any]]
+"""What each row of a recipe shows, by the id of its ingredient."""
 
 
 class MixForm(ScopedForm, forms.Form):
@@ -36,15 +41,42 @@ class MixForm(ScopedForm, forms.Form):
             project.required, project.empty_label = False, "None: shared with all staff"
 
     def fill(self, mix: MixDesign) -> MixDesign:
-        for name, value in self.cleaned_data.items():
-            if name != "reason":
-                setattr(mix, name, value)
+        for name in MixForm.base_fields:
+            setattr(mix, name, self.cleaned_data[name])
         return mix
 
 
-class ChangeForm(MixForm):
+class ChangeForm(EditForm, MixForm):
     reason = ReasonField("Reason for the change")
-    version = forms.IntegerField(widget=forms.HiddenInput)
+    # The rows are forms of their own. This puts them into words for a conflict's message.
+    recipe = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, data: Any, mix: MixDesign, user: User) -> None:
+        shown = {"name": mix.name, "project": mix.project_id, "instructions": mix.instructions}
+        super().__init__(data, user=user, initial=shown | {"recipe": mix.recipe})
+        self.mix = mix
+
+    def edited_records(self) -> list[Record]:
+        return [self.mix]
+
+    def stored_values(self) -> dict[str, Any]:
+        return super().stored_values() | {"rows": _rows_of(self.mix)}
+
+    def rows_to_show(self, sent: "RecipeRows") -> "RecipeRows":
+        """Those sent, merged with someone else's changes. Call it before the form is validated."""
+        opened, stored = self.opened_values()["rows"], _rows_of(self.mix)
+        if opened == stored:
+            return sent
+        rows = merged(opened, sent.typed(), stored)
+        return RecipeRows(ComponentForm, None, self.user, self.mix, list(rows.values()))
+
+
+def _rows_of(mix: MixDesign) -> Rows:
+    return {
+        str(one.material_id): one.as_given()
+        | {"material": str(one.material_id), "amount": f"{one.amount:.15g}"}
+        for one in mix.components.all()
+    }
 
 
 class ComponentForm(forms.Form):
@@ -89,15 +121,20 @@ class LevelsForm(ComponentForm):
 class RecipeRows:
     """The rows of a recipe: those typed or stored, and some to spare."""
 
-    def __init__(self, row: type[ComponentForm], data: Any, user: User, start: MixDesign | None) -> None:
+    def __init__(
+        self,
+        row: type[ComponentForm],
+        data: Any,
+        user: User,
+        start: MixDesign | None,
+        initial: Sequence[Any] = (),
+    ) -> None:
         stored = list(start.components.all()) if start else []
         offered = visible(user, Material).filter(kind=Material.Kind.INGREDIENT).in_bulk()
         self.ingredients = offered | {one.material_id: one.material for one in stored}
-        initial = [
-            one.as_given() | {"material": one.material_id, "amount": f"{one.amount:.15g}"} for one in stored
-        ]
+        initial = initial or ([*_rows_of(start).values()] if start else [])
         posted = sum(f"{place}-basis" in data for place in range(MAX_COMPONENTS)) if data else 0
-        count = posted or max(FEWEST_ROWS, len(stored) + SPARE_ROWS)
+        count = posted or max(FEWEST_ROWS, len(initial) + SPARE_ROWS)
         if data and "more" in data:
             count += FEWEST_ROWS
         self.forms = [
@@ -112,6 +149,10 @@ class RecipeRows:
 
     def numbered(self) -> list[tuple[int, ComponentForm]]:
         return list(enumerate(self.forms, start=1))
+
+    def typed(self) -> Rows:
+        rows = ({box.name: box.data for box in form} for form in self.forms if form.is_bound)
+        return {row["material"]: row for row in rows if row["material"]}
 
     def is_valid(self) -> bool:
         return not any([form.errors for form in self.forms])  # noqa: C419 (every row shows its errors)

@@ -11,8 +11,8 @@ from specimens.breaking.registry import all_kinds
 from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, RemeasuringForm
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.pages.mixes import mix_named_by
-from specimens.services import casting, records
-from specimens.web.forms import errors_on, send_back
+from specimens.services import casting
+from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Menu, Request, page, panel, show
 from specimens.web.resending import stored_once
 
@@ -81,7 +81,6 @@ def _sizes_of(specimens: list[Specimen]) -> list[str]:
 
 
 def _measure(request: Request, row: MeasureForm, reason: str) -> None:
-    latest, row.specimen.version = row.specimen.version, row.cleaned_data["version"]
     with errors_on(row):
         try:
             casting.measure(
@@ -91,9 +90,6 @@ def _measure(request: Request, row: MeasureForm, reason: str) -> None:
                 confirmed=row.cleaned_data["confirmed"],
                 reason=reason,
             )
-        except records.Conflict:
-            send_back(row, "version", latest)  # They have now been told, so a second save goes through.
-            raise
         except casting.Questioned:
             row.questioned = True
             raise

@@ -13,7 +13,7 @@ from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.sections import Section, Table, section
-from specimens.services import mixes
+from specimens.services import mixes, records
 from specimens.web.pages import Context, Request, page, panel, panels_of, show
 from specimens.wording import figure
 
@@ -39,7 +39,7 @@ def mix_page(request: Request, pk: int) -> HttpResponse:
         mix=mix,
         newest=newest,
         may_edit=may_edit,
-        may_delete=may_edit and not mix.sets.exists(),
+        may_delete=may_edit and not records.holders_of(mix),
         simulated=visible(request.user, SpecimenSet).filter(mix=mix, simulated=True).exists(),
         panels=panels_of(request, mix),
     )

@@ -12,8 +12,8 @@ from specimens.access import Role, require_write
 from specimens.forms.mixes import ChangeForm, ComponentForm, LevelsForm, MixForm, RecipeRows
 from specimens.models.mixes import MixDesign
 from specimens.pages.mixes import mix_named_by, mix_or_404
-from specimens.services import mixes, records
-from specimens.web.forms import errors_on, send_back
+from specimens.services import mixes
+from specimens.web.forms import errors_on
 from specimens.web.pages import Request, page, show
 
 TEMPLATE = "specimens/mix_form.html"
@@ -32,29 +32,23 @@ def new_mix(request: Request) -> HttpResponse:
 
 @page("mix/<int:pk>/edit/", role=Role.TECHNICIAN)
 def edit_mix(request: Request, pk: int) -> HttpResponse:
-    mix = mix_or_404(request, pk)
-    require_write(request.user, mix)
-    newest = mix.all_revisions().latest("revision")
-    if newest != mix and request.method != "POST":
+    """A form that was opened on a revision since replaced is saved to the newest, after its conflict."""
+    newest = mix_or_404(request, pk).all_revisions().latest("revision")
+    if newest.pk != pk and request.method != "POST":
         return redirect("admin:edit_mix", newest.pk)
-    initial = _shared(mix) | {"name": mix.name, "version": mix.version}
-    form = ChangeForm(request.POST or None, user=request.user, initial=initial)
-    rows = RecipeRows(ComponentForm, request.POST, request.user, mix)
+    mix = mix_or_404(request, newest.pk)
+    require_write(request.user, mix)
+    form = ChangeForm(request.POST or None, mix, request.user)
+    rows = form.rows_to_show(RecipeRows(ComponentForm, request.POST, request.user, mix))
     if _is_ready(request, form, rows):
         with errors_on(form):
-            try:
-                saved = mixes.save(
-                    user=request.user,
-                    mix=form.fill(mix),
-                    components=rows.components(),
-                    reason=form.cleaned_data["reason"],
-                )
-            except records.Conflict as conflict:
-                # They have now been told, so a second save goes through.
-                send_back(form, "version", newest.version)
-                advice = f"Its recipe is now: {newest.recipe}. Yours is below; save again to keep it."
-                raise records.Conflict(f"{conflict.message} {advice}") from conflict
-            if saved.pk != pk:
+            saved = mixes.save(
+                user=request.user,
+                mix=form.fill(mix),
+                components=rows.components(),
+                reason=form.cleaned_data["reason"],
+            )
+            if saved.pk != newest.pk:
                 messages.success(request, "Saved as a new revision. What has been cast keeps the old recipe.")
             return redirect(saved)
     return show(
@@ -64,8 +58,6 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
         form=form,
         recipe=rows,
         back=newest,
-        # A form that was opened on a revision since replaced is next sent to the newest.
-        action=reverse("admin:edit_mix", args=[newest.pk]) if newest != mix else "",
         is_cast=newest.has_been_cast(),
     )
 
@@ -103,6 +95,7 @@ def _shared(mix: MixDesign) -> dict[str, Any]:
 
 def _is_ready(request: Request, form: MixForm, rows: RecipeRows) -> bool:
     if "more" in request.POST:
-        form.errors.clear()  # They have not finished.
+        for name in form.fields:
+            form.errors.pop(name, None)  # They have not finished.
         return False
     return form.is_valid() and rows.is_valid()

@@ -13,6 +13,7 @@ from specimens.models.base import Record
 from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
+from specimens.services import history
 from specimens.wording import moment
 from specimens.work.broker import nudge
 
@@ -86,10 +87,23 @@ def current(record: R) -> R:
     if stored is None:
         raise Conflict(f"This {record._meta.verbose_name} has been deleted.")
     if stored.version != record.version:
-        change = stored.history.latest()
-        who, when = change.history_user or "Someone", moment(change.history_date)
-        raise Conflict(f"{who} changed this {record._meta.verbose_name} on {when}, after you had opened it.")
+        raise Conflict(f"{who_changed(stored)}{_changes_since(stored, record.version)}")
     return stored
+
+
+def who_changed(record: Record) -> str:
+    change = record.history.latest()
+    who, when = change.history_user or "Someone", moment(change.history_date)
+    return f"{who} changed this {record._meta.verbose_name} on {when}, after you had opened it."
+
+
+def _changes_since(stored: Record, version: int) -> str:
+    """Labels only: an old value may name a project that the reader is not a member of."""
+    opened = stored.history.filter(version=version).first()
+    changes = (
+        history.change_between(opened, stored.history.latest(), history.Named()).fields if opened else []
+    )
+    return f" Changed: {', '.join(change.label for change in changes)}." if changes else ""
 
 
 def mark_changed(specimens: Q) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.core.exceptions import BadRequest, ValidationError
 from django.db import models
 from django.db.models import QuerySet
@@ -14,7 +15,8 @@ from django.shortcuts import redirect
 from specimens.access import Role, access_to, may_write, require_role, visible
 from specimens.models.base import Record
 from specimens.services import history, records
-from specimens.web.forms import scope_choices, send_back
+from specimens.web.conflicts import EditForm
+from specimens.web.forms import scope_choices
 from specimens.web.pages import Menu, show
 from specimens.web.reasons import ReasonField
 
@@ -102,32 +104,22 @@ class ListAdmin(Scoped):
         return show(request, "specimens/history.html", f"History of {record}", changes=changes)
 
 
-class RecordForm(forms.ModelForm):
+class RecordForm(EditForm, forms.ModelForm):
     user: Any
     refusal: ValidationError | None
-    opened_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
     reason = ReasonField("Reason for the change")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["opened_version"] = self.instance.version
         self.fields["reason"].required = self.instance.pk is not None
         scope_choices(self.fields, self.user)
         if "project" in self.fields and not self.user.is_manager:
             self.fields["project"].required = True
 
+    def edited_records(self) -> list[Record]:
+        return [self.instance]
+
     def clean(self) -> dict[str, Any] | None:
-        if self.instance.pk:
-            latest, self.instance.version = self.instance.version, self.cleaned_data.get("opened_version")
-            try:
-                records.current(self.instance)
-            except records.Conflict as conflict:
-                # They have now been told, so a second save goes through.
-                send_back(self, "opened_version", latest)
-                last = history.changes_of(self.instance, self.user)[0]
-                theirs = "; ".join(map(str, last.fields)) or "no field here"
-                advice = f"Their change: {theirs}. What you typed is below; save again to keep yours."
-                raise ValidationError(f"{conflict.message} {advice}") from conflict
         if self.refusal:
             raise ValidationError(self.refusal.messages)
         return super().clean()
@@ -139,7 +131,7 @@ class RecordAdmin(ListAdmin):
 
     def get_fields(self, request: Any, obj: Any = None) -> Any:
         own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
-        return [*own, "reason", "opened_version"] if obj and self.has_change_permission(request, obj) else own
+        return [*own, "reason", "opened"] if obj and self.has_change_permission(request, obj) else own
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, obj, change, **kwargs)
@@ -154,6 +146,18 @@ class RecordAdmin(ListAdmin):
         except ValidationError as refusal:
             request.refusal = refusal
             return super().changeform_view(request, *args, **kwargs)
+
+    def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and isinstance(field.widget, RelatedFieldWidgetWrapper):
+            field.widget.can_delete_related = False  # What a record points at is kept.
+        return field
+
+    def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        """Delete is offered only where it would go through."""
+        if (record := kwargs.get("obj")) and records.holders_of(record):
+            context["show_delete"] = False
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         records.save(user=request.user, record=obj, reason=form.cleaned_data.get("reason", ""))

@@ -25,7 +25,7 @@ def casting_form(mix, ages="7, 7, 28, 28, 28", **fields):
 
 def measure(site, specimen_set, reason="", **first_row):
     specimens = list(specimen_set.specimens.all())
-    data = {f"{one.pk}-version": one.version for one in specimens} | {"reason": reason}
+    data = {"reason": reason}
     data |= {f"{specimens[0].pk}-{name}": value for name, value in first_row.items()}
     return site.post(f"/admin/set/{specimen_set.pk}/measure/", data)
 
@@ -109,7 +109,6 @@ def test_density_comes_from_mass_and_size(web, technician, mix):
     assert (measured.size_is_nominal, untouched.size_is_nominal) == (False, True)
     again = {"mass_g": "345", "diameter_mm": "50.1", "thickness_mm": "100"}
     assert "Say why" in measure(site, made, **again).text
-    assert "after you had opened it" in measure(site, made, "Misread", **again, version=1).text
     assert made.specimens.first().mass_g == 340
     measure(site, made, "Misread", **again)
     assert made.specimens.first().mass_g == 345

@@ -9,6 +9,7 @@ from specimens.models.mixes import MixDesign
 from specimens.services import history, mix_inputs
 from specimens.standards.mixes import Basis, Component, mass_fractions
 from specimens.standards.series import grid
+from tests.browser_forms import submit
 from tests.specimens.mixing import cast, ingredient, make_mix, typed
 
 RESIN = [("Resin A", "100", "parts", True), ("Resin B", "45", "parts", True)]
@@ -19,7 +20,7 @@ def rubber_rows(rubber=30):
 
 
 def change(site, mix, rows, **fields):
-    data = typed(*rows, name=mix.name, project=mix.project_id, version=mix.version, reason="Softer")
+    data = typed(*rows, name=mix.name, project=mix.project_id, reason="Softer")
     return site.post(f"/admin/mix/{mix.pk}/edit/", data | fields)
 
 
@@ -92,6 +93,7 @@ def test_a_mix_changes_in_place_until_it_is_cast(web, technician, project):
 def test_changing_a_cast_mix_makes_a_revision(web, technician, project):
     mix, site = make_mix(project), web(technician)
     (made,) = cast(mix)
+    opened = site.get(f"/admin/mix/{mix.pk}/edit/")
     page = site.get(change(site, mix, rubber_rows(50)).url)
     revision = page.context["mix"]
     assert (revision.revision, revision.lineage, amounts(revision)) == (2, mix.pk, [40, 50, 50])
@@ -101,10 +103,10 @@ def test_changing_a_cast_mix_makes_a_revision(web, technician, project):
     assert "has been replaced" in site.get(mix.get_absolute_url()).text
     assert list(MixDesign.objects.newest()) == [revision]
 
-    late = change(site, mix, rubber_rows(60))
-    assert "Revision 2 has replaced" in late.text
+    late = submit(opened, **{"1-amount": 60, "2-amount": 40}, reason="Softer still")
+    assert "Rubber 2 50 % of the rest" in late.text
     assert 'value="60"' in late.text
-    site.post(late.context["action"], late.context["form"].data.dict())
+    submit(late)
     assert amounts(revision) == [40, 60, 40]
 
 

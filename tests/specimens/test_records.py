@@ -9,31 +9,32 @@ from specimens.models.projects import Project
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
+from tests.browser_forms import submit
 from tests.making import log, make_test
 
 
 def edit(client, specimen, **values):
     url = reverse("admin:specimens_specimen_change", args=[specimen.pk])
-    shown = {"code": specimen.code, "length_mm": 150, "width_mm": 150, "descriptors": "{}"}
-    return client.post(url, shown | {"opened_version": specimen.version, "reason": "Remeasured"} | values)
+    return submit(client.get(url), reason="Remeasured", **values)
 
 
 def test_the_second_editor_gets_a_conflict_and_keeps_what_they_typed(web, manager, technician, project):
     specimen = make_test(project).specimen
-    edit(web(manager), specimen, thickness_mm="30.1")
+    opened = web(technician).get(reverse("admin:specimens_specimen_change", args=[specimen.pk]))
+    edit(web(manager), specimen, thickness_mm="30.1", mass_g="20")
 
-    page = edit(web(technician), specimen, thickness_mm="30,4")
+    page = submit(opened, thickness_mm="30,4", reason="Remeasured")
 
     assert "manager changed this specimen" in page.text
-    assert "from 29.8 to 30.1" in page.text
+    assert "from 29.8 to 30.1 (yours, 30.4, would replace that)" in page.text
     assert 'value="30,4"' in page.text
     assert Specimen.objects.get().thickness_mm == 30.1
 
-    seen = page.context["adminform"].form["opened_version"].value()
-    edit(web(technician), specimen, thickness_mm="30,4", opened_version=seen)
+    submit(page)
     history = web(manager).get(reverse("admin:specimen_audit", args=[specimen.pk])).text
     assert "<del>30.1</del> → <ins>30.4</ins>" in history
     assert "Remeasured" in history
+    assert Specimen.objects.get().mass_g == 20
 
 
 def test_an_edit_does_not_undo_what_readings_did_meanwhile(manager, project):
