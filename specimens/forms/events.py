@@ -3,13 +3,13 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from specimens.forms.readings import QuestioningForm
 from specimens.forms.registration import GAUGES, SetsForm
-from specimens.models.creep import LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
 from specimens.models.events import CreepEvent
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
-from specimens.services import events, sets
+from specimens.services import curves, events, readings, sets
+from specimens.web.forms import QuestioningForm, send_back
 from specimens.web.inputs import GaugeField, MomentField, NumberField
 from specimens.web.reasons import ReasonField, ReasonForm
 from specimens.wording import millimetres
@@ -37,9 +37,9 @@ class EventForm(QuestioningForm):
     happened_at = MomentField(label="When", required=False, help_text="Empty means now.")
     why = ReasonField()
 
-    def __init__(self, *args: Any, kind: Kind, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, test: CreepTest, kind: Kind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.kind, gauge = kind, self.test.gauge
+        self.test, self.kind, gauge = test, kind, test.gauge
         self.initial = {"direction": gauge.direction} if kind == Kind.SWAP else {"gauge_after_mm": 0}
         self.fields["unit"].label = "Unit"
         last = f"It last showed {millimetres(gauge.last_shown_mm)}."
@@ -47,8 +47,7 @@ class EventForm(QuestioningForm):
         kept = (*OWN_FIELDS.get(kind, ()), "happened_at", "why", "questioned")
         self.fields = {name: self.fields[name] for name in kept}
 
-    def save(self, user: User) -> CreepEvent | None:
-        """None if a value is questioned."""
+    def save(self, user: User) -> CreepEvent:
         given = self.cleaned_data
         event = CreepEvent(
             test=self.test,
@@ -56,19 +55,45 @@ class EventForm(QuestioningForm):
             happened_at=given["happened_at"] or timezone.now().replace(microsecond=0),
             **{name: given[name] for name in ("why", *CreepEvent.ALL_DETAILS) if name in given},
         )
-        gauge_mm = given.get("gauge_before_mm", given.get("last_gauge_mm"))
-        if not (gauge_mm is None or events.twin_of(event) or self.accepts(event.happened_at, gauge_mm)):
-            return None
         if "load" in given:
             load = LoadLevel(project=self.test.specimen.project, **{given["unit"]: given["load"]})
             event.load_level = sets.known_load(user=user, load=load)
-        return events.record(user=user, event=event, last_gauge_mm=given.get("last_gauge_mm"))
+        event = events.record(user=user, event=event, last_gauge_mm=given.get("last_gauge_mm"))
+        in_use = sets.gauge_doubt(user=user, test=event.test, instrument=event.instrument)
+        self.confirm(self._value_doubt(event), in_use)
+        return event
+
+    def _value_doubt(self, event: CreepEvent) -> str:
+        """Asked once the event is stored, since a late re-zero or swap moves the readings after it."""
+        gauge_mm = self.cleaned_data.get("gauge_before_mm", self.cleaned_data.get("last_gauge_mm"))
+        if gauge_mm is None:
+            return ""
+        segment = readings.segment_at(list(event.test.segments.all()), event.happened_at)
+        return curves.doubt(event.test, event.happened_at, segment.deformation_of(gauge_mm))
 
 
-class FirstGaugeForm(ReasonForm):
+class FirstGaugeForm(QuestioningForm, ReasonForm):
     loaded_at = MomentField(required=False)
     instrument = forms.ModelChoiceField(GAUGES, required=False, label="Gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
     zero_mm = GaugeField(label="Gauge unloaded (mm)")
     version = forms.IntegerField(widget=forms.HiddenInput)
     field_order = ["loaded_at", "instrument", "direction", "zero_mm", "reason"]
+
+    def __init__(self, *args: Any, gauge: GaugeSegment) -> None:
+        initial = forms.model_to_dict(gauge) | {"version": gauge.version, "loaded_at": gauge.test.loaded_at}
+        super().__init__(*args, initial=initial)
+        self.gauge = gauge
+
+    def save(self, user: User) -> None:
+        gauge, given = self.gauge, self.cleaned_data
+        send_back(self, "version", gauge.version)  # Once told of a conflict, they may save again.
+        for name in ("instrument", "direction", "zero_mm", "version"):
+            setattr(gauge, name, given[name])
+        events.correct_first_gauge(user=user, gauge=gauge, reason=given["reason"])
+        if given["loaded_at"] and "loaded_at" in self.changed_data:
+            sets.correct_loading(
+                user=user, test=gauge.test, loaded_at=given["loaded_at"], reason=given["reason"]
+            )
+        if "instrument" in self.changed_data and gauge.test.next_due_at and gauge == gauge.test.gauge:
+            self.confirm(sets.gauge_doubt(user=user, test=gauge.test, instrument=gauge.instrument))

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -9,29 +8,9 @@ from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Reading
 from specimens.services import curves, readings
-from specimens.web.forms import send_back
+from specimens.web.forms import QuestioningForm
 from specimens.web.inputs import GaugeField, MomentField
 from specimens.web.reasons import ReasonForm
-
-
-class QuestioningForm(forms.Form):
-    """A gauge's value that the specimen's curve does not expect is questioned, once."""
-
-    questioned = forms.CharField(widget=forms.HiddenInput, required=False)
-
-    def __init__(self, *args: Any, test: CreepTest, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.test, self.question = test, ""
-        self.deformation_mm: float | None = None
-
-    def accepts(self, observed_at: datetime, gauge_mm: float) -> bool:
-        """The answer holds for that very value: one that is typed anew is judged anew."""
-        segment = readings.segment_at(list(self.test.segments.all()), observed_at)
-        self.deformation_mm = segment.deformation_of(gauge_mm)
-        if self.cleaned_data["questioned"] != repr(gauge_mm):
-            self.question = curves.doubt(self.test, observed_at, self.deformation_mm)
-            send_back(self, "questioned", repr(gauge_mm))
-        return not self.question
 
 
 class ReadingForm(QuestioningForm):
@@ -40,10 +19,20 @@ class ReadingForm(QuestioningForm):
     value_mm = GaugeField(label="Gauge value (mm)")
     observed_at = MomentField(label="Read at", required=False, help_text="Empty means now.")
 
+    def __init__(self, *args: Any, test: CreepTest, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.test = test
+        self.deformation_mm: float | None = None
+
     def entry(self) -> readings.Entry:
-        value_mm = self.cleaned_data["value_mm"]
-        observed_at = self.cleaned_data["observed_at"] or readings.now_or_just_logged(self.test, value_mm)
-        return readings.Entry(self.test.specimen.code, observed_at, value_mm, True)
+        observed_at = self.cleaned_data["observed_at"] or readings.default_time(self.test)
+        return readings.Entry(self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], True)
+
+    def accepts_entry(self, entry: readings.Entry) -> bool:
+        segment = readings.segment_at(list(self.test.segments.all()), entry.observed_at)
+        self.deformation_mm = segment.deformation_of(entry.value_mm)
+        doubt = curves.doubt(self.test, entry.observed_at, self.deformation_mm)
+        return self.accepts(doubt, about=repr(entry.value_mm))
 
 
 def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.Entry]:
@@ -55,11 +44,7 @@ def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, reading
         valid[problem.position].add_error(
             "observed_at" if problem.field == "observed_at" else "value_mm", problem.message
         )
-    return {
-        form: entry
-        for form, entry in entries.items()
-        if not form.errors and form.accepts(entry.observed_at, entry.value_mm)
-    }
+    return {form: entry for form, entry in entries.items() if not form.errors and form.accepts_entry(entry)}
 
 
 @transaction.atomic
@@ -78,7 +63,7 @@ class RoundForm(forms.Form):
     )
 
 
-class CorrectionForm(ReasonForm):
+class CorrectionForm(QuestioningForm, ReasonForm):
     value_mm = GaugeField()
     observed_at = MomentField(label="Read at")
     field_order = ["value_mm", "observed_at", "reason"]
@@ -89,7 +74,9 @@ class CorrectionForm(ReasonForm):
         self.reading = reading
         self.fields["value_mm"].label = "Gauge value (mm)" if reading.from_gauge else "Deformation (mm)"
 
-    def entry(self) -> readings.Entry:
-        old, new = self.reading, self.cleaned_data
-        observed_at = new["observed_at"] if "observed_at" in self.changed_data else old.observed_at
-        return readings.Entry(old.test.specimen.code, observed_at, new["value_mm"], old.from_gauge)
+    def save(self, user: User) -> None:
+        old, given = self.reading, self.cleaned_data
+        observed_at = given["observed_at"] if "observed_at" in self.changed_data else old.observed_at
+        entry = readings.Entry(old.test.specimen.code, observed_at, given["value_mm"], old.from_gauge)
+        new = readings.correct(user=user, reading=old, entry=entry, reason=given["reason"])
+        self.confirm(curves.doubt(new.test, new.observed_at, new.deformation_mm))

@@ -13,7 +13,7 @@ from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import SIZE, Specimen
-from specimens.web.forms import ScopedForm
+from specimens.web.forms import QuestioningForm, ScopedForm
 from specimens.web.inputs import GaugeField, MomentField, NumberField, NumbersField
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
@@ -52,7 +52,7 @@ class SetsForm(ScopedForm, forms.Form):
         return [LoadLevel(**shared, **{given["unit"]: load}) for load in given["loads"]]
 
 
-class SpecimenForm(forms.ModelForm):
+class SpecimenForm(QuestioningForm, forms.ModelForm):
     """One specimen's measurements. The first row's size is copied to rows that give none."""
 
     class Meta:
@@ -65,7 +65,7 @@ class SpecimenForm(forms.ModelForm):
         self.fields["code"].widget.attrs |= {"placeholder": "automatic", "size": 14}
 
 
-class StartForm(ScopedForm, forms.Form):
+class StartForm(ScopedForm, QuestioningForm):
     """One specimen's loading. A row without a time is left for later."""
 
     loaded_at = MomentField(required=False)
@@ -85,7 +85,8 @@ class StartForm(ScopedForm, forms.Form):
 
     def clean(self) -> None:
         given = self.cleaned_data
-        if "loaded_at" in given and not given["loaded_at"] and set(self.changed_data) - {"direction"}:
+        is_begun = set(self.changed_data) - {"direction", "questioned"}
+        if is_begun and "loaded_at" in given and not given["loaded_at"]:
             self.add_error("loaded_at", "Give the time of loading, or empty this row.")
 
     def gauge(self) -> GaugeSegment:

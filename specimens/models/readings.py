@@ -49,13 +49,16 @@ class GaugeSegment(Record):
     def deformation_of(self, gauge_mm: float) -> float:
         return round(self.base_mm + self.direction * (gauge_mm - self.zero_mm), DECIMALS)
 
+    def gauge_value_of(self, deformation_mm: float) -> float:
+        return round(self.zero_mm + self.direction * (deformation_mm - self.base_mm), DECIMALS)
+
     @property
     def last_shown_mm(self) -> float:
         """What the gauge showed at the test's last reading, or when it was set, if that was later."""
         when, deformation_mm = self.test.last_read_at, self.test.last_deformation_mm
         if when is None or deformation_mm is None or (self.starts_at and when <= self.starts_at):
             return self.zero_mm
-        return round(self.zero_mm + self.direction * (deformation_mm - self.base_mm), DECIMALS)
+        return self.gauge_value_of(deformation_mm)
 
     def affected_specimens(self) -> Q:
         return Q(creep_test=self.test_id)
@@ -125,6 +128,10 @@ class Reading(models.Model):
     @property
     def deformation_mm(self) -> float:
         return self.segment.deformation_of(self.value_mm) if self.from_gauge else self.value_mm
+
+    @property
+    def gauge_mm(self) -> float:
+        return self.value_mm if self.from_gauge else self.segment.gauge_value_of(self.value_mm)
 
     @property
     def gauge_fault(self) -> str:

@@ -128,6 +128,14 @@ class Specimen(Record):
         return "" if density is None else densities.doubt(density, self.set.possible_densities)
 
     @property
+    def doubt(self) -> str:
+        """Why its size and mass are worth a second look; empty if they are not."""
+        if bool(self.length_mm) != bool(self.width_mm):
+            given, missing = ("length", "width") if self.length_mm else ("width", "length")
+            return f"A {given} with no {missing} gives no area, and so no density or stress."
+        return self.density_doubt
+
+    @property
     def size(self) -> str:
         across = [f"⌀{self.diameter_mm:g}"] if self.diameter_mm else []
         sides = [f"{mm:g}" for mm in (self.length_mm, self.width_mm, self.thickness_mm) if mm]

@@ -3,7 +3,6 @@
 from functools import partial
 
 from django.contrib import messages
-from django.forms import model_to_dict
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -13,10 +12,11 @@ from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen
 from specimens.pages.readings import started_or_404, started_test
-from specimens.services import events, sets
-from specimens.web.forms import errors_on, send_back
+from specimens.services import events
+from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why
+from specimens.web.resending import stored_once
 from specimens.wording import moment
 
 Kind = CreepEvent.Kind
@@ -60,6 +60,7 @@ def test_events(request: Request, specimen: Specimen) -> Context:
 
 
 @page("specimen/<int:pk>/event/<slug:kind>/", role=Role.TECHNICIAN)
+@stored_once
 def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     if kind not in Kind.values:
         raise Http404
@@ -68,14 +69,15 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     if form.is_valid():
         fields = {"observed_at": "happened_at", "value_mm": "last_gauge_mm"}
         with errors_on(form, fields | dict.fromkeys(("stress_kpa", "force_n", "weights_kg"), "load")):
-            if event := form.save(request.user):
-                messages.success(request, f"Recorded: {event.description}.")
-                if event.instrument and (fault := event.instrument.calibration_fault(event.happened_at)):
-                    messages.warning(request, fault)
-                return redirect(test)
+            event = form.save(request.user)
+            messages.success(request, f"Recorded: {event.description}.")
+            if event.instrument and (fault := event.instrument.calibration_fault(event.happened_at)):
+                messages.warning(request, fault)
+            return redirect(test)
     title = f"{test.specimen}: {Kind(kind).label.lower()}"
+    intro = ACTIONS[Kind(kind)][1]
     return show(
-        request, "specimens/event.html", title, form=form, back=test.specimen, intro=ACTIONS[Kind(kind)][1]
+        request, "specimens/form.html", title, form=form, verb="Record", back=test.specimen, intro=intro
     )
 
 
@@ -94,19 +96,13 @@ def undo_event(request: Request, pk: int) -> HttpResponse:
 
 
 @page("specimen/<int:pk>/gauge/", role=Role.TECHNICIAN)
+@stored_once
 def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
     gauge = get_object_or_404(visible(request.user, GaugeSegment), test__specimen=pk, starts_at=None)
-    initial = model_to_dict(gauge) | {"version": gauge.version, "loaded_at": gauge.test.loaded_at}
-    form = FirstGaugeForm(request.POST or None, initial=initial)
+    form = FirstGaugeForm(request.POST or None, gauge=gauge)
     if form.is_valid():
-        send_back(form, "version", gauge.version)  # Once told of a conflict, they may save again.
-        reason, loaded_at = form.cleaned_data.pop("reason"), form.cleaned_data.pop("loaded_at")
-        for name, value in form.cleaned_data.items():
-            setattr(gauge, name, value)
         with errors_on(form, {"observed_at": "loaded_at"}):
-            events.correct_first_gauge(user=request.user, gauge=gauge, reason=reason)
-            if loaded_at and "loaded_at" in form.changed_data:
-                sets.correct_loading(user=request.user, test=gauge.test, loaded_at=loaded_at, reason=reason)
+            form.save(request.user)
             messages.success(request, "The start is corrected. The old values stay in the history.")
             return redirect(gauge.test)
     intro = (

@@ -1,6 +1,7 @@
 """Logging, listing, correcting and voiding a specimen's readings."""
 
 from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,11 +14,12 @@ from specimens.forms.readings import CorrectionForm, ReadingForm, log_the_good
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
-from specimens.services import readings
+from specimens.services import gauges, readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why
+from specimens.web.resending import stored_once
 from specimens.wording import millimetres
 
 LATEST = 12
@@ -76,6 +78,7 @@ def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading,
 
 
 @page("specimen/<int:pk>/log/", role=Role.TECHNICIAN)
+@stored_once
 def log_reading(request: Request, pk: int) -> HttpResponse:
     test = started_or_404(request, pk)
     form = ReadingForm(request.POST or None, test=test)
@@ -89,17 +92,17 @@ def log_reading(request: Request, pk: int) -> HttpResponse:
 
 
 @page("reading/<int:pk>/correct/", role=Role.TECHNICIAN)
+@stored_once
 def correct_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
     form = CorrectionForm(request.POST or None, reading=reading)
     if form.is_valid():
         with errors_on(form):
-            reason = form.cleaned_data["reason"]
-            readings.correct(user=request.user, reading=reading, entry=form.entry(), reason=reason)
+            form.save(request.user)
             messages.success(request, "The reading is corrected. The old value stays in its history.")
             return redirect(reading.test)
     return show(
-        request, "specimens/amend.html", "Correct a reading", form=form, reading=reading, verb="Correct"
+        request, "specimens/amend.html", "Correct a reading", form=form, verb="Correct", **_amending(reading)
     )
 
 
@@ -113,5 +116,10 @@ def void_reading(request: Request, pk: int) -> HttpResponse:
         done="The reading is void. It stays listed, and enters no result.",
         back=reading.test.specimen,
         template="specimens/amend.html",
-        reading=reading,
+        **_amending(reading),
     )
+
+
+def _amending(reading: Reading) -> dict[str, Any]:
+    resting = gauges.resting_on_readings(reading.test)
+    return {"reading": reading, "resting": [event for event, last in resting.items() if last == reading]}

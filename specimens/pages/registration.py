@@ -9,13 +9,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from specimens.access import Role, visible_or_404
-from specimens.forms.registration import SetsForm, SpecimenForm, StartForm
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.forms.registration import MAX_LOADS, MAX_REPLICATES, SetsForm, SpecimenForm, StartForm
+from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
 from specimens.web.pages import Menu, Request, page, show
 from specimens.web.resending import stored_once
+from specimens.wording import NOTHING, moment
 
 
 @page("register/", role=Role.TECHNICIAN, menu=Menu("Bench", 50, "Register for creep"))
@@ -23,21 +24,36 @@ from specimens.web.resending import stored_once
 def register_sets(request: Request) -> HttpResponse:
     """One form, which grows a row for each specimen once the loads are known."""
     initial = {"replicates": CreepMethod.default().replicates}
-    form, rows = SetsForm(request.POST or None, user=request.user, initial=initial), []
-    if form.is_valid():
-        places = product(enumerate(form.load_levels()), range(form.cleaned_data["replicates"]))
-        for (index, load), replicate in places:
-            prefix = f"{index}-{replicate}"
-            shown = f"{prefix}-code" in request.POST
-            rows.append((load, SpecimenForm(request.POST if shown else None, prefix=prefix)))
-        if all([row.is_valid() for _, row in rows]):  # noqa: C419 (every row shows its errors)
-            with errors_on(form):
-                made = _register(request, form, [row.instance for _, row in rows])
+    form = SetsForm(request.POST or None, user=request.user, initial=initial)
+    rows = [
+        (load, SpecimenForm(request.POST if f"{prefix}-code" in request.POST else None, prefix=prefix))
+        for prefix, load in _places(form).items()
+    ]
+    measured = [row for _, row in rows]
+    if all([one.is_valid() for one in (form, *measured)]):  # noqa: C419 (every row shows its errors)
+        with errors_on(form):
+            made = _register(request, form, [row.instance for row in measured])
+            if all([row.accepts(row.instance.doubt) for row in measured]):  # noqa: C419
                 messages.success(request, f"Registered {', '.join(map(str, made))}. Now start their tests.")
                 return redirect(made[0] if len(made) == 1 else _sets_of(form.cleaned_data["project"].pk))
+            transaction.set_rollback(True)
     return show(
-        request, "specimens/register.html", "Register specimens for creep tests", form=form, rows=rows
+        request,
+        "specimens/register.html",
+        "Register specimens for creep tests",
+        form=form,
+        rows=rows,
+        questioned=any(row.question for row in measured),
     )
+
+
+def _places(form: SetsForm) -> dict[str, LoadLevel | str]:
+    """The prefix and the load of each row. While the loads are in error, the rows that were typed stay."""
+    if not form.is_valid():
+        typed = [name.removesuffix("-code") for name in form.data if name.endswith("-code")]
+        return dict.fromkeys(typed[: MAX_LOADS * MAX_REPLICATES], NOTHING)
+    places = product(enumerate(form.load_levels()), range(form.cleaned_data["replicates"]))
+    return {f"{index}-{replicate}": load for (index, load), replicate in places}
 
 
 def _sets_of(project_id: int) -> str:
@@ -62,43 +78,64 @@ def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> li
 @stored_once
 def start_tests(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
-    planned = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at=None).select_related("specimen")
-    rows = [
-        (
-            test.specimen,
-            StartForm(
-                request.POST or None, user=request.user, prefix=str(test.pk), initial={"rig": test.rig}
-            ),
+    tests = CreepTest.objects.filter(specimen__set=specimen_set).select_related("specimen")
+    forms = {
+        test: StartForm(
+            request.POST or None, user=request.user, prefix=str(test.pk), initial={"rig": test.rig}
         )
-        for test in planned
-    ]
-    if request.method == "POST" and all([form.is_valid() for _, form in rows]):  # noqa: C419
-        started = [(specimen.creep_test, form) for specimen, form in rows if form.cleaned_data["loaded_at"]]
+        for test in tests
+        # A row that was typed stays, also if a colleague has started its test meanwhile.
+        if not test.loaded_at or request.POST.get(f"{test.pk}-loaded_at")
+    }
+    if request.method == "POST" and all([form.is_valid() for form in forms.values()]):  # noqa: C419
+        started = {test: form for test, form in forms.items() if form.cleaned_data["loaded_at"]}
         with transaction.atomic():
-            for test, form in started:
+            for test, form in started.items():
                 _start(request, test, form)
-            failed = any(form.errors for _, form in started)
+            failed = any(form.errors or form.question for form in started.values())
             transaction.set_rollback(failed)
-        if not failed:
-            messages.success(request, f"Started {len(started)} of {len(rows)} tests.")
-            for test, form in started:
+        if not started:
+            messages.warning(request, "Nothing is started, since no row has a time of loading.")
+        elif failed:
+            messages.warning(request, "No test is started yet. See the marked rows.")
+        else:
+            messages.success(request, f"Started {len(started)} of {len(forms)} tests.")
+            for test, form in started.items():
                 gauge = form.cleaned_data["instrument"]
                 if gauge and (fault := gauge.calibration_fault(test.loaded_at)):
                     messages.warning(request, fault)
             return redirect(specimen_set)
     return show(
-        request, "specimens/start.html", f"Start the tests of {specimen_set}", rows=rows, back=specimen_set
+        request,
+        "specimens/start.html",
+        f"Start the tests of {specimen_set}",
+        rows=[(test.specimen, form) for test, form in forms.items()],
+        questioned=any(form.question for form in forms.values()),
+        back=specimen_set,
     )
 
 
 def _start(request: Request, test: CreepTest, form: StartForm) -> None:
-    given = form.cleaned_data
+    user, given = request.user, form.cleaned_data
+    if test.loaded_at:
+        starter = test.history.exclude(loaded_at=None).earliest().history_user
+        form.add_error(
+            None,
+            f"{starter} has started this test meanwhile, as loaded on {moment(test.loaded_at)}. "
+            "Empty this row's time to go on. If yours is right, use “Correct the start” on its page.",
+        )
+        return
     test.rig, test.room = given["rig"], given.get("room") or test.room
     with errors_on(form, {"observed_at": "value_mm"}):
         sets.start(
-            user=request.user,
+            user=user,
             test=test,
             loaded_at=given["loaded_at"],
             gauge=form.gauge(),
             gauge_at_60_s_mm=given["value_mm"],
+        )
+        # Asked row by row, so that a rig or gauge that the form names twice is in use the second time.
+        form.accepts(
+            sets.rig_doubt(user=user, test=test),
+            sets.gauge_doubt(user=user, test=test, instrument=given["instrument"]),
         )

@@ -27,6 +27,8 @@ VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
 def reading_round(request: Request) -> HttpResponse:
     shared = RoundForm(request.POST or None)
     left = _typed(request, request.POST, shared)
+    if gone := len(_typed_ids(request.POST)) - len(left):
+        messages.error(request, f"Not stored: {gone} value{pluralize(gone)} outside your projects.")
     if shared.is_valid():
         if good := log_the_good(request.user, left):
             messages.success(request, f"Logged {len(good)} reading{pluralize(len(good))}.")
@@ -91,19 +93,24 @@ def _started(request: Request) -> QuerySet[CreepTest]:
     )
 
 
-def _typed(request: Request, data: QueryDict, shared: RoundForm) -> list[ReadingForm]:
-    """A form for each row that has a value, whether or not its test is still due."""
-    ids = [
-        found[1]
+def _typed_ids(data: QueryDict) -> set[int]:
+    return {
+        int(found[1])
         for name, value in data.items()
         if (found := VALUE_NAME.fullmatch(name)) and str(value).strip()
-    ]
+    }
+
+
+def _typed(request: Request, data: QueryDict, shared: RoundForm) -> list[ReadingForm]:
+    """A form for each row that has a value, whether or not its test is still due."""
+    all_read_at = shared.cleaned_data["observed_at"] if shared.is_valid() else None
     rows = []
-    for test in _started(request).filter(pk__in=ids).prefetch_related("segments"):
+    for test in _started(request).filter(pk__in=_typed_ids(data)).prefetch_related("segments"):
         own = {name: data.get(name) for name in (f"{test.pk}-{field}" for field in ReadingForm.base_fields)}
         rows.append(ReadingForm(own, prefix=str(test.pk), test=test))
-        if shared.is_valid() and (observed_at := shared.cleaned_data["observed_at"]):
-            send_back(rows[-1], "observed_at", observed_at.isoformat())
+        # A row that is left from an earlier round on paper keeps the time of that round.
+        if read_at := data.get(f"{test.pk}-paper_time") or (all_read_at and all_read_at.isoformat()):
+            send_back(rows[-1], "observed_at", read_at)
     return rows
 
 

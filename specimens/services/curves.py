@@ -4,6 +4,7 @@ from datetime import datetime
 
 import numpy as np
 from django.db import connection
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from specimens.models.creep import CreepTest
@@ -49,6 +50,26 @@ def direction_fault(test: CreepTest, first_mm: float) -> str:
 def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
     """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
+    return _doubt_by_earlier(test, readings, observed_at, deformation_mm) or _doubt_by_next(
+        test, readings.filter(observed_at__gt=observed_at).first(), deformation_mm
+    )
+
+
+def _doubt_by_next(test: CreepTest, following: Reading | None, deformation_mm: float) -> str:
+    """A value that is corrected or typed late has later ones too."""
+    if following is None or following.phase:
+        return ""
+    if not plausibility.falls(
+        [deformation_mm, following.deformation_mm], test.method.gauge_division_mm
+    ).any():
+        return ""
+    new, later = millimetres(deformation_mm), millimetres(following.deformation_mm)
+    return f"A deformation of {new} mm is more than the next reading's {later} mm."
+
+
+def _doubt_by_earlier(
+    test: CreepTest, readings: QuerySet[Reading], observed_at: datetime, deformation_mm: float
+) -> str:
     last = readings.filter(observed_at__lt=observed_at).last()
     if last is None:
         return direction_fault(test, deformation_mm)

@@ -2,7 +2,7 @@
 so one that is entered late has the same effect as one entered at once."""
 
 from datetime import timedelta
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -14,7 +14,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
-from specimens.services import readings, records
+from specimens.services import curves, gauges, readings, records
 from specimens.wording import millimetres, moment
 
 Kind, State = CreepEvent.Kind, CreepTest.State
@@ -33,13 +33,13 @@ class Recovery(NamedTuple):
 
 @transaction.atomic
 def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None) -> CreepEvent:
-    """`last_gauge_mm` is logged as the last reading before it. A repeat returns the event that is there."""
+    """`last_gauge_mm` is logged as the last reading before it. A retry returns the event that is there."""
     require_write(user, event)
     test = event.test = _locked(event.test_id)
     if test.loaded_at is None:
         raise ValidationError(f"The test of {test.specimen} has not been started.")
-    if twin := twin_of(event):
-        return twin
+    if last_gauge_mm is None and (stored := _already_recorded(event)):
+        return stored
     if fault := readings.time_fault(test, event.happened_at) or _order_fault(event):
         raise ValidationError({"happened_at": fault})
     event.entered_by, event.why = user, event.why.strip()
@@ -69,16 +69,12 @@ def undo(*, user: User, event: CreepEvent, reason: str) -> None:
 def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None:
     """Mend the setting at loading. Those after it build on it, and follow."""
     gauge.test = _locked(gauge.test_id)
+    stored = records.current(gauge)
     records.save(user=user, record=gauge, reason=reason)
-    _set_gauges(user, gauge.test, reason)
+    gauges.rebuild(user, gauge.test, reason)
     _require_within_thickness(gauge.test)
-
-
-def twin_of(event: CreepEvent) -> CreepEvent | None:
-    """The same event, stored by a double tap or a retry."""
-    same = {name: event.serializable_value(name) for name in ("kind", *event.ALL_DETAILS)}
-    near = event.happened_at - readings.DOUBLE_TAP, event.happened_at + readings.DOUBLE_TAP
-    return event.test.events.filter(undone=False, happened_at__range=near, **same).first()
+    if (gauge.direction, gauge.zero_mm) != (stored.direction, stored.zero_mm):
+        _require_compression(gauge)
 
 
 def recovery_of(test: CreepTest) -> Recovery | None:
@@ -93,6 +89,12 @@ def _locked(test_id: int) -> CreepTest:
     return CreepTest.objects.select_for_update(no_key=True).get(pk=test_id)
 
 
+def _already_recorded(event: CreepEvent) -> CreepEvent | None:
+    """The same event at the same moment, as a program's retry finds it."""
+    same = {name: event.serializable_value(name) for name in ("kind", "happened_at", *event.ALL_DETAILS)}
+    return event.test.events.filter(undone=False, **same).first()
+
+
 def _order_fault(new: CreepEvent) -> str:
     """Why this event cannot stand among the others."""
     others = list(new.test.events.filter(undone=False))
@@ -104,8 +106,11 @@ def _order_fault(new: CreepEvent) -> str:
             return f"{said} Nothing can happen after that."
         if new.kind == Kind.END and new.happened_at < other.happened_at:
             return f"{said} The test cannot have ended before that."
-        if other.sets_gauge and new.sets_gauge and other.happened_at == new.happened_at:
-            return f"{said} A gauge has one setting at a time."
+        if other.happened_at == new.happened_at:
+            if other.sets_gauge and new.sets_gauge:
+                return f"{said} A gauge has one setting at a time."
+            if other.kind == new.kind:
+                return f"{said} Undo that first, if it is wrong."
     loads = [one for one in (*others, new) if one.kind in (Kind.UNLOADING, Kind.LOAD_CHANGE)]
     for pair in pairwise(sorted(loads, key=lambda one: one.happened_at)):
         if new in pair and pair[0].kind == pair[1].kind == Kind.UNLOADING:
@@ -114,7 +119,7 @@ def _order_fault(new: CreepEvent) -> str:
 
 
 def _follow(user: User, changed: CreepEvent, reason: str) -> None:
-    (_set_gauges if changed.sets_gauge else _set_state)(user, changed.test, reason)
+    (gauges.rebuild if changed.sets_gauge else _set_state)(user, changed.test, reason)
 
 
 def _set_state(user: User, test: CreepTest, reason: str) -> None:
@@ -135,33 +140,6 @@ def _set_state(user: User, test: CreepTest, reason: str) -> None:
     records.save(user=user, record=test, reason=reason)
 
 
-def _set_gauges(user: User, test: CreepTest, reason: str) -> None:
-    """Give each re-zero and swap its setting, and each reading the setting of its time."""
-    unused = {segment.starts_at: segment for segment in GaugeSegment.objects.filter(test=test)}
-    chain = [unused.pop(None)]
-    for event in test.events.filter(undone=False, kind__in=[Kind.REZERO, Kind.SWAP]):
-        previous = chain[-1]
-        gauge = event if event.kind == Kind.SWAP else previous
-        setting = {
-            "instrument_id": gauge.instrument_id,
-            "direction": gauge.direction,
-            "zero_mm": event.gauge_after_mm,
-            "base_mm": previous.deformation_of(event.gauge_before_mm),
-        }
-        segment = unused.pop(event.happened_at, None) or GaugeSegment(test=test, starts_at=event.happened_at)
-        if segment.pk is None or not setting.items() <= vars(segment).items():
-            vars(segment).update(setting)
-            records.save(user=user, record=segment, reason=reason)
-        chain.append(segment)
-    for segment, following in zip_longest(chain, chain[1:]):
-        own = Q(observed_at__gt=segment.starts_at) if segment.starts_at else Q()
-        own &= Q(observed_at__lte=following.starts_at) if following else Q()
-        test.readings.filter(own).exclude(segment=segment).update(segment=segment)
-    for segment in unused.values():
-        records.delete(user=user, record=segment, reason=reason)
-    test.summarise()
-
-
 def _require_within_thickness(test: CreepTest) -> None:
     if not (limit_mm := test.specimen.thickness_mm):
         return
@@ -174,3 +152,13 @@ def _require_within_thickness(test: CreepTest) -> None:
                 f"With these values the deformation on {moment(when)} would be {millimetres(value_mm)} mm, "
                 f"which is more than the specimen's thickness of {limit_mm:g} mm."
             )
+
+
+def _require_compression(gauge: GaugeSegment) -> None:
+    """The first value is judged as at the start. It may be next to nothing, so the middle one is too."""
+    read = gauge.test.readings.live().filter(segment=gauge, from_gauge=True).order_by("observed_at")
+    middle = read.count() // 2
+    for reading in (*read[:1], *read[middle : middle + 1]):
+        if fault := curves.direction_fault(gauge.test, reading.deformation_mm):
+            shown = f"The gauge showed {millimetres(reading.value_mm)} on {moment(reading.observed_at)}."
+            raise ValidationError(f"{shown} {fault}")

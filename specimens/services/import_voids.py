@@ -1,6 +1,7 @@
 """Taking back what an import made. Observations are voided; other records are deleted, into their history."""
 
 from collections import Counter
+from contextlib import ExitStack
 from typing import Any
 
 from django.apps import apps
@@ -18,7 +19,7 @@ from specimens.models.people import User
 from specimens.models.readings import Amendment, Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
-from specimens.services import bulk, climate, records, results
+from specimens.services import bulk, climate, gauges, records, results
 
 # What rests on other records goes before them.
 ORDER = (
@@ -81,7 +82,10 @@ def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
     bulk.insert(
         Amendment, ["reading_id", "reason", "made_at", "made_by_id"], ((pk, *made) for pk, _ in found)
     )
-    live.update(state=Reading.State.WITHDRAWN)
+    with ExitStack() as stack:
+        for test in tests:
+            stack.enter_context(gauges.following_readings(user, test, reason))
+        live.update(state=Reading.State.WITHDRAWN)
     counts = Counter(test for _, test in found)
     for test in tests:
         test.summarise(added=-counts[test.pk])

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from specimens.models.base import CLOCK_SLACK, LARGEST
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
-from specimens.services import bulk
+from specimens.services import bulk, gauges
 from specimens.services.records import Conflict, mark_changed
 from specimens.services.refusals import Problem, Refused
 from specimens.wording import millimetres, moment
@@ -83,7 +84,12 @@ def log(*, user: User, entries: Sequence[Entry], typed: bool = False) -> Outcome
     outcome = check(user=user, entries=entries, typed=typed, lock=True)
     if outcome.problems:
         raise Refused(outcome.problems)
-    _store(user, outcome)
+    with ExitStack() as stack:
+        for test, new in outcome.new.items():
+            present = test.gauge
+            if any(segment is not present for _, segment in new):
+                stack.enter_context(gauges.following_readings(user, test, "That was entered later."))
+        _store(user, outcome)
     return outcome
 
 
@@ -91,12 +97,15 @@ def log(*, user: User, entries: Sequence[Entry], typed: bool = False) -> Outcome
 def correct(*, user: User, reading: Reading, entry: Entry, reason: str) -> Reading:
     if (entry.observed_at, entry.value_mm, entry.from_gauge) == _as_read(reading):
         raise Refused([Problem(0, "value_mm", "This is the value that is stored already.")])
-    amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
-    outcome = Outcome()
-    _sort_out(reading.test, [(0, entry)], outcome, typed=True, correcting=True)
-    if outcome.problems:
-        raise Refused(outcome.problems)
-    _store(user, outcome)
+    test, outcome = _lock_test_of(user, reading), Outcome()
+    # A new time alone casts no doubt on the value that a re-zero took from it.
+    is_only_moved = (entry.value_mm, entry.from_gauge) == (reading.value_mm, reading.from_gauge)
+    with nullcontext() if is_only_moved else gauges.following_readings(user, test, reason):
+        amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
+        _sort_out(test, [(0, entry)], outcome, typed=True, correcting=True)
+        if outcome.problems:
+            raise Refused(outcome.problems)
+        _store(user, outcome)
     amendment.replacement = reading.test.readings.live().get(observed_at=entry.observed_at)
     amendment.save()
     return amendment.replacement
@@ -104,16 +113,15 @@ def correct(*, user: User, reading: Reading, entry: Entry, reason: str) -> Readi
 
 @transaction.atomic
 def void(*, user: User, reading: Reading, reason: str) -> None:
-    _retire(user, reading, Reading.State.VOID, reason).save()
+    with gauges.following_readings(user, _lock_test_of(user, reading), reason):
+        _retire(user, reading, Reading.State.VOID, reason).save()
 
 
-def now_or_just_logged(test: CreepTest, gauge_mm: float) -> datetime:
-    """The time for a value that is given none. A repeat gets that of the first, and so is passed over."""
+def default_time(test: CreepTest) -> datetime:
+    """The time for a value that is given none."""
     now = timezone.now().replace(microsecond=0)
-    if test.events.filter(happened_at=now).exists():
-        now += timedelta(seconds=1)  # At its very moment, it would count as read before the event.
-    same = test.readings.live().filter(observed_at__gte=now - DOUBLE_TAP, value_mm=gauge_mm, from_gauge=True)
-    return same.values_list("observed_at", flat=True).first() or now
+    # At the very moment of an event, it would count as read before the event.
+    return now + timedelta(seconds=1) if test.events.filter(happened_at=now).exists() else now
 
 
 def time_fault(test: CreepTest, when: datetime, now: datetime | None = None) -> str:
@@ -225,11 +233,15 @@ def _store(user: User, outcome: Outcome) -> None:
     mark_changed(Q(pk__in=[test.specimen_id for test in outcome.new]))
 
 
-def _retire(user: User, reading: Reading, state: Reading.State, reason: str) -> Amendment:
+def _lock_test_of(user: User, reading: Reading) -> CreepTest:
     require_write(user, reading)
+    reading.test = CreepTest.objects.select_for_update(no_key=True).get(pk=reading.test_id)
+    return reading.test
+
+
+def _retire(user: User, reading: Reading, state: Reading.State, reason: str) -> Amendment:
     amendment = Amendment(reading=reading, reason=reason.strip(), made_by=user)
     amendment.clean_fields(exclude=["replacement"])
-    reading.test = CreepTest.objects.select_for_update(no_key=True).get(pk=reading.test_id)
     if not Reading.objects.live().filter(pk=reading.pk).update(state=state):
         earlier = Amendment.objects.get(reading=reading)
         done = "corrected" if earlier.replacement_id else "voided"

@@ -6,9 +6,12 @@ from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
+from specimens.access import visible
 from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.instruments import Instrument
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
@@ -81,6 +84,35 @@ def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason:
     records.save(user=user, record=test, reason=reason)
     if first:
         _log_at_60_s(user, test, first.value_mm, from_gauge=first.from_gauge)
+
+
+def rig_doubt(*, user: User, test: CreepTest) -> str:
+    """Names another test that stands on this one's rig; empty if none does. Each room numbers its own."""
+    others = _on_the_bench(test).filter(rig__iexact=test.rig)
+    if test.room_id:
+        others = others.filter(Q(room=test.room_id) | Q(room=None))
+    return _in_use(user, f"Rig {test.rig}", others.first() if test.rig else None)
+
+
+def gauge_doubt(*, user: User, test: CreepTest, instrument: Instrument | None) -> str:
+    """Names another test that is being read with this gauge; empty if none is."""
+    if instrument is None:
+        return ""
+    others = _on_the_bench(test).filter(segments__instrument=instrument).prefetch_related("segments")
+    holder = next((one for one in others if one.gauge.instrument_id == instrument.pk), None)
+    return _in_use(user, f"Gauge {instrument}", holder)
+
+
+def _on_the_bench(besides: CreepTest) -> QuerySet[CreepTest]:
+    states = [CreepTest.State.RUNNING, CreepTest.State.RECOVERING]
+    return CreepTest.objects.filter(state__in=states).exclude(pk=besides.pk)
+
+
+def _in_use(user: User, what: str, holder: CreepTest | None) -> str:
+    if holder is None:
+        return ""
+    is_visible = visible(user, CreepTest).filter(pk=holder.pk).exists()
+    return f"{what} is in use by {holder.specimen if is_visible else 'a test of another project'}."
 
 
 def _at_60_s(test: CreepTest) -> datetime:

@@ -26,6 +26,27 @@ def send_back(form: Any, name: str, value: Any) -> None:
     form.data[form.add_prefix(name)] = value
 
 
+class QuestioningForm(forms.Form):
+    """What is possible but odd is questioned once. Sending the form again unchanged confirms it."""
+
+    questioned = forms.CharField(widget=forms.HiddenInput, required=False)
+    question = ""
+
+    def accepts(self, *doubts: str, about: str = "") -> bool:
+        """Whether there is no doubt, or it has been confirmed. A confirmation holds only for what it was
+        `about`, which by default is the wording of the doubts."""
+        question = " ".join(filter(None, doubts))
+        if question and self.cleaned_data["questioned"] != (about or question):
+            self.question = question
+            send_back(self, "questioned", about or question)
+        return not self.question
+
+    def confirm(self, *doubts: str, about: str = "") -> None:
+        """`accepts`, for what shows only once it is stored. Within `errors_on`, a question undoes that."""
+        if not self.accepts(*doubts, about=about):
+            raise ValidationError([])  # The question is shown in place of an error.
+
+
 class ScopedForm(forms.BaseForm):
     """Mix into a form to give it its `user`, and scoped drop-downs."""
 

@@ -1,7 +1,7 @@
 """Asking why: whatever is changed, voided or undone goes on the record with a reason."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
@@ -13,6 +13,7 @@ from specimens.models.climate import Room
 from specimens.models.specimens import Specimen
 from specimens.web.forms import errors_on
 from specimens.web.pages import Request, show
+from specimens.web.resending import stored_once
 
 LONGEST_REASON = 500
 
@@ -42,10 +43,15 @@ def ask_why(
     **context: Any,
 ) -> HttpResponse:
     """A page that asks for a reason, and calls `service` with it. The title's first word is its button."""
-    form = ReasonForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            service(user=request.user, reason=form.cleaned_data["reason"])
-            messages.success(request, done)
-            return redirect(back)
-    return show(request, template, title, form=form, verb=title.split()[0], back=back, **context)
+
+    @stored_once
+    def view(request: Request) -> HttpResponse:
+        form = ReasonForm(request.POST or None)
+        if form.is_valid():
+            with errors_on(form):
+                service(user=request.user, reason=form.cleaned_data["reason"])
+                messages.success(request, done)
+                return redirect(back)
+        return show(request, template, title, form=form, verb=title.split()[0], back=back, **context)
+
+    return cast(HttpResponse, view(request))

@@ -104,8 +104,9 @@ def test_a_late_rezero_moves_later_readings_and_undoing_it_moves_them_back(
 
 def test_a_double_tap_records_one_event(project, happen):
     test = make_test(project, curve={120: 5.43})
+    form = {"gauge_before_mm": "5.43", "gauge_after_mm": "0", "csrfmiddlewaretoken": "of one page"}
     for _ in range(2):
-        assert happen(test, "rezero", gauge_before_mm="5.43", gauge_after_mm="0").status_code == 302
+        assert happen(test, "rezero", **form).status_code == 302
     assert (test.events.count(), test.segments.count()) == (1, 2)
 
 
@@ -139,6 +140,126 @@ def test_a_wrong_zero_at_loading_can_be_corrected_and_later_settings_follow(proj
 
     assert deformations(test) == [4.43, 4.47]
     assert "after you had opened it" in post("correct_first_gauge", [test.specimen_id], test, **change).text
+
+
+@pytest.fixture
+def rezeroed(project, happen, read):
+    """5.34 was typed for 5.43, and the re-zero repeated it."""
+    test = make_test(project)
+    read(test, 40, "5.33")
+    read(test, 50, "5.34")
+    happen(test, "rezero", 51, gauge_before_mm="5.34", gauge_after_mm="0")
+    read(test, 60, "0.04")
+    return test
+
+
+@pytest.fixture
+def amend(post):
+    def send(view, test, day, **data):
+        reading = test.readings.live().get(observed_at=test.moment_at(24 * day))
+        form = {"observed_at": reading.observed_at.isoformat(), "reason": "Misread"} | data
+        return post(view, [reading.pk], test, **form)
+
+    return send
+
+
+def test_a_rezero_follows_the_correction_of_the_reading_that_it_rested_on(rezeroed, amend):
+    assert "carries on from this value" in amend("correct_reading", rezeroed, 50, value_mm="").text
+    amend("correct_reading", rezeroed, 50, value_mm="5.43")
+
+    assert (deformations(rezeroed), rezeroed.last_deformation_mm) == ([5.33, 5.43, 5.47], 5.47)
+    assert "Misread" in rezeroed.events.get().history.latest().history_change_reason
+
+
+def test_a_rezero_follows_a_void_and_the_value_that_is_then_typed(rezeroed, amend, read):
+    amend("void_reading", rezeroed, 50)
+    assert deformations(rezeroed) == [5.33, 5.37]
+
+    assert "more than the next" in read(rezeroed, 50, "5.43").text
+    read(rezeroed, 50, "5.43", questioned="5.43")
+    assert deformations(rezeroed) == [5.33, 5.43, 5.47]
+
+
+def test_a_rezero_stays_when_its_reading_only_gets_another_time(rezeroed, amend):
+    amend("correct_reading", rezeroed, 50, value_mm="5.34", observed_at=rezeroed.moment_at(900).isoformat())
+    assert deformations(rezeroed) == [5.34, 5.33, 5.38]
+
+
+def test_a_rezero_that_was_read_for_itself_stays(project, happen, read, amend):
+    test = make_test(project)
+    read(test, 50, "5.34")
+    happen(test, "rezero", 51, gauge_before_mm="5.44", gauge_after_mm="0")
+    read(test, 60, "0.04")
+
+    amend("correct_reading", test, 50, value_mm="5.43")
+
+    assert deformations(test) == [5.43, 5.48]
+
+
+@pytest.mark.parametrize("day", [7, 9, 11])
+def test_a_correction_is_questioned_like_any_value(project, amend, day):
+    test = make_test(project, curve={7: 1.32, 9: 1.32, 11: 1.32})
+
+    form = amend("correct_reading", test, day, value_mm="13.2").context["form"]
+    assert "13.20 mm" in form.question
+    assert (deformations(test), test.readings.count()) == ([1.32] * 3, 3)
+
+    amend("correct_reading", test, day, value_mm="13.2", questioned=form["questioned"].value())
+    assert 13.2 in deformations(test)
+
+
+@pytest.mark.parametrize("first", ["3.24", "0.01"])
+def test_the_start_takes_no_direction_that_makes_the_values_negative(project, post, read, first):
+    test = make_test(project)
+    read(test, 1, first)
+    read(test, 50, "3.3", questioned="3.3")
+
+    form = {"direction": -1, "zero_mm": "0", "reason": "Slip", "version": 1}
+    page = post("correct_first_gauge", [test.specimen_id], test, **form)
+
+    assert "counts up or down" in page.text
+    assert deformations(test) == [float(first), 3.3]
+
+
+def test_a_late_swap_that_would_make_the_next_reading_fall_is_questioned(project, happen, read):
+    test = make_test(project, curve={50: 5.43})
+    read(test, 60, "2.2", questioned="2.2")
+
+    page = happen(test, "swap", 55, gauge_before_mm="5.43", gauge_after_mm="2", direction=-1)
+
+    assert "more than the next reading's 5.23" in page.context["form"].question
+    assert not test.events.exists()
+
+
+def test_a_gauge_that_is_in_use_is_questioned_at_a_swap_and_at_the_start(project, manager, happen, post):
+    gauge = records.save(user=manager, record=Instrument(code="G2"))
+    holder = make_test(project, "B", gauge=GaugeSegment(instrument=gauge))
+    test = make_test(project, curve={50: 5.43})
+    swap = {"gauge_before_mm": "5.43", "gauge_after_mm": "0", "direction": 1}
+    start = {"direction": 1, "zero_mm": "0", "reason": "Slip", "version": 1, "instrument": gauge.pk}
+
+    assert "G2 is in use by B" in happen(test, "swap", 51, instrument=gauge.pk, **swap).text
+    assert "G2 is in use by B" in post("correct_first_gauge", [test.specimen_id], test, **start).text
+
+    happen(holder, "swap", 51, **swap)
+    assert happen(test, "swap", 51, instrument=gauge.pk, **swap).status_code == 302
+
+
+def test_a_reading_typed_with_an_event_that_is_there_already_is_not_dropped_unsaid(project, happen):
+    test = make_test(project, curve={50: 5.43})
+    happen(test, "end", 60)
+    assert "Undo that first" in happen(test, "end", 60, last_gauge_mm="5.44").text
+
+
+@pytest.mark.parametrize("view", ["correct_reading", "void_reading", "undo_event", "correct_first_gauge"])
+def test_a_double_click_leads_back_to_the_specimen(rezeroed, post, view):
+    reading, event = rezeroed.readings.latest("pk"), rezeroed.events.get()
+    pk = {"undo_event": event.pk, "correct_first_gauge": rezeroed.specimen_id}.get(view, reading.pk)
+    form = {"value_mm": "0.05", "observed_at": reading.observed_at.isoformat(), "reason": "Slip"}
+    form |= {"direction": 1, "zero_mm": "0.1", "version": 1, "csrfmiddlewaretoken": "of one page"}
+
+    for _ in range(2):
+        assert post(view, [pk], rezeroed, **form).url == rezeroed.get_absolute_url()
 
 
 def test_a_collapse_keeps_the_data_stops_the_reminders_and_outlasts_the_end(project, happen, read):

@@ -7,11 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
+from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 from specimens.services.curves import curve_of, x0_of
-from tests.making import log, make_set
+from tests.making import log, make_set, make_test
 
 REGISTER = "/admin/register/"
 SIZE = {"length_mm": "150,2", "width_mm": "149.8", "thickness_mm": "29.8", "mass_g": "8.1"}
@@ -178,3 +180,72 @@ def test_a_wrong_time_of_loading_is_corrected_and_x0_stays(web, technician, proj
         test.refresh_from_db()
         assert f"{timezone.localtime(test.loaded_at):%Y-%m-%dT%H:%M}" == loaded_at
         assert (x0_of(test, *curve_of(test)), test.reading_count) == (3.24, 2)
+
+
+def answers(page):
+    """What a browser sends back when its questions are confirmed."""
+    boxes = [form["questioned"] for _, form in page.context["rows"]]
+    return {box.html_name: box.value() or "" for box in boxes}
+
+
+@pytest.mark.parametrize(
+    ("slip", "question"), [({"mass_g": "0.0081"}, "Is the mass in g"), ({"width_mm": ""}, "with no width")]
+)
+def test_an_odd_mass_or_size_is_questioned_once(web, technician, asked, slip, question):
+    form = asked | rows(**slip)
+
+    page = web(technician).post(REGISTER, form)
+    assert question in page.text
+    assert "Confirm and register" in page.text
+    assert not Specimen.objects.exists()
+
+    web(technician).post(REGISTER, form | answers(page))
+    assert Specimen.objects.count() == 9
+
+
+def test_a_slip_in_the_loads_loses_no_measurement(web, technician, asked):
+    page = web(technician).post(REGISTER, asked | rows() | {"loads": "5 1o 15"})
+    assert 'value="149.8"' in page.text
+    assert not Specimen.objects.exists()
+
+
+def test_a_row_that_a_colleague_has_just_started_is_kept_and_named(web, technician, manager, project):
+    made = make_set(project, ["A", "B"])
+    a, b = made.specimens.all()
+    url = reverse("admin:start_tests", args=[made.pk])
+    web(manager).post(url, start_row(a, loaded_at=typed(hours=6)) | start_row(b))
+    mine = start_row(a, loaded_at=typed(hours=5), value_mm="3.24") | start_row(b, loaded_at=typed(hours=5))
+
+    page = web(technician).post(url, mine)
+    assert "manager has started this test meanwhile" in page.text
+    assert 'value="3.24"' in page.text
+
+    page = web(technician).post(url, mine | {f"{a.creep_test.pk}-loaded_at": ""}, follow=True)
+    assert "Started 1 of 1" in page.text
+
+
+def test_an_empty_start_is_no_success(web, technician, project):
+    specimen = make_set(project).specimens.get()
+    page = web(technician).post(reverse("admin:start_tests", args=[specimen.set_id]), start_row(specimen))
+    assert "Nothing is started" in page.text
+
+
+def test_a_rig_or_gauge_in_use_is_questioned_once(web, technician, manager, project, other_project):
+    gauge = records.save(user=manager, record=Instrument(code="G1"))
+    make_test(other_project, "HIDDEN", gauge=GaugeSegment(instrument=gauge))
+    made = make_set(project, ["A", "B"])
+    a, b = made.specimens.all()
+    url, when = reverse("admin:start_tests", args=[made.pk]), typed(hours=5)
+    form = start_row(a, loaded_at=when, rig="r4", instrument=gauge.pk) | start_row(
+        b, loaded_at=when, rig="R4"
+    )
+
+    page = web(technician).post(url, form)
+    assert [row.question for _, row in page.context["rows"]] == [
+        "Gauge G1 is in use by a test of another project.",
+        "Rig R4 is in use by A.",
+    ]
+    assert CreepTest.objects.filter(state="planned").count() == 2
+
+    web(technician).post(url, form | answers(page))
+    assert not CreepTest.objects.filter(state="planned").exists()

@@ -92,22 +92,34 @@ def test_a_value_is_checked_before_it_is_saved(web, technician, project, other_p
     assert "unusual rise from the last 3.19" in browser.get(CHECK, typed({test: "3.81"})).text
     assert "3.21 mm" in browser.get(CHECK, typed({test: "3,21"})).text
     assert browser.get(CHECK, typed({secret: "3.2"})).status_code == 404
-    browser.post(ROUND, typed({secret: "3.2"}))
+    assert "Not stored: 1 value" in browser.post(ROUND, typed({secret: "3.2"}), follow=True).text
     assert Reading.objects.count() == 4
 
 
 def test_a_double_tap_stores_nothing_twice(web, technician, project):
     first, second = on_rig(project, "1"), on_rig(project, "2")
     single = reverse("admin:log_reading", args=[second.specimen_id])
-    for seconds in (0, 2):
-        with time_machine.travel(timezone.now() + timedelta(seconds=seconds)):
-            assert web(technician).post(ROUND, typed({first: "3.2"})).status_code == 302
-            assert web(technician).post(single, {"value_mm": "3.2"}).status_code == 302
-    assert Reading.objects.count() == 6
+    row = typed({first: "3.2"}, **{f"{first.pk}-observed_at": timezone.now().isoformat()})
 
-    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
-        web(technician).post(single, {"value_mm": "3.2"})
-    assert Reading.objects.count() == 7
+    def tap(seconds, page):
+        with time_machine.travel(timezone.now() + timedelta(seconds=seconds)):
+            assert web(technician).post(ROUND, row).status_code == 302
+            form = {"value_mm": "3.2", "csrfmiddlewaretoken": page}
+            assert web(technician).post(single, form).status_code == 302
+        return Reading.objects.count()
+
+    assert [tap(0, "one page"), tap(2, "one page"), tap(4, "the next page")] == [6, 6, 7]
+
+
+def test_a_row_left_from_paper_keeps_its_time_and_lends_it_to_no_other(web, technician, project):
+    old, new = on_rig(project, "1"), on_rig(project, "2")
+    then, today = old.moment_at(190), old.moment_at(214)
+    times = {f"{old.pk}-paper_time": then.isoformat(), "observed_at": today.isoformat()}
+
+    web(technician).post(ROUND, typed({old: "3.2", new: "3.2"}, **times))
+
+    stored = Reading.objects.filter(from_gauge=True).values_list("test", "observed_at")
+    assert dict(stored) == {old.pk: then, new.pk: today}
 
 
 def test_each_value_keeps_its_time_unless_one_is_given_for_all(web, technician, project):

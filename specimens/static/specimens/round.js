@@ -6,6 +6,7 @@
   const clockError = now - Date.now(); // A tablet's clock may be wrong; the server's counts.
   const rows = [...form.querySelectorAll("tr[data-test]")];
   const field = (row, name) => form.elements[`${row.dataset.test}-${name}`];
+  const paperTime = () => form.elements.observed_at.value;
   const say = (text) => (document.getElementById("round-status").textContent = text);
 
   const key = `labsys-round-${user}`;
@@ -15,10 +16,12 @@
 
   function remember(row) {
     const value = field(row, "value_mm").value.trim();
-    const typed = { value, at: field(row, "observed_at").value, allAt: form.elements.observed_at.value };
+    const allAt = field(row, "paper_time").value || paperTime();
+    const typed = { value, at: field(row, "observed_at").value, allAt };
     keep({ [row.dataset.test]: value ? typed : undefined });
     const count = rows.filter((one) => field(one, "value_mm").value.trim()).length;
-    say(`${count} of ${rows.length} typed, not saved yet.`);
+    const when = paperTime() && `, all read at ${paperTime().replace("T", " ")}`;
+    say(`${count} of ${rows.length} typed${when}, not saved yet.`);
   }
 
   async function check(row) {
@@ -48,12 +51,13 @@
     forget(missing);
     for (const row of rows) {
       const typed = draft()[row.dataset.test];
-      if (!typed || field(row, "value_mm").value) continue;
+      if (!typed) continue;
+      // The time of a round on paper comes back for this row alone: today's values are not of that round.
+      if (typed.allAt !== paperTime()) field(row, "paper_time").value = typed.allAt;
+      if (field(row, "value_mm").value) continue;
       field(row, "value_mm").value = typed.value;
       field(row, "observed_at").value = typed.at;
-      form.elements.observed_at.value ||= typed.allAt;
-      form.querySelector("details").open = Boolean(form.elements.observed_at.value);
-      say("Values that you typed earlier are back, with their times. They are not saved yet.");
+      say("Values that you typed earlier are back, with their times, and are not saved yet. One that you retype is timed anew.");
       check(row);
     }
     const first = rows.find((row) => row.querySelector(".verdict *")) ?? rows[0];
@@ -65,6 +69,7 @@
     const row = target.closest("tr");
     const seconds = Math.floor((Date.now() + clockError) / 1000);
     field(row, "observed_at").value = new Date(seconds * 1000).toISOString();
+    field(row, "paper_time").value = "";
     row.querySelector(".verdict").replaceChildren();
     target.removeAttribute("aria-invalid");
     remember(row);
