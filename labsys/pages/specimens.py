@@ -7,9 +7,12 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from predictions.jobs.creep import FORECAST, THE_MODEL, TRAIN
 from specimens.access import Role, visible
+from specimens.models.creep import reading_due, reading_overdue
+from specimens.models.instruments import Calibration
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
 from specimens.web.pages import Request, page, panels_of, show
@@ -33,13 +36,15 @@ def specimen_page(request: Request, pk: int) -> HttpResponse:
 
 @page("specimen/<int:pk>/changes/", role=Role.CLIENT)
 def specimen_changes(request: Request, pk: int) -> HttpResponse:
-    """Polled by the page: nothing, or its live panels afresh."""
+    """Polled by the page: nothing, or its summary and live panels afresh."""
     stamp = _stamp(request, pk)
     if stamp == request.GET.get("stamp"):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     specimen = _specimen(request, pk)
-    poll = render_to_string("labsys/poll.html", {"specimen": specimen, "stamp": stamp})
-    return HttpResponse(poll + panels_of(request, specimen, only_live=True))
+    context = {"specimen": specimen, "stamp": stamp, "refreshing": True}
+    poll = render_to_string("labsys/poll.html", context)
+    summary = render_to_string("labsys/specimen_summary.html", context, request)
+    return HttpResponse(poll + summary + panels_of(request, specimen, only_live=True))
 
 
 def _specimen(request: Request, pk: int) -> Specimen:
@@ -48,9 +53,16 @@ def _specimen(request: Request, pk: int) -> Specimen:
 
 def _stamp(request: Request, pk: int) -> str:
     """Changes whenever the page should. It is read before the panels, so it is never newer than they."""
-    specimens = visible(request.user, Specimen).annotate(scored=Q(forecast__model__scores__isnull=False))
-    versions: Any = specimens.values_list("data_version", "forecast__computed_at", "scored")
-    version, computed_at, backtested = get_object_or_404(versions, pk=pk)
+    states: Any = visible(request.user, Specimen).values_list(
+        "data_version",
+        "forecast__computed_at",
+        Q(forecast__model__scores__isnull=False),
+        reading_due("creep_test__"),
+        reading_overdue("creep_test__"),
+    )
+    state = get_object_or_404(states, pk=pk)
+    calibrations = Calibration.history.filter(instrument__segments__test__specimen=pk).count()
     of_interest = Q(kind=FORECAST.name, subject=pk) | Q(kind=TRAIN.name, subject=THE_MODEL)
     failures = Job.objects.filter(of_interest).exclude(error="").count()
-    return f"{version}-{computed_at and computed_at.timestamp()}-{failures}-{backtested}"
+    # The day counts, since a calibration runs out at midnight.
+    return "-".join(map(str, (*state, failures, calibrations, timezone.localdate())))

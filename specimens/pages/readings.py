@@ -34,12 +34,17 @@ def started_or_404(request: Request, specimen_id: int) -> CreepTest:
     return get_object_or_404(visible(request.user, CreepTest), specimen=specimen_id, loaded_at__isnull=False)
 
 
+@panel(Specimen, 7, "specimens/panels/gauge_status.html", live=True)
+def gauge_status(request: Request, specimen: Specimen) -> Context:
+    test = started_test(specimen)
+    return {"test": test} if test and not test.ended_at and request.user.is_technician else None
+
+
 @panel(Specimen, 8, "specimens/panels/log_reading.html")
 def new_reading(request: Request, specimen: Specimen) -> Context:
-    test = started_test(specimen)
-    if test and not test.ended_at and request.user.is_technician:
-        return {"test": test, "form": ReadingForm(test=test)}
-    return None
+    """Never drawn afresh, since it holds what is being typed. It shows and hides with `gauge_status`."""
+    test = getattr(specimen, "creep_test", None)
+    return {"test": test, "form": ReadingForm(test=test)} if test and request.user.is_technician else None
 
 
 @panel(Specimen, 30, "specimens/panels/readings.html", live=True)

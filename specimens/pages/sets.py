@@ -22,6 +22,6 @@ def creep_tests(request: Request, specimen_set: SpecimenSet) -> Context:
     return {"set": specimen_set, "tests": tests, "to_start": to_start} if tests else None
 
 
-@panel(Specimen, 80, "specimens/panels/details.html")
+@panel(Specimen, 80, "specimens/panels/details.html", live=True)
 def details(request: Request, specimen: Specimen) -> Context:
     return {"specimen": specimen, "test": getattr(specimen, "creep_test", None)}

@@ -96,13 +96,14 @@ def panel(
 
 
 def panels_of(request: Request, record: models.Model, only_live: bool = False) -> SafeString:
-    parts = [
-        render_to_string(
-            "specimens/panel.html",
-            {**context, "panel": one, "panel_id": one.source.__name__, "refreshing": only_live},
-            request,
-        )
-        for one in PANELS[type(record)]
-        if (one.live or not only_live) and (context := one.source(request, record)) is not None
-    ]
+    parts = []
+    for one in PANELS[type(record)]:
+        if only_live and not one.live:
+            continue
+        context = one.source(request, record)
+        # A live panel with nothing to show keeps its place, so that it can come and go.
+        if context is not None or one.live:
+            frame = {"panel": one, "panel_id": one.source.__name__, "refreshing": only_live}
+            frame["is_hidden"] = context is None
+            parts.append(render_to_string("specimens/panel.html", (context or {}) | frame, request))
     return mark_safe("".join(parts))

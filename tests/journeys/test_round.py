@@ -1,6 +1,7 @@
 """The daily round, by keyboard, in a real browser."""
 
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from playwright.sync_api import expect
 
@@ -64,7 +65,7 @@ def test_a_warning_comes_at_once_and_an_expired_sign_in_loses_nothing(demo_lab, 
     typed_by = datetime.now(UTC)
     expect(page.get_by_role("status")).to_contain_text("signed out")
 
-    page.get_by_role("button", name="Save the round").click()
+    page.reload()
     page.get_by_label("Username").fill("technician")
     page.get_by_label("Password").fill(demo_lab.password)
     page.wait_for_timeout(1000)  # So that the time of saving differs from that of typing.
@@ -81,3 +82,29 @@ def test_a_warning_comes_at_once_and_an_expired_sign_in_loses_nothing(demo_lab, 
     }
     read_at = datetime.fromisoformat(stored["EXPIRED-3"]["observed_at"])
     assert typed_by - timedelta(seconds=10) < read_at <= typed_by
+
+
+def test_a_row_left_from_a_round_on_paper_gives_its_date_to_no_later_value(demo_lab, browse):
+    page = round_of(demo_lab, browse, "PAPER", 3)
+    url, on_paper = (
+        page.url,
+        datetime.now(ZoneInfo("Europe/Berlin")).replace(microsecond=0) - timedelta(days=1),
+    )
+    enter(page, "3.2", "3.81")
+    page.get_by_text("Typing up a round from paper?").click()
+    page.get_by_label("All read at").fill(f"{on_paper:%Y-%m-%dT%H:%M}")
+    page.get_by_role("button", name="Save the round").click()
+    expect(page.locator("body")).to_contain_text("Logged 1 reading")
+
+    page.goto(url)
+    expect(page.get_by_label("Gauge value of PAPER-2")).to_have_value("3.81")
+    expect(page.get_by_label("All read at")).to_have_value("")
+    page.get_by_label("The value is right").check()
+    page.get_by_label("Gauge value of PAPER-3").fill("3.21")
+    page.get_by_role("button", name="Save the round").click()
+    expect(page.locator("body")).to_contain_text("Logged 2 readings")
+
+    stored = typed_readings(demo_lab, "PAPER")
+    times = [datetime.fromisoformat(stored[f"PAPER-{rig}"]["observed_at"]) for rig in (1, 2, 3)]
+    assert times[:2] == [on_paper.replace(second=0)] * 2
+    assert times[2] > on_paper + timedelta(hours=22)

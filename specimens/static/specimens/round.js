@@ -91,11 +91,5 @@
     target.select?.();
   });
 
-  form.addEventListener("submit", () => {
-    // Signing in again in another tab has changed the token.
-    const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/);
-    if (token) form.elements.csrfmiddlewaretoken.value = token[1];
-  });
-
   restore();
 })();

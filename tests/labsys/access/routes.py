@@ -12,7 +12,7 @@ PAGES = """
 stranger   stranger   -          healthz chart_library login
 client     client     -          / index app_list jsi18n logout password_change password_change_done search
 client     client     -          compare api_tokens revoke_token export_results export_readings export_list
-client     client     -          api-root api_schema api_docs catch_all_view
+client     client     -          api-root api_schema api_docs catch_all_view signed_in
 client     client     specimen   specimen_page specimen_changes specimen_chart all_readings export_curve
 client     client     specimen   scanned
 client     client     cylinder   specimen_page
