@@ -7,11 +7,11 @@ from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.services.curves import under_constant_load, x0_of
 
+CURVE_RELATED = ("specimen__project", "specimen__set__material", "specimen__set__mix", "load_level", "method")
+
 
 def tests_of(specimens: QuerySet[Specimen]) -> QuerySet[CreepTest]:
-    return CreepTest.objects.filter(specimen__in=specimens).select_related(
-        "specimen__project", "specimen__set__material", "specimen__set__mix", "load_level", "method"
-    )
+    return CreepTest.objects.filter(specimen__in=specimens).select_related(*CURVE_RELATED)
 
 
 def product_of(specimen: Specimen) -> str:

@@ -31,5 +31,11 @@ def elapsed(days: float) -> str:
     return f"{round(days * 24, 1):g} h" if days < 1 else f"{round(days, 1):g} d"
 
 
+def readings_between(count: int, first: datetime, last: datetime) -> str:
+    if count == 1:
+        return f"1 reading of {moment(first)}"
+    return f"{count} readings from {moment(first)} to {moment(last)}"
+
+
 def years(count: int) -> str:
     return f"{count} year{'' if count == 1 else 's'}"

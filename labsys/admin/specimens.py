@@ -25,7 +25,7 @@ from labsys.specimen_filters import (
     StatusFilter,
     measurements_asked,
 )
-from predictions.models.forecasts import Forecast
+from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
@@ -103,7 +103,7 @@ class SpecimenAdmin(RegisteredAdmin):
         measured = measurements_asked(request).order_by("property_id")
         means = measured.filter(specimen=OuterRef("pk")).values("property_id").annotate(mean=Avg("value"))
         planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)
-        rows = super().get_queryset(request).defer(*BULKY)
+        rows = super().get_queryset(request).defer(*BULKY).annotate(forecast_is_current=forecast_is_current())
         return rows.alias(
             result=Subquery(means.values("mean")[:1]),
             next_due=Coalesce("creep_test__next_due_at", Subquery(planned.values("due_at")[:1])),
@@ -182,7 +182,7 @@ class SpecimenAdmin(RegisteredAdmin):
         if not forecast or forecast.iso_mm is None:
             return NOTHING
         note = "valid" if forecast.iso_valid else badge("warn", "Not valid")
-        return _key_figure(figure(forecast.iso_mm), _updating(forecast) or note)
+        return _key_figure(figure(forecast.iso_mm), _updating(specimen) or note)
 
     @admin.display(ordering="forecast__ml_mm", description="ML, 10 years (mm)")
     def ml(self, specimen: Specimen) -> str:
@@ -191,7 +191,7 @@ class SpecimenAdmin(RegisteredAdmin):
             return NOTHING
         band = f"{figure(forecast.ml_lower_mm)} to {figure(forecast.ml_upper_mm)}"
         note = band if forecast.learned else f"{band}, not learned"
-        return _key_figure(figure(forecast.ml_mm), _updating(forecast) or note)
+        return _key_figure(figure(forecast.ml_mm), _updating(specimen) or note)
 
 
 @admin.register(SpecimenSet)
@@ -263,5 +263,5 @@ def _warnings(specimen: Specimen) -> str:
     )
 
 
-def _updating(forecast: Forecast) -> str:
-    return "" if forecast.is_of_current_data else badge("wait", "Updating")
+def _updating(specimen: Any) -> str:
+    return "" if specimen.forecast_is_current else badge("wait", "Updating")

@@ -1,6 +1,6 @@
 """Specimens and their readings, with a column for each figure."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,9 +8,16 @@ from django.utils import timezone
 
 from labsys.concerns import BULKY
 from labsys.exports.lists import Columns, at, sheet_of
+from predictions.models.forecasts import forecast_is_current
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.web.sheets import CHUNK_ROWS, Sheet
+
+
+def _if_current(claim: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A column that is empty without a forecast, and says no while that is behind the data."""
+    return lambda one: (one.is_current and claim(one)) if hasattr(one, "forecast") else None
+
 
 SPECIMEN: Columns = {
     "Specimen": at("code"),
@@ -37,18 +44,19 @@ SPECIMEN: Columns = {
     "Last reading (mm)": at("creep_test__last_deformation_mm"),
     "Next reading due": at("creep_test__next_due_at"),
     "ISO, 10 years (mm)": at("forecast__iso_mm"),
-    "ISO is valid": at("forecast__iso_valid"),
+    "ISO is valid": _if_current(at("forecast__iso_valid")),
     "ML, 10 years (mm)": at("forecast__ml_mm"),
     "ML lower (mm)": at("forecast__ml_lower_mm"),
     "ML upper (mm)": at("forecast__ml_upper_mm"),
     "ML is learned": at("forecast__learned"),
-    "Forecast is current": at("forecast__is_of_current_data"),
+    "Forecast is current": _if_current(lambda specimen: True),
 }
 
 
 def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     specimens = specimens.prefetch_related(None).select_related(*joined).defer(*BULKY)
+    specimens = specimens.annotate(is_current=forecast_is_current())
     names = {name for found in specimens.values_list("descriptors", flat=True).iterator() for name in found}
 
     def descriptor(name: str) -> Any:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 
 from labsys.comparison_chart import SHAPES, comparison_chart
-from predictions.models.forecasts import Forecast
+from predictions.models.forecasts import Forecast, forecast_is_current
 from specimens.access import Role, visible
 from specimens.models.materials import Material
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -55,7 +55,7 @@ class Choice(ScopedForm, forms.Form):
         wanted = Q(pk__in=[one.pk for one in asked["specimen"]]) | Q(set=asked["set"])
         if asked["material"]:
             wanted |= Q(set__material=asked["material"], creep_test__reading_count__gt=0)
-        rows = visible(self.user, Specimen).filter(wanted)
+        rows = visible(self.user, Specimen).filter(wanted).annotate(forecast_is_current=forecast_is_current())
         rows = rows.select_related("set__material", "set__mix", "creep_test__load_level", "forecast")
         chosen = list(
             rows.defer("forecast__fit", "forecast__curve", "forecast__points")[: MOST_SPECIMENS + 1]

@@ -71,6 +71,9 @@ class ForecastSerializer(serializers.Serializer):
     warnings = WarningSerializer(many=True, default=list)
     track_record = serializers.SerializerMethodField()
     fit = serializers.JSONField(allow_null=True)
+    reportable_years = serializers.IntegerField(
+        allow_null=True, help_text="The longest horizon on offer for its set, if it enters the set's mean."
+    )
     horizons = HorizonSerializer(many=True, default=list)
     points = PointSerializer(many=True, source="rows", default=list)
 

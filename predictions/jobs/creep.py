@@ -1,9 +1,9 @@
 """When forecasts and the creep model are out of date."""
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Max, QuerySet, Sum
 from django.urls import reverse_lazy
 
-from predictions.models.forecasts import Forecast
+from predictions.models.forecasts import Forecast, awaiting_forecast
 from predictions.models.versions import CREEP, ModelVersion
 from predictions.topics import RETRAIN, SOURCES, Topic
 from specimens.models.jobs import Queue
@@ -34,8 +34,7 @@ def training_data() -> Owed:
 
 
 def outdated_by_data() -> list[Owed]:
-    outdated = under_test().filter(Q(forecast=None) | ~Q(forecast__data_version=F("data_version")))
-    return [Owed(pk, str(version)) for pk, version in outdated.values_list("pk", "data_version")]
+    return [Owed(pk, str(version)) for pk, version in awaiting_forecast().values_list("pk", "data_version")]
 
 
 def outdated_by_model() -> list[Owed]:

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import models
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Access
@@ -19,6 +20,17 @@ WARNING_TITLES = {
     "disagreement": "ISO and ML disagree",
     "unfamiliar": "Unlike the curves learned from",
 }
+
+
+def awaiting_forecast() -> QuerySet[Specimen]:
+    """Specimens under test whose data are newer than their forecast."""
+    outdated = Q(forecast=None) | ~Q(forecast__data_version=F("data_version"))
+    return Specimen.objects.filter(outdated, creep_test__loaded_at__isnull=False).order_by()
+
+
+def forecast_is_current() -> Exists:
+    """`Forecast.is_of_current_data`, for a query of specimens."""
+    return ~Exists(awaiting_forecast().filter(set=OuterRef("set")))
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,12 @@ class Forecast(models.Model):
     computed_at = models.DateTimeField()
     reading_count = models.PositiveIntegerField()
 
+    # Copies of what `CreepResult` decides.
+    iso_reasons = models.JSONField(
+        default=dict, help_text="By horizon in years: why the figure is not valid."
+    )
+    reportable_years = models.PositiveSmallIntegerField(null=True)
+
     # Copies of the 10-year figures in `points`, for lists to show, sort and filter by.
     iso_mm = models.FloatField(null=True)
     iso_valid = models.BooleanField(default=False)
@@ -64,7 +82,7 @@ class Forecast(models.Model):
     drawn = models.JSONField(help_text="The readings that the chart shows.")
     points = models.JSONField(help_text="Both forecasts as columns, by day.")
 
-    BULKY = ("fit", "curve", "drawn", "points")
+    BULKY = ("iso_reasons", "fit", "curve", "drawn", "points")
 
     class Meta:
         indexes = [
@@ -76,9 +94,10 @@ class Forecast(models.Model):
     def __str__(self) -> str:
         return f"Forecast for {self.specimen}"
 
-    @property
+    @cached_property
     def is_of_current_data(self) -> bool:
-        return self.data_version == self.specimen.data_version
+        """Its replicates' data count too, since validity rests on the set's mean."""
+        return not awaiting_forecast().filter(set=self.specimen.set_id).exists()
 
     @cached_property
     def stale(self) -> bool:
@@ -102,7 +121,7 @@ class Forecast(models.Model):
         return [
             Horizon(
                 years=years,
-                iso_reasons=self.findley.reasons(years),
+                iso_reasons=self.iso_reasons[str(years)],
                 checked=years * DAYS_PER_YEAR <= (self.checked_until_days or 0),
                 **by_day[years * DAYS_PER_YEAR],
             )

@@ -25,7 +25,6 @@ def forecast(request: Request, specimen: Specimen) -> Context:
         return None
     found = getattr(specimen, "forecast", None)
     job = FORECAST.latest(specimen.pk) if found is None or found.stale else None
-    valid = [horizon for horizon in found.horizons if not horizon.iso_reasons] if found else []
     return {
         "specimen": specimen,
         "forecast": found,
@@ -34,7 +33,6 @@ def forecast(request: Request, specimen: Specimen) -> Context:
         "failure": job and job.error,
         "training_failed": TOPIC.failed_training() is not None,
         "collapsed": specimen.creep_test.state == CreepTest.State.COLLAPSED,
-        "longest_valid": valid[-1] if valid else None,
         "track_record": found and track_record(found),
     }
 

@@ -40,7 +40,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
 def _up_to_date(specimen: Specimen) -> Forecast | None:
     """None if it cannot be made, which must not hold up the standard's result."""
     forecast = getattr(specimen, "forecast", None)
-    if forecast and forecast.is_of_current_data:
+    if forecast and forecast.data_version == specimen.data_version:
         return forecast
     if (job := FORECAST.latest(specimen.pk)) and job.error:
         return None

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import numpy as np
 from django.utils import timezone
 
-from predictions.curves import as_curve, tests_of
-from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast
+from predictions.curves import CURVE_RELATED, as_curve
+from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast, awaiting_forecast
 from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
@@ -15,7 +15,8 @@ from predictions.science.creep.warnings import fell, notices
 from predictions.workers import versions
 from specimens.charts import thinned
 from specimens.models.creep import CreepTest
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import SpecimenSet
+from specimens.services.creep_results import CreepResult, result_from, started_tests
 from specimens.services.curves import curve_of, under_constant_load
 from specimens.standards import findley, plausibility
 from specimens.work.leases import Lease
@@ -30,8 +31,9 @@ BY_MODEL = [name for name in FIELDS if name not in ("fit", "curve", "drawn")]
 
 
 def after_change(lease: Lease) -> None:
-    tests = tests_of(Specimen.objects.filter(pk__in=lease.subjects)).order_by("specimen_id")
-    forecasts = [_from_readings(test) for test in tests]
+    """Whole sets at a time, since a specimen's figure is valid only as far as the mean of its set is."""
+    sets = SpecimenSet.objects.filter(pk__in=awaiting_forecast().filter(pk__in=lease.subjects).values("set"))
+    forecasts = sorted((one for each in sets for one in _of_set(each)), key=lambda one: one.pk)
     _predict(forecasts)
     with lease.finishing():
         Forecast.objects.bulk_create(
@@ -41,21 +43,25 @@ def after_change(lease: Lease) -> None:
 
 def after_training(lease: Lease) -> None:
     forecasts = list(Forecast.objects.filter(pk__in=lease.subjects).defer("drawn").order_by("pk"))
+    read_at = {forecast.pk: forecast.computed_at for forecast in forecasts}
     _predict(forecasts)
     with lease.finishing():
         for forecast in forecasts:
             # Unless another worker has stored a forecast from newer readings meanwhile.
-            unchanged = Forecast.objects.filter(pk=forecast.pk, data_version=forecast.data_version)
+            unchanged = Forecast.objects.filter(pk=forecast.pk, computed_at=read_at[forecast.pk])
             unchanged.update(**{name: getattr(forecast, name) for name in BY_MODEL})
 
 
-def _from_readings(test: CreepTest) -> Forecast:
-    """All that does not depend on the model. The version was read first, so it is never too new."""
-    days, deformation_mm = curve_of(test)
+def _of_set(specimen_set: SpecimenSet) -> list[Forecast]:
+    """All that does not depend on the model. The versions are read first, so they are never too new."""
+    tests = started_tests(specimen_set).select_related(*CURVE_RELATED)
+    read = {test: curve_of(test) for test in tests}
+    result = result_from(specimen_set, read)
+    return [_from_readings(result, test, *curve) for test, curve in read.items()]
+
+
+def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformation_mm: Floats) -> Forecast:
     curve, constant = as_curve(test, days, deformation_mm), under_constant_load(test, days)
-    fit = findley.fit(
-        days[constant] * 24, deformation_mm[constant], curve.x0, test.method.rules, curve.thickness
-    )
     division_mm = test.method.gauge_division_mm
     fall = fell(days[constant], deformation_mm[constant], division_mm)
     shown = thinned(days, deformation_mm)
@@ -66,7 +72,9 @@ def _from_readings(test: CreepTest) -> Forecast:
         reading_count=int(constant.sum()),
         warnings=[asdict(fall)] if fall else [],
         deformation_limit_mm=curve.thickness * limit_pct / 100 if curve.thickness and limit_pct else None,
-        fit=asdict(fit),
+        fit=asdict(result.own_fits[test]),
+        iso_reasons={str(years): result.reasons_against(test, years) for years in findley.HORIZON_YEARS},
+        reportable_years=result.reportable_years(test),
         curve=curve.as_json(),
         drawn={
             "days": days[shown].tolist(),

@@ -1,12 +1,15 @@
 """The result's facts, tables, deviations and verdict."""
 
+from django.db.models import Count, Max, Min
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from specimens.models.creep import CreepTest
+from specimens.models.readings import Amendment
 from specimens.sections import Table, Verdict
 from specimens.services.creep_results import CreepResult
 from specimens.standards import findley, plausibility
-from specimens.wording import NOTHING, elapsed, figure, millimetres, moment, years
+from specimens.wording import NOTHING, elapsed, figure, millimetres, moment, readings_between, years
 
 
 def conditions(result: CreepResult) -> list[tuple[str, str]]:
@@ -34,7 +37,7 @@ def offer(result: CreepResult) -> str:
     horizon = result.on_offer
     if horizon is None:
         return "No figure may be reported yet."
-    share = f" ({horizon.total_pct:.2f} % of the thickness)" if horizon.total_pct is not None else ""
+    share = f" ({horizon.total_pct:.2f} % of the thickness)"
     return f"Up to {years(horizon.years)} may be reported: {figure(horizon.total_mm)} mm{share}."
 
 
@@ -43,7 +46,7 @@ def outlook(result: CreepResult) -> str:
     if (ahead := result.next_horizon) is None:
         return ""
     if ahead.possible_at is None:
-        return f"{years(ahead.years)} would need {ahead.test_days} days, but the load has been taken off."
+        return f"{years(ahead.years)} would need {ahead.test_days} days, but the constant load has ended."
     when = f"{date_format(timezone.localdate(ahead.possible_at))} (day {ahead.test_days})"
     return f"{years(ahead.years)} becomes possible with a reading of each specimen on or after {when}."
 
@@ -66,9 +69,11 @@ def _against_limit(result: CreepResult) -> Verdict:
         f"The ISO figure at the longest valid horizon must be at most {result.limit_pct:g} % of the thickness"
     )
     horizon = result.on_offer
-    if horizon is None or result.within_limit is None:
-        lacking = "thickness" if horizon else "valid figure"
-        return Verdict("Deformation limit not judged", f"{rule}; there is no {lacking}.")
+    if horizon is None:
+        return Verdict("Deformation limit not judged", f"{rule}; there is no valid figure.")
+    if result.within_limit is None:
+        lacking = f"the mean lacks {', '.join(result.mean.left_out)}, which may have deformed the most"
+        return Verdict("Deformation limit not judged", f"{rule}; {lacking}.")
     outcome = "Within" if result.within_limit else "Exceeds"
     return Verdict(
         f"{outcome} the deformation limit at {years(horizon.years)}",
@@ -95,7 +100,7 @@ def specimens(result: CreepResult) -> Table:
     rows = []
     for test, curve in zip(result.tests, result.curves, strict=True):
         assert test.loaded_at is not None
-        own = findley.fit(curve.hours, curve.deformation_mm, curve.x0_mm, result.method.rules)
+        own = result.own_fits[test]
         sizes = [figure(test.stress_kpa, 1), millimetres(curve.thickness_mm), millimetres(curve.x0_mm)]
         fitted = [f"{own.test_days:.0f}", figure(own.m, 5), figure(own.b, 5), figure(own.r2, 4)]
         rows.append([curve.name, moment(test.loaded_at), *sizes, *fitted])
@@ -146,4 +151,14 @@ def deviations(result: CreepResult) -> list[str]:
         if (fell := plausibility.falls(deformation_mm, test.method.gauge_division_mm)).any():
             since = elapsed(hours[fell][0] / 24)
             found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
+        found += _voids(test)
     return found
+
+
+def _voids(test: CreepTest) -> list[str]:
+    voids = Amendment.objects.filter(reading__test=test, replacement=None).values_list("reason")
+    spans = voids.annotate(Count("pk"), first=Min("reading__observed_at"), last=Max("reading__observed_at"))
+    return [
+        f"{test.specimen}: {readings_between(*span)} voided. Reason: {reason.rstrip('.')}."
+        for reason, *span in spans.order_by("first", "reason")
+    ]

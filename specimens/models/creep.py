@@ -112,7 +112,7 @@ class CreepMethod(Record):
             raise ValidationError({"own_schedule": "Give the times, or choose another schedule."})
 
     def affected_specimens(self) -> Q:
-        return Q(creep_test__method=self, creep_test__state=CreepTest.State.RUNNING)
+        return Q(creep_test__method=self)
 
     def after_save(self) -> None:
         # Locked, so that what a reading stores just now is not overwritten.
@@ -289,7 +289,8 @@ class CreepTest(Record):
             raise ValidationError({"x0_mm": f"This is more than the thickness of {thickness_mm:g} mm."})
 
     def affected_specimens(self) -> Q:
-        return Q(pk=self.specimen_id)
+        # Once a test is deleted, only its replicates are left to say that their set has changed.
+        return Q(set=self.specimen.set_id)
 
     def after_save(self) -> None:
         self.summarise()

@@ -77,12 +77,15 @@ def _add_excursions(part: Section, tests: list[CreepTest]) -> None:
 
 
 def _add_events(part: Section, test: CreepTest) -> None:
-    for event in test.events.filter(undone=False).select_related("instrument", "load_level"):
-        if event.kind == CreepEvent.Kind.END:
+    for event in test.events.select_related("instrument", "load_level"):
+        said = f"{test.specimen}: {event.description}, on {moment(event.happened_at)}"
+        cuts_off_readings = test.last_read_at and test.last_read_at > event.happened_at
+        if event.undone:
+            part.deviations.append(f"{said}, was undone. Reason: {event.why_undone.rstrip('.')}.")
+        elif event.kind == CreepEvent.Kind.END and not cuts_off_readings:
             part.facts.append((f"{test.specimen} ended", moment(event.happened_at)))
         else:
-            said = f"{event.description}, on {moment(event.happened_at)}. Reason: {event.why.rstrip('.')}."
-            part.deviations.append(f"{test.specimen}: {said}")
+            part.deviations.append(f"{said}. Reason: {event.why.rstrip('.')}.")
     if recovery := events.recovery_of(test):
         assert test.last_read_at is not None
         part.facts.append((f"{test.specimen} recovered", f"{recovery}, by {moment(test.last_read_at)}"))

@@ -1,14 +1,20 @@
-"""The standard's result for a set of replicates, from its readings as they are now."""
+"""The standard's result for a set of replicates, from its readings as they are now.
+
+What may be reported of a set, or of one of its specimens, is decided here alone.
+"""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from statistics import fmean
 
+from django.db.models import QuerySet
+
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.specimens import SpecimenSet
-from specimens.services.curves import curve_of, under_constant_load, x0_of
+from specimens.services.curves import Floats, curve_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
 
 # One force gives slightly different stresses on specimens of slightly different areas.
@@ -32,7 +38,7 @@ class NextHorizon:
     years: int
     test_days: int
     possible_at: datetime | None
-    """None if a specimen of the mean is no longer under its load."""
+    """None if a specimen of the mean is no longer under its constant load."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class CreepResult:
     def method(self) -> CreepMethod:
         return self.tests[0].method
 
-    @property
+    @cached_property
     def averaged(self) -> list[CreepTest]:
         return [test for test in self.tests if test.specimen.code in self.mean.used]
 
@@ -61,13 +67,36 @@ class CreepResult:
 
     @cached_property
     def fit(self) -> findley.Fit:
-        """The mean curve's, which is no result unless the specimens were tested alike."""
+        """The mean curve's, which is no result unless the records show that the specimens were alike."""
         flags, stresses = list(self.mean.fit.flags), self.stresses_kpa
         if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
             flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")
+        for test in self.averaged:
+            if not test.specimen.thickness_mm:
+                flags.append(f"{test.specimen} has no thickness to check the curve against.")
+            if len(self.averaged) > 1 and not test.stress_kpa:
+                flags.append(f"{test.specimen} has no stress to compare with its replicates'.")
         if len({test.method_id for test in self.tests}) > 1:
             flags.append("The specimens follow different test methods.")
         return replace(self.mean.fit, flags=tuple(flags))
+
+    @cached_property
+    def own_fits(self) -> dict[CreepTest, findley.Fit]:
+        return {
+            test: findley.fit(one.hours, one.deformation_mm, one.x0_mm, test.method.rules, one.thickness_mm)
+            for test, one in zip(self.tests, self.curves, strict=True)
+        }
+
+    def reasons_against(self, test: CreepTest, years: int) -> list[str]:
+        """Why a specimen's own figure is not valid. It never is further than the mean of its set."""
+        if test.state == CreepTest.State.COLLAPSED:
+            return ["The specimen collapsed."]
+        of_mean = [f"For the mean of its set: {reason}" for reason in self.fit.reasons(years)]
+        return self.own_fits[test].reasons(years) or of_mean
+
+    def reportable_years(self, test: CreepTest) -> int | None:
+        """How far a report on this specimen may go: as far as its set's, if it enters the mean."""
+        return self.on_offer.years if self.on_offer and test in self.averaged else None
 
     @property
     def rows(self) -> list[findley.Row]:
@@ -87,12 +116,8 @@ class CreepResult:
         if not self.averaged or not (found := declaration.next_horizon(self.fit)):
             return None
         years, days = found
-        short = [
-            test
-            for test, curve in zip(self.tests, self.curves, strict=True)
-            if test in self.averaged and not self._has_run(curve, days)
-        ]
-        if any(test.state != CreepTest.State.RUNNING for test in short):
+        short = [test for test in self.averaged if not self.own_fits[test].has_run(days)]
+        if any(test.constant_until for test in short):
             return NextHorizon(years, days, None)
         return NextHorizon(years, days, max(test.moment_at(24 * days) for test in short or self.averaged))
 
@@ -103,8 +128,10 @@ class CreepResult:
             return "A CC level is declared only for materials of the families EPS and XPS."
         if declaration.longest_years(self.fit) is None:
             return "A CC level needs a valid figure for 10 years or more."
-        if not (self.fit.thickness_mm and self.stress_kpa):
-            return "A CC level needs the thickness and the stress of every specimen."
+        if not self.stress_kpa:
+            return "A CC level needs the stress of every specimen."
+        if self.mean.left_out:
+            return f"A CC level needs every specimen, and the mean lacks {', '.join(self.mean.left_out)}."
         return ""
 
     @property
@@ -119,13 +146,15 @@ class CreepResult:
 
     @property
     def within_limit(self) -> bool | None:
-        """At the horizon on offer, by the figure as it is reported. None if that cannot be judged."""
+        """At the horizon on offer, by the figure as it is reported. None if that cannot be judged.
+
+        A mean that lacks a specimen can fail but not pass, since the one that it lacks may be the worst.
+        """
         if not (self.limit_pct and self.on_offer) or self.on_offer.total_pct is None:
             return None
-        return round(self.on_offer.total_pct, 2) <= self.limit_pct
-
-    def _has_run(self, curve: replicates.Replicate, days: int) -> bool:
-        return findley.fit(curve.hours, curve.deformation_mm, None, self.method.rules).has_run(days)
+        if round(self.on_offer.total_pct, 2) > self.limit_pct:
+            return False
+        return None if self.mean.left_out else True
 
     def _horizon(self, years: int) -> Horizon:
         fit, reasons = self.fit, self.fit.reasons(years)
@@ -139,19 +168,26 @@ class CreepResult:
         return Horizon(years, total_mm, creep_mm, total_pct, creep_pct, reasons)
 
 
+def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:
+    started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
+    return started.select_related("specimen", "load_level", "method").order_by("specimen__code")
+
+
 def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
     """None until a creep test of the set has started."""
-    started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
-    tests = list(started.select_related("specimen", "load_level", "method").order_by("specimen__code"))
-    if not tests:
-        return None
-    method, curves = tests[0].method, [_replicate(test) for test in tests]
+    curves = {test: curve_of(test) for test in started_tests(specimen_set)}
+    return result_from(specimen_set, curves) if curves else None
+
+
+def result_from(specimen_set: SpecimenSet, read: Mapping[CreepTest, tuple[Floats, Floats]]) -> CreepResult:
+    """`read` gives each of the set's `started_tests` its `curve_of`."""
+    tests, curves = list(read), [_replicate(test, *curve) for test, curve in read.items()]
+    method = tests[0].method
     mean = replicates.mean_curve(curves, method.schedule_hours, method.rules, method.replicates)
     return CreepResult(specimen_set, tests, curves, mean)
 
 
-def _replicate(test: CreepTest) -> replicates.Replicate:
-    days, deformation_mm = curve_of(test)
+def _replicate(test: CreepTest, days: Floats, deformation_mm: Floats) -> replicates.Replicate:
     constant = under_constant_load(test, days)
     return replicates.Replicate(
         name=test.specimen.code,

@@ -1,6 +1,6 @@
 """The creep level that a maker of EPS or XPS may declare: CC(i1/i2/years)stress."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from specimens.standards import rounding
 from specimens.standards.findley import HOURS_PER_YEAR, Fit
@@ -30,9 +30,12 @@ def longest_years(fit: Fit) -> int | None:
 
 
 def next_horizon(fit: Fit) -> tuple[int, int] | None:
-    """The next horizon that the test is still too short for, and the test day that allows it."""
-    waiting = ((years, fit.days_needed(years)) for years in DECLARED_YEARS)
-    return next(((years, day) for years, day in waiting if not fit.has_run(day)), None)
+    """The next horizon that only the test's length stands in the way of, and the test day that allows it."""
+    for years in DECLARED_YEARS:
+        day = fit.days_needed(years)
+        if not fit.has_run(day):
+            return None if replace(fit, test_days=day).reasons(years) else (years, day)
+    return None
 
 
 def declare(fit: Fit, stress_kpa: float, years: int | None = None) -> Declaration | None:

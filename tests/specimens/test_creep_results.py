@@ -43,9 +43,10 @@ def result(api, user, made):
     return api(user).get(f"/api/v1/sets/{made.pk}/creep-result/").json()
 
 
-def happen(manager, code, kind, day):
+def happen(manager, code, kind, day, **details):
     test = CreepTest.objects.get(specimen__code=code)
-    event = CreepEvent(test=test, kind=kind, happened_at=test.moment_at(24 * day), why="Seen on the round")
+    when = test.moment_at(24 * day)
+    event = CreepEvent(test=test, kind=kind, happened_at=when, why="Seen on the round", **details)
     events.record(user=manager, event=event)
 
 
@@ -118,6 +119,23 @@ def test_only_a_valid_figure_is_judged_against_the_limit(manager, project, limit
     verdict = creep_section(started(manager, project, three(until_day))).verdict
     assert verdict.outcome == outcome
     assert f"at most {limit_pct:g} % of the thickness" in verdict.rule
+
+
+def test_no_horizon_is_promised_that_more_than_time_stands_in_the_way_of(api, web, manager, project):
+    made = started(manager, project, three(304), thickness_mm=0.58)
+
+    answer = result(api, manager, made)
+    assert (answer["on_offer"]["years"], answer["next_horizon"]) == (25, None)
+    assert "passes the specimen's thickness" in answer["horizons"][-1]["reasons"][-1]
+    assert "becomes possible" not in web(manager).get(made.get_absolute_url()).text
+
+
+def test_no_horizon_is_promised_once_the_load_has_changed(api, manager, project):
+    made = started(manager, project, {"A": annex_b(122)})
+    load = records.save(user=manager, record=LoadLevel(project=project, stress_kpa=50))
+    happen(manager, "A", "load_change", 123, load_level=load)
+
+    assert result(api, manager, made)["next_horizon"]["possible_at"] is None
 
 
 def test_other_families_get_a_result_but_no_declaration(api, manager, project):
