@@ -23,6 +23,7 @@ from predictions.science.mixes.predictor import MixPredictor
 from predictions.science.mixes.proposals import Objective, Target, rank
 from predictions.science.mixes.study import run_study
 from predictions.science.mixes.validation import folds_by_mix, mix_numbers, sample_of_mixes
+from specimens.progress import no_progress
 
 SAMPLED_TRIES = 40
 WANTED_MPA = 50
@@ -53,17 +54,17 @@ def accuracy(table: pd.DataFrame) -> None:
 def tuning(table: pd.DataFrame) -> None:
     inputs, y, mixes = parts(table, 70)
     X, folds = comparison.prepare(inputs, y, np.arange(len(y))), folds_by_mix(mixes)
-    for reading in forest_tuning.READINGS:
+    for parameter in forest_tuning.PARAMETERS:
         start = process_time()
-        forest_tuning.tuning_study(X, y, mixes, reading)
-        print(f"{reading}: 3 starts × 5 populations × 200 iterations in {process_time() - start:.1f} s")
+        forest_tuning.tuning_study(X, y, mixes, parameter, no_progress)
+        print(f"{parameter}: 3 starts × 5 populations × 200 iterations in {process_time() - start:.1f} s")
 
         start = process_time()
-        fitness = forest_tuning.fitness_table(X, y, folds, reading)
+        fitness = forest_tuning.fitness_table(X, y, folds, parameter)
         tries = all_tries(fitness)
         ours, start = process_time() - start, process_time()
         sample = np.random.default_rng(0).choice(tries, SAMPLED_TRIES)
-        forests = (forest_tuning.forest(*setting, reading, X.shape[1]) for setting in sample.tolist())
+        forests = (forest_tuning.forest(*setting, parameter, X.shape[1]) for setting in sample.tolist())
         refitted = [metrics.rmse(y, cross_val_predict(forest, X, y, cv=folds)) for forest in forests]
         plain = (process_time() - start) / SAMPLED_TRIES * len(tries)
         print(
@@ -125,7 +126,7 @@ def replay(table: pd.DataFrame) -> None:
         while cast[-1] not in best:
             model = MixPredictor().fit(inputs.loc[cast], strength[cast], cast)
             leanest = cement_if_strong[cast].min()
-            objective = Objective({"cement": 1}, to_beat=None if np.isnan(leanest) else leanest)
+            objective = Objective({"cement": 1}, incumbent=None if np.isnan(leanest) else leanest)
             left = inputs.drop(cast)
             [top] = rank({"strength": model}, left, [Target("strength", WANTED_MPA)], objective, count=1)
             cast.append(left.index[top["row"]])

@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from django.urls import reverse_lazy
 
 from predictions.models.versions import ModelVersion
-from predictions.science.mixes.limits import FEWEST_MIXES
+from predictions.science.mixes.limits import MIN_MIXES
 from predictions.topics import RETRAIN, SOURCES, Topic
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
@@ -112,7 +112,7 @@ def outdated_models() -> list[Owed]:
     for measured in Property.objects.all():
         topic = topic_of(measured)
         # A model whose results are withdrawn is replaced too, by one that says that it has too few.
-        if data.mix_count(measured) >= FEWEST_MIXES or topic.name in trained:
+        if data.mix_count(measured) >= MIN_MIXES or topic.name in trained:
             owed += topic.owed_training(data.of(measured))
     return owed
 

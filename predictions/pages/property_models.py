@@ -7,7 +7,7 @@ from predictions.jobs.properties import to_learn_from, topic_of, versions_in_use
 from predictions.models.properties import PropertyStudy
 from predictions.models.versions import ModelVersion
 from predictions.pages.versions import steering
-from predictions.science.mixes.limits import FEWEST_MIXES
+from predictions.science.mixes.limits import MIN_MIXES
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.properties import Property
 from specimens.web.pages import Menu, Request, page, show
@@ -30,7 +30,7 @@ def property_models(request: Request) -> HttpResponse:
         if one.pk in counts or one in in_use
     ]
     return show(
-        request, "predictions/mixes/models.html", "Mix models and studies", rows=rows, fewest=FEWEST_MIXES
+        request, "predictions/mixes/models.html", "Mix models and studies", rows=rows, fewest=MIN_MIXES
     )
 
 
@@ -43,5 +43,5 @@ def property_model(request: Request, pk: int) -> HttpResponse:
         f"Model of {measured}",
         **steering(request, topic_of(measured)),
         measured=measured,
-        fewest=FEWEST_MIXES,
+        fewest=MIN_MIXES,
     )

@@ -9,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from predictions import study_charts
 from predictions.jobs.properties import STUDY, TrainingData, topic_of
 from predictions.models.properties import PropertyStudy
-from predictions.science.mixes.limits import FEWEST_STUDY_MIXES
+from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.services import versions
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.jobs import Job
@@ -44,8 +44,8 @@ def property_study(request: Request, pk: int) -> HttpResponse:
         measured=measured,
         study=study,
         is_outdated=study and study.data_version != data.of(measured).version,
-        can_start=data.mix_count(measured) >= FEWEST_STUDY_MIXES,
-        fewest=FEWEST_STUDY_MIXES,
+        can_start=data.mix_count(measured) >= MIN_STUDY_MIXES,
+        fewest=MIN_STUDY_MIXES,
         readings=study_charts.READINGS,
     )
 

@@ -1,6 +1,7 @@
-"""How far predictions lie from measurements, by the textbook formulas.
+"""Regression metrics, by the textbook formulas.
 
-Each takes the measured values first. A score that the data leave undefined is NaN.
+Each takes the measured values y and then the predictions, both of shape (n_samples,). Below, e is the
+prediction less y. A score that the data leave undefined is NaN.
 """
 
 from collections.abc import Callable
@@ -16,39 +17,39 @@ def r(measured: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def r2(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """The coefficient of determination, which unlike R squared is lowered by a bias."""
+    """The coefficient of determination, 1 - sum(e^2) / sum((y - mean y)^2). Unlike r^2, a bias lowers it."""
     return 1 - rrse(measured, predicted) ** 2
 
 
 def vaf(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Variance accounted for, in per cent."""
+    """Variance accounted for, 100 * (1 - var e / var y)."""
     return 100 * (1 - _ratio(np.var(_errors(measured, predicted)), np.mean(_centred(measured) ** 2)))
 
 
 def rmse(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Root mean squared error."""
+    """Root mean squared error, sqrt(mean(e^2))."""
     return float(np.sqrt(np.mean(_errors(measured, predicted) ** 2)))
 
 
 def mae(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Mean absolute error."""
+    """Mean absolute error, mean|e|."""
     return float(np.mean(np.abs(_errors(measured, predicted))))
 
 
 def mape(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Mean absolute error in per cent of each measured value, leaving out those that are zero."""
+    """Mean absolute percentage error, 100 * mean|e / y|, over the y that are not zero."""
     values = np.asarray(measured, dtype=float)
     shares = _errors(values, predicted)[values != 0] / values[values != 0]
     return 100 * _ratio(np.sum(np.abs(shares)), len(shares))
 
 
 def rae(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Relative absolute error: 1 is as wrong as always answering the mean."""
+    """Relative absolute error, mean|e| / mean|y - mean y|. Always predicting the mean scores 1."""
     return _ratio(mae(measured, predicted), np.mean(np.abs(_centred(measured))))
 
 
 def rrse(measured: ArrayLike, predicted: ArrayLike) -> float:
-    """Root relative squared error: 1 is as wrong as always answering the mean."""
+    """Root relative squared error, RMSE / std y. Always predicting the mean scores 1."""
     return _ratio(rmse(measured, predicted), np.sqrt(np.mean(_centred(measured) ** 2)))
 
 
@@ -73,5 +74,5 @@ def _centred(values: ArrayLike) -> NDArray[np.float64]:
     return array - array.mean() if np.ptp(array) else np.zeros_like(array)
 
 
-def _ratio(above: float | np.floating, below: float | np.floating) -> float:
-    return float(above / below) if below else float("nan")
+def _ratio(numerator: float | np.floating, denominator: float | np.floating) -> float:
+    return float(numerator / denominator) if denominator else float("nan")

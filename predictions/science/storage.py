@@ -1,4 +1,8 @@
-"""Trained models as bytes, in a format that cannot run code when it is loaded."""
+"""Trained models as bytes, with skops, whose format cannot run code when it is loaded.
+
+skops stores each object's module, class name and attribute names. Those of `CreepForecaster`,
+`MixPredictor` and all that they hold are therefore a file format, and test_storage.py lists them.
+"""
 
 from importlib.metadata import version
 from typing import Any

@@ -1,6 +1,5 @@
 """Training the creep model on the whole lab's curves, and measuring it."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import F
@@ -16,6 +15,7 @@ from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.koo import PaperModel
 from predictions.science.creep.methods import PAPER_MODELS
 from predictions.workers import versions
+from specimens.progress import part_of
 from specimens.services.curves import curve_of
 from specimens.work.leases import Lease
 
@@ -49,7 +49,7 @@ def score(lease: Lease) -> None:
     )
     for settings, stored_curves in stored:
         curves = [*map(Curve.from_json, stored_curves)]
-        scores = backtest(curves, settings, progress=_stage(lease, "Holding out products"))
+        scores = backtest(curves, settings, progress=lease.progress)
         with lease.finishing():
             ModelVersion.objects.filter(pk__in=lease.subjects).update(scores=scores)
 
@@ -74,8 +74,7 @@ def search(lease: Lease) -> None:
 
 def compare(lease: Lease) -> None:
     data_version, curves, settings = training_data().version, lab_curves(), _all_settings()
-    holding_out = _stage(lease, "Holding out products", until=0.4)
-    scores = backtest(curves, settings, paper_models=True, progress=holding_out)
+    scores = backtest(curves, settings, paper_models=True, progress=part_of(lease.progress, 0, 0.4))
     in_sample, best_settings = {}, {}
     for done, name in enumerate(PAPER_MODELS if curves else ()):
         lease.progress(0.4 + 0.1 * done, f"Searching the settings of the paper's {name}")
@@ -105,8 +104,3 @@ def lab_curves() -> list[Curve]:
 
 def _all_settings() -> dict[str, Any]:
     return CreepForecaster(**TOPIC.chosen_settings()).get_params()
-
-
-def _stage(lease: Lease, message: str, until: float = 1) -> Callable[[float], None]:
-    lease.progress(0, message)
-    return lambda share: lease.progress(share * until, message)

@@ -49,8 +49,8 @@ def _proposals(
     conditions: dict[str, Any],
 ) -> list[dict[str, Any]]:
     """Amounts are in per cent of the whole, under the ids of their ingredients."""
-    aims = [proposals.Target(*target) for target in targets]
-    keys = {aim.name for aim in aims}
+    constraints = [proposals.Target(*target) for target in targets]
+    keys = {one.name for one in constraints}
     if objective and isinstance(objective["of"], str):
         keys.add(objective["of"])
     materials = Material.objects.in_bulk([pk for pk, _, _ in bounds])
@@ -62,9 +62,11 @@ def _proposals(
     }
     goal = proposals.Objective(objective["of"], objective["most"]) if objective else None
     if goal:
-        goal = replace(goal, to_beat=_best_cast(project, models, aims, goal, {*materials}))
+        goal = replace(goal, incumbent=_best_cast(project, models, constraints, goal, {*materials}))
     is_fine = any(0 < high < 1 or (round(low, 1), round(high, 1)) != (low, high) for _, low, high in bounds)
-    found = proposals.propose(models, ranges, aims, goal, step=0.01 if is_fine else 0.1, to_inputs=to_inputs)
+    found = proposals.propose(
+        models, ranges, constraints, goal, step=0.01 if is_fine else 0.1, to_inputs=to_inputs
+    )
     for proposal in found:
         [recipe] = to_inputs(pd.DataFrame([proposal["mix"]])).to_dict("records")
         for model in models.values():
@@ -80,7 +82,7 @@ def _proposals(
 
 def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:
     model = PropertyModel.load(measured, lease, asked)
-    if model is None or not model.is_sound:
+    if model is None or not model.beats_mean:
         raise ValueError(f"{measured.name}: {TOO_FEW}")
     return model
 
@@ -99,7 +101,11 @@ def _with_inputs(components: list[MixComponent], amounts: pd.DataFrame) -> pd.Da
 
 
 def _best_cast(
-    project: int, models: Models, aims: list[proposals.Target], goal: proposals.Objective, allowed: set[int]
+    project: int,
+    models: Models,
+    constraints: list[proposals.Target],
+    goal: proposals.Objective,
+    allowed: set[int],
 ) -> float | None:
     """The objective's best value among the project's mixes of these ingredients that met every target."""
     results: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -115,7 +121,7 @@ def _best_cast(
         if (
             means.keys() == models.keys()
             and {one.material_id for one in mix.used} <= allowed
-            and all(aim.is_met_by(means[aim.name]) for aim in aims)
+            and all(one.is_met_by(means[one.name]) for one in constraints)
         ):
             values.append(
                 means[goal.of]

@@ -24,7 +24,7 @@ from specimens.work.runner import give_way
 
 # Few enough that the largest model answers for them in a fraction of a second.
 ROWS_BETWEEN_PAUSES = 500
-MOST_UNKNOWN_SHARE = 0.5
+MAX_UNKNOWN_SHARE = 0.5
 TOO_FEW = "Too few results to predict this yet."
 UNLIKE = "The results so far are of quite other ingredients."
 NO_CONDITIONS = Conditions(None, None, None, None)
@@ -32,7 +32,7 @@ NO_CONDITIONS = Conditions(None, None, None, None)
 
 @dataclass
 class PropertyModel:
-    """It takes tables of `mix_inputs`. Conditions that a table lacks are those asked, or else the usual."""
+    """It takes tables of `mix_inputs`. Conditions that a table lacks are those asked, else the commonest."""
 
     measured: Property
     version: ModelVersion
@@ -51,7 +51,7 @@ class PropertyModel:
         return cls(measured, ModelVersion.objects.get(pk=pk), estimator, asked, lambda: give_way(lease.kind))
 
     @property
-    def is_sound(self) -> bool:
+    def beats_mean(self) -> bool:
         return bool(self.version.scores and self.version.scores["beats_mean"])
 
     @property
@@ -75,17 +75,17 @@ class PropertyModel:
 
     def refusal(self, recipe: Inputs) -> str:
         """Why there is no number for this mix; empty if there is one."""
-        if not self.is_sound:
+        if not self.beats_mean:
             return TOO_FEW
         new = self._new_inputs(recipe)
         new_share = sum(
             share for name, share in new.items() if name.endswith(SHARE) and FAMILY_SHARE not in name
         )
-        # Another cement of a known family is no stranger.
-        kin_share = sum(
+        # Another cement of a known family does not count as unknown.
+        family_share = sum(
             share or 0 for name, share in recipe.items() if name.endswith(FAMILY_SHARE) and name not in new
         )
-        return UNLIKE if new_share > MOST_UNKNOWN_SHARE >= kin_share else ""
+        return UNLIKE if new_share > MAX_UNKNOWN_SHARE >= family_share else ""
 
     def answers(self, X: pd.DataFrame) -> list[dict[str, Any]]:
         """The predictor never hears of an ingredient that it did not learn from, so it is named here."""

@@ -11,11 +11,11 @@ from django.core.exceptions import ValidationError
 from predictions.conditions import Conditions
 from predictions.jobs.properties import TRAIN, TrainingData, to_learn_from, topic_of
 from predictions.models.properties import PropertyStudy
-from predictions.science.mixes.limits import FEWEST_MIXES
+from predictions.science.mixes.limits import MIN_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
-from predictions.science.mixes.validation import Progress, part_of, silent
 from predictions.workers import versions
 from specimens.models.properties import Property
+from specimens.progress import Progress, no_progress, part_of
 from specimens.services.mix_inputs import Inputs, inputs_of
 from specimens.work.leases import Lease
 from specimens.work.runner import give_way
@@ -57,13 +57,13 @@ class Results:
 
     @property
     def suffice(self) -> bool:
-        return len(set(self.lineages)) >= FEWEST_MIXES
+        return len(set(self.lineages)) >= MIN_MIXES
 
     def inputs(self) -> pd.DataFrame:
         rows = zip(self.mixes, self.conditions, strict=True)
         return pd.DataFrame([self.recipes[str(mix)] | Conditions(*own).as_inputs() for mix, own in rows])
 
-    def fit(self, settings: versions.Settings, progress: Progress = silent) -> MixPredictor:
+    def fit(self, settings: versions.Settings, progress: Progress = no_progress) -> MixPredictor:
         """With too few mixes, the predictor stays untrained."""
         estimator = MixPredictor(**settings)
         return (
@@ -76,8 +76,8 @@ def train(lease: Lease) -> None:
     topic, scores = topic_of(measured), None
     estimator = results.fit(topic.chosen_settings(), part_of(lease.progress, 0.05, 0.95))
     if results.suffice:
-        [(usual, _)] = Counter(results.conditions).most_common(1)
-        scores = estimator.summary() | {"usual": usual._asdict()}
+        [(commonest, _)] = Counter(results.conditions).most_common(1)
+        scores = estimator.summary() | {"usual": commonest._asdict()}
     versions.publish(
         lease,
         topic=topic.name,
@@ -98,13 +98,13 @@ def search(lease: Lease) -> None:
     topic = topic_of(measured)
     current = MixPredictor(**topic.chosen_settings()).get_params()
     if not results.suffice:
-        raise ValidationError(f"{measured.name} needs results of {FEWEST_MIXES} mixes first.")
+        raise ValidationError(f"{measured.name} needs results of {MIN_MIXES} mixes first.")
     decision = versions.choose_settings(
         lease,
         topic=topic.name,
         current=current,
         candidates=[MixPredictor().get_params(), *(current | change for change in CANDIDATES)],
-        score=lambda settings, progress: results.fit(settings, lambda share, _: progress(share)).scores_,
+        score=lambda settings, progress: results.fit(settings, progress).scores_,
         is_no_worse=lambda new, old: new["rmse"] <= old["rmse"],
         in_brief=lambda scores: scores,
     )

@@ -15,6 +15,7 @@ from predictions.science import storage
 from predictions.services.versions import prune
 from predictions.topics import all_topics
 from specimens.models.jobs import Queue
+from specimens.progress import Progress
 from specimens.work.broker import nudge
 from specimens.work.leases import Lease
 
@@ -77,7 +78,7 @@ def choose_settings(
     topic: str,
     current: Settings,
     candidates: Iterable[Settings],
-    score: Callable[[Settings, Callable[[float], None]], Any],
+    score: Callable[[Settings, Progress], Any],
     is_no_worse: Callable[[Any, Any], bool],
     in_brief: Callable[[Any], Any],
 ) -> ModelDecision:
@@ -89,7 +90,7 @@ def choose_settings(
     tried = [current]
     tried += (settings for settings in candidates if settings not in tried)
 
-    def tell(number: int, share: float) -> None:
+    def tell(number: int, share: float, _step: str) -> None:
         lease.progress((number + share) / len(tried), f"Trying settings {number + 1} of {len(tried)}")
 
     scores = [score(settings, partial(tell, number)) for number, settings in enumerate(tried)]

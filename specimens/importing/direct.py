@@ -11,12 +11,13 @@ from django.utils import timezone
 
 from specimens.access import Role, require_role
 from specimens.importing import storing
-from specimens.importing.examining import Examination, Progress
+from specimens.importing.examining import Examination
 from specimens.importing.findings import CONFLICT, NEW, WRONG
 from specimens.jobs.imports import LARGE
 from specimens.models.imports import Import
 from specimens.models.jobs import Job
 from specimens.models.people import User
+from specimens.progress import Progress, no_progress
 from specimens.services import files, imports
 from specimens.tables.errors import TableError
 from specimens.web.questions import Answer
@@ -29,7 +30,7 @@ def import_file(
     kind: str,
     path: Path,
     answers: Sequence[Answer] = (),
-    progress: Progress = lambda share, message: None,
+    progress: Progress = no_progress,
     dry_run: bool = False,
 ) -> Examination:
     """Raises TableError for a question or a fault. A file with nothing new leaves no trace."""

@@ -1,6 +1,6 @@
 """Reading a file and checking every row, with nothing stored: all that a preview shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from specimens.importing.options import reader_options
 from specimens.importing.source import Source
 from specimens.models.imports import Import
 from specimens.models.people import User
+from specimens.progress import Progress
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, Problem, TableError
 from specimens.tables.grid import Kind
@@ -23,8 +24,6 @@ from specimens.web.questions import Answer, question_of
 
 COLUMNS_SHOWN = 100
 EXAMPLES = 3
-
-Progress = Callable[[float, str], None]
 
 
 class Examination:

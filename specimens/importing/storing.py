@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from specimens.importing.examining import Examination, Progress
+from specimens.importing.examining import Examination
 from specimens.importing.findings import Findings
 from specimens.importing.importer import Made
 from specimens.importing.turns import turn
 from specimens.models.imports import Import, ImportedRun
 from specimens.models.jobs import Queue
+from specimens.progress import Progress
 from specimens.services import import_voids
 from specimens.work.broker import nudge
 from specimens.work.leases import Lease

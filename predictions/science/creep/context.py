@@ -1,4 +1,4 @@
-"""What the rest of the lab says about a curve: its product's other curves, its descriptors, its likes."""
+"""Features from the rest of the lab, and detection of curves that are unlike the training set."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,30 +7,45 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from predictions.science.creep.curves import Curve, Floats
-from predictions.science.creep.trend import PACE, Trend
+from predictions.science.creep.trend import N_RATE_FEATURES, Trend
 
-MAX_DESCRIPTORS = 40
-MAX_REMEMBERED_CUTS = 1000
+MAX_DESCRIPTORS = 40  # bounds the width of the design matrix
+MAX_REFERENCE_POINTS = 1000  # bounds the matrix of pairwise distances
+# A weight of t**RECENCY_POWER is exponential smoothing in ln t: an origin at half the age counts a
+# sixteenth. It does not depend on the day asked about, so running sums serve every day. Empirical.
+RECENCY_POWER = 4
+SAME_ROUND = 1.02  # replicates are read one after another, so 2 % later is still the same round of readings
+# A curve is novel beyond this multiple of this quantile of the training set's own nearest-neighbour
+# distances. The floor keeps a lab of nearly equal curves from calling every other one novel. Empirical.
+NOVELTY_MULTIPLE, NOVELTY_QUANTILE, MIN_NOVELTY_DISTANCE = 2, 0.9, 1.5
 
 
 class Relatives:
-    """How the replicates and other loads of a product were moving at the same age, and no later."""
+    """Group-mean features: how a product's replicates and other loads moved up to the same age.
+
+    Later readings are left out, so that a training example does not see its own future.
+
+    `products` and `days`, shape (n_origins,), list all training origins by product and then by day.
+    `totals`, shape (n_origins, 6), holds the running sums of `_weighted` within each product.
+    """
 
     def __init__(self, curves: Sequence[Curve], trends: Sequence[Trend]) -> None:
-        products = _for_each_cut([curve.product for curve in curves], trends)
+        products = _for_each_origin([curve.product for curve in curves], trends)
         days = np.concatenate([trend.day for trend in trends])
         order = np.lexsort((days, products))
         self.products, self.days = products[order], days[order]
-        # Running totals, so that the recent mean up to any day is one look-up.
         weighted = np.concatenate([self._weighted(trend) for trend in trends])[order]
         starts = np.unique(self.products, return_index=True)[1][1:]
         self.totals = np.concatenate([part.cumsum(axis=0) for part in np.split(weighted, starts)])
 
-    def columns(self, curve: Curve, trend: Trend) -> Floats:
-        """The product's pace and size against the curve's own, and its pace."""
+    def transform(self, curve: Curve, trend: Trend) -> Floats:
+        """Shape (n_origins, 6): the product's weighted means, the curve's own values included.
+
+        The columns are the means of the four rate features and of ln(scale), each less the curve's own
+        value, and then the mean of ln(slope / scale) itself.
+        """
         start, end = (self.products.searchsorted(curve.product, side) for side in ("left", "right"))
-        # Replicates are read one after another, so a little later is still the same reading.
-        count = self.days[start:end].searchsorted(1.02 * trend.day)
+        count = self.days[start:end].searchsorted(SAME_ROUND * trend.day)
         own = self._weighted(trend)
         totals = own + np.where(count[:, None] > 0, self.totals[start + count - 1], 0)
         mean = totals[:, 1:] / totals[:, :1]
@@ -38,17 +53,21 @@ class Relatives:
 
     @staticmethod
     def _weighted(trend: Trend) -> Floats:
-        figures = np.column_stack([np.ones_like(trend.day), trend.shape[:, :PACE], np.log(trend.size)])
-        return figures * trend.day[:, None] ** 4
+        """Shape (n_origins, 6): the weight, then the weighted rate features and ln(scale)."""
+        columns = [np.ones_like(trend.day), trend.features[:, :N_RATE_FEATURES], np.log(trend.scale)]
+        return np.column_stack(columns) * trend.day[:, None] ** RECENCY_POWER
 
 
 class Descriptors:
-    """The load and the descriptors as numbers from 0 to 1: a quantity by its rank, a word by its presence."""
+    """The load and descriptors in [0, 1]: a quantile transform of numbers, and one-hot categories.
+
+    `known` maps each column's name to its distinct training values, sorted. A missing number gets 0.5.
+    """
 
     def __init__(self, curves: Sequence[Curve]) -> None:
         values, products = defaultdict(list), defaultdict(set)
         for curve in curves:
-            for name, value in curve.figures.items():
+            for name, value in curve.covariates.items():
                 values[name].append(value)
                 products[name].add(curve.product)
         # What describes one product alone says nothing of the next.
@@ -57,9 +76,10 @@ class Descriptors:
         commonest = sorted(varied, key=lambda name: (-len(values[name]), name))[:MAX_DESCRIPTORS]
         self.known = {name: np.unique(values[name]) for name in commonest}
 
-    def columns(self, curve: Curve) -> Floats:
-        figures = curve.figures
-        return np.array([self._rank(figures.get(name), known) for name, known in self.known.items()])
+    def transform(self, curve: Curve) -> Floats:
+        """Shape (n_descriptors,)."""
+        covariates = curve.covariates
+        return np.array([self._rank(covariates.get(name), known) for name, known in self.known.items()])
 
     @staticmethod
     def _rank(value: float | None, known: Floats) -> float:
@@ -69,25 +89,30 @@ class Descriptors:
 
 
 class Familiarity:
-    """Tells a curve whose shape is far from that of every other curve learned from."""
+    """Novelty detection by the Euclidean distance to the nearest neighbour among other curves.
+
+    `shapes`, shape (n_points, 14), holds the features of evenly sampled training origins, and `codes`
+    their curves. `far` is the threshold on the distance.
+    """
 
     def __init__(self, curves: Sequence[Curve], trends: Sequence[Trend]) -> None:
-        shapes = np.concatenate([self._shape(trend) for trend in trends])
-        kept = np.linspace(0, len(shapes) - 1, min(len(shapes), MAX_REMEMBERED_CUTS)).astype(int)
+        shapes = np.concatenate([self._features(trend) for trend in trends])
+        kept = np.linspace(0, len(shapes) - 1, min(len(shapes), MAX_REFERENCE_POINTS)).astype(int)
         self.shapes = shapes[kept]
-        self.codes = _for_each_cut([curve.code for curve in curves], trends)[kept]
+        self.codes = _for_each_origin([curve.code for curve in curves], trends)[kept]
         distances = np.where(self.codes[:, None] == self.codes, np.inf, cdist(self.shapes, self.shapes))
-        self.far = max(2 * float(np.quantile(distances.min(axis=1), 0.9, method="lower")), 1.5)
+        typical = float(np.quantile(distances.min(axis=1), NOVELTY_QUANTILE, method="lower"))
+        self.far = max(NOVELTY_MULTIPLE * typical, MIN_NOVELTY_DISTANCE)
 
     def is_unfamiliar(self, curve: Curve, trend: Trend) -> bool:
-        distances = cdist(self._shape(trend), self.shapes)[-1, self.codes != curve.code]
+        distances = cdist(self._features(trend), self.shapes)[-1, self.codes != curve.code]
         return bool(distances.min(initial=np.inf) > self.far)
 
     @staticmethod
-    def _shape(trend: Trend) -> Floats:
-        """Without the curve's span and age: being the oldest test does not make it strange."""
-        return trend.shape[:, :-2]
+    def _features(trend: Trend) -> Floats:
+        """Without the curve's span and age: being the oldest test does not make a curve novel."""
+        return trend.features[:, :-2]
 
 
-def _for_each_cut(names: Sequence[str], trends: Sequence[Trend]) -> np.ndarray:
+def _for_each_origin(names: Sequence[str], trends: Sequence[Trend]) -> np.ndarray:
     return np.repeat(names, [len(trend.day) for trend in trends])

@@ -10,13 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
-MAX_POINTS = 100
+MAX_POINTS = 100  # so that a logger's curve costs and weighs about as much as one read by hand
 MATERIAL_DESCRIPTORS = ("family", "density_kg_m3", "surface", "elastic_modulus_mpa")
 
 
 def thin(days: ArrayLike, values: ArrayLike) -> tuple[Floats, Floats]:
-    """The readings after loading, in order of time; a logger's are reduced to MAX_POINTS medians."""
+    """The readings after loading, in order of time, as two arrays of shape (n_readings,).
+
+    More than MAX_POINTS are binned in ln t, and each bin is replaced by its medians. The bins' edges are
+    spaced quadratically, so they are narrowest at the last reading, where a forecast starts.
+    """
     days, values = np.asarray(days, dtype=float), np.asarray(values, dtype=float)
     usable = (days > 0) & np.isfinite(days) & np.isfinite(values)
     days, values = days[usable], values[usable]
@@ -24,7 +29,6 @@ def thin(days: ArrayLike, values: ArrayLike) -> tuple[Floats, Floats]:
     days, values = days[order], values[order]
     if len(days) <= MAX_POINTS:
         return days, values
-    # The bins narrow towards the last reading, where a forecast starts.
     edges = days[-1] * (days[0] / days[-1]) ** (np.linspace(1, 0, MAX_POINTS + 1)[1:-1] ** 2)
     starts = np.setdiff1d(np.searchsorted(days, edges), [0, len(days)])
     days, values = (np.array([np.median(part) for part in np.split(a, starts)]) for a in (days, values))
@@ -62,11 +66,13 @@ class Curve:
         return replace(self, days=self.days[known], values=self.values[known])
 
     @property
-    def figures(self) -> dict[str, float]:
-        """The load and the descriptors as numbers; a word becomes a 1 under "name=word"."""
+    def covariates(self) -> dict[str, float]:
+        """The load and the descriptors as numbers. A category is one-hot encoded under "name=value"."""
         given: dict[str, Any] = {**self.descriptors, "load": self.load}
-        words = {f"{name}={value}": 1.0 for name, value in given.items() if isinstance(value, str) and value}
-        return words | {k: float(v) for k, v in given.items() if isinstance(v, Real) and isfinite(v)}
+        one_hot = {
+            f"{name}={value}": 1.0 for name, value in given.items() if isinstance(value, str) and value
+        }
+        return one_hot | {k: float(v) for k, v in given.items() if isinstance(v, Real) and isfinite(v)}
 
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
@@ -82,13 +88,13 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """A forecast with its 90 % band, on the days that were asked for."""
+    """A forecast with its 90 % prediction interval. Each array has shape (n_days,)."""
 
     days: Floats
     ml: Floats
     lower: Floats
     upper: Floats
-    learned: bool  # False: the curve's own trend, continued
-    approximate: bool  # too few products were held out to measure the band
+    learned: bool  # False: the baseline, which extrapolates the curve's own slope
+    approximate: bool  # too few products were held out to calibrate the interval
     checked_until_days: float  # forecasts this far ahead have been compared with real readings
     unfamiliar: bool  # the curve is unlike those that the model learned from

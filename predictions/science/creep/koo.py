@@ -1,4 +1,8 @@
-"""The three models of Koo, Choi and Kim, Materials 13 (2020) 4133."""
+"""The three models of Koo, Choi and Kim, Materials 13 (2020) 4133. Their defaults are the paper's.
+
+Each is a scikit-learn regressor from X, shape (n_readings, n_features), to deformation, (n_readings,).
+The features are a specimen's descriptors, load and thickness, and the time under load.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -20,11 +24,15 @@ from predictions.science import metrics
 from predictions.science.creep.curves import Curve, Floats
 
 MAX_READINGS = 2000  # a random sample of a larger lab's, which keeps the network's training to seconds
-SEARCH_FOLDS = 10
+SEARCH_FOLDS = 10  # as in the paper, though here a fold holds whole products
 
 
 class WeightedNeighbours(RegressorMixin, BaseEstimator):
-    """KNN on range-scaled inputs. `weights` is "inverse" (1/d), "similarity" (1 − d) or "uniform"."""
+    """k-nearest-neighbours regression on min-max scaled inputs.
+
+    `weights` is "inverse" (1 / d), "similarity" (1 - d) or "uniform", where d is the Euclidean distance over
+    sqrt(n_features).
+    """
 
     def __init__(self, n_neighbors: int = 4, weights: str = "inverse") -> None:
         self.n_neighbors = n_neighbors
@@ -53,7 +61,10 @@ class WeightedNeighbours(RegressorMixin, BaseEstimator):
 
 
 class MedianTree(RegressorMixin, BaseEstimator):
-    """A regression tree that splits the input most correlated with the target at its median."""
+    """A regression tree that splits the input most correlated with the target at its median. Not CART.
+
+    `mean_`, `threshold_`, `column_`, `left_` and `right_` have shape (n_nodes,), with the root first.
+    """
 
     def __init__(self, max_depth: int = 10, min_samples_leaf: int = 2) -> None:
         self.max_depth = max_depth
@@ -88,9 +99,7 @@ class MedianTree(RegressorMixin, BaseEstimator):
         low = inputs <= thresholds
         usable = np.minimum(low.sum(axis=0), (~low).sum(axis=0)) >= self.min_samples_leaf
         if depth < self.max_depth and usable.any() and np.ptp(target):
-            column = max(
-                np.flatnonzero(usable).tolist(), key=lambda at: abs(metrics.r(inputs[:, at], target))
-            )
+            column = max(np.flatnonzero(usable).tolist(), key=lambda i: abs(metrics.r(inputs[:, i], target)))
             sides = low[:, column], ~low[:, column]
             children = [self._grow(nodes, inputs[side], target[side], depth + 1) for side in sides]
             nodes[node][1:] = [thresholds[column], column, *children]
@@ -98,7 +107,7 @@ class MedianTree(RegressorMixin, BaseEstimator):
 
 
 class SigmoidNetwork(RegressorMixin, BaseEstimator):
-    """Layers of sigmoid units on standardised inputs and target. Each epoch is one full-batch L-BFGS step."""
+    """A multilayer perceptron on standardised inputs and target. An epoch is one full-batch L-BFGS step."""
 
     def __init__(self, units: int = 50, layers: int = 2, epochs: int = 1000, random_state: int = 0) -> None:
         self.units = units
@@ -151,9 +160,7 @@ class PaperModel(BaseEstimator):
 
     def predict(self, curves: Sequence[Curve], days: ArrayLike) -> list[Floats]:
         days = np.atleast_1d(np.asarray(days, dtype=float))
-        inputs = np.column_stack(
-            [self._described(curves).repeat(len(days), axis=0), np.tile(days, len(curves))]
-        )
+        inputs = np.c_[self._imputed(curves).repeat(len(days), axis=0), np.tile(days, len(curves))]
         return list(self.estimator_.predict(inputs).reshape(len(curves), -1))
 
     def best_settings(self, curves: Sequence[Curve]) -> dict[str, Any]:
@@ -171,24 +178,25 @@ class PaperModel(BaseEstimator):
         return search.fit(inputs, values, groups=products).best_params_
 
     def _training_table(self, curves: Sequence[Curve]) -> tuple[Floats, Floats, NDArray[np.str_]]:
-        owner = np.repeat(np.arange(len(curves)), [len(curve.days) for curve in curves])
-        if not len(owner):
+        """X, y and each row's product, for at most MAX_READINGS readings. Fits the encoder and imputer."""
+        curve_ids = np.repeat(np.arange(len(curves)), [len(curve.days) for curve in curves])
+        if not len(curve_ids):
             raise ValueError("There are no readings to train on.")
-        self.vectoriser_ = DictVectorizer(sparse=False).fit([_figures(curve) for curve in curves])
-        self.imputer_ = SimpleImputer(keep_empty_features=True).fit(self._with_gaps(curves))
-        kept = np.sort(np.random.default_rng(0).permutation(len(owner))[:MAX_READINGS])
+        self.vectoriser_ = DictVectorizer(sparse=False).fit([_covariates(curve) for curve in curves])
+        self.imputer_ = SimpleImputer(keep_empty_features=True).fit(self._encoded(curves))
+        kept = np.sort(np.random.default_rng(0).permutation(len(curve_ids))[:MAX_READINGS])
         days, values = np.hstack([(curve.days, curve.values) for curve in curves])[:, kept]
-        products = np.array([curve.product for curve in curves])[owner[kept]]
-        return np.column_stack([self._described(curves)[owner[kept]], days]), values, products
+        products = np.array([curve.product for curve in curves])[curve_ids[kept]]
+        return np.column_stack([self._imputed(curves)[curve_ids[kept]], days]), values, products
 
-    def _described(self, curves: Sequence[Curve]) -> Floats:
-        return self.imputer_.transform(self._with_gaps(curves))
+    def _imputed(self, curves: Sequence[Curve]) -> Floats:
+        return self.imputer_.transform(self._encoded(curves))
 
-    def _with_gaps(self, curves: Sequence[Curve]) -> Floats:
-        """An absent word is a 0, but an absent quantity is unknown."""
-        gaps = {name: np.nan for name in self.vectoriser_.feature_names_ if "=" not in name}
-        return self.vectoriser_.transform([gaps | _figures(curve) for curve in curves])
+    def _encoded(self, curves: Sequence[Curve]) -> Floats:
+        """Shape (n_curves, n_covariates). An absent category is 0, but an absent number is NaN."""
+        missing = {name: np.nan for name in self.vectoriser_.feature_names_ if "=" not in name}
+        return self.vectoriser_.transform([missing | _covariates(curve) for curve in curves])
 
 
-def _figures(curve: Curve) -> dict[str, float]:
-    return curve.figures | {"thickness": curve.thickness or np.nan}
+def _covariates(curve: Curve) -> dict[str, float]:
+    return curve.covariates | {"thickness": curve.thickness or np.nan}

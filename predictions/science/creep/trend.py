@@ -1,116 +1,135 @@
-"""Where a curve stands and how it is moving, judged from the readings up to a given one."""
+"""Local linear regression of a curve against ln t, from the readings up to a forecast origin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.ndimage import median_filter
 
-from predictions.science.creep.curves import Curve, Floats
+from predictions.science.creep.curves import Curve, Floats, Indices
 
-# Three lines are fitted against ln t. Their weights fall to about a quarter over these spans.
-SPANS = np.array([0.25, 0.7, 2.0])
-LOOK_BACK = np.array([0.5, 1.0, 2.0, 4.0])
-MIN_SLOPE = 0.005  # of the curve's size, per unit of ln t
-FIRST_SLOPE = 0.05  # likewise, until the readings span enough time to show one
-SURPRISE_SHARE = 0.2  # of a jump that no later reading has confirmed yet
-PACE = 4
-DIGITS = 5  # a change of unit alters an input's last digits, which must not alter a tree's split
+# In ln t. A short, a medium and a long memory, whose differences show the curvature. Empirical.
+BANDWIDTHS = np.array([0.25, 0.7, 2.0])
+LAGS = np.array([0.5, 1.0, 2.0, 4.0])  # in ln t: the past rises that become features; empirical
+# Rises are measured in units of the slope, so it has a floor. As a share of the curve's scale, the floor
+# is MIN_SLOPE + PRIOR_SLOPE * exp(-PRIOR_DECAY * span): high until the readings show a slope. Empirical.
+MIN_SLOPE, PRIOR_SLOPE, PRIOR_DECAY = 0.005, 0.05, 5
+SLOPE_PENALTY = 1e-4  # a ridge penalty, which keeps two readings taken minutes apart from setting a slope
+# A last reading may fall by NOISE_MULTIPLE * noise + SCALE_TOLERANCE * scale, or rise at MAX_RATE_RATIO
+# times the recent rate plus as much. Of any excess, OUTLIER_WEIGHT is kept. Empirical.
+NOISE_MULTIPLE, SCALE_TOLERANCE, MAX_RATE_RATIO, OUTLIER_WEIGHT = 3, 0.01, 3, 0.2
+N_RATE_FEATURES = 4  # the first columns of `Trend.features`, which say how fast the curve moves
+DIGITS = 5  # a change of unit alters a feature's last digits, which must not alter a tree's split
 
 
 def unbounded(values: Floats, bound: float | None) -> Floats:
-    """Deformation over the share of the bound that is left, as the gas in a closed cell is pressed.
+    """The link function z = x / (1 - x / L), which maps deformations below the bound L to [0, inf).
 
-    Forecasts are made on this scale. It has no ceiling, so none comes back past the bound.
+    Forecasts are made in z, so none comes back past the bound. The form is that of the pressure of the gas
+    in a closed cell. x / L is clipped just under 1, so that a reading at the bound stays finite.
     """
     return values / (1 - np.clip(values / bound, 0, 0.999)) if bound else values
 
 
 def bounded(levels: Floats, bound: float | None) -> Floats:
+    """The inverse link, x = z / (1 + z / L)."""
     return levels / (1 + np.maximum(levels, 0) / bound) if bound else levels
 
 
 @dataclass(frozen=True)
 class Trend:
-    """One entry for each cut of a curve, on the unbounded scale."""
+    """A curve's state at each origin, in z. Arrays have shape (n_origins,), but for `features`.
 
-    day: Floats
-    level: Floats  # the smoothed reading
-    slope: Floats  # against ln t; never zero, since rises are measured in it
-    size: Floats  # the largest reading so far
-    noise: Floats  # the readings' scatter
-    count: NDArray[np.intp]  # of readings
-    span: Floats  # in ln t, since the first reading
-    exponent: Floats  # of the power law that has this level and slope
-    shape: Floats  # a row of figures that are free of the unit; the first PACE say how fast it moves
+    `features` has shape (n_origins, 16) and is free of the unit of deformation. Columns 1 to 12 are
+    asinh(value / slope).
 
-    def __getitem__(self, cuts: slice | NDArray[np.intp]) -> "Trend":
-        return Trend(**{name: entries[cuts] for name, entries in vars(self).items()})
+        0       ln(slope / scale)
+        1-3     the slope at each of BANDWIDTHS
+        4-5     the level at the two longer bandwidths, less `level`
+        6       the last reading, less `level`
+        7-10    the rise over each of LAGS
+        11      the noise
+        12      the creep so far, `level` - X0
+        13      the reading's share of the bound
+        14, 15  ln(1 + span) and ln t0
+    """
+
+    day: Floats  # t0
+    level: Floats  # the fitted value at t0
+    slope: Floats  # against ln t; always positive
+    scale: Floats  # the largest absolute reading so far
+    noise: Floats  # the root mean square residual of the median filter
+    count: Indices  # of readings
+    span: Floats  # ln(t0 / time of the first reading)
+    exponent: Floats  # of the power law that has this creep and slope, at most 1
+    features: Floats
+
+    def __getitem__(self, origins: slice | Indices) -> "Trend":
+        return Trend(**{name: entries[origins] for name, entries in vars(self).items()})
 
     @staticmethod
-    def joined(trends: Sequence["Trend"]) -> "Trend":
+    def concatenate(trends: Sequence["Trend"]) -> "Trend":
         return Trend(**{name: np.concatenate([vars(t)[name] for t in trends]) for name in vars(trends[0])})
 
 
-def trend(curve: Curve, cuts: NDArray[np.intp]) -> Trend:
-    """The trend at each of these readings, as if it were the last."""
+def trend(curve: Curve, origins: Indices) -> Trend:
+    """The trend at each of these readings, shape (n_origins,), as if it were the last.
+
+    A reading at lag a = ln(t0 / t) has the weight (1 + a / (3 b))^-5 for the bandwidth b. This one-sided
+    kernel is empirical. It falls to about a quarter at a = b, and never to zero, so that even a sparse
+    curve has a slope. The level is that of the shortest bandwidth. The slope is the mean of the two
+    shortest, joined in quadrature with its floor.
+    """
     time = np.log(curve.days)
     raw = unbounded(curve.values, curve.bound)
-    size = np.maximum(np.maximum.accumulate(np.abs(raw))[cuts], 1e-30)
-    steady = _without_spikes(raw)
-    age = time[cuts, None] - time
-    known = np.arange(len(time)) <= cuts[:, None]
-    weights = known[:, None] / (1 + np.abs(age[:, None]) / (3 * SPANS[:, None])) ** 5
-    weights /= weights.sum(axis=2, keepdims=True)
-    # Whether the latest reading is a spike is not known yet.
-    earlier = np.arange(len(time)) < cuts[:, None]
-    noise = np.sqrt((weights[:, -1] * earlier) @ (raw - steady) ** 2)
-    latest = _tempered(time, raw, steady, cuts, tolerance=3 * noise + 0.01 * size)
-    levels, slopes = _lines(age, np.where(earlier, steady, latest[:, None]), weights)
+    scale = np.maximum(np.maximum.accumulate(np.abs(raw))[origins], 1e-30)
+    filtered = median_filter(raw, size=3, mode="nearest")  # removes single spikes; keeps a rising curve
+    lag = time[origins, None] - time  # (n_origins, n_readings)
+    known = np.arange(len(time)) <= origins[:, None]
+    weights = known[:, None] / (1 + np.abs(lag[:, None]) / (3 * BANDWIDTHS[:, None])) ** 5
+    weights /= weights.sum(axis=2, keepdims=True)  # (n_origins, n_bandwidths, n_readings)
+    # The median filter looks one reading ahead, so it must not be used at the origin itself.
+    earlier = np.arange(len(time)) < origins[:, None]
+    noise = np.sqrt((weights[:, -1] * earlier) @ (raw - filtered) ** 2)
+    last = _shrink_outlier(time, raw, filtered, origins, NOISE_MULTIPLE * noise + SCALE_TOLERANCE * scale)
+    levels, slopes = _local_linear_fit(lag, np.where(earlier, filtered, last[:, None]), weights)
 
-    level, span = levels[:, 0], age[:, 0]
-    floor = size * (MIN_SLOPE + FIRST_SLOPE * np.exp(-5 * span))
+    level, span = levels[:, 0], lag[:, 0]
+    floor = scale * (MIN_SLOPE + PRIOR_SLOPE * np.exp(-PRIOR_DECAY * span))
     slope = np.hypot(np.maximum(slopes[:, :2].mean(axis=1), 0), floor)
     creep = level - unbounded(np.array(curve.x0 or 0.0), curve.bound)
-    before = np.interp(time[cuts, None] - LOOK_BACK, time, steady)
-    in_slopes = [slopes, levels[:, 1:] - level[:, None], latest - level, level[:, None] - before, 3 * noise]
-    shape = [
-        np.log(slope / size),
-        np.arcsinh(np.column_stack([*in_slopes, creep]) / slope[:, None]),
-        curve.values[cuts] / (curve.bound or np.inf),
-        np.log1p(span),
-        time[cuts],
-    ]
+    past_rises = level[:, None] - np.interp(time[origins, None] - LAGS, time, filtered)
+    amounts = [slopes, levels[:, 1:] - level[:, None], last - level, past_rises, NOISE_MULTIPLE * noise]
+    in_slopes = np.arcsinh(np.column_stack([*amounts, creep]) / slope[:, None])
+    of_bound = curve.values[origins] / (curve.bound or np.inf)
+    features = np.column_stack([np.log(slope / scale), in_slopes, of_bound, np.log1p(span), time[origins]])
     exponent = slope / np.maximum(creep, slope)
-    return Trend(
-        curve.days[cuts], level, slope, size, noise, cuts + 1, span, exponent, np.column_stack(shape)
-    )
+    return Trend(curve.days[origins], level, slope, scale, noise, origins + 1, span, exponent, features)
 
 
-def _without_spikes(values: Floats) -> Floats:
-    """A running median of three, which leaves a rising curve as it is."""
-    before, after = values[:-2], values[2:]
-    steady = values.copy()
-    steady[1:-1] = np.clip(values[1:-1], np.minimum(before, after), np.maximum(before, after))
-    return steady
+def _shrink_outlier(time: Floats, raw: Floats, filtered: Floats, at: Indices, tolerance: Floats) -> Floats:
+    """The reading z at each origin `at`, softly winsorised, since no later reading has confirmed it yet.
 
-
-def _tempered(time: Floats, raw: Floats, steady: Floats, cuts: NDArray[np.intp], tolerance: Floats) -> Floats:
-    """The reading at each cut, believed only in part where it falls or far outruns those before it."""
-    previous = np.maximum(cuts - 1, 0)
+    With c the reading clipped to its plausible range, the result is c + OUTLIER_WEIGHT * (z - c). The range
+    starts at the previous reading. Its top assumes that the slope of the last unit of ln t goes on at a
+    constant rate in t. The first three readings have too little before them to be judged.
+    """
+    previous = np.maximum(at - 1, 0)
     start = np.maximum(time[previous] - 1, time[0])
-    pace = (steady[previous] - np.interp(start, time, steady)) / np.maximum(time[previous] - start, 1e-6)
-    step = time[cuts] - time[previous]
-    most = steady[previous] + 3 * np.maximum(pace, 0) * np.expm1(step)
-    expected = np.clip(raw[cuts], steady[previous] - tolerance, most + tolerance)
-    return np.where(cuts < 3, raw[cuts], expected + SURPRISE_SHARE * (raw[cuts] - expected))
+    slope = (filtered[previous] - np.interp(start, time, filtered)) / np.maximum(time[previous] - start, 1e-6)
+    highest = filtered[previous] + MAX_RATE_RATIO * np.maximum(slope, 0) * np.expm1(time[at] - time[previous])
+    clipped = np.clip(raw[at], filtered[previous] - tolerance, highest + tolerance)
+    return np.where(at < 3, raw[at], clipped + OUTLIER_WEIGHT * (raw[at] - clipped))
 
 
-def _lines(age: Floats, values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Weighted least squares for each cut and span: the line's value at the cut, and its slope."""
-    mean_age, mean_value = (np.einsum("csr,cr->cs", weights, a) for a in (age, values))
-    offset = mean_age[..., None] - age[:, None]
-    # The constant keeps two readings taken minutes apart from setting a slope.
-    variance = np.sum(weights * offset**2, axis=2) + 1e-4
-    slope = np.einsum("csr,cr->cs", weights * offset, values) / variance
-    return mean_value + slope * mean_age, slope
+def _local_linear_fit(lag: Floats, values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Weighted least squares: slope = cov(ln t, z) / (var(ln t) + SLOPE_PENALTY).
+
+    `lag` and `values` have shape (n_origins, n_readings), and `weights` (n_origins, n_bandwidths,
+    n_readings). Returns each line's value at its origin and its slope, both (n_origins, n_bandwidths).
+    """
+    mean_lag, mean_value = (np.einsum("obr,or->ob", weights, a) for a in (lag, values))
+    centred = mean_lag[..., None] - lag[:, None]
+    variance = np.sum(weights * centred**2, axis=2) + SLOPE_PENALTY
+    slope = np.einsum("obr,or->ob", weights * centred, values) / variance
+    return mean_value + slope * mean_lag, slope

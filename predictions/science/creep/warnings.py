@@ -9,8 +9,11 @@ from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.trend import trend
 from specimens.standards import plausibility
 
-# Two equal stretches of a test, as shares of its length: the latest, and the one before.
-STRETCHES = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
+# The edges of two equal, adjacent windows, as shares of a test's length: its last thirds, and its last 15 %.
+WINDOWS = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
+# The later window must outrun the earlier by the larger of these multiples of the noise and of the gauge's
+# resolution, plus this share of the curve's scale. Empirical.
+NOISE_MULTIPLE, RESOLUTION_MULTIPLE, SCALE_SHARE = 8, 2, 0.015
 
 
 @dataclass(frozen=True)
@@ -66,15 +69,15 @@ def limit_lifted(curve: Curve, unit: str = "mm") -> Notice | None:
 
 
 def speeding_up(curve: Curve) -> Notice | None:
-    """Sound creep slows from day to day, so a stretch that outruns the one before is a sign of failure."""
+    """Detects tertiary creep. The creep rate normally falls with time, so a rising one may end in failure."""
     if len(curve.days) < 4:
         return None
-    free = Curve(curve.code, curve.product, curve.days, curve.values)
-    now = trend(free, np.array([len(curve.days) - 1]))
-    chance = max(8 * now.noise[0], 2 * _gauge_step(curve.values)) + 0.015 * now.size[0]
-    for days in STRETCHES * curve.days[-1]:
+    unlimited = Curve(curve.code, curve.product, curve.days, curve.values)
+    now = trend(unlimited, np.array([len(curve.days) - 1]))
+    scatter = max(NOISE_MULTIPLE * now.noise[0], RESOLUTION_MULTIPLE * _resolution(curve.values))
+    for days in WINDOWS * curve.days[-1]:
         earlier, latest = np.diff(np.interp(days, curve.days, curve.values))
-        if days[0] >= curve.days[0] and latest - max(earlier, 0) > chance:
+        if days[0] >= curve.days[0] and latest - max(earlier, 0) > scatter + SCALE_SHARE * now.scale[0]:
             return Notice(
                 "speeding_up",
                 f"Creep has been speeding up since about {_when(days[1])}, so forecasts may be too low. "
@@ -84,8 +87,8 @@ def speeding_up(curve: Curve) -> Notice | None:
     return None
 
 
-def _gauge_step(values: Floats) -> float:
-    """Equal readings show a gauge that is coarse for this creep, whose steps then look like spurts."""
+def _resolution(values: Floats) -> float:
+    """The smallest step, if equal readings show a gauge so coarse that its steps look like acceleration."""
     distinct = np.unique(values)
     return float(np.diff(distinct).min()) if 2 < len(distinct) < len(values) else 0
 
@@ -117,6 +120,7 @@ def crossing_day(days: Floats, values: Floats, limit: float) -> float | None:
 
 
 def disagreement(curve: Curve, prediction: Prediction, iso: Floats, unit: str = "mm") -> Notice | None:
+    """The first day, from twice the test's length on, on which the ISO figure is outside the ML interval."""
     # Close to the last reading the band is so narrow that any fitted law misses it.
     ahead = prediction.days >= 2 * curve.days[-1]
     outside = np.flatnonzero(ahead & ((iso < prediction.lower) | (iso > prediction.upper)))

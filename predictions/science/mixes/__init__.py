@@ -1,1 +1,16 @@
-"""Predict a measured property from the mix, explain it, and propose the next mix."""
+"""Predict a measured property from the mix, explain it, and propose the next mix.
+
+docs/mix-predictions.md derives the method. The modules are:
+
+    encoding            a table of inputs as a design matrix
+    gaussian_process    Gaussian process regression with a random effect for each mix
+    blend               the ensemble of that process and extra trees
+    predictor           the estimator, whose prediction interval is calibrated by cross-validation
+    validation          group k-fold splits, with the mixes as groups
+    proposals           constrained expected improvement
+    study               all that the study page shows, from `statistics`, `comparison` and `explanations`
+    forest_tuning       with `pelican` and `networks`, the papers' models that scikit-learn lacks
+
+A constant marked "empirical" has no derivation. Its value was settled while the method was developed on the
+four tables that the docs list, so judge a change to it with benchmarks/mix_models.py.
+"""

@@ -1,4 +1,4 @@
-"""The default predictor's model: a straight trend, refined by a Gaussian process and by extra trees."""
+"""The default predictor's ensemble: a linear trend, refined by a Gaussian process and by extra trees."""
 
 from collections.abc import Callable
 from typing import Self
@@ -13,81 +13,102 @@ from sklearn.linear_model import RidgeCV
 from predictions.science.mixes.encoding import Encoder
 from predictions.science.mixes.gaussian_process import GaussianProcess
 
-# Trees that are given part of the trend follow it past their data, yet can still overrule it.
+# Trees that are given part of the trend follow it past their data, yet can still overrule it. Empirical.
 TREND_SHARE = 0.5
-STAND_INS = 24
-ROWS_AT_ONCE = 500
+N_DONORS = 24  # training rows whose values fill in an unknown input; empirical
+ROWS_PER_SPLIT = 700  # a node needs one more row to split for each this many, which keeps a saved model small
+BATCH_SIZE = 500  # bounds the kernel matrix of a prediction
 
 
 class Blend:
+    """A weighted mean of a Gaussian process and extremely randomised trees, on a standardised target.
+
+    With t = x . slopes a ridge regression, whose penalty is chosen by leave-one-out, and w = `tree_share`:
+
+        f(x) = (1 - w) * process(x, t) + w * (forest(x, t) + TREND_SHARE * t)
+
+    `inputs` has n_rows rows; y, `mixes` and every result have shape (n_rows,).
+
+    Attributes
+    ----------
+    encoder_ : makes the design matrix, of shape (n_rows, n_features).
+    mean_, scale_ : the target's mean and standard deviation.
+    slopes_, trend_scale_ : the ridge coefficients, (n_features,), and the standard deviation of t.
+    process_, forest_ : the two regressors. The forest is fitted to y - TREND_SHARE * t.
+    stand_ins_ : the donor rows for imputation, at most (N_DONORS, n_features).
+    """
+
     def __init__(self, trees: int, tree_share: float, random_state: int) -> None:
         self.trees = trees
         self.tree_share = tree_share
         self.random_state = random_state
 
-    def fit(self, inputs: pd.DataFrame, values: NDArray, mixes: NDArray) -> Self:
+    def fit(self, inputs: pd.DataFrame, y: NDArray, mixes: NDArray) -> Self:
         self.encoder_ = Encoder().fit(inputs)
-        encoded = self.encoder_.transform(inputs)
-        self.mean_, self.scale_ = float(values.mean()), float(values.std()) if np.ptp(values) else 0.0
-        values = (values - self.mean_) / (self.scale_ or 1)
-        self.stand_ins_ = np.random.default_rng(self.random_state).permutation(encoded)[:STAND_INS]
+        X = self.encoder_.transform(inputs)
+        self.mean_, self.scale_ = float(y.mean()), float(y.std()) if np.ptp(y) else 0.0
+        y = (y - self.mean_) / (self.scale_ or 1)
+        self.stand_ins_ = np.random.default_rng(self.random_state).permutation(X)[:N_DONORS]
 
         # The trend is one more input, so that both models can bend it as a whole.
-        self.slopes_ = RidgeCV(alphas=np.logspace(0, 3, 7)).fit(encoded, values).coef_
-        trend = encoded @ self.slopes_
+        self.slopes_ = RidgeCV(alphas=np.logspace(0, 3, 7)).fit(X, y).coef_
+        trend = X @ self.slopes_
         self.trend_scale_ = max(float(trend.std()), 1e-6)
-        self.process_ = GaussianProcess().fit(self._with_trend(encoded), values, mixes)
-        # Larger leaves keep the saved model of a large table small.
-        self.forest_ = ExtraTreesRegressor(
-            self.trees, min_samples_split=2 + len(values) // 700, random_state=self.random_state
-        ).fit(self._with_trend(encoded), values - TREND_SHARE * trend)
+        self.process_ = GaussianProcess().fit(self._with_trend(X), y, mixes)
+        min_split = 2 + len(y) // ROWS_PER_SPLIT
+        forest = ExtraTreesRegressor(self.trees, min_samples_split=min_split, random_state=self.random_state)
+        self.forest_ = forest.fit(self._with_trend(X), y - TREND_SHARE * trend)
         return self
 
     def predict(self, inputs: pd.DataFrame) -> NDArray:
-        encoded, row = self._completed(inputs)
-        return self.mean_ + self.scale_ * _mean_by(row, _in_batches(self._predict, encoded))
+        X, row = self._impute(inputs)
+        return self.mean_ + self.scale_ * _group_mean(row, _in_batches(self._predict, X))
 
-    def predict_with_spread(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
-        """Also the standard deviation that the model expects of its error, before any calibration."""
-        encoded, row = self._completed(inputs)
-        each = _in_batches(self._predict, encoded)
-        centre = _mean_by(row, each)
-        variance = _in_batches(self.process_.variance, self._with_trend(encoded)) + (each - centre[row]) ** 2
-        spread = np.maximum(self.scale_ * np.sqrt(_mean_by(row, variance)), 1e-12)
-        return self.mean_ + self.scale_ * centre, spread
+    def predict_with_std(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
+        """The predictive mean and standard deviation, before calibration.
 
-    def remoteness(self, inputs: pd.DataFrame) -> NDArray:
+        By the law of total variance, a row's variance is the mean of the process's variance over its
+        imputations, plus the variance of their predictions.
+        """
+        X, row = self._impute(inputs)
+        imputed = _in_batches(self._predict, X)
+        mean = _group_mean(row, imputed)
+        variance = _in_batches(self.process_.variance, self._with_trend(X)) + (imputed - mean[row]) ** 2
+        std = np.maximum(self.scale_ * np.sqrt(_group_mean(row, variance)), 1e-12)
+        return self.mean_ + self.scale_ * mean, std
+
+    def nearest_distance(self, inputs: pd.DataFrame) -> NDArray:
         """Each row's distance from the nearest training row, in standard deviations of the inputs."""
-        encoded, row = self._completed(inputs)
+        X, row = self._impute(inputs)
         known = self.process_.inputs_[:, :-1]
-        distances = _in_batches(lambda batch: cdist(batch, known).min(axis=1), encoded)
+        distances = _in_batches(lambda batch: cdist(batch, known).min(axis=1), X)
         return pd.Series(distances).groupby(row).min().to_numpy()
 
-    def _completed(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
-        """Rows without gaps, and which input row each stands for.
+    def _impute(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
+        """Multiple hot-deck imputation: a row with an unknown input is copied once for each donor.
 
-        A row with an unknown input is tried with the values of several training rows, so that its band
-        widens by as much as that input matters.
+        Its interval then widens by as much as that input matters. Returns the complete rows, of shape
+        (n_copies, n_features), and for each the position of the input row that it stands for.
         """
-        encoded = self.encoder_.transform(inputs)
-        tries = np.where(np.isnan(encoded).any(axis=1), len(self.stand_ins_), 1)
-        row = np.repeat(np.arange(len(encoded)), tries)
-        stand_ins = self.stand_ins_[np.arange(len(row)) - (tries.cumsum() - tries)[row]]
-        return np.where(np.isnan(encoded[row]), stand_ins, encoded[row]), row
+        X = self.encoder_.transform(inputs)
+        n_copies = np.where(np.isnan(X).any(axis=1), len(self.stand_ins_), 1)
+        row = np.repeat(np.arange(len(X)), n_copies)
+        donors = self.stand_ins_[np.arange(len(row)) - (n_copies.cumsum() - n_copies)[row]]
+        return np.where(np.isnan(X[row]), donors, X[row]), row
 
-    def _with_trend(self, encoded: NDArray) -> NDArray:
-        return np.column_stack([encoded, encoded @ self.slopes_ / self.trend_scale_])
+    def _with_trend(self, X: NDArray) -> NDArray:
+        return np.column_stack([X, X @ self.slopes_ / self.trend_scale_])
 
-    def _predict(self, encoded: NDArray) -> NDArray:
-        extended = self._with_trend(encoded)
-        by_trees = self.forest_.predict(extended) + TREND_SHARE * encoded @ self.slopes_
+    def _predict(self, X: NDArray) -> NDArray:
+        extended = self._with_trend(X)
+        by_trees = self.forest_.predict(extended) + TREND_SHARE * X @ self.slopes_
         return self.tree_share * by_trees + (1 - self.tree_share) * self.process_.predict(extended)
 
 
 def _in_batches(function: Callable[[NDArray], NDArray], rows: NDArray) -> NDArray:
-    starts = range(0, len(rows), ROWS_AT_ONCE)
-    return np.concatenate([[], *(function(rows[start : start + ROWS_AT_ONCE]) for start in starts)])
+    starts = range(0, len(rows), BATCH_SIZE)
+    return np.concatenate([[], *(function(rows[start : start + BATCH_SIZE]) for start in starts)])
 
 
-def _mean_by(row: NDArray, values: NDArray) -> NDArray:
-    return np.bincount(row, values) / np.bincount(row)
+def _group_mean(row: NDArray, y: NDArray) -> NDArray:
+    return np.bincount(row, y) / np.bincount(row)

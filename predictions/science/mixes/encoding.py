@@ -1,4 +1,4 @@
-"""A table of inputs, with its gaps and its words, as the numbers that a model needs."""
+"""From a table of numbers, categories and missing values to a design matrix."""
 
 from typing import Any, Self
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-MOST_CATEGORIES = 20
+MAX_CATEGORIES = 20  # of one input; bounds the width of the design matrix
 NUMBER_TYPES = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 
 
@@ -15,7 +15,7 @@ def is_number(column: pd.Series) -> bool:
 
 
 def numbers(column: pd.Series) -> NDArray:
-    """The column as floats, with NaN in its gaps."""
+    """The column as floats, with NaN where a value is missing."""
     try:
         values = pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
     except (ValueError, TypeError) as error:
@@ -26,36 +26,41 @@ def numbers(column: pd.Series) -> NDArray:
 
 
 def words(column: pd.Series) -> NDArray:
-    """The column as text, empty in its gaps. Case and outer spaces make no new category."""
+    """The column as text, empty where a value is missing. Case and outer spaces make no new category."""
     return np.array(["" if pd.isna(cell) else str(cell).strip().casefold() for cell in column], dtype=object)
 
 
 class NumberInput:
-    """An amount. Where it has gaps, they take the median and a second column marks them."""
+    """A numeric input, optionally as ln(x + offset), with median imputation and a missing indicator.
+
+    On logarithms a ratio such as water to cement is linear, and so is much of ageing. The offset is a
+    hundredth of the median. For an ingredient that some mixes lack it is the mean of the amounts present, or
+    its absence would dwarf all else. Both offsets are empirical.
+    """
 
     def __init__(self, column: pd.Series, logarithm: bool) -> None:
         values = numbers(column)
         known = values[~np.isnan(values)]
         self.has_gaps = len(known) < len(values)
         self.low, self.median, self.high = np.quantile(known, [0, 0.5, 1]).tolist()
-        # On logarithms a ratio such as water to cement is a straight line, and so is much of ageing.
-        # An ingredient that some mixes lack is bent more gently, or its absence would dwarf all else.
         self.offset = None
         if logarithm and self.low >= 0 and self.high > 0:
             self.offset = self.median / 100 if self.low > 0 else float(known[known > 0].mean())
 
     def encode(self, column: pd.Series) -> NDArray:
+        """Shape (n_rows, 1), or (n_rows, 2) with the indicator if training values were missing."""
         values = numbers(column)
-        gaps = np.isnan(values)
+        missing = np.isnan(values)
         if self.has_gaps:
-            values = np.where(gaps, self.median, values)
+            values = np.where(missing, self.median, values)
         if self.offset:
             values = np.log(np.maximum(values, 0) + self.offset)
-        return np.column_stack([values, gaps] if self.has_gaps else [values])
+        return np.column_stack([values, missing] if self.has_gaps else [values])
 
     def outside(self, column: pd.Series) -> NDArray:
-        values, rounding = numbers(column), 1e-9 * max(abs(self.low), abs(self.high))
-        beyond = (values < self.low - rounding) | (values > self.high + rounding)
+        """Whether each value is beyond the training range, or missing where none was."""
+        values, tolerance = numbers(column), 1e-9 * max(abs(self.low), abs(self.high))
+        beyond = (values < self.low - tolerance) | (values > self.high + tolerance)
         return beyond | (np.isnan(values) & (not self.has_gaps))
 
     def seen(self) -> dict[str, Any]:
@@ -63,14 +68,15 @@ class NumberInput:
 
 
 class CategoryInput:
-    """A word, as one column of 0 and 1 for each common category. A gap is a category too."""
+    """A categorical input, one-hot encoded for its commonest categories. Missing is a category too."""
 
     def __init__(self, column: pd.Series) -> None:
         self.categories = pd.Series(words(column)).value_counts().index.tolist()
 
     def encode(self, column: pd.Series) -> NDArray:
-        marks = words(column)[:, None] == np.array(self.categories[:MOST_CATEGORIES], dtype=object)
-        return np.where(self.outside(column)[:, None], np.nan, marks)
+        """Shape (n_rows, n_categories). The row of an unseen category is NaN."""
+        flags = words(column)[:, None] == np.array(self.categories[:MAX_CATEGORIES], dtype=object)
+        return np.where(self.outside(column)[:, None], np.nan, flags)
 
     def outside(self, column: pd.Series) -> NDArray:
         return ~pd.Index(words(column)).isin(self.categories)
@@ -80,7 +86,10 @@ class CategoryInput:
 
 
 class Encoder:
-    """Standardised columns. NaN stands for what training gave no meaning: a new word or a new gap."""
+    """Encodes every input, and standardises the result to shape (n_rows, n_features).
+
+    NaN stands for what training gave no meaning: an unseen category, or a missing value where none was.
+    """
 
     def __init__(self, logarithms: bool = True) -> None:
         self.logarithms = logarithms
@@ -103,8 +112,8 @@ class Encoder:
 
     def outside(self, inputs: pd.DataFrame) -> list[list[str]]:
         """For each row, the inputs whose values lie outside those of training."""
-        marks = {name: known.outside(inputs[name]) for name, known in self.inputs_.items()}
-        return [[name for name in marks if marks[name][row]] for row in range(len(inputs))]
+        flags = {name: known.outside(inputs[name]) for name, known in self.inputs_.items()}
+        return [[name for name in flags if flags[name][row]] for row in range(len(inputs))]
 
     def _encode(self, inputs: pd.DataFrame) -> NDArray:
         blocks = [known.encode(inputs[name]) for name, known in self.inputs_.items()]

@@ -1,4 +1,4 @@
-"""How many mixes it takes. Apart, so that pages can say it without loading scikit-learn."""
+"""How many mixes a model needs. A module of its own, so that pages need not load scikit-learn."""
 
-FEWEST_MIXES = 3
-FEWEST_STUDY_MIXES = 5
+MIN_MIXES = 3  # one to hold out, and two to learn a difference from
+MIN_STUDY_MIXES = 5  # one for each fold

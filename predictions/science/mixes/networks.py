@@ -1,4 +1,7 @@
-"""The two networks of the papers that scikit-learn lacks. Both expect scaled inputs."""
+"""The two networks of the papers that scikit-learn lacks.
+
+Both expect scaled X of shape (n_rows, n_features), and y of shape (n_rows,).
+"""
 
 from typing import Self
 
@@ -9,13 +12,20 @@ from scipy.special import expit
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+# Marquardt's schedule: the damping falls after a step that lowers the loss, and rises after one that does
+# not, until steps are too short to matter. The factors are empirical.
+DAMPING_DOWN, DAMPING_UP, MAX_DAMPING = 3, 5, 1e10
+
 
 def _with_bias(values: NDArray) -> NDArray:
     return np.column_stack([values, np.ones(len(values))])
 
 
 class ExtremeLearningMachine(RegressorMixin, BaseEstimator):
-    """A random sigmoid layer, whose output weights come from the pseudo-inverse."""
+    """A random sigmoid layer H, whose output weights are the least-squares solution pinv(H) y.
+
+    `hidden_weights_` has shape (n_features + 1, units), and `output_weights_` (units,).
+    """
 
     def __init__(self, units: int = 40, random_state: int = 0) -> None:
         self.units = units
@@ -37,9 +47,14 @@ class ExtremeLearningMachine(RegressorMixin, BaseEstimator):
 
 
 class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
-    """One layer of tanh units. Weight decay lets it have more weights than there are rows.
+    """One layer of tanh units, fitted by Levenberg–Marquardt to the loss |e|^2 + decay |w|^2.
 
-    The steps solve the normal equations, which at these sizes is far quicker than SciPy's `lm`.
+    With J the Jacobian of the residuals e, each step is
+
+        w <- w - (J'J + (decay + damping) I)^-1 (J'e + decay w)
+
+    The weight decay allows more weights than rows, which SciPy's `lm` refuses. At these sizes the normal
+    equations are also far quicker. `weights_` has shape ((n_features + 2) * units + 1,).
     """
 
     def __init__(self, units: int = 15, decay: float = 0.1, steps: int = 40, random_state: int = 0) -> None:
@@ -51,25 +66,25 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, measured = validate_data(self, X, y, y_numeric=True)
         self.mean_, self.scale_ = measured.mean(), measured.std() or 1
-        inputs, wanted = _with_bias(inputs), (measured - self.mean_) / self.scale_
-        count = (inputs.shape[1] + 1) * self.units + 1
-        weights = np.random.default_rng(self.random_state).normal(0, inputs.shape[1] ** -0.5, count)
+        inputs, target = _with_bias(inputs), (measured - self.mean_) / self.scale_
+        n_weights = (inputs.shape[1] + 1) * self.units + 1
+        weights = np.random.default_rng(self.random_state).normal(0, inputs.shape[1] ** -0.5, n_weights)
 
-        def cost(tried: NDArray) -> float:
-            return np.sum((self._output(inputs, tried) - wanted) ** 2) + self.decay * tried @ tried
+        def loss(trial: NDArray) -> float:
+            return np.sum((self._output(inputs, trial) - target) ** 2) + self.decay * trial @ trial
 
         damping = 1.0
         for _ in range(self.steps):
-            slopes = self._slopes(inputs, weights)
-            gradient = slopes.T @ (self._output(inputs, weights) - wanted) + self.decay * weights
-            curvature, present = slopes.T @ slopes, cost(weights)
-            while damping < 1e10:
-                damped = cho_factor(curvature + (self.decay + damping) * np.eye(count))
-                tried = weights - cho_solve(damped, gradient)
-                if cost(tried) < present:
-                    weights, damping = tried, damping / 3
+            J = self._jacobian(inputs, weights)
+            gradient = J.T @ (self._output(inputs, weights) - target) + self.decay * weights
+            hessian, current = J.T @ J, loss(weights)
+            while damping < MAX_DAMPING:
+                damped = cho_factor(hessian + (self.decay + damping) * np.eye(n_weights))
+                trial = weights - cho_solve(damped, gradient)
+                if loss(trial) < current:
+                    weights, damping = trial, damping / DAMPING_DOWN
                     break
-                damping *= 5
+                damping *= DAMPING_UP
         self.weights_ = weights
         return self
 
@@ -87,7 +102,8 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         hidden, output = self._layers(inputs, weights)
         return _with_bias(hidden) @ output
 
-    def _slopes(self, inputs: NDArray, weights: NDArray) -> NDArray:
+    def _jacobian(self, inputs: NDArray, weights: NDArray) -> NDArray:
+        """The output's derivative in each weight, shape (n_rows, n_weights)."""
         hidden, output = self._layers(inputs, weights)
         by_hidden = inputs[:, :, None] * ((1 - hidden**2) * output[:-1])[:, None, :]
         return np.hstack([by_hidden.reshape(len(inputs), -1), _with_bias(hidden)])

@@ -1,4 +1,9 @@
-"""Which mixes are worth casting next."""
+"""Which mixes are acquisition casting next: Bayesian optimisation by constrained expected improvement.
+
+    acquisition(x) = P(x meets every target) * E[max(best so far - cost(x), 0)]
+
+Without an objective it is the probability alone. A random search over valid mixes maximises it.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +13,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-CANDIDATES = 1500
-PARENTS = 30
+# The sizes of the random search are empirical.
+N_CANDIDATES = 1500
+N_PARENTS = 30  # the best so far, each of which gets as many neighbours in a round of refinement
 # Each further round searches around the best so far, within this share of every ingredient's range.
-REACHES = (0.2, 0.05)
+RADII = (0.2, 0.05)
 # Two proposals differ by at least this share of some ingredient's range.
-DISTINCT = 0.1
-LEVELS = (np.arange(100) + 0.5) / 100
+MIN_DISTANCE = 0.1
+LEVELS = (np.arange(100) + 0.5) / 100  # the midpoint rule: a mean over these quantiles is an expectation
+BURN_IN_SWEEPS = 15  # for a random walk to forget its start
+NO_INCUMBENT_MARGIN = 0.1  # of the range of costs, so that the dearest candidate still counts as a gain
 
 
 class Model(Protocol):
@@ -31,7 +39,7 @@ Bounds = Mapping[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Target:
-    """Limits on a property, named as in the models."""
+    """A constraint: limits on a property, named as in the models."""
 
     name: str
     at_least: float | None = None
@@ -44,15 +52,15 @@ class Target:
 
 @dataclass(frozen=True)
 class Objective:
-    """What to have least (or most) of.
+    """What to minimise, or with `most` to maximise.
 
     `of` is a predicted property's name, or a rate for each column: prices, CO₂ factors, or {"cement": 1}.
-    `to_beat` is the best value among the mixes already cast that met the targets, if there is one.
+    `incumbent` is the best value among the mixes already cast that met the targets, if there is one.
     """
 
     of: str | Mapping[str, float]
     most: bool = False
-    to_beat: float | None = None
+    incumbent: float | None = None
 
 
 def rank(
@@ -63,11 +71,11 @@ def rank(
     count: int = 5,
 ) -> list[dict[str, Any]]:
     """The best `count` rows of the candidates, best first, ready for JSON. `row` is a row's position."""
-    chances, chance, worth = _assess(models, candidates, targets, objective)
-    rows = np.lexsort((-chance, -worth))[:count]
+    chances, chance, acquisition = _acquisition(models, candidates, targets, objective)
+    rows = np.lexsort((-chance, -acquisition))[:count]
     best = candidates.iloc[rows]
     answers = {name: model.answers(best) for name, model in models.items()}
-    values = None if objective is None else _outcomes(models, best, objective, np.array([0.5]))[:, 0]
+    values = None if objective is None else _quantiles(models, best, objective, np.array([0.5]))[:, 0]
     return [
         {
             "row": int(row),
@@ -100,46 +108,47 @@ def propose(
     a table of amounts into the models' inputs, by adding the age or a ratio, say.
     """
     space = MixSpace(bounds, total, step)
-    steps = space.draw(CANDIDATES)
-    for reach in (*REACHES, None):
+    steps = space.sample(N_CANDIDATES)
+    for radius in (*RADII, None):
         steps = np.unique(steps, axis=0)
-        _, chance, worth = _assess(models, to_inputs(space.amounts(steps)), targets, objective)
-        steps = steps[np.lexsort((-chance, -worth))]
-        if reach:
-            steps = np.vstack([steps, space.stir(steps[:PARENTS].repeat(PARENTS, axis=0), reach, rounds=1)])
+        _, chance, acquisition = _acquisition(models, to_inputs(space.amounts(steps)), targets, objective)
+        steps = steps[np.lexsort((-chance, -acquisition))]
+        if radius:
+            parents = steps[:N_PARENTS].repeat(N_PARENTS, axis=0)
+            steps = np.vstack([steps, space.random_walk(parents, radius, sweeps=1)])
     mixes = space.amounts(space.distinct(steps, count))
     ranked = rank(models, to_inputs(mixes.copy()), targets, objective, count)
     return [{"mix": mixes.iloc[found.pop("row")].to_dict(), **found} for found in ranked]
 
 
-def _assess(
+def _acquisition(
     models: Models, candidates: pd.DataFrame, targets: Sequence[Target], objective: Objective | None
 ) -> tuple[dict[str, NDArray], NDArray, NDArray]:
-    """The chance of each target, that of all (taken as independent), and the gain expected of a cast."""
+    """The probability of each target, that of all, and the acquisition value; each (n_candidates,).
+
+    The targets are taken as independent.
+    """
     if not targets and objective is None:
         raise ValueError("Give a target or something to have least or most of.")
     if not len(candidates):
         raise ValueError("There are no candidate mixes.")
-    chances = {
-        aim.name: _model(models, aim.name).chance(candidates, aim.at_least, aim.at_most) for aim in targets
-    }
+    chances = {t.name: _model(models, t.name).chance(candidates, t.at_least, t.at_most) for t in targets}
     if len(chances) < len(targets):
         raise ValueError("Give each property one target; it may have both limits.")
     chance = np.prod([np.ones(len(candidates)), *chances.values()], axis=0)
     if objective is None:
         return chances, chance, chance
     sign = -1 if objective.most else 1
-    costs = sign * _outcomes(models, candidates, objective, LEVELS)
-    if objective.to_beat is not None:
-        to_beat = sign * objective.to_beat
+    costs = sign * _quantiles(models, candidates, objective, LEVELS)
+    if objective.incumbent is not None:
+        incumbent = sign * objective.incumbent
     else:
-        # Nothing cast meets the targets yet, so even the dearest candidate would be a gain.
-        to_beat = costs.max() + 0.1 * (np.ptp(costs) or 1)
-    return chances, chance, chance * np.maximum(to_beat - costs, 0).mean(axis=1)
+        incumbent = costs.max() + NO_INCUMBENT_MARGIN * (np.ptp(costs) or 1)
+    return chances, chance, chance * np.maximum(incumbent - costs, 0).mean(axis=1)
 
 
-def _outcomes(models: Models, candidates: pd.DataFrame, objective: Objective, levels: NDArray) -> NDArray:
-    """A row of the objective's quantiles for each candidate; a single column if it is known exactly."""
+def _quantiles(models: Models, candidates: pd.DataFrame, objective: Objective, levels: NDArray) -> NDArray:
+    """Shape (n_candidates, n_levels), or (n_candidates, 1) if the objective is known exactly."""
     if isinstance(objective.of, str):
         return _model(models, objective.of).quantiles(candidates, levels)
     amounts = candidates.reindex(columns=list(objective.of))
@@ -155,7 +164,10 @@ def _model(models: Models, name: str) -> Model:
 
 
 class MixSpace:
-    """The valid mixes, counted in whole steps so that bounds and total hold exactly."""
+    """The valid mixes, counted in whole steps so that bounds and total hold exactly.
+
+    An array of `steps` has shape (n_mixes, n_ingredients).
+    """
 
     def __init__(self, bounds: Bounds, total: float | None, step: float) -> None:
         if not bounds:
@@ -177,29 +189,33 @@ class MixSpace:
             )
         self.random = np.random.default_rng(0)
 
-    def draw(self, count: int) -> NDArray:
-        """Mixes spread evenly over the space."""
-        start, room = self.low, self.high - self.low
+    def sample(self, count: int) -> NDArray:
+        """Mixes spread about uniformly over the space: the ends of random walks from one valid mix."""
+        start, widths = self.low, self.high - self.low
         if self.total is not None:
-            start = start + np.clip(self.total - start.sum() - (room.cumsum() - room), 0, room)
-        return self.stir(np.tile(start, (count, 1)), reach=1, rounds=15)
+            start = start + np.clip(self.total - start.sum() - (widths.cumsum() - widths), 0, widths)
+        return self.random_walk(np.tile(start, (count, 1)), radius=1, sweeps=BURN_IN_SWEEPS)
 
-    def stir(self, steps: NDArray, reach: float, rounds: int) -> NDArray:
-        """Change each ingredient at random, and another by as much the other way if there is a total."""
-        steps, room = steps.copy(), self.high - self.low
-        free, rows = np.flatnonzero(room), np.arange(len(steps))
-        for one in np.tile(free, rounds):
-            most = int(np.ceil(reach * room[one]))
-            down = np.minimum(steps[:, one] - self.low[one], most)
-            up = np.minimum(self.high[one] - steps[:, one], most)
+    def random_walk(self, steps: NDArray, radius: float, sweeps: int) -> NDArray:
+        """Move each ingredient in turn, uniformly within `radius` of its range and within its bounds.
+
+        If there is a total, a random other ingredient moves as far the other way. With a radius of 1 this is
+        Gibbs sampling of the uniform distribution.
+        """
+        steps, widths = steps.copy(), self.high - self.low
+        free, rows = np.flatnonzero(widths), np.arange(len(steps))
+        for column in np.tile(free, sweeps):
+            most = int(np.ceil(radius * widths[column]))
+            down = np.minimum(steps[:, column] - self.low[column], most)
+            up = np.minimum(self.high[column] - steps[:, column], most)
             if self.total is None:
-                steps[:, one] += self.random.integers(-down, up, endpoint=True)
+                steps[:, column] += self.random.integers(-down, up, endpoint=True)
                 continue
             other = self.random.choice(free, len(steps))
             down = np.minimum(down, self.high[other] - steps[rows, other])
             up = np.minimum(up, steps[rows, other] - self.low[other])
             change = self.random.integers(-down, up, endpoint=True)
-            steps[:, one] += change
+            steps[:, column] += change
             steps[rows, other] -= change
         return steps
 
@@ -208,7 +224,7 @@ class MixSpace:
         chosen: list[NDArray] = []
         while len(steps) and len(chosen) < count:
             chosen.append(steps[0])
-            steps = steps[(np.abs(steps - steps[0]) > DISTINCT * (self.high - self.low)).any(axis=1)]
+            steps = steps[(np.abs(steps - steps[0]) > MIN_DISTANCE * (self.high - self.low)).any(axis=1)]
         return np.array(chosen)
 
     def amounts(self, steps: NDArray) -> pd.DataFrame:

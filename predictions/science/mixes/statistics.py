@@ -1,4 +1,4 @@
-"""What a table of results looks like, before any model."""
+"""Descriptive statistics of a table of results, and screening of its inputs by correlation."""
 
 from typing import Any
 
@@ -9,10 +9,11 @@ from scipy import stats
 
 from predictions.science.mixes.encoding import is_number, numbers, words
 
-REDUNDANT_R = 0.9
+REDUNDANT_R = 0.9  # of two inputs with a larger |r|, one says nearly all that the other does
 VIOLIN_POINTS = 40
-MOST_LISTED_CATEGORIES = 12
-MOST_SHAPIRO_VALUES = 5000  # Past this its p-value is not reliable.
+MAX_LISTED_CATEGORIES = 12
+MAX_SHAPIRO_VALUES = 5000  # Past this its p-value is not reliable.
+SIGNIFICANCE = 0.05  # the customary level, for the test of normality
 
 
 def describe(column: pd.Series) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def describe(column: pd.Series) -> dict[str, Any]:
     known = column.dropna()
     counts = {"name": column.name, "count": len(known), "missing": len(column) - len(known)}
     if not is_number(known):
-        common = pd.Series(words(known)).value_counts().head(MOST_LISTED_CATEGORIES)
+        common = pd.Series(words(known)).value_counts().head(MAX_LISTED_CATEGORIES)
         return counts | {"categories": common.to_dict()}
     values = pd.Series(numbers(known))
     quartiles = values.quantile([0, 0.25, 0.5, 0.75, 1])
@@ -35,32 +36,36 @@ def describe(column: pd.Series) -> dict[str, Any]:
 
 
 def _violin(values: pd.Series) -> list[dict[str, float]]:
+    """A Gaussian kernel density estimate, with Scott's bandwidth, over the range of the values."""
     grid = np.linspace(values.min(), values.max(), VIOLIN_POINTS)
     return pd.DataFrame({"value": grid, "density": stats.gaussian_kde(values)(grid)}).to_dict("records")
 
 
 def _shapiro(values: pd.Series) -> dict[str, Any]:
-    w, p = stats.shapiro(values.sample(min(len(values), MOST_SHAPIRO_VALUES), random_state=0))
-    return {"w": w, "p": p, "normal": bool(p >= 0.05)}
+    """The Shapiro–Wilk test of normality."""
+    w, p = stats.shapiro(values.sample(min(len(values), MAX_SHAPIRO_VALUES), random_state=0))
+    return {"w": w, "p": p, "normal": bool(p >= SIGNIFICANCE)}
 
 
 def screen(inputs: pd.DataFrame, measured: NDArray) -> tuple[list[Any], list[dict[str, Any]]]:
-    """The inputs to keep, those most related to the result first, and those that add nothing.
+    """A greedy correlation filter: the inputs kept, by falling |r| with the result, and those dropped.
 
-    An input is dropped if it is constant (`repeats` is None) or nearly repeats a kept one.
+    An input is dropped if it is constant (`repeats` is None), or collinear with one that is already kept.
     """
     r = np.asarray(pd.DataFrame(np.column_stack([inputs, measured])).corr())
     kept: list[int] = []
     dropped = []
-    for place in np.argsort(-np.nan_to_num(np.abs(r[-1, :-1])), kind="stable"):
-        name = inputs.columns[place]
-        twin = next((other for other in kept if abs(r[place, other]) > REDUNDANT_R), None)
+    for column_id in np.argsort(-np.nan_to_num(np.abs(r[-1, :-1])), kind="stable"):
+        name = inputs.columns[column_id]
+        collinear = next((other for other in kept if abs(r[column_id, other]) > REDUNDANT_R), None)
         if inputs[name].nunique() < 2:
             dropped.append({"input": name, "repeats": None, "r": None})
-        elif twin is not None:
-            dropped.append({"input": name, "repeats": inputs.columns[twin], "r": r[place, twin]})
+        elif collinear is not None:
+            dropped.append(
+                {"input": name, "repeats": inputs.columns[collinear], "r": r[column_id, collinear]}
+            )
         else:
-            kept.append(place)
+            kept.append(column_id)
     return inputs.columns[kept].tolist(), dropped
 
 

@@ -9,19 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from predictions.science import metrics
 from predictions.science.mixes import comparison, explanations, forest_tuning, statistics
-from predictions.science.mixes.limits import FEWEST_STUDY_MIXES
+from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
-from predictions.science.mixes.validation import (
-    Progress,
-    folds_by_mix,
-    held_out_mean,
-    mix_numbers,
-    part_of,
-    sample_of_mixes,
-    silent,
-)
+from predictions.science.mixes.validation import folds_by_mix, held_out_mean, mix_numbers, sample_of_mixes
+from specimens.progress import Progress, no_progress, part_of
 
-MOST_MODELLED_ROWS = 1200
+MAX_MODELLED_ROWS = 1200  # bounds the time of the comparison; the descriptive statistics use all rows
+MIN_IMPORTANCE = 0.1  # the summary names an input only above this share of the first one's mean |SHAP|
 HISTOGRAM_EDGES_PCT = np.arange(-50, 51, 5)
 LABELS = {
     "default": "Default predictor",
@@ -34,7 +28,7 @@ def run_study(
     inputs: pd.DataFrame,
     y: ArrayLike,
     groups: ArrayLike | None = None,
-    progress: Progress = silent,
+    progress: Progress = no_progress,
     unit: str = "",
 ) -> dict[str, Any]:
     """docs/mix-predictions.md lists the keys. A Series as `y` gives the property its name."""
@@ -42,11 +36,11 @@ def run_study(
     inputs = inputs.rename(columns=str).dropna(axis="columns", how="all").reset_index(drop=True)
     mixes = mix_numbers(inputs, groups)
     mix_count = len(np.unique(mixes))
-    if mix_count < FEWEST_STUDY_MIXES:
-        raise TooFewMixesError(f"A study needs results of {FEWEST_STUDY_MIXES} mixes; there are {mix_count}.")
+    if mix_count < MIN_STUDY_MIXES:
+        raise TooFewMixesError(f"A study needs results of {MIN_STUDY_MIXES} mixes; there are {mix_count}.")
     # Five mixes must remain, however many results each has.
-    early = np.flatnonzero(result.groupby(mixes).cumcount() < MOST_MODELLED_ROWS // FEWEST_STUDY_MIXES)
-    rows = early[sample_of_mixes(mixes[early], MOST_MODELLED_ROWS)]
+    early = np.flatnonzero(result.groupby(mixes).cumcount() < MAX_MODELLED_ROWS // MIN_STUDY_MIXES)
+    rows = early[sample_of_mixes(mixes[early], MAX_MODELLED_ROWS)]
     study = _model_study(inputs.iloc[rows], result.to_numpy()[rows], mixes[rows], part_of(progress, 0, 0.97))
     progress(0.97, "Describing the data")
     study |= {
@@ -58,12 +52,13 @@ def run_study(
         "correlations": statistics.correlations(inputs, result),
         "pawn": explanations.pawn(inputs, result.to_numpy(), mixes),
     }
-    return _plain(study | {"summary": _summary(study, unit)})
+    return _json_safe(study | {"summary": _summary(study, unit)})
 
 
 def _model_study(
     inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress
 ) -> dict[str, Any]:
+    """The comparison of models, the forest's tuning and SHAP. The fractions share out the progress bar."""
     default = MixPredictor().fit(inputs, measured, mixes, part_of(progress, 0, 0.1))
     folds = folds_by_mix(mixes)
     predicted, settings = comparison.held_out_predictions(
@@ -71,7 +66,7 @@ def _model_study(
     )
     predicted = {"default": default.held_out_, **predicted, "mean": held_out_mean(measured, folds)}
     ranking = comparison.ranking(measured, predicted)
-    prepared = comparison.prepare(inputs, measured, np.arange(len(measured)))
+    X = comparison.prepare(inputs, measured, np.arange(len(measured)))
     return {
         "beats_mean": default.beats_mean_,
         "measured": measured.tolist(),
@@ -83,8 +78,8 @@ def _model_study(
             for row in ranking
         ],
         "tuning": [
-            forest_tuning.tuning_study(prepared, measured, mixes, reading, part_of(progress, at, at + 0.07))
-            for reading, at in zip(forest_tuning.READINGS, (0.7, 0.77), strict=True)
+            forest_tuning.tuning_study(X, measured, mixes, parameter, part_of(progress, at, at + 0.07))
+            for parameter, at in zip(forest_tuning.PARAMETERS, (0.7, 0.77), strict=True)
         ],
         "shap": explanations.shap_values(default.predict, inputs, part_of(progress, 0.84, 1)),
     }
@@ -114,8 +109,9 @@ def _summary(study: dict[str, Any], unit: str) -> dict[str, Any]:
     """Which model, how wrong it typically is, and what matters most."""
     by_key = {model["model"]: model for model in study["models"]}
     best, default, mean = study["models"][0], by_key["default"], by_key["mean"]
-    weights = study["shap"]["inputs"]
-    leading = [one["name"] for one in weights[:3] if one["mean_abs"] > 0.1 * weights[0]["mean_abs"]]
+    importances = study["shap"]["inputs"]
+    threshold = MIN_IMPORTANCE * importances[0]["mean_abs"]
+    leading = [one["name"] for one in importances[:3] if one["mean_abs"] > threshold]
 
     def amount(error: float) -> str:
         return f"{float(f'{error:.3g}'):g} {unit}".rstrip()
@@ -144,7 +140,7 @@ def _summary(study: dict[str, Any], unit: str) -> dict[str, Any]:
     }
 
 
-def _plain(study: dict[str, Any]) -> dict[str, Any]:
+def _json_safe(study: dict[str, Any]) -> dict[str, Any]:
     """Only what JSON can hold, with six significant digits and None for whatever is undefined."""
     text = json.dumps(study, default=lambda cell: None if pd.isna(cell) else str(cell))
     return json.loads(

@@ -1,7 +1,6 @@
-"""Splits that keep every mix whole, so that a model is scored only on mixes it never saw."""
+"""Group k-fold splits that keep every mix whole, so that a model is scored only on mixes it never saw."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,18 +9,7 @@ from sklearn.model_selection import GroupKFold
 
 AGE_NAME = re.compile(r"(?<![a-z])(age|days?)(?![a-z])", re.IGNORECASE)
 
-Fold = tuple[NDArray, NDArray]
-# Is told the share done and the present step. It may raise to cancel the work.
-Progress = Callable[[float, str], None]
-
-
-def silent(share: float, text: str) -> None:
-    """The progress report of a caller who wants none."""
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """Lets a step count from 0 to 1 while the whole goes from `start` to `end`."""
-    return lambda share, text: progress(start + share * (end - start), text)
+Fold = tuple[NDArray, NDArray]  # the positions of the training rows and of the held-out rows
 
 
 def mix_numbers(inputs: pd.DataFrame, groups: ArrayLike | None) -> NDArray:
@@ -35,20 +23,20 @@ def mix_numbers(inputs: pd.DataFrame, groups: ArrayLike | None) -> NDArray:
     return inputs.groupby(recipe, dropna=False, sort=False).ngroup().to_numpy()
 
 
-def folds_by_mix(mixes: NDArray, count: int = 5) -> list[Fold]:
-    """Training rows and held-out rows. The same mixes always give the same folds."""
-    splitter = GroupKFold(min(count, len(np.unique(mixes))), shuffle=True, random_state=0)
+def folds_by_mix(mixes: NDArray, n_splits: int = 5) -> list[Fold]:
+    """`mixes` has shape (n_rows,). The same mixes always give the same folds."""
+    splitter = GroupKFold(min(n_splits, len(np.unique(mixes))), shuffle=True, random_state=0)
     return list(splitter.split(mixes, groups=mixes))
 
 
-def sample_of_mixes(mixes: NDArray, most_rows: int) -> NDArray:
-    """The rows of randomly drawn mixes, whole but for the last one, in their own order."""
+def sample_of_mixes(mixes: NDArray, max_rows: int) -> NDArray:
+    """Cluster sampling: the sorted positions of the rows of random mixes, all whole but the last drawn."""
     draw = np.random.default_rng(0).random(mixes.max() + 1)
-    return np.sort(np.argsort(draw[mixes], kind="stable")[:most_rows])
+    return np.sort(np.argsort(draw[mixes], kind="stable")[:max_rows])
 
 
 def held_out_mean(measured: NDArray, folds: list[Fold]) -> NDArray:
-    """What always answering the mean predicts for each row: the score that a model has to beat."""
+    """The baseline that a model has to beat: each row's prediction by its training fold's mean."""
     predicted = np.empty(len(measured))
     for train, test in folds:
         predicted[test] = measured[train].mean()

@@ -11,9 +11,9 @@ QUICK = {"n_trees": 4}
 
 def test_every_method_is_scored_on_the_readings_cut_off():
     curves, shares = simulated.lab(2), []
-    result = backtest(curves, QUICK, paper_models=True, progress=shares.append)
+    result = backtest(curves, QUICK, paper_models=True, progress=lambda share, _: shares.append(share))
     assert json.loads(json.dumps(result, allow_nan=False)) == result
-    assert (result["curves"], result["products"], result["readings"], shares) == (4, 2, 16, [0.5, 1])
+    assert (result["curves"], result["products"], result["readings"], shares) == (4, 2, 16, [0, 0.5])
     assert list(result["overall"]) == list(METHODS)
     assert [part["readings"] for part in result["by_horizon"]] == [4, 8, 4]
     assert [(part["up_to"], part["products"]) for part in result["by_family"]["EPS"]] == [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from predictions.science import storage
 from predictions.science.creep.curves import Curve
-from predictions.science.creep.examples import cuts_of, examples_of
+from predictions.science.creep.examples import examples_of, origins_of
 from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.trend import trend
 from tests.predictions.science.creep import simulated
@@ -119,11 +119,11 @@ def test_one_wrong_reading_among_good_ones_hardly_moves_it(model, at, error):
 
 
 @pytest.mark.parametrize(("products", "known_days"), [(5, 600), (2, 600), (5, 90), (2, 90)])
-def test_even_a_new_lab_beats_the_unlearned_continuation(products, known_days):
+def test_even_a_new_lab_beats_the_baseline(products, known_days):
     model = fitted([curve.until(known_days) for curve in simulated.lab(products)])
     truth = simulated.curve().values[-1]
-    (ml, lower, upper), unlearned = lines(model, YOUNG, [600])[:, 0], lines(fitted([]), YOUNG, [600])[0, 0]
-    assert abs(ml - truth) < abs(unlearned - truth)
+    (ml, lower, upper), baseline = lines(model, YOUNG, [600])[:, 0], lines(fitted([]), YOUNG, [600])[0, 0]
+    assert abs(ml - truth) < abs(baseline - truth)
     assert lower < truth < upper
     assert model.predict([YOUNG], [600])[0].approximate == ((products, known_days) != (5, 600))
 
@@ -142,8 +142,8 @@ def test_past_the_checked_days_the_band_keeps_widening(model):
 
 def test_past_the_checked_days_creep_is_not_assumed_to_stop():
     levelling_off = [replace(c, values=np.minimum(c.values, c.values[-5])) for c in simulated.lab()]
-    ours, unlearned = (lines(fitted(lab), YOUNG, [3650, 18250])[0] for lab in (levelling_off, []))
-    assert np.diff(ours) > 0.7 * np.diff(unlearned)
+    ours, baseline = (lines(fitted(lab), YOUNG, [3650, 18250])[0] for lab in (levelling_off, []))
+    assert np.diff(ours) > 0.7 * np.diff(baseline)
 
 
 def test_a_curve_of_another_kind_is_unfamiliar(model):
@@ -155,13 +155,13 @@ def test_relatives_and_descriptors_reach_the_forecast(model):
     known = simulated.lab()[0].until(90)
     ours = lines(model, known)
     assert not np.allclose(lines(model, replace(known, product="P4")), ours)
-    inputs = model.descriptors_.columns
+    inputs = model.descriptors_.transform
     assert not np.allclose(inputs(known), inputs(replace(known, descriptors={"family": "EPS"})))
 
 
 def test_a_logger_gives_no_more_examples_than_twice_a_curve_read_by_hand():
     curves = [simulated.curve(), simulated.curve(days=np.linspace(0.04, 600, 100_000))]
-    by_hand, logged = np.bincount(examples_of(curves, [trend(c, cuts_of(c)) for c in curves], 0).curve)
+    by_hand, logged = np.bincount(examples_of(curves, [trend(c, origins_of(c)) for c in curves], 0).curve)
     assert logged <= 2 * by_hand
 
 

@@ -22,7 +22,7 @@ X = comparison.prepare(INPUTS, Y, np.arange(len(Y)))
     [
         ExtremeLearningMachine(),
         LevenbergMarquardtNetwork(units=3, steps=10),
-        forest_tuning.PelicanForest(population=5, iterations=3, most_trees=3, folds=2),
+        forest_tuning.PelicanForest(population=5, iterations=3, max_trees=3, folds=2),
         MixPredictor(trees=2),
     ]
 )
@@ -64,7 +64,7 @@ def test_pelicans_find_an_optimum_away_from_the_origin_too(start, optimum):
     found = pelican.minimise(
         lambda at: np.sum((at - optimum) ** 2, axis=1), (-10, -10), (10, 10), start=start
     )
-    assert found.position == pytest.approx(optimum, abs=0.01)
+    assert found.x == pytest.approx(optimum, abs=0.01)
     assert (np.diff(found.convergence) <= 0).all()
 
 
@@ -75,13 +75,13 @@ def test_the_starts_are_what_they_are_called():
     assert z[1:] == pytest.approx(4 * z[:-1] * (1 - z[:-1]))
 
 
-@pytest.mark.parametrize("reading", forest_tuning.READINGS)
-def test_looked_up_fitness_equals_that_of_a_refitted_forest(reading):
+@pytest.mark.parametrize("parameter", forest_tuning.PARAMETERS)
+def test_looked_up_fitness_equals_that_of_a_refitted_forest(parameter):
     folds = folds_by_mix(MIXES, 3)
-    table = forest_tuning.fitness_table(X, Y, folds, reading, most_trees=12)
+    table = forest_tuning.fitness_table(X, Y, folds, parameter, max_trees=12)
     for trees, maxdepth in ((1, 1), (5, 3), (7, 2), (12, 10)):
         refitted = cross_val_predict(
-            forest_tuning.forest(trees, maxdepth, reading, X.shape[1]), X, Y, cv=folds
+            forest_tuning.forest(trees, maxdepth, parameter, X.shape[1]), X, Y, cv=folds
         )
         assert table[trees - 1, maxdepth - 1] == pytest.approx(metrics.rmse(Y, refitted), rel=1e-12)
 

@@ -61,7 +61,7 @@ def test_an_unknown_input_widens_the_band_by_as_much_as_it_matters(model):
     assert without_dye < 1.5 * known < 3 * known < without_rubber
 
 
-def test_it_learns_through_gaps():
+def test_it_learns_through_missing_values():
     inputs, strength, mixes = simulated(40)
     inputs.loc[::7, "cement"] = np.nan
     inputs.loc[::5, "curing"] = None
@@ -130,8 +130,8 @@ def test_a_saved_model_and_a_retrained_one_answer_alike(model):
 
 
 def test_a_large_table_is_sampled(monkeypatch):
-    monkeypatch.setattr(gaussian_process, "MOST_POINTS", 60)
-    monkeypatch.setattr(gaussian_process, "MOST_TUNING_POINTS", 40)
+    monkeypatch.setattr(gaussian_process, "MAX_POINTS", 60)
+    monkeypatch.setattr(gaussian_process, "MAX_TUNING_POINTS", 40)
     model = quick().fit(*simulated(60))
     assert len(model.blend_.process_.inputs_) == 60
     assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
@@ -142,5 +142,9 @@ def test_the_likelihood_gradient_is_the_numerical_one():
     inputs = random.normal(size=(12, 3)).repeat(2, axis=0)
     points = gaussian_process.Points.of(inputs, random.normal(size=24), np.arange(24) // 4)
     at = random.normal(0, 0.5, 11)
-    numerical = approx_fprime(at, lambda tried: gaussian_process.Kernel(tried).misfit(points)[0])
-    assert gaussian_process.Kernel(at).misfit(points)[1] == pytest.approx(numerical, abs=1e-4)
+    numerical = approx_fprime(
+        at, lambda tried: gaussian_process.Kernel(tried).negative_log_likelihood(points)[0]
+    )
+    assert gaussian_process.Kernel(at).negative_log_likelihood(points)[1] == pytest.approx(
+        numerical, abs=1e-4
+    )

@@ -33,13 +33,13 @@ def test_drawn_mixes_keep_their_bounds_and_their_total(ranges, share):
     low, room = np.array(ranges).T
     total = round(low.sum() + share * room.sum(), 1)
     space = MixSpace(dict(enumerate(zip(low, low + room, strict=True))), total, 0.1)
-    mixes = space.amounts(space.draw(20)).to_numpy()
+    mixes = space.amounts(space.sample(20)).to_numpy()
     assert ((low <= mixes) & (mixes <= low + room)).all()
     assert mixes.sum(axis=1) == pytest.approx(total)
 
 
 def test_least_of_a_predicted_property(models):
-    found = propose(models, BOUNDS, STRONG, Objective("energy", to_beat=30), to_inputs=at_28_days)
+    found = propose(models, BOUNDS, STRONG, Objective("energy", incumbent=30), to_inputs=at_28_days)
     mixes = pd.DataFrame([one["mix"] for one in json.loads(json.dumps(found))])
     assert len(mixes.drop_duplicates()) == 5
     assert mixes.sum(axis=1).to_numpy() == pytest.approx(100)
