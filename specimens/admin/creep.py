@@ -3,6 +3,8 @@ from typing import Any
 from django.contrib import admin
 
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.people import User
+from specimens.services import sets
 from specimens.web.admin import RecordAdmin
 from specimens.web.pages import Menu
 
@@ -34,6 +36,10 @@ class CreepTestAdmin(RecordAdmin):
         if obj and "load_level" in form.base_fields:  # Other projects' loads have the same names.
             form.base_fields["load_level"].queryset = obj.specimen.project.load_levels.all()
         return form
+
+    def doubts(self, user: User, record: CreepTest, changed: set[str]) -> list[str]:
+        is_moved = record.next_due_at and changed & {"rig", "room"}
+        return [sets.rig_doubt(user=user, test=record)] if is_moved else []
 
     def has_add_permission(self, request: Any, obj: Any = None) -> bool:
         return False

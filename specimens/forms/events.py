@@ -1,15 +1,18 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from specimens.forms.registration import GAUGES, SetsForm
+from specimens.models.base import Record
 from specimens.models.creep import CreepTest, LoadLevel
 from specimens.models.events import CreepEvent
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import curves, events, readings, sets
-from specimens.web.forms import QuestioningForm, send_back
+from specimens.web.conflicts import EditForm
+from specimens.web.forms import QuestioningForm
 from specimens.web.inputs import GaugeField, MomentField, NumberField
 from specimens.web.reasons import ReasonField, ReasonForm
 from specimens.wording import millimetres
@@ -72,28 +75,32 @@ class EventForm(QuestioningForm):
         return curves.doubt(event.test, event.happened_at, segment.deformation_of(gauge_mm))
 
 
-class FirstGaugeForm(QuestioningForm, ReasonForm):
+class FirstGaugeForm(EditForm, QuestioningForm, ReasonForm):
     loaded_at = MomentField(required=False)
     instrument = forms.ModelChoiceField(GAUGES, required=False, label="Gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
     zero_mm = GaugeField(label="Gauge unloaded (mm)")
-    version = forms.IntegerField(widget=forms.HiddenInput)
     field_order = ["loaded_at", "instrument", "direction", "zero_mm", "reason"]
 
     def __init__(self, *args: Any, gauge: GaugeSegment) -> None:
-        initial = forms.model_to_dict(gauge) | {"version": gauge.version, "loaded_at": gauge.test.loaded_at}
-        super().__init__(*args, initial=initial)
+        super().__init__(*args, initial=forms.model_to_dict(gauge) | {"loaded_at": gauge.test.loaded_at})
         self.gauge = gauge
+
+    def edited_records(self) -> list[Record]:
+        return [self.gauge, self.gauge.test]
 
     def save(self, user: User) -> None:
         gauge, given = self.gauge, self.cleaned_data
-        send_back(self, "version", gauge.version)  # Once told of a conflict, they may save again.
-        for name in ("instrument", "direction", "zero_mm", "version"):
+        changed = {"instrument", "direction", "zero_mm"}.intersection(self.changed_data)
+        is_moved = given["loaded_at"] and "loaded_at" in self.changed_data
+        if not (changed or is_moved):
+            raise ValidationError("These are the values that are stored already.")
+        for name in changed:
             setattr(gauge, name, given[name])
         events.correct_first_gauge(user=user, gauge=gauge, reason=given["reason"])
-        if given["loaded_at"] and "loaded_at" in self.changed_data:
+        if is_moved:
             sets.correct_loading(
                 user=user, test=gauge.test, loaded_at=given["loaded_at"], reason=given["reason"]
             )
-        if "instrument" in self.changed_data and gauge.test.next_due_at and gauge == gauge.test.gauge:
+        if "instrument" in changed and gauge.test.next_due_at and gauge == gauge.test.gauge:
             self.confirm(sets.gauge_doubt(user=user, test=gauge.test, instrument=gauge.instrument))

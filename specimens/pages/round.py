@@ -1,6 +1,7 @@
 """The round: every rig that is due, on one screen."""
 
 import re
+from http import HTTPStatus
 from typing import Any
 
 from django.contrib import messages
@@ -10,6 +11,7 @@ from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
+from django_htmx.http import HttpResponseClientRefresh
 
 from specimens.access import Role, visible
 from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, review
@@ -41,6 +43,8 @@ def reading_round(request: Request) -> HttpResponse:
     if room := _numbers(request.GET.get("room", "")):
         running = running.filter(room=room[0])
     listed = running if "all" in request.GET else running.filter(reading_due())
+    if request.htmx:
+        return HttpResponseClientRefresh() if listed.exists() else HttpResponse(status=HTTPStatus.NO_CONTENT)
     places = sorted(listed.values_list("rig", "specimen__code", "pk"), key=lambda row: rig_order(*row[:2]))
     sheet = Paginator(places, RIGS_A_PAGE).get_page(request.GET.get("page"))
     forms = {form.test.pk: form for form in left}

@@ -14,9 +14,10 @@ from django.shortcuts import redirect
 
 from specimens.access import Role, access_to, may_write, require_role, visible
 from specimens.models.base import Record
+from specimens.models.people import User
 from specimens.services import history, records
 from specimens.web.conflicts import EditForm
-from specimens.web.forms import scope_choices
+from specimens.web.forms import QuestioningForm, scope_choices
 from specimens.web.pages import Menu, show
 from specimens.web.reasons import ReasonField
 
@@ -104,9 +105,10 @@ class ListAdmin(Scoped):
         return show(request, "specimens/history.html", f"History of {record}", changes=changes)
 
 
-class RecordForm(EditForm, forms.ModelForm):
+class RecordForm(EditForm, QuestioningForm, forms.ModelForm):
     user: Any
     refusal: ValidationError | None
+    model_admin: "RecordAdmin"
     reason = ReasonField("Reason for the change")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -124,6 +126,13 @@ class RecordForm(EditForm, forms.ModelForm):
             raise ValidationError(self.refusal.messages)
         return super().clean()
 
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_valid():
+            doubts = self.model_admin.doubts(self.user, self.instance, set(self.changed_data))
+            if not self.accepts(*doubts):
+                self.add_error(None, f"{self.question} Change it, or save again to confirm it.")
+
 
 class RecordAdmin(ListAdmin):
     form = RecordForm
@@ -131,12 +140,18 @@ class RecordAdmin(ListAdmin):
 
     def get_fields(self, request: Any, obj: Any = None) -> Any:
         own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
-        return [*own, "reason", "opened"] if obj and self.has_change_permission(request, obj) else own
+        is_edit = obj and self.has_change_permission(request, obj)
+        return [*own, "reason", "opened", "questioned"] if is_edit else own
+
+    def doubts(self, user: User, record: Any, changed: set[str]) -> list[str]:
+        """What to question once about an edit of these fields. `record` has the new values."""
+        return []
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form: Any = super().get_form(request, obj, change, **kwargs)
         # The class is made anew for each request.
         form.user, form.refusal = request.user, getattr(request, "refusal", None)
+        form.model_admin = self
         return form
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -16,6 +16,7 @@ from specimens.pages.conditions import conditions
 from specimens.services import events, readings, records, sets
 from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
+from tests.browser_forms import submit
 from tests.making import DEFORMATIONS, MADE_UP_CURVE, log, make_set, make_test
 
 
@@ -129,17 +130,20 @@ def test_a_setting_that_would_pass_the_thickness_is_refused(project, happen, rea
     assert (deformations(test), test.events.count()) == ([5.43, 5.45], 0)
 
 
-def test_a_wrong_zero_at_loading_can_be_corrected_and_later_settings_follow(project, post, happen, read):
+def test_a_wrong_zero_at_loading_can_be_corrected_and_later_settings_follow(
+    web, manager, project, happen, read
+):
     test = make_test(project)
     read(test, 50, "5.43")
     happen(test, "rezero", 51, gauge_before_mm="5.43", gauge_after_mm="0")
     read(test, 60, "0.04")
-    change = {"direction": 1, "zero_mm": "1", "reason": "Typo", "version": 1}
+    opened = web(manager).get(reverse("admin:correct_first_gauge", args=[test.specimen_id]))
+    assert "stored already" in submit(opened, reason="Typo").text
 
-    post("correct_first_gauge", [test.specimen_id], test, **change)
+    submit(opened, zero_mm="1", reason="Typo")
 
     assert deformations(test) == [4.43, 4.47]
-    assert "after you had opened it" in post("correct_first_gauge", [test.specimen_id], test, **change).text
+    assert "Gauge unloaded (mm) from 0 to 1" in submit(opened, zero_mm="2", reason="Misread").text
 
 
 @pytest.fixture
@@ -214,7 +218,7 @@ def test_the_start_takes_no_direction_that_makes_the_values_negative(project, po
     read(test, 1, first)
     read(test, 50, "3.3", questioned="3.3")
 
-    form = {"direction": -1, "zero_mm": "0", "reason": "Slip", "version": 1}
+    form = {"direction": -1, "zero_mm": "0", "reason": "Slip"}
     page = post("correct_first_gauge", [test.specimen_id], test, **form)
 
     assert "counts up or down" in page.text
@@ -236,7 +240,7 @@ def test_a_gauge_that_is_in_use_is_questioned_at_a_swap_and_at_the_start(project
     holder = make_test(project, "B", gauge=GaugeSegment(instrument=gauge))
     test = make_test(project, curve={50: 5.43})
     swap = {"gauge_before_mm": "5.43", "gauge_after_mm": "0", "direction": 1}
-    start = {"direction": 1, "zero_mm": "0", "reason": "Slip", "version": 1, "instrument": gauge.pk}
+    start = {"direction": 1, "zero_mm": "0", "reason": "Slip", "instrument": gauge.pk}
 
     assert "G2 is in use by B" in happen(test, "swap", 51, instrument=gauge.pk, **swap).text
     assert "G2 is in use by B" in post("correct_first_gauge", [test.specimen_id], test, **start).text
@@ -256,7 +260,7 @@ def test_a_double_click_leads_back_to_the_specimen(rezeroed, post, view):
     reading, event = rezeroed.readings.latest("pk"), rezeroed.events.get()
     pk = {"undo_event": event.pk, "correct_first_gauge": rezeroed.specimen_id}.get(view, reading.pk)
     form = {"value_mm": "0.05", "observed_at": reading.observed_at.isoformat(), "reason": "Slip"}
-    form |= {"direction": 1, "zero_mm": "0.1", "version": 1, "csrfmiddlewaretoken": "of one page"}
+    form |= {"direction": 1, "zero_mm": "0.1", "csrfmiddlewaretoken": "of one page"}
 
     for _ in range(2):
         assert post(view, [pk], rezeroed, **form).url == rezeroed.get_absolute_url()

@@ -13,6 +13,7 @@ from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 from specimens.services.curves import curve_of, x0_of
+from tests.browser_forms import submit
 from tests.making import log, make_set, make_test
 
 REGISTER = "/admin/register/"
@@ -170,7 +171,7 @@ def test_a_wrong_time_of_loading_is_corrected_and_x0_stays(web, technician, proj
     log(test := CreepTest.objects.get(), {1: 4})
 
     def correct(loaded_at):
-        form = {"direction": 1, "zero_mm": 0, "reason": "Wrong hour", "version": test.segments.get().version}
+        form = {"direction": 1, "zero_mm": 0, "reason": "Wrong hour"}
         url = reverse("admin:correct_first_gauge", args=[specimen.pk])
         return web(technician).post(url, form | {"loaded_at": loaded_at})
 
@@ -249,3 +250,15 @@ def test_a_rig_or_gauge_in_use_is_questioned_once(web, technician, manager, proj
 
     web(technician).post(url, form | answers(page))
     assert not CreepTest.objects.filter(state="planned").exists()
+
+
+def test_moving_a_running_test_to_a_rig_in_use_is_questioned_once(web, technician, project):
+    holder, test = make_test(project, "A"), make_test(project, "B")
+    CreepTest.objects.filter(pk=holder.pk).update(rig="4")
+    opened = web(technician).get(reverse("admin:specimens_creeptest_change", args=[test.pk]))
+
+    page = submit(opened, rig="4", reason="Moved")
+    assert "Rig 4 is in use by A" in page.text
+
+    assert submit(page).status_code == 302
+    assert CreepTest.objects.filter(rig="4").count() == 2

@@ -213,3 +213,23 @@ def test_the_due_list_has_readings_and_breaking_tests_with_the_overdue_first(
 def test_an_empty_round_says_what_to_do_and_clients_have_none(web, technician, customer):
     assert "Register specimens" in web(technician).get(ROUND).text
     assert [web(customer).get(url).status_code for url in (ROUND, DUE, CHECK)] == [403] * 3
+
+
+def test_an_empty_round_that_stays_open_is_loaded_afresh_once_a_rig_falls_due(web, technician, project):
+    on_rig(project, "1", days_ago=8)
+    browser, polling = web(technician), {"HX-Request": "true"}
+    assert f'hx-get="{ROUND}"' in browser.get(ROUND).text
+    assert browser.get(ROUND, headers=polling).status_code == 204
+
+    with time_machine.travel(timezone.now() + timedelta(days=1)):
+        assert browser.get(ROUND, headers=polling)["HX-Refresh"] == "true"
+
+
+def test_an_open_specimen_says_when_its_reading_falls_due(web, technician, project):
+    test, browser = on_rig(project, "1", days_ago=8.499), web(technician)
+    poll = reverse("admin:specimen_changes", args=[test.specimen_id])
+    stamp = {"stamp": browser.get(test.get_absolute_url()).context["stamp"]}
+    assert browser.get(poll, stamp).status_code == 204
+
+    with time_machine.travel(timezone.now() + timedelta(minutes=2)):
+        assert "Planned for" in browser.get(poll, stamp).text

@@ -3,6 +3,7 @@
 // A specification's usermeta may hold a note for the caption, and `pending` to be asked for again.
 (() => {
   const libraryUrl = document.currentScript.dataset.library;
+  const LEGEND_COLUMN_PX = 250;
   const drawn = new WeakMap();
   let library;
 
@@ -37,6 +38,13 @@
     return response.json();
   }
 
+  // Vega cuts a legend off at the edge, so it gets no more columns than fit.
+  function withLegendsThatFit(text, width) {
+    const most = Math.max(1, Math.floor(width / LEGEND_COLUMN_PX));
+    const fitted = (legend) => ({ ...legend, columns: Math.min(legend.columns ?? most, most) });
+    return JSON.parse(text, (key, value) => (key === "legend" && value ? fitted(value) : value));
+  }
+
   async function draw(figure, polling = false) {
     const plot = figure.querySelector(".plot");
     const turn = { ...drawn.get(figure) };
@@ -51,7 +59,8 @@
       if (polling && text === turn.text) return; // Drawing it again would undo a zoom.
       turn.text = text;
       turn.view?.finalize();
-      turn.view = (await vegaEmbed(plot, spec, { actions: false, renderer: "svg", config: theme() })).view;
+      const fitted = withLegendsThatFit(text, plot.clientWidth);
+      turn.view = (await vegaEmbed(plot, fitted, { actions: false, renderer: "svg", config: theme() })).view;
       figure.dispatchEvent(new CustomEvent("chart:drawn", { bubbles: true, detail: turn.view }));
     } catch (error) {
       plot.textContent = "The chart could not be drawn. Reload the page to try again.";
@@ -65,6 +74,7 @@
   document.addEventListener("htmx:load", ({ target }) => (target.matches(figures) ? draw(target) : drawWithin(target)));
   document.addEventListener("change", ({ target }) => target.closest(figures) && draw(target.closest(figures)));
   document.addEventListener("submit", (event) => event.target.closest(figures) && event.preventDefault());
+  matchMedia("(orientation: portrait)").addEventListener("change", () => library && drawWithin(document));
   new MutationObserver(() => library && drawWithin(document)).observe(document.documentElement, {
     attributeFilter: ["data-theme"],
   });

@@ -1,33 +1,33 @@
 // A table that is too wide for the screen shows each row as a card, so that no field, error or verdict is
-// out of sight. On screens larger than a phone, a table that is only read scrolls instead.
+// out of sight. On screens wider than an upright tablet, a table that is only read scrolls instead.
 (() => {
-  const PHONE_PX = 767;
+  const TABLET_PX = 1024;
   const widths = new WeakMap();
 
-  function fit(table) {
-    const frame = table.parentElement;
-    const mayStack = innerWidth <= PHONE_PX || table.matches(".entry, .round");
+  function fit(frame) {
+    const table = frame.querySelector("table");
+    const mayStack = innerWidth <= TABLET_PX || table.matches(".entry, .round");
     table.classList.remove("cards");
     table.classList.toggle("cards", mayStack && frame.scrollWidth > frame.clientWidth + 1);
   }
 
   const observer = new ResizeObserver((entries) => {
-    for (const { target: frame, contentRect } of entries) {
-      if (!frame.isConnected) observer.unobserve(frame);
-      else if (widths.get(frame) !== contentRect.width) requestAnimationFrame(() => fit(frame.firstElementChild));
-      widths.set(frame, contentRect.width);
+    for (const { target, contentRect } of entries) {
+      if (!target.isConnected) observer.unobserve(target);
+      else if (widths.get(target) !== contentRect.width) requestAnimationFrame(() => fit(target.closest(".scrolls")));
+      widths.set(target, contentRect.width);
     }
   });
 
   function watch(table) {
     const headings = table.tHead?.rows;
     if (headings?.length !== 1 || table.querySelector("[rowspan], thead [colspan]")) return;
+    const labels = [...headings[0].cells].map((cell) => !cell.querySelector(".visually-hidden") && cell.textContent);
     for (const cell of table.querySelectorAll(":scope > :is(tbody, tfoot) > tr > td:not([colspan])")) {
-      const heading = headings[0].cells[cell.cellIndex];
-      if (heading && !heading.querySelector(".visually-hidden")) cell.dataset.label = heading.innerText;
+      if (labels[cell.cellIndex]) cell.dataset.label = labels[cell.cellIndex];
     }
-    fit(table);
-    observer.observe(table.parentElement);
+    fit(table.parentElement);
+    [table, table.parentElement].forEach((element) => observer.observe(element));
   }
 
   document.addEventListener("htmx:load", ({ target }) => target.querySelectorAll(".scrolls > table.data").forEach(watch));

@@ -37,6 +37,8 @@
     if (input.value !== value) return; // It has been retyped meanwhile.
     verdict.innerHTML = html;
     input.setAttribute("aria-invalid", Boolean(verdict.querySelector(".errorlist")));
+    // A long verdict may have pushed the next box under the save bar.
+    form.querySelector("input.number:focus")?.scrollIntoView({ block: "nearest" });
   }
 
   function restore() {
