@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from labsys.models.reports import Report
 from predictions.models.forecasts import Forecast
 from specimens.access import visible
-from specimens.breaking.figures import Figures, figures_of
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
+from specimens.models.properties import Specification
+from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.wording import figure, millimetres, moment
 
@@ -63,18 +65,34 @@ def _overdue() -> Q:
 
 def _out_of_limit() -> Q:
     """A set's failure never mends, so it needs attention only until it is reported, or is old."""
-    reported = Report.objects.filter(sets=OuterRef("set"), approved_at__gte=OuterRef("changed_at"))
-    news = Specimen.objects.filter(
-        ~Exists(reported),
-        set__specifications__isnull=False,
-        changed_at__gt=timezone.now() - FAILURE_IS_NEWS_FOR,
+    verdicts = verdicts_of(_recently_judged())
+    failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.passed is False}
+    reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
+    reported = {
+        (pk, reason)
+        for pk, printed in reports.values_list("sets", "content__verdicts")
+        for reason in failures[pk].reasons
+        if any(reason in one["rule"] for one in printed)
+    }
+    news = [pk for pk, one in failures.items() if any((pk, why) not in reported for why in one.reasons)]
+    return DEFORMED_TOO_FAR | Q(set__in=news)
+
+
+def _recently_judged() -> QuerySet[Any]:
+    """The sets in which something that a verdict rests on has changed."""
+    since = timezone.now() - FAILURE_IS_NEWS_FOR
+    paths: dict[Any, str] = {
+        Result: "specimen__set",
+        PlannedTest: "specimen__set",
+        Specimen: "set",
+        Specification: "set",
+        SpecimenSet: "id",
+    }
+    first, *others = (
+        model.history.filter(history_date__gt=since).order_by().values_list(path, flat=True)
+        for model, path in paths.items()
     )
-    failures = _failures(list(SpecimenSet.objects.filter(pk__in=news.values("set"))))
-    return DEFORMED_TOO_FAR | Q(set__in={one.set.pk for one in failures})
-
-
-def _failures(sets: list[SpecimenSet]) -> list[Figures]:
-    return [one for one in figures_of(sets) if one.verdict and one.verdict.passed is False]
+    return first.union(*others)
 
 
 def _warned() -> Q:
@@ -92,10 +110,8 @@ def _late(specimen: Specimen) -> str:
 def _broken_limit(specimen: Any) -> str:
     if specimen.deformed_too_far:
         return excess(specimen)
-    failures = _failures([specimen.set])
-    return " ".join(
-        f"Its set fails on {one.title}. {' '.join(one.verdict.reasons)}" for one in failures if one.verdict
-    )
+    verdict = verdicts_of([specimen.set_id]).get(specimen.set_id)
+    return f"Its set fails. {' '.join(verdict.reasons)}" if verdict else ""
 
 
 def excess(specimen: Specimen) -> str:

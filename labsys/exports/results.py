@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from labsys.exports.lists import Columns, at, sheet_of
 from specimens.breaking.listing import Listed, for_listing
 from specimens.breaking.registry import all_kinds
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.properties import Property
@@ -49,15 +50,19 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
     kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
     tested = sorted(results.order_by().values_list("kind", flat=True).distinct())
     keys = list(dict.fromkeys(one.key for kind in tested for one in kinds[kind].yields))
+    verdicts = verdicts_of(results.order_by().values("specimen__set"))
+    outcomes = {pk: verdict.outcome for pk, verdict in verdicts.items()}
     results = for_listing(results).select_related("specimen__set__material", "specimen__set__mix")
 
     def rows() -> Iterator[list[Any]]:
         for result in results.iterator(CHUNK_ROWS):
             line = Listed(result, kinds[result.kind], properties)
             values = line.outcome.values if line.counts else {}
-            yield [*(cell(line) for cell in RESULT.values()), *map(values.get, keys)]
+            cells = [cell(line) for cell in RESULT.values()]
+            yield [*cells, *map(values.get, keys), outcomes.get(result.specimen.set_id)]
 
-    return Sheet("results", [*RESULT, *(str(properties[key]) for key in keys)], rows(), results.count())
+    headings = [*RESULT, *(str(properties[key]) for key in keys), "Verdict of the set"]
+    return Sheet("results", headings, rows(), results.count())
 
 
 def mixes_sheet(mixes: QuerySet[MixDesign], *, with_cost: bool) -> Sheet:

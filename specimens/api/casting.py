@@ -1,7 +1,7 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, status
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
@@ -61,6 +61,10 @@ class PlannedAgeSerializer(ReasonSerializer):
     age_days = Number(allow_null=True)
 
 
+class CancellingSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=500, required=False, help_text="A report prints it.")
+
+
 class PlannedTestSerializer(serializers.ModelSerializer):
     simulated = serializers.BooleanField(source="specimen.set.simulated", read_only=True)
 
@@ -113,7 +117,7 @@ class MeasuringViewSet(ScopedViewSet):
 
 
 @resource("planned-tests")
-class PlannedTestViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
+class PlannedTestViewSet(ReadOnlyViewSet):
     queryset = PlannedTest.objects.select_related("specimen__set").order_by("pk")
     serializer_class = PlannedTestSerializer
     filterset_fields = {
@@ -121,5 +125,10 @@ class PlannedTestViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
         "due_at": ["lte", "gte"],
     }
 
-    def perform_destroy(self, instance: PlannedTest) -> None:
-        casting.cancel(user=self.request.user, planned=instance)
+    @extend_schema(parameters=[CancellingSerializer])
+    def destroy(self, request: Any, pk: Any) -> Response:
+        """Take the test off the plan."""
+        asked = CancellingSerializer(data=request.query_params or request.data)
+        asked.is_valid(raise_exception=True)
+        casting.cancel(user=request.user, planned=self.get_object(), **asked.validated_data)
+        return Response(status=status.HTTP_204_NO_CONTENT)

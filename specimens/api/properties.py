@@ -6,6 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.breaking.figures import figures_of
+from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.specimens import SpecimenSet
@@ -39,7 +40,7 @@ class BarSetupSerializer(RecordSerializer):
         fixed = ["instrument"]
 
 
-class SetVerdictSerializer(serializers.Serializer):
+class LimitsVerdictSerializer(serializers.Serializer):
     passed = serializers.BooleanField(allow_null=True)
     rule = serializers.CharField()
     reasons = serializers.ListField(child=serializers.CharField())
@@ -58,7 +59,12 @@ class FiguresSerializer(serializers.Serializer):
     range_pct = serializers.FloatField(source="summary.range_pct", allow_null=True)
     lower_bound = serializers.BooleanField()
     flags = serializers.ListField(child=serializers.CharField())
-    verdict = SetVerdictSerializer(allow_null=True)
+    verdict = LimitsVerdictSerializer(allow_null=True)
+
+
+class SetVerdictSerializer(serializers.Serializer):
+    passed = serializers.BooleanField(allow_null=True)
+    statements = serializers.ListField(child=serializers.CharField(), help_text="Empty if it has no limits.")
 
 
 @resource("properties")
@@ -100,3 +106,10 @@ class FiguresViewSet(ScopedViewSet):
     def figures(self, request: Any, pk: Any) -> Response:
         """Mean, deviation, range and verdict, for each property and age. The figures are unrounded."""
         return Response(self.get_serializer(figures_of([self.get_object()]), many=True).data)
+
+    @extend_schema(responses=SetVerdictSerializer)
+    @action(detail=True)
+    def verdict(self, request: Any, pk: Any) -> Response:
+        """Whether the set meets all its limits."""
+        verdict = verdict_from(figures_of([self.get_object()])) or SetVerdict(None, (), ())
+        return Response(SetVerdictSerializer(verdict).data)

@@ -70,6 +70,8 @@ class Kind:
     """Further inputs, typed once for all the results on a form."""
     repeat: str = ""
     """What one of several results on a specimen is called, such as "pull". Empty if there is only one."""
+    pooled: bool = False
+    """Whether results with no planned age count together however far apart, as the pulls on a field do."""
     needs_size: bool = False
     """Whether the entry page reminds people to measure the specimens."""
     instrument: Instrument.Kind | None = None
@@ -92,6 +94,8 @@ class Kind:
 
     Their form starts from the digest's `adjustments`.
     """
+    check_adjustments: Callable[[Values], object] | None = None
+    """Given the inputs, raises ValueError for adjustments that could fit no file."""
     adjusting_label: str = "Adjust"
     adjusting_template: str = "specimens/form.html"
     charts: Callable[[Observed], dict[str, Spec]] | None = None

@@ -9,9 +9,13 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from specimens import sections
-from specimens.breaking.figures import HEADER, OUTCOMES, Figures, age_charts, figures_of
+from specimens.breaking.age_charts import age_charts
+from specimens.breaking.evidence import left_out_of
+from specimens.breaking.figures import HEADER, Figures, figures_of
 from specimens.breaking.kind import Kind
 from specimens.breaking.listing import Listed, for_listing, listed, tabulated
+from specimens.breaking.registry import all_kinds
+from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
@@ -25,6 +29,8 @@ class Series:
     kind: Kind
     lines: list[Listed]
     figures: list[Figures]
+    left_out: list[str]
+    """The specimens that were planned for the test and have no result."""
 
     @property
     def table(self) -> tuple[list[str], list[tuple[Listed, list[str]]]]:
@@ -52,11 +58,14 @@ def series_of(specimen_set: SpecimenSet) -> list[Series]:
     results = for_listing(Result.objects.listed().filter(specimen__set=specimen_set))
     lines, figures = listed(results.order_by("specimen", "number", "pk")), figures_of([specimen_set])
     kinds = {one.kind.key: one.kind for one in lines} | {one.kind.key: one.kind for one in figures}
+    left_out = left_out_of(specimen_set) if lines else {}
+    kinds |= {key: kind for key, kind in all_kinds().items() if key in left_out} if left_out else {}
     return [
         Series(
             kind,
             [line for line in lines if line.kind.key == key],
             [one for one in figures if one.kind.key == key],
+            left_out.get(key, []),
         )
         for key, kind in sorted(kinds.items())
     ]
@@ -83,6 +92,7 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
             *(f"{line.name}: {remark}" for line in lines for remark in line.remarks),
             *(f"{line.name}: {line.result.note}" for line in lines if line.result.note),
             *(f"{one.title}: {flag}" for one in series.figures for flag in one.flags),
+            *series.left_out,
             *series.instrument_faults,
         ],
         verdict=_verdict(series.figures),
@@ -116,14 +126,9 @@ def _charts(series: Series) -> list[Spec]:
 
 
 def _verdict(figures: list[Figures]) -> sections.Verdict | None:
-    judged = [(one.title, one.verdict) for one in figures if one.verdict]
-    if not judged:
-        return None
-    outcomes = {verdict.passed for _, verdict in judged}
-    worst = next(passed for passed in (False, None, True) if passed in outcomes)
-    rules = [" ".join([f"{title}: {verdict.rule}.", *verdict.reasons]) for title, verdict in judged]
     basis = "Values are compared as reported, without measurement uncertainty."
-    return sections.Verdict(OUTCOMES[worst][1], " ".join([*rules, basis]))
+    verdict = verdict_from(figures)
+    return sections.Verdict(verdict.outcome, " ".join([*verdict.statements, basis])) if verdict else None
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

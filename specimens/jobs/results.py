@@ -7,7 +7,7 @@ from django.db.models import Q
 from specimens.breaking.registry import kind_of
 from specimens.models.jobs import Queue
 from specimens.models.results import Result
-from specimens.services import outcomes, records
+from specimens.services import outcomes, records, results
 from specimens.tables.errors import Ambiguous
 from specimens.web.questions import options_with, question_of
 from specimens.work.kinds import JobKind, Owed
@@ -15,8 +15,8 @@ from specimens.work.leases import Lease
 
 
 def unread() -> Iterable[Owed]:
-    results = Result.objects.filter(unread=True).values_list("pk", "version")
-    return [Owed(pk, str(version)) for pk, version in results]
+    versions = Result.objects.filter(unread=True).values_list("pk", "version")
+    return [Owed(pk, str(version)) for pk, version in versions]
 
 
 READ = JobKind(
@@ -43,3 +43,4 @@ def read(lease: Lease) -> None:
         same = Result.objects.filter(pk=result.pk, version=result.version)
         same.update(unread=False, digest=digest, question=question)
         outcomes.recalculate(Q(pk=result.pk))
+        results.undo_failed_adjustment(Result.objects.get(pk=result.pk))

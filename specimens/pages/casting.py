@@ -45,6 +45,7 @@ def cast_specimens(request: Request, specimen_set: SpecimenSet) -> Context:
 
 
 @page("set/<int:pk>/measure/", role=Role.TECHNICIAN)
+@stored_once
 def measure_set(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     specimens = list(specimen_set.specimens.all())
@@ -96,6 +97,7 @@ def _measure(request: Request, row: MeasureForm, reason: str) -> None:
 
 
 @page("set/<int:pk>/plan/", role=Role.TECHNICIAN)
+@stored_once
 def change_plan(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = PlanChangeForm(request.POST or None, specimen_set=specimen_set)
@@ -104,12 +106,11 @@ def change_plan(request: Request, pk: int) -> HttpResponse:
         with errors_on(form):
             for planned in given["cancelled"]:
                 casting.cancel(user=request.user, planned=planned, reason=given["reason"])
-            casting.change_age(
-                user=request.user,
-                specimen_set=specimen_set,
-                age_days=given["age_days"],
-                reason=given["reason"],
-            )
+            if "age_days" in form.changed_data:
+                age_days, reason = given["age_days"], given["reason"]
+                casting.change_age(
+                    user=request.user, specimen_set=specimen_set, age_days=age_days, reason=reason
+                )
             return redirect(specimen_set)
     return show(
         request, "specimens/form.html", f"Change the plan of {specimen_set}", form=form, back=specimen_set

@@ -87,8 +87,12 @@ def mix_revisions(request: Request, mix: MixDesign) -> Context:
     revisions = list(mix.all_revisions() & visible(request.user, MixDesign))
     if len(revisions) < 2:
         return None
-    firsts = MixDesign.history.filter(id__in=[one.pk for one in revisions], history_type="+")
-    made = {first.id: first for first in firsts.select_related("history_user")}
+    history = MixDesign.history.filter(id__in=[one.pk for one in revisions]).select_related("history_user")
+    # A revision is edited in place until it is cast. A new name alone is no change of its recipe.
+    made, stated = {}, {}
+    for change in history.order_by("history_id"):
+        if stated.get(change.id) != (state := (change.recipe, change.instructions.split())):
+            made[change.id], stated[change.id] = change, state
     return {"mix": mix, "revisions": [(one, made.get(one.pk)) for one in reversed(revisions)]}
 
 

@@ -15,11 +15,13 @@ from specimens.pages.mixes import mix_named_by, mix_or_404
 from specimens.services import mixes
 from specimens.web.forms import errors_on
 from specimens.web.pages import Request, page, show
+from specimens.web.resending import fingerprint_of, stored_once
 
 TEMPLATE = "specimens/mix_form.html"
 
 
 @page("mix/new/", role=Role.TECHNICIAN)
+@stored_once
 def new_mix(request: Request) -> HttpResponse:
     form, rows = _new_forms(request, ComponentForm)
     if _is_ready(request, form, rows):
@@ -31,6 +33,7 @@ def new_mix(request: Request) -> HttpResponse:
 
 
 @page("mix/<int:pk>/edit/", role=Role.TECHNICIAN)
+@stored_once
 def edit_mix(request: Request, pk: int) -> HttpResponse:
     """A form that was opened on a revision since replaced is saved to the newest, after its conflict."""
     newest = mix_or_404(request, pk).all_revisions().latest("revision")
@@ -63,23 +66,32 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
 
 
 @page("mix/series/", role=Role.TECHNICIAN)
+@stored_once
 def new_series(request: Request) -> HttpResponse:
     """Shows the mixes before it makes them."""
     form, rows = _new_forms(request, LevelsForm)
-    drafts = []
+    drafts, preview = [], ""
     if _is_ready(request, form, rows):
         mix, components, levels = form.fill(MixDesign()), rows.components(), rows.levels()
         with errors_on(form):
             drafts = mixes.draft_series(mix, components, levels)
-            if request.POST.get("make") == str(len(drafts)):
+            preview = _fingerprint(drafts)
+            if request.POST.get("make") == preview:
                 mixes.save_series(user=request.user, mix=mix, components=components, levels=levels)
                 messages.success(request, f"Made {len(drafts)} mixes.")
                 return redirect(
                     f"{reverse('admin:specimens_mixdesign_changelist')}?{urlencode({'q': mix.name})}"
                 )
-    return show(
-        request, "specimens/series.html", "New series of mixes", form=form, recipe=rows, drafts=drafts
-    )
+        if "make" in request.POST and not form.errors:
+            form.add_error(None, "Nothing was made: the form changed after its preview. Check it again.")
+    context = {"form": form, "recipe": rows, "drafts": drafts, "preview": preview}
+    return show(request, "specimens/series.html", "New series of mixes", **context)
+
+
+def _fingerprint(drafts: list[mixes.Draft]) -> str:
+    """Of what the preview shows, so that nothing else is made."""
+    shown = [(mix.name, [(one.material_id, one.fraction) for one in own]) for mix, own in drafts]
+    return fingerprint_of(repr(shown))
 
 
 def _new_forms(request: Request, row: type[ComponentForm]) -> tuple[MixForm, RecipeRows]:

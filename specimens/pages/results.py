@@ -6,12 +6,14 @@ from django.shortcuts import redirect
 
 from specimens.access import Role, visible, visible_or_404
 from specimens.breaking import figures
+from specimens.breaking.age_charts import age_charts
 from specimens.breaking.fields import worded
 from specimens.breaking.kind import Kind
 from specimens.breaking.kinds import hopkinson
 from specimens.breaking.listing import for_listing, listed
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import section_of, series_of
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.jobs.results import READ
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
@@ -122,13 +124,19 @@ def specimen_results(request: Request, specimen: Specimen) -> Context:
     lines = listed(for_listing(found))
     if not lines and hasattr(specimen, "creep_test"):
         return None
-    return {"specimen": specimen, "lines": lines, **_tests_on_offer(request, specimen=specimen)}
+    verdict = verdicts_of([specimen.set_id]).get(specimen.set_id)
+    return {
+        "specimen": specimen,
+        "lines": lines,
+        "verdict": verdict,
+        **_tests_on_offer(request, specimen=specimen),
+    }
 
 
 @panel(MixDesign, 40, "specimens/results/of_mix.html")
 def mix_results(request: Request, mix: MixDesign) -> Context:
     found = figures.figures_of(list(visible(request.user, SpecimenSet).filter(mix=mix)))
-    charts = {spec["description"]: spec for spec in figures.age_charts(found)}
+    charts = {spec["description"]: spec for spec in age_charts(found)}
     return {"figures": found, "header": figures.HEADER, "charts": charts} if found else None
 
 
@@ -154,4 +162,5 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
 
 @section(15)
 def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
-    return [section_of(specimen_set, series) for series in series_of(specimen_set)]
+    found = series_of(specimen_set)
+    return [section_of(specimen_set, one) for one in found] if any(one.lines for one in found) else []

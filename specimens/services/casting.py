@@ -13,6 +13,7 @@ from specimens.access import require_write
 from specimens.breaking.registry import all_kinds
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
+from specimens.models.results import Result
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import records, sets
 
@@ -93,23 +94,34 @@ def measure(
 
 @transaction.atomic
 def change_age(*, user: User, specimen_set: SpecimenSet, age_days: float | None, reason: str) -> None:
-    """Move all of a set's tests, so that they stay replicates."""
+    """Move all of a set's tests, so that they stay replicates. The limits for their age move with them."""
     require_write(user, specimen_set)
     records.lock_specimens(Q(set=specimen_set))
-    for planned in PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen__set"):
-        if planned.age_days == age_days:
+    plans = PlannedTest.objects.filter(specimen__set=specimen_set).select_related("specimen__set")
+    moved = [one for one in plans if one.age_days != age_days]
+    tested = set(Result.objects.live().filter(specimen__set=specimen_set).values_list("specimen", "kind"))
+    if any((one.specimen_id, one.kind) in tested for one in moved):
+        raise ValidationError(
+            {"age_days": "A specimen of this set has been tested, so its planned age stays."}
+        )
+    kinds = all_kinds()
+    left = {(one.key, plan.age_days) for plan in moved if plan.age_days for one in kinds[plan.kind].yields}
+    for limits in specimen_set.specifications.select_related("property"):
+        if (limits.property.key, limits.age_days) not in left:
             continue
-        if planned.done:
-            raise ValidationError(
-                {"age_days": "A specimen of this set has been tested, so its planned age stays."}
-            )
+        if specimen_set.specifications.filter(property=limits.property, age_days=age_days).exists():
+            clash = f"{limits.property} would have two specifications at this age. Delete one first."
+            raise ValidationError({"age_days": clash})
+        limits.age_days = age_days
+        records.save(user=user, record=limits, reason=reason)
+    for planned in moved:
         planned.age_days = age_days
         records.save(user=user, record=planned, reason=reason)
 
 
 @transaction.atomic
 def cancel(*, user: User, planned: PlannedTest, reason: str = "") -> None:
-    """Take a test off the due list. The specimen is kept."""
+    """Take a test off the due list. The specimen is kept, and a report names it with the reason."""
     require_write(user, planned)
     records.lock_specimens(Q(set=planned.specimen.set_id))
     if records.current(planned).done:

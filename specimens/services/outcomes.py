@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
@@ -15,7 +15,7 @@ from specimens.models.properties import BreakingMethod, Property
 from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
-from specimens.standards.rounding import half_up
+from specimens.standards import ages
 
 DAY_S = 86_400
 
@@ -49,7 +49,8 @@ class Calculator:
         planned_days = self.planned_days.get((result.specimen_id, result.kind))
         cast_at = result.specimen.set.cast_at
         age_days = (result.tested_at.timestamp() - cast_at.timestamp()) / DAY_S if cast_at else None
-        result.age_days, result.nominal_age_days = age_days, planned_days or _rounded(age_days)
+        result.age_days = age_days
+        result.nominal_age_days = planned_days or (None if age_days is None else ages.rounded(age_days))
         outcome = self._outcome(result, self.kinds[result.kind], planned_days)
         outcome.flags += self.doubts_of(outcome)
         if age_days is not None and age_days < 0:
@@ -97,8 +98,10 @@ def step_of(result: Result, of: Property) -> float | None:
     return result.limits.get("step") or of.step
 
 
-def _rounded(age_days: float | None) -> float | None:
-    return None if age_days is None else half_up(age_days, 1 if age_days >= 1 else 0.1)
+def update_plans(which: Q) -> None:
+    """A planned test is done once it has a result, other than one that its method throws out."""
+    results = Result.objects.live().filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"))
+    PlannedTest.objects.filter(which).update(done=Exists(results.filter(outcome__excluded="")))
 
 
 def recalculate(which: Q) -> None:
@@ -145,5 +148,5 @@ def follow_age_windows(instance: BreakingMethod, **_: Any) -> None:
 def follow_plan(instance: PlannedTest, **_: Any) -> None:
     of_plan = Q(specimen=instance.specimen_id, kind=instance.kind)
     if Result.objects.live().filter(of_plan).exists():
-        PlannedTest.objects.filter(of_plan).update(done=True)
+        update_plans(of_plan)
         recalculate(of_plan)

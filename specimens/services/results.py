@@ -9,21 +9,21 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import Kind, Values
+from specimens.breaking.registry import kind_of
 from specimens.models.base import CLOCK_SLACK
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
-from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
-from specimens.services.outcomes import Calculator
+from specimens.services.outcomes import Calculator, update_plans
 from specimens.services.refusals import Problem, Refused, faults_of
 from specimens.tables.limits import MAX_BYTES
 from specimens.web.questions import Answer
@@ -121,7 +121,7 @@ def correct(*, user: User, result: Result, changes: Values, reason: str, renew: 
 def void(*, user: User, result: Result, reason: str) -> None:
     records.lock_specimens(Q(pk=result.specimen_id))
     _retire(user, result, Result.State.VOID, reason)
-    _update_plans([result.specimen_id])
+    update_plans(Q(specimen=result.specimen_id))
 
 
 @transaction.atomic
@@ -131,6 +131,19 @@ def answer(*, user: User, result: Result, given: Answer) -> None:
     result.answers = [*result.answers, given]
     records.save(user=user, record=result, reason=f"Answered how to read the file: {given['choice']}")
     Result.objects.live().filter(pk=result.pk).update(unread=True, question=None)
+
+
+def undo_failed_adjustment(result: Result) -> None:
+    """Only a worker can tell that what was set by hand does not fit the file. It must not cost a result."""
+    earlier, names = result.corrects, kind_of(result.kind).adjustments
+    if not (earlier and earlier.file_id == result.file_id and earlier.outcome["values"]):
+        return
+    before = {name: earlier.inputs[name] for name in names}
+    if result.is_live and result.outcome["problem"] and before != {one: result.inputs[one] for one in names}:
+        reason = f"This gave no result, so the earlier settings were put back. {result.outcome['problem']}"
+        correct(
+            user=result.entered_by, result=result, changes={"inputs": before}, reason=reason[:NOTE_LENGTH]
+        )
 
 
 def _retire(user: User, result: Result, state: Result.State, reason: str) -> Result:
@@ -147,11 +160,6 @@ def _retire(user: User, result: Result, state: Result.State, reason: str) -> Res
     Result.objects.filter(pk=result.pk).update(unread=False, question=None)
     result.state, result.retired_for = state, reason
     return records.save(user=user, record=result, reason=reason)
-
-
-def _update_plans(specimen_ids: Sequence[int]) -> None:
-    results = Result.objects.live().filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"))
-    PlannedTest.objects.filter(specimen__in=specimen_ids).update(done=Exists(results))
 
 
 class _Batch:
@@ -239,7 +247,7 @@ class _Batch:
         Result.history.bulk_history_create(results, default_user=self.user, default_change_reason=reason)
         self.calculator.store_measurements(results)
         if changed := list({result.specimen_id for result in results}):
-            _update_plans(changed)
+            update_plans(Q(specimen__in=changed))
             records.mark_changed(Q(pk__in=changed))
 
 
@@ -259,6 +267,11 @@ def _check_source(kind: Kind, inputs: Values, file: File | None, has_file: bool)
         if fields.is_given(inputs[name]) == has_file:
             both = ", not both" if has_file else ""
             raise ValidationError({name: f"Type this or give the {kind.file_label.lower()}{both}."})
+    if kind.check_adjustments:
+        try:
+            kind.check_adjustments(inputs)
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
 
 
 def _setup(kind: Kind, instrument: Instrument | None) -> Values:

@@ -6,6 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys import concerns
 from labsys.jobs.mail import DAILY_MAIL
 from labsys.models.reports import Report
 from labsys.reports import workflow
@@ -17,6 +18,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.properties import Property, Specification
 from specimens.services import records
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
+from tests.specimens import mixing
 from tests.specimens.breaking.cases import cast, crush, save
 
 
@@ -107,8 +109,35 @@ def test_a_set_that_fails_its_specification_is_out_of_limit_until_it_is_reported
     assert mailoutbox[0].subject == "labsys: 3 out of limit"
 
     report = workflow.draft(user=technician, report=Report(), sets=[weak[0].set])
+    work()
+    report.refresh_from_db()
     workflow.approve(user=manager, report=workflow.submit(user=technician, report=report))
     assert out_of_limit().total == 0
+
+    save(project)
+    save(weak[0].set.mix)
+    assert out_of_limit().total == 0
+
+    save(Specification(set=weak[0].set, property=strength, age_days=28, min_single=6))
+    assert out_of_limit().total == 3
+
+
+def test_a_new_price_or_member_does_not_make_an_old_failure_news(
+    web, manager, technician, project, monkeypatch
+):
+    (made,) = mixing.cast(mixing.make_mix(project), [7])
+    save(Specification(set=made, property=Property.objects.get(key="compressive_strength"), min_mean=50))
+    crush(manager, made.specimens.get(), 9.1)
+    assert len(listed(web(manager), concerns.OUT_OF_LIMIT.url)) == 1
+
+    later = timezone.now() + timedelta(days=31)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    cement = mixing.ingredient("Cement")
+    cement.cost_per_kg = 0.2
+    save(cement)
+    project.members.remove(technician)
+    save(project)
+    assert listed(web(manager), concerns.OUT_OF_LIMIT.url) == []
 
 
 def test_the_boards_queries_do_not_grow_with_the_lab(web, manager, project):

@@ -110,6 +110,18 @@ def test_changing_a_cast_mix_makes_a_revision(web, technician, project):
     assert amounts(revision) == [40, 60, 40]
 
 
+def test_a_revision_names_who_last_changed_its_recipe_and_why(web, technician, manager, project):
+    first = make_mix(project)
+    cast(first)
+    change(web(technician), first, rubber_rows(50), reason="Softer")
+    second = first.revisions.get()
+    change(web(manager), second, rubber_rows(20), reason="Stiffer after all")
+    page = web(technician).get(change(web(technician), second, rubber_rows(20), name="New name").url)
+    (_, made), _ = page.context["revisions"]
+    assert (made.history_user, made.history_change_reason) == (manager, "Stiffer after all")
+    assert "Softer" not in page.text
+
+
 def test_renaming_renames_every_revision_and_makes_none(web, technician, project):
     first, site = make_mix(project), web(technician)
     make_mix(project, "Taken")
@@ -156,13 +168,30 @@ def test_a_grid_of_seven_by_four(web, technician, project):
     site = web(technician)
     levels = [("Granite", "0 10 20 30 40 50 60", "pct_of"), ("Fibre", "0; 0,5; 1; 1.5", "pct_of")]
     data = typed(*RESIN, *levels, name="Epoxy", project=project.pk)
-    assert "Make 28 mixes" in site.post("/admin/mix/series/", data).text
+    preview = site.post("/admin/mix/series/", data)
+    assert "Make 28 mixes" in preview.text
+    data["make"] = preview.context["preview"]
     assert not MixDesign.objects.exists()
-    listed = site.post("/admin/mix/series/", data | {"make": 28}, follow=True).context["cl"].result_list
+    listed = site.post("/admin/mix/series/", data, follow=True).context["cl"].result_list
     assert len(listed) == 28
     assert (listed[0].name, len(listed[0].used)) == ("Epoxy 01 (Granite 0, Fibre 0)", 2)
     assert amounts(listed[27]) == [100, 45, 60, 1.5]
-    assert "already" in site.post("/admin/mix/series/", data | {"make": 28}).text
+    assert "already" in site.post("/admin/mix/series/", data).text
+
+
+def test_a_series_that_changed_after_its_preview_is_shown_again(web, technician, project):
+    site, url = web(technician), "/admin/mix/series/"
+    first, changed = (
+        typed(("Resin", resin, "parts"), ("Granite", "10 20", "parts"), name="Epoxy", project=project.pk)
+        for resin in ("100", "10")
+    )
+    again = site.post(url, changed | {"make": site.post(url, first).context["preview"]})
+    assert "changed after its preview" in again.text
+    assert not MixDesign.objects.exists()
+
+    twice = changed | {"make": again.context["preview"], "csrfmiddlewaretoken": "one page"}
+    assert [site.post(url, twice).status_code for _ in "12"] == [302, 302]
+    assert [amounts(one) for one in MixDesign.objects.order_by("pk")] == [[10, 10], [10, 20]]
 
 
 def test_a_series_is_made_whole_or_not_at_all(api, technician, project):

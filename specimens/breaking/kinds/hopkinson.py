@@ -41,7 +41,7 @@ def read(table: "Table", observed: Observed) -> Values:
     digest: Values
     try:
         shot = hopkinson.analyse(
-            time_s, gauges[0], gauges[1], bar, _windows(edges_us), observed.limits["max_imbalance_pct"]
+            time_s, gauges[0], gauges[1], bar, _windows(observed.inputs), observed.limits["max_imbalance_pct"]
         )
     except ShotError as error:
         digest = {"problem": str(error)}
@@ -60,7 +60,8 @@ def read(table: "Table", observed: Observed) -> Values:
     return digest | {"adjustments": dict(zip(EDGES, edges_us, strict=True)), "trace": trace}
 
 
-def _windows(edges_us: list[float]) -> Windows | None:
+def _windows(inputs: Values) -> Windows | None:
+    edges_us = [inputs[name] for name in EDGES]
     if all(edge is None for edge in edges_us):
         return None
     if None in edges_us:
@@ -222,6 +223,7 @@ KIND = Kind(
         name: number(f"{name.removesuffix('_us').replace('_', ' ').capitalize()} (µs)", required=False)
         for name in EDGES
     },
+    check_adjustments=_windows,
     adjusting_label="Set the pulse windows",
     adjusting_template="specimens/results/pulse_windows.html",
     charts=plots,

@@ -26,6 +26,7 @@ KIND = Kind(
     label="Pull-off",
     instrument=Instrument.Kind.PULL_OFF_TESTER,
     repeat="pull",
+    pooled=True,
     inputs={
         "force_kn": number("Force (kN)", min_value=0),
         **{

@@ -38,7 +38,13 @@ class Windows:
     @classmethod
     def from_us(cls, edges_us: Sequence[float]) -> "Windows":
         """From the six edges as people give them."""
-        return cls(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))
+        windows = cls(*((edges_us[i] / 1e6, edges_us[i + 1] / 1e6) for i in (0, 2, 4)))
+        for name, (start_s, end_s) in vars(windows).items():
+            if start_s >= end_s:
+                raise ShotError(f"The {name} window must start before it ends.")
+            if name != "incident" and start_s <= windows.incident[0]:
+                raise ShotError(f"The {name} window must start later than the incident window.")
+        return windows
 
 
 def find_windows(incident: Gauge, transmitted: Gauge, bar: Bar) -> Windows:

@@ -104,6 +104,24 @@ def test_windows_can_be_set_by_hand_where_the_search_fails(shoot, web, technicia
     assert "Set by hand" in page.text
 
 
+def test_impossible_windows_never_replace_a_good_result(shoot, web, technician):
+    shot, client = random_shot(1, noise=0.002), web(technician)
+    bar_instrument(shot.bar)
+    good = shoot(file=upload(trace_text(*shot.trace))).context["result"]
+    for wrong, message in [
+        ({"incident_to_us": -1e6}, "before it ends"),
+        ({"incident_to_us": ""}, "all three"),
+    ]:
+        assert message in text_of(amend(client, "adjust", good, reason="Slip", **wrong))
+    assert Result.objects.count() == 1
+
+    tried = amend(client, "adjust", good, reason="Slip", transmitted_to_us=1e7).context["result"]
+    work()
+    page = text_of(client.get(tried.get_absolute_url()))
+    assert "the earlier settings were put back. The transmitted window must" in page
+    assert Result.objects.live().get().outcome == good.outcome
+
+
 def test_energies_may_be_typed(shoot):
     page = shoot(incident_j="107", reflected_j="86,67", transmitted_j="1.07")
     assert figures(page, ["Absorbed energy (J)", "Energy transmission rate (%)"]) == [19.26, 1.0]

@@ -21,11 +21,12 @@ def test_a_glue_failure_is_void_and_one_low_pull_fails_the_field(web, technician
     client = web(technician)
     limits = {"set": field.set_id, "property": strength.pk, "min_mean": "2.0", "min_single": "1,5"}
     client.post(reverse("admin:specimens_specification_add"), limits)
-    pulls = [{"force_kn": kn, "substrate_pct": 100} for kn in (4.91, 5.30, 2.75, 5.10, 4.71)]
+    pulls = [{"force_kn": kn, "substrate_pct": 100} for kn in (4.91, 5.30, 5.10, 4.71)]
+    pulls.append({"force_kn": 2.75, "interface_pct": 100})
     pulls.append({"force_kn": "2,10", "glue_pct": 100})
     rows = {(field, place): pull for place, pull in enumerate(pulls, 1)}
     page = text_of(submit(client, field.set, "pull_off", rows, substrate="C30/37", rate_mpa_s="0,05"))
-    assert "5 ≥ 2.3 0.53 1.4 2.7" in page
+    assert "5 ≥ 2.3 0.53 1.4 ≥ 2.7" in page
     assert "Fails" in page
     assert "The lowest result is 1.4 and must be at least 1.5 MPa." in page
     [section] = results_in_report(field.set)

@@ -1,0 +1,102 @@
+"""What has been tested of a set, what has yet to be, and what never will be."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from specimens.breaking.kind import Values
+from specimens.models.planning import PlannedTest
+from specimens.models.results import Result
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.standards import ages
+
+
+class Tested(NamedTuple):
+    """A live result, with as much of it as a verdict needs."""
+
+    code: str
+    age_days: float | None
+    method_name: str
+    limits: Values
+    planned_days: float | None
+    values: dict[str, float]
+    """Empty if it does not count."""
+    lower_bound: bool
+    excluded: str
+    problem: str
+
+    @property
+    def unplanned_age_days(self) -> float | None:
+        return None if self.planned_days else self.age_days
+
+    @property
+    def is_awaited(self) -> bool:
+        """Its file has yet to be read."""
+        return not (self.values or self.excluded or self.problem)
+
+
+@dataclass
+class Evidence:
+    """Of one test on one set."""
+
+    results: list[Tested] = field(default_factory=list)
+    untested: list[float | None] = field(default_factory=list)
+    """The planned age of each specimen that has no result. One with a void result is spent."""
+
+    def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[Tested]]:
+        """The results that count together."""
+        planned = {age for age in [*self.untested, *(one.planned_days for one in self.results)] if age}
+        unplanned = [age for one in self.results if (age := one.unplanned_age_days) is not None]
+        grouped = ages.grouped(unplanned, specified_days | planned, pooled)
+        groups = defaultdict(list)
+        for one in self.results:
+            age = one.unplanned_age_days
+            groups[one.planned_days if age is None else grouped[age]].append(one)
+        return dict(groups)
+
+
+def evidence_of(sets: Sequence[SpecimenSet]) -> dict[tuple[int, str], Evidence]:
+    """By set and test, in two queries."""
+    plans = PlannedTest.objects.filter(specimen__set__in=sets).order_by()
+    planned = {
+        (set_id, test, specimen): age
+        for set_id, test, specimen, age in plans.values_list("specimen__set", "kind", "specimen", "age_days")
+    }
+    results = Result.objects.listed().filter(specimen__set__in=sets).order_by("specimen", "number", "pk")
+    rows = results.values_list(
+        *("specimen__set", "kind", "specimen", "state", "outcome"),
+        *("specimen__code", "age_days", "method_name", "limits"),
+    )
+    found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
+    untested = dict(planned)
+    for set_id, test, specimen, state, outcome, *stored in rows:
+        untested.pop((set_id, test, specimen), None)
+        if state == Result.State.LIVE:
+            values = {} if outcome["excluded"] else outcome["values"]
+            status = outcome["lower_bound"], outcome["excluded"], outcome["problem"]
+            tested = Tested._make([*stored, planned.get((set_id, test, specimen)), values, *status])
+            found[set_id, test].results.append(tested)
+    for (set_id, test, _), age in untested.items():
+        found[set_id, test].untested.append(age)
+    return found
+
+
+def left_out_of(specimen_set: SpecimenSet) -> dict[str, list[str]]:
+    """By test, a sentence on each specimen that was planned for it and has no result."""
+    members = Specimen.history.filter(set=specimen_set).order_by("history_id")
+    latest = {one.id: one for one in members}  # Also those that have been deleted.
+    sentences = {}
+    removed = PlannedTest.history.filter(specimen__in=latest, history_type="-").order_by("history_id")
+    for plan in removed:
+        specimen = latest[plan.specimen_id]
+        why_deleted = specimen.history_change_reason if specimen.history_type == "-" else ""
+        reason = plan.history_change_reason or why_deleted or "No reason was given."
+        sentences[plan.specimen_id, plan.kind] = f"Taken off the plan: {reason}"
+    for key in PlannedTest.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"):
+        sentences[key] = "Not tested yet."
+    tested = set(Result.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"))
+    found = defaultdict(list)
+    for pk, test in sorted(sentences.keys() - tested):
+        found[test].append(f"{latest[pk].code}: {sentences[pk, test]}")
+    return found
