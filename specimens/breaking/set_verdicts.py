@@ -48,7 +48,8 @@ def verdict_from(figures: Iterable[Figures]) -> SetVerdict | None:
 def verdicts_of(set_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:
     """Of those that have limits, by id."""
     specified = Specification.objects.filter(set__in=set_ids).values("set")
-    sets, found = iter(SpecimenSet.objects.filter(pk__in=specified).order_by()), {}
+    sets = iter(SpecimenSet.objects.filter(pk__in=specified).order_by())
+    found: dict[int, SetVerdict] = {}
     while chunk := list(islice(sets, CHUNK_SETS)):
         by_set = defaultdict(list)
         for one in figures_of(chunk):

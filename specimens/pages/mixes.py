@@ -89,7 +89,8 @@ def mix_revisions(request: Request, mix: MixDesign) -> Context:
         return None
     history = MixDesign.history.filter(id__in=[one.pk for one in revisions]).select_related("history_user")
     # A revision is edited in place until it is cast. A new name alone is no change of its recipe.
-    made, stated = {}, {}
+    made = {}
+    stated: dict[int, object] = {}
     for change in history.order_by("history_id"):
         if stated.get(change.id) != (state := (change.recipe, change.instructions.split())):
             made[change.id], stated[change.id] = change, state

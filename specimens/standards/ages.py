@@ -27,7 +27,7 @@ def grouped(
             groups[-1].append(age)
         else:
             groups.append([age])
-    found = {}
+    found: dict[float, float] = {}
     for group in groups:
         names = [rounded(age) for age in group]
         found |= dict.fromkeys(group, next((name for name in names if name in stated_days), names[0]))

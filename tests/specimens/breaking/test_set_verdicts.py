@@ -1,13 +1,16 @@
 """A verdict says only what the results support."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from labsys.models.reports import Report
 from labsys.reports import workflow
 from specimens.breaking.figures import figures_of
+from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.pages.results import results_in_report
 from specimens.services import results
@@ -142,6 +145,15 @@ def test_a_field_with_only_a_glue_failure_is_still_to_be_tested(technician, proj
     assert f"{glued} has no valid result." in page(sound)
     pull(technician, glued, 5)
     assert (verdict(sound)[0], glued.planned_tests.get().done) == (True, True)
+
+
+def test_an_upgrade_reopens_a_field_with_only_a_glue_failure(technician, project):
+    fields = cast(project, "pull_off", [None, None])
+    for field, mode in zip(fields, ("interface", "glue"), strict=True):
+        pull(technician, field, 5, mode=mode)
+    PlannedTest.objects.update(done=True)
+    import_module("specimens.migrations.0003_reopen_glue_failures").reopen(apps, None)
+    assert [field.planned_tests.get().done for field in fields] == [True, False]
 
 
 @pytest.mark.parametrize(
