@@ -28,8 +28,9 @@ from labsys.specimen_filters import (
 from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
 from specimens.models.creep import CreepTest
+from specimens.models.people import User
 from specimens.models.planning import PlannedTest
-from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.standards.reporting import reported
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter
@@ -90,6 +91,13 @@ class SpecimenAdmin(RegisteredAdmin):
     list_select_related = ["set__material", "set__mix", "creep_test__load_level", "forecast"]
     search_fields = ["code", "set__code", "set__material__name", "set__mix__name", "creep_test__rig"]
     readonly_fields = ["project", "set"]
+
+    def doubts(self, user: User, record: Specimen, changed: set[str]) -> list[str]:
+        doubts = [record.doubt] if changed & {*SIZE, "mass_g"} else []
+        last_mm = record.creep_test.last_deformation_mm if hasattr(record, "creep_test") else None
+        if "thickness_mm" in changed and last_mm and record.thickness_mm and last_mm > record.thickness_mm:
+            doubts.append(f"The last reading, {millimetres(last_mm)} mm, is more than this thickness.")
+        return doubts
 
     def get_ordering(self, request: Any) -> list[Any]:
         """What is still being tested comes before the lab's archive."""

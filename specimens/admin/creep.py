@@ -38,8 +38,12 @@ class CreepTestAdmin(RecordAdmin):
         return form
 
     def doubts(self, user: User, record: CreepTest, changed: set[str]) -> list[str]:
-        is_moved = record.next_due_at and changed & {"rig", "room"}
-        return [sets.rig_doubt(user=user, test=record)] if is_moved else []
+        doubts, thickness_mm = [], record.specimen.thickness_mm
+        if changed & {"rig", "room"} and record.next_due_at:
+            doubts.append(sets.rig_doubt(user=user, test=record))
+        if "limit_mm" in changed and thickness_mm and (record.limit_mm or 0) > thickness_mm:
+            doubts.append(f"The compression limit is more than the thickness of {thickness_mm:g} mm.")
+        return doubts
 
     def has_add_permission(self, request: Any, obj: Any = None) -> bool:
         return False

@@ -110,6 +110,8 @@ class CreepMethod(Record):
     def clean(self) -> None:
         if self.schedule == self.Schedule.OWN and not self.own_schedule:
             raise ValidationError({"own_schedule": "Give the times, or choose another schedule."})
+        if isinstance(self.humidity_pct, float) and self.humidity_pct > 100:
+            raise ValidationError({"humidity_pct": "Relative humidity is 100 % at most."})
 
     def affected_specimens(self) -> Q:
         return Q(creep_test__method=self)

@@ -140,11 +140,12 @@ class RecordAdmin(ListAdmin):
 
     def get_fields(self, request: Any, obj: Any = None) -> Any:
         own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
-        is_edit = obj and self.has_change_permission(request, obj)
-        return [*own, "reason", "opened", "questioned"] if is_edit else own
+        if not self.has_change_permission(request, obj):
+            return own
+        return [*own, *(["reason", "opened"] if obj else []), "questioned"]
 
     def doubts(self, user: User, record: Any, changed: set[str]) -> list[str]:
-        """What to question once about an edit of these fields. `record` has the new values."""
+        """What to question once when these fields are given new values, which `record` holds."""
         return []
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:

@@ -262,3 +262,28 @@ def test_moving_a_running_test_to_a_rig_in_use_is_questioned_once(web, technicia
 
     assert submit(page).status_code == 302
     assert CreepTest.objects.filter(rig="4").count() == 2
+
+
+@pytest.mark.parametrize(
+    ("model", "slip", "question"),
+    [
+        ("specimen", {"mass_g": "0.0081"}, "Is the mass in g"),
+        ("specimen", {"width_mm": ""}, "with no width"),
+        ("specimen", {"thickness_mm": "2.98"}, "3.19 mm, is more than this thickness"),
+        ("creeptest", {"limit_mm": "250"}, "more than the thickness of 29.8"),
+    ],
+)
+def test_an_odd_edit_is_questioned_once(web, technician, project, model, slip, question):
+    test = make_test(project, curve={7: 3.19})
+    record = test.specimen if model == "specimen" else test
+    opened = web(technician).get(reverse(f"admin:specimens_{model}_change", args=[record.pk]))
+
+    page = submit(opened, reason="Measured again", **slip)
+
+    assert question in page.text
+    assert submit(page).status_code == 302
+
+
+def test_a_method_takes_no_impossible_humidity(web, manager):
+    url = reverse("admin:specimens_creepmethod_change", args=[CreepMethod.default().pk])
+    assert "100 % at most" in submit(web(manager).get(url), humidity_pct="500", reason="Slip").text
