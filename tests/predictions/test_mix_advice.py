@@ -78,7 +78,7 @@ def test_proposals_must_beat_the_best_mix_that_met_the_targets(project, manager,
     question = {"compressive_strength-at_most": "11", "most": "least", "objective": "cost"}
     client.post(address, prefilled | question)
     assert "Make a mix design" in answer_page(client, PROPOSE)
-    assert goals[0].to_beat == pytest.approx(next(one for one in mixes if one.name == "R35").cost_per_kg)
+    assert goals[0].incumbent == pytest.approx(next(one for one in mixes if one.name == "R35").cost_per_kg)
 
 
 def test_a_request_that_cannot_be_met_says_why(project, manager, api):
