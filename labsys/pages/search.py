@@ -16,6 +16,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.text_keys import matching
 from specimens.services.history import url_of
 from specimens.web.admin import LONGEST_SEARCH
 from specimens.web.pages import Request, page, show
@@ -41,7 +42,7 @@ class SearchForm(forms.Form):
 def search(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
     words = form.cleaned_data["q"] if form.is_valid() else ""
-    if words and (named := visible(request.user, Specimen).filter(code=words).first()):
+    if words and (named := visible(request.user, Specimen).filter(matching("code", words)).first()):
         return redirect(named)
     groups = [group for model in SEARCHED if words and (group := _group(request, model, words))]
     return show(request, "labsys/search.html", "Search", form=form, searched=words, groups=groups)

@@ -33,7 +33,7 @@ def _predictions(request: Request, record: Specimen | SpecimenSet, specimens: Qu
     stored = visible(request.user, Prediction).filter(specimen__in=specimens).select_related("specimen")
     planned: dict[str, dict[str, Any]] = {}
     surprises = []
-    for one in stored.order_by("specimen__code"):
+    for one in stored.order_by("specimen__code_key"):
         # What was said before a specimen changed may be of a test that is done, or a result since corrected.
         if one.data_version == one.specimen.data_version:
             surprises += [worded(line) | {"specimen": one.specimen} for line in one.surprises]

@@ -10,12 +10,14 @@ from django.db import transaction
 from predictions.conditions import Conditions
 from predictions.jobs.properties import PROPOSE, WHAT_IF
 from specimens.access import Role, require_role
+from specimens.collation import in_order
 from specimens.models.jobs import Job
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.properties import Property
+from specimens.models.text_keys import matching
 from specimens.services import mixes
 from specimens.services.mix_inputs import recipe_inputs
 from specimens.standards.mixes import Basis
@@ -40,7 +42,7 @@ def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
     cast = MixDesign.objects.with_recipes().filter(pk__in=project.sets.values("mix"))
     recipes = [{one.material: one.share_pct for one in mix.used} for mix in cast]
     bounds = {}
-    for material in sorted({one for recipe in recipes for one in recipe}, key=str):
+    for material in in_order({one for recipe in recipes for one in recipe}):
         shares = [recipe.get(material, 0) for recipe in recipes]
         per_pct = 10 if max(shares) >= 1 else 100
         # Rounded inwards, to stay within what was seen. A share that never varied lies between the two.
@@ -96,7 +98,7 @@ def make_mix(*, user: User, job: Job, number: int) -> MixDesign:
     if not 1 <= number <= len(found):
         raise ValidationError({"number": "There is no such proposal."})
     mix = MixDesign(name=f"Proposal {job.pk}-{number}", project_id=job.payload["project"])
-    if made := MixDesign.objects.filter(name=mix.name, project=mix.project_id).first():
+    if made := MixDesign.objects.filter(matching("name", mix.name), project=mix.project_id).first():
         return made
     shares_pct = {
         one["material"]: one["share_pct"] for one in found[number - 1]["components"] if one["share_pct"]

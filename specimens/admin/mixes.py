@@ -35,7 +35,7 @@ class MixAdmin(RecordAdmin):
     list_display_links = None
     list_filter = [("project", ScopedFilter), RevisionFilter]
     search_fields = ["name", "recipe"]
-    ordering = ["name", "revision"]
+    ordering = ["name_key", "revision"]
 
     def get_queryset(self, request: Any) -> QuerySet[MixDesign]:
         seen = Q(sets__in=visible(request.user, SpecimenSet))

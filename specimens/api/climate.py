@@ -17,6 +17,7 @@ from specimens.web.api import (
     resource,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.filters import TextFilter
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -51,7 +52,7 @@ class ExcursionSerializer(serializers.ModelSerializer):
 
 
 class ClimateFilter(filters.FilterSet):
-    room = filters.CharFilter("room__name")
+    room = TextFilter("room__name")
     observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
 
 

@@ -11,6 +11,7 @@ from specimens.models.readings import Reading
 from specimens.services import readings
 from specimens.web.api import Number, OffsetDateTime, resource
 from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.filters import TextFilter
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -66,8 +67,8 @@ class LoggedReadingsSerializer(LoggedSerializer):
 
 
 class ReadingFilter(filters.FilterSet):
-    specimen = filters.CharFilter("test__specimen__code")
-    project = filters.CharFilter("test__specimen__project__code")
+    specimen = TextFilter("test__specimen__code")
+    project = TextFilter("test__specimen__project__code")
     observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
     state = filters.ChoiceFilter(choices=Reading.State.choices, help_text="By default, live.")
 

@@ -16,13 +16,14 @@ from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
+from specimens.models.text_keys import matching, named_by
 from specimens.services import results
 from specimens.services.records import Conflict
 from specimens.services.refusals import Problem, Refused
 from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, resource
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
-from specimens.web.filters import FilterSet
+from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.idempotency import HEADER
 from specimens.web.questions import QuestionForm
 from specimens.web.reasons import ReasonSerializer
@@ -90,9 +91,9 @@ class AnswerSerializer(serializers.Serializer):
 
 
 class ResultFilter(FilterSet):
-    specimen = filters.CharFilter("specimen__code")
-    set = filters.CharFilter("specimen__set__code")
-    project = filters.CharFilter("specimen__project__code")
+    specimen = TextFilter("specimen__code")
+    set = TextFilter("specimen__set__code")
+    project = TextFilter("specimen__project__code")
     kind = filters.CharFilter()
     tested = filters.IsoDateTimeFromToRangeFilter("tested_at")
     state = filters.ChoiceFilter(choices=Result.State.choices, help_text="By default, live.")
@@ -135,7 +136,9 @@ class ResultViewSet(BatchViewSet):
 
     def _entries(self, asked: list[dict[str, Any]]) -> list[results.Entry]:
         codes = [one["specimen"] for one in asked]
-        found = visible(self.request.user, Specimen).in_bulk(set(codes), field_name="code")
+        named = visible(self.request.user, Specimen).filter(matching("code", *set(codes)))
+        by_key = {specimen.code_key: specimen for specimen in named}
+        found = {code: specimen for code in codes if (specimen := named_by(code, by_key))}
         unknown = [
             Problem(position, "specimen", f"There is no specimen {code} in your projects.")
             for position, code in enumerate(codes)

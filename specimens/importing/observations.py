@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import Max, Model
+from django.db.models import Max, Model, QuerySet
 
 from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
+from specimens.models.text_keys import named_by
 from specimens.services import refusals
 from specimens.tables.errors import Problem
 
@@ -26,6 +27,13 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+def as_stored(names: np.ndarray, rows: QuerySet[Any], path: str) -> np.ndarray:
+    """Each name as the record that it names spells it, so that one record's rows stay together."""
+    spellings = dict(rows.values_list(f"{path}_key", path))
+    numbers, typed = pd.factorize(names)
+    return np.array([named_by(name, spellings) or name for name in typed], object)[numbers]
 
 
 def chunks_of(subjects: np.ndarray, times: np.ndarray, known: Collection[str]) -> list[np.ndarray]:

@@ -17,6 +17,7 @@ from specimens.management.people import user_named
 from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
 from specimens.models.people import User
+from specimens.models.text_keys import matching
 from specimens.tables.options import BY_SUBJECT
 from specimens.web.questions import WORDS, Answer
 from specimens.work.leases import LeaseLost
@@ -76,7 +77,7 @@ class ImportCommand(TableCommand):
         )
 
     def _saved(self, user: User, name: str | None) -> list[Answer]:
-        named = visible(user, Mapping).filter(kind=self.kind, name=name or "")
+        named = visible(user, Mapping).filter(matching("name", name or ""), kind=self.kind)
         mapping = named.filter(owner=user).first() or named.first()
         if name and not mapping:
             raise CommandError(f"There is no mapping “{name}” for {self.kind}.")

@@ -11,6 +11,7 @@ from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from specimens.access import Access
+from specimens.models.text_keys import own_fields_of
 from specimens.web.inputs import MomentField, NumberField
 
 LARGEST = 1e12
@@ -88,11 +89,13 @@ class Descriptors(models.JSONField):
 
 class History(HistoricalRecords):
     def fields_included(self, model: type["Record"]) -> list[models.Field]:
-        return [field for field in model._meta.fields if field.name not in model.derived]
+        return [field for field in own_fields_of(model) if field.name not in model.derived]
 
     def create_history_model(self, model: type["Record"], inherited: bool) -> Any:
         history = super().create_history_model(model, inherited)
-        history._history_excluded_fields = list(model.derived)
+        history._history_excluded_fields = [
+            field.name for field in model._meta.fields if field not in self.fields_included(model)
+        ]
         return history
 
 

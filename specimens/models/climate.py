@@ -13,6 +13,7 @@ from specimens.access import Access, Role
 from specimens.models.base import Record
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
+from specimens.models.text_keys import TextKey, UniqueText
 
 if TYPE_CHECKING:
     from specimens.models.creep import CreepMethod
@@ -35,8 +36,11 @@ class Room(Record):
     )
     last_read_at = models.DateTimeField("last read", null=True, editable=False)
 
+    name_key = TextKey()
+
     class Meta:
-        ordering = ["name"]
+        ordering = ["name_key"]
+        constraints = [UniqueText("name", name="room_name_once")]
 
     def __str__(self) -> str:
         return self.name

@@ -14,6 +14,7 @@ from specimens.models.base import Moment, Quantity, Record, Size, past
 from specimens.models.climate import Room
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen
+from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import loads, schedules
 from specimens.standards.findley import Rules
 
@@ -74,8 +75,11 @@ class CreepMethod(Record):
         default=False, editable=False, help_text="A worker has yet to judge the climate by these limits."
     )
 
+    name_key = TextKey()
+
     class Meta:
         ordering = ["pk"]
+        constraints = [UniqueText("name", name="creep_method_name_once")]
 
     def __str__(self) -> str:
         return self.name
@@ -187,6 +191,7 @@ class CreepTest(Record):
     load_level = models.ForeignKey(LoadLevel, models.PROTECT, null=True, blank=True, related_name="tests")
     method = models.ForeignKey(CreepMethod, models.PROTECT, related_name="tests")
     rig = models.CharField(max_length=30, blank=True)
+    rig_key = TextKey()
     room = models.ForeignKey(
         Room,
         models.PROTECT,

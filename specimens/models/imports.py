@@ -9,6 +9,7 @@ from specimens.models.base import Record
 from specimens.models.files import StoredFile
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
+from specimens.models.text_keys import TextKey, UniqueText
 
 
 class Contents(models.TextChoices):
@@ -93,10 +94,12 @@ class Mapping(Record):
     answers = models.JSONField("how to read it", default=list, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
 
+    name_key = TextKey()
+
     class Meta:
-        ordering = ["name"]
+        ordering = ["name_key"]
         verbose_name = "import mapping"
-        constraints = [models.UniqueConstraint(fields=["owner", "kind", "name"], name="mapping_named_once")]
+        constraints = [UniqueText("name", "owner", "kind", name="mapping_name_once")]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.get_kind_display().lower()})"

@@ -13,6 +13,7 @@ from django.utils.formats import date_format
 
 from specimens.access import Access, Role
 from specimens.models.base import Record
+from specimens.models.text_keys import TextKey, UniqueText
 from specimens.web.inputs import EARLIEST_YEAR
 
 NOTICE = timedelta(days=30)
@@ -70,8 +71,13 @@ class Instrument(Record):
     in_service = models.BooleanField(default=True, help_text="Untick to stop its calibration reminders.")
     valid_until = models.DateField("calibration valid until", null=True, editable=False)
 
+    code_key = TextKey()
+    description_key = TextKey()
+    serial_number_key = TextKey()
+
     class Meta:
-        ordering = ["code"]
+        ordering = ["code_key"]
+        constraints = [UniqueText("code", name="instrument_code_once")]
 
     def __str__(self) -> str:
         return self.code

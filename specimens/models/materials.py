@@ -6,6 +6,7 @@ from django.db.models import Q
 from specimens.access import Access
 from specimens.models.base import Descriptors, Quantity, Record, Size
 from specimens.models.projects import Project
+from specimens.models.text_keys import TextKey, UniqueText
 
 
 class Material(Record):
@@ -57,17 +58,12 @@ class Material(Record):
         help_text='Anything else that models may learn from, such as {"cell_size_mm": 0.4}.',
     )
 
+    name_key = TextKey()
+    family_key = TextKey()
+
     class Meta:
-        ordering = ["name"]
-        constraints = [
-            models.UniqueConstraint(fields=["project", "name"], name="material_once_per_project"),
-            models.UniqueConstraint(
-                fields=["name"],
-                condition=Q(project=None),
-                name="shared_material_once",
-                violation_error_message="A shared material of this name exists.",
-            ),
-        ]
+        ordering = ["name_key"]
+        constraints = [UniqueText("name", "project", name="material_name_once")]
 
     def __str__(self) -> str:
         return self.name

@@ -12,6 +12,7 @@ from specimens.access import Access
 from specimens.models.base import Quantity, Record
 from specimens.models.materials import Material
 from specimens.models.projects import Project
+from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards.mixes import Basis
 
 
@@ -51,14 +52,12 @@ class MixDesign(Record):
 
     objects = MixDesigns.as_manager()
 
+    name_key = TextKey()
+    recipe_key = TextKey()
+
     class Meta:
-        ordering = ["name", "revision"]
-        constraints = [
-            models.UniqueConstraint(fields=["project", "name", "revision"], name="mix_once_per_project"),
-            models.UniqueConstraint(
-                fields=["name", "revision"], condition=Q(project=None), name="shared_mix_once"
-            ),
-        ]
+        ordering = ["name_key", "revision"]
+        constraints = [UniqueText("name", "project", "revision", name="mix_name_once")]
 
     def __str__(self) -> str:
         return self.name if self.revision == 1 else f"{self.name} (revision {self.revision})"

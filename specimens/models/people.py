@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.models.text_keys import TextKey, UniqueText
 
 RANK = {role: rank for rank, role in enumerate(Role.values)}
 
@@ -20,6 +21,7 @@ class UserManager(BaseUserManager["User"]):
         return user
 
     def create_superuser(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        self.model(username=username).validate_constraints()
         return self.create_user(username, password, role=Role.ADMINISTRATOR, **fields)
 
 
@@ -41,8 +43,13 @@ class User(AbstractBaseUser):
     # The admin is everyone's site; roles, not Django's permissions, decide what each person may do.
     is_staff = True
 
+    username_key = TextKey()
+    name_key = TextKey()
+    email_key = TextKey()
+
     class Meta:
-        ordering = ["username"]
+        ordering = ["username_key"]
+        constraints = [UniqueText("username", name="username_once")]
         verbose_name = "person"
         verbose_name_plural = "people"
 

@@ -6,13 +6,13 @@ from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Lower
 from django.utils.text import slugify
 
 from specimens.access import Access, Role
 from specimens.models.base import Quantity, Record, Size
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SpecimenSet
+from specimens.models.text_keys import TextKey, UniqueText
 
 KEY_LENGTH = 30
 
@@ -32,16 +32,12 @@ class Property(Record):
     key = models.SlugField(max_length=KEY_LENGTH, unique=True, blank=True, editable=False)
     built_in = models.BooleanField(default=False, editable=False)
 
+    name_key = TextKey()
+
     class Meta:
         ordering = ["pk"]
         verbose_name_plural = "properties"
-        constraints = [
-            models.UniqueConstraint(
-                Lower("name"),
-                name="property_named_once",
-                violation_error_message="There is such a property already.",
-            )
-        ]
+        constraints = [UniqueText("name", name="property_name_once")]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
@@ -94,10 +90,12 @@ class BreakingMethod(Record):
     name = models.CharField(max_length=100)
     limits = models.JSONField(default=dict, blank=True, help_text="Those left out take their defaults.")
 
+    name_key = TextKey()
+
     class Meta:
         ordering = ["pk"]
         verbose_name = "test method"
-        constraints = [models.UniqueConstraint(fields=["kind", "name"], name="method_once_per_test")]
+        constraints = [UniqueText("name", "kind", name="test_method_name_once")]
 
     def __str__(self) -> str:
         return self.name

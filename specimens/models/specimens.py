@@ -11,6 +11,7 @@ from specimens.models.base import Descriptors, Moment, Record, Size, past
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
+from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import densities, loads
 
 SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
@@ -34,15 +35,18 @@ class SpecimenSet(Record):
     )
     simulated = models.BooleanField(default=False, editable=False)
 
+    code_key = TextKey()
+
     class Meta:
-        ordering = ["code"]
+        ordering = ["code_key"]
         verbose_name = "set"
         constraints = [
             models.CheckConstraint(
                 condition=Q(material=None, mix__isnull=False) | Q(material__isnull=False, mix=None),
                 name="set_is_of_material_or_mix",
                 violation_error_message="Choose either a material or a mix design.",
-            )
+            ),
+            UniqueText("code", name="set_code_once"),
         ]
 
     def __str__(self) -> str:
@@ -100,8 +104,11 @@ class Specimen(Record):
     data_version = models.PositiveBigIntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(default=timezone.now, editable=False)
 
+    code_key = TextKey()
+
     class Meta:
-        ordering = ["code"]
+        ordering = ["code_key"]
+        constraints = [UniqueText("code", name="specimen_code_once")]
 
     def __str__(self) -> str:
         return self.code

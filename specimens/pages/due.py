@@ -50,7 +50,7 @@ def tasks_due(user: User, only: str) -> QuerySet[Any]:
             what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
         )
     )
-    return _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code")
+    return _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code_key")
 
 
 def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
@@ -67,6 +67,7 @@ def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
             "opens",
             "due",
             code=F("specimen__code"),
+            code_key=F("specimen__code_key"),
             set=F("specimen__set"),
             simulated=F("specimen__set__simulated"),
             project=F("specimen__project__code"),

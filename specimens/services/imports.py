@@ -14,6 +14,7 @@ from specimens.models.files import StoredFile
 from specimens.models.imports import Import, Mapping
 from specimens.models.jobs import Queue
 from specimens.models.people import User
+from specimens.models.text_keys import matching
 from specimens.services import files, import_voids, records
 from specimens.tables import limits
 from specimens.tables.errors import TableError
@@ -94,8 +95,9 @@ def void(*, user: User, record: Import, reason: str) -> Import:
 def save_mapping(*, user: User, record: Import, name: str) -> Mapping:
     """One of the same name is replaced."""
     require_write(user, record)
-    same = {"owner": user, "kind": record.kind, "name": name.strip()}
-    mapping = Mapping.objects.filter(**same).first() or Mapping(**same)
+    same = {"owner": user, "kind": record.kind}
+    mapping = Mapping.objects.filter(matching("name", name), **same).first()
+    mapping = mapping or Mapping(name=name.strip(), **same)
     mapping.answers = options.recurring(record.answers)
     return records.save(user=user, record=mapping)
 

@@ -11,6 +11,7 @@ from specimens.models.base import SMALLEST
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
+from specimens.models.text_keys import matching
 from specimens.services import records
 from specimens.standards import mixes, series
 
@@ -44,6 +45,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
         earlier.append(stored)
         mix = _like(mix, mix.name)
         mix.revision, mix.original_id = stored.revision + 1, stored.lineage
+        mix.name_key = stored.name_key  # That of a twin is handed on.
     if mix.name != stored.name:
         for revision in earlier:
             revision.name = mix.name
@@ -123,7 +125,7 @@ def _refusing() -> Iterator[None]:
 
 
 def _require_free_name(mix: MixDesign) -> None:
-    namesakes = MixDesign.objects.filter(project=mix.project_id, name=mix.name, original=None)
+    namesakes = MixDesign.objects.filter(matching("name", mix.name), project=mix.project_id, original=None)
     if namesakes.exclude(pk=mix.lineage).exists():
         raise ValidationError({"name": f"There is a mix called {mix.name} already."})
 

@@ -9,9 +9,10 @@ from specimens.access import require_write
 from specimens.models.access_changes import AccessChange
 from specimens.models.people import User
 from specimens.models.projects import Project
+from specimens.models.text_keys import own_fields_of
 from specimens.services.history import differences
 
-RECORDED = [field for field in User._meta.fields if field.name not in ("id", "password", "last_login")]
+RECORDED = [field for field in own_fields_of(User) if field.name not in ("id", "password", "last_login")]
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ from specimens.models.base import CLOCK_SLACK, LARGEST
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
+from specimens.models.text_keys import matching, named_by
 from specimens.services import bulk, gauges
 from specimens.services.records import Conflict, mark_changed
 from specimens.services.refusals import Problem, Refused
@@ -59,12 +60,13 @@ class Outcome:
 def check(*, user: User, entries: Sequence[Entry], typed: bool = False, lock: bool = False) -> Outcome:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
+    tests, outcome = _tests(user, {entry.specimen for entry in entries}, lock), Outcome()
     batches = defaultdict(list)
     for position, entry in enumerate(entries):
-        batches[entry.specimen].append((position, entry))
-    tests, outcome = _tests(user, batches, lock), Outcome()
+        test = tests[entry.specimen]
+        batches[test.specimen.code if test else entry.specimen].append((position, entry))
     for code, batch in batches.items():
-        test = tests.get(code)
+        test = tests[batch[0][1].specimen]
         if test and test.loaded_at:
             _sort_out(test, batch, outcome, typed=typed)
         else:
@@ -139,12 +141,13 @@ def segment_at(segments: Sequence[GaugeSegment], observed_at: datetime) -> Gauge
     ]
 
 
-def _tests(user: User, codes: Collection[str], lock: bool) -> dict[str, CreepTest]:
-    tests = visible(user, CreepTest).filter(specimen__code__in=[code for code in codes if "\0" not in code])
+def _tests(user: User, codes: Collection[str], lock: bool) -> dict[str, CreepTest | None]:
+    tests = visible(user, CreepTest).filter(matching("specimen__code", *codes))
     tests = tests.select_related("specimen", "method")
     found = list(tests.select_for_update(of=["self"], no_key=True) if lock else tests)
     prefetch_related_objects(found, "segments")
-    return {test.specimen.code: test for test in found}
+    by_key = {test.specimen.code_key: test for test in found}
+    return {code: named_by(code, by_key) for code in codes}
 
 
 def _as_read(reading: Reading) -> tuple[datetime, float, bool]:

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from specimens.access import visible
+from specimens.collation import SEPARATOR, fold, sort_key
 from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.instruments import Instrument
@@ -133,6 +134,6 @@ def _free_code(project: Project) -> str:
 
 def _is_taken(code: str) -> bool:
     return (
-        SpecimenSet.objects.filter(code=code).exists()
-        or Specimen.objects.filter(code__startswith=f"{code}-").exists()
+        SpecimenSet.objects.filter(code_key__startswith=sort_key(code)).exists()
+        or Specimen.objects.filter(code_key__contains=SEPARATOR + fold(f"{code}-")).exists()
     )

@@ -17,7 +17,7 @@ def issue(*, user: User, name: str = "") -> str:
 def revocable_by(user: User) -> QuerySet[Token]:
     """One's own live tokens; for an administrator, everyone's."""
     tokens = Token.objects.all() if user.is_at_least(Role.ADMINISTRATOR) else user.tokens.all()
-    return tokens.filter(revoked_at=None).select_related("user").order_by("user__username", "pk")
+    return tokens.filter(revoked_at=None).select_related("user").order_by("user__username_key", "pk")
 
 
 def revoke(*, user: User, token_id: int) -> bool:

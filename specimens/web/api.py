@@ -15,6 +15,7 @@ from rest_framework.response import Response
 
 from specimens.access import Role, access_to, require_role, visible
 from specimens.models.base import Moment, Quantity, Record
+from specimens.models.text_keys import own_fields_of
 from specimens.services import history, records
 from specimens.web import idempotency
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
@@ -67,7 +68,7 @@ class OffsetDateTime(serializers.DateTimeField):
 
 
 def own_fields(model: type[Record]) -> list[str]:
-    return [field.name for field in model._meta.fields if field.name not in ("id", "version")]
+    return [field.name for field in own_fields_of(model) if field.name not in ("id", "version")]
 
 
 class RecordSerializer(serializers.ModelSerializer):

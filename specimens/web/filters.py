@@ -6,6 +6,8 @@ from django import forms
 from django.db import models
 from django_filters import rest_framework as filters
 
+from specimens.models.text_keys import key_path, matching
+
 
 class IdFilter(filters.Filter):
     """By number, so that the answer does not tell whether a record of another project exists."""
@@ -13,11 +15,24 @@ class IdFilter(filters.Filter):
     field_class = forms.IntegerField
 
 
+class TextFilter(filters.CharFilter):
+    """By the text's key, if it has one, so that capitals make no difference."""
+
+    def filter(self, rows: Any, value: str) -> Any:
+        if value and key_path(rows.model, self.field_name):
+            return rows.filter(matching(self.field_name, value))
+        return super().filter(rows, value)
+
+
 class FilterSet(filters.FilterSet):
-    FILTER_DEFAULTS: Any = filters.FilterSet.FILTER_DEFAULTS | {
-        relation: {"filter_class": IdFilter, "extra": lambda field: {"min_value": 0, "max_value": 2**62}}
-        for relation in (models.ForeignKey, models.OneToOneField)
-    }
+    FILTER_DEFAULTS: Any = (
+        filters.FilterSet.FILTER_DEFAULTS
+        | {
+            relation: {"filter_class": IdFilter, "extra": lambda field: {"min_value": 0, "max_value": 2**62}}
+            for relation in (models.ForeignKey, models.OneToOneField)
+        }
+        | {models.CharField: {"filter_class": TextFilter}}
+    )
 
 
 class Backend(filters.DjangoFilterBackend):

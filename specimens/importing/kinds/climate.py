@@ -38,7 +38,7 @@ class ClimateImporter(Importer):
         )
         date.refuse(is_read & np.isnat(self.times), "The cell is empty.")
         known, kept = list(Room.objects.values_list("name", flat=True)), np.flatnonzero(is_read)
-        self.rooms = self._rooms(known)
+        self.rooms = observations.as_stored(self._rooms(known), Room.objects.all(), "name")
         self.chunks = [kept[at] for at in observations.chunks_of(self.rooms[kept], self.times[kept], known)]
 
     @observations.collector_paused()

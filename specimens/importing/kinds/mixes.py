@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from specimens.collation import fold
 from specimens.importing.importer import Differs, RowImporter, in_chunks
 from specimens.importing.source import Source
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
+from specimens.models.text_keys import matching
 from specimens.services import mixes
 from specimens.standards.mixes import Basis
 from specimens.tables.column import Column
@@ -57,7 +59,7 @@ class MixImporter(RowImporter):
         rows = [Row(*row) for row in zip(*columns, self._doses(), strict=True)]
         # A table of results lists a mix again for each age.
         firsts: dict[tuple[str, str], Row] = {}
-        odd = [firsts.setdefault((row.name, row.project), row).doses != row.doses for row in rows]
+        odd = [firsts.setdefault((fold(row.name), fold(row.project)), row).doses != row.doses for row in rows]
         names.refuse(np.array(odd), "{} has another recipe further up.")
         if repeats := len(rows) - len(firsts):
             self.table.notes.append(f"Rows left out, as they repeat a mix: {repeats:,}.")
@@ -68,7 +70,7 @@ class MixImporter(RowImporter):
 
     def load(self, row: Row) -> bool:
         project = self.save(self.source.project(row.project)) if row.project else None
-        namesakes = MixDesign.objects.filter(project=project, name=row.name).with_recipes()
+        namesakes = MixDesign.objects.filter(matching("name", row.name), project=project).with_recipes()
         if namesakes:
             if not any(_has_recipe(mix, row.doses) for mix in namesakes):
                 raise Differs({"mix": f"{row.name} is there with another recipe: {namesakes.last().recipe}."})  # type: ignore[union-attr]
@@ -127,14 +129,14 @@ class MixImporter(RowImporter):
         return name, bare.numbers("%", assume="%") if choice.startswith("pct") else bare.numbers(), choice
 
     def _ingredient(self, name: str, project: Project | None) -> Material:
-        known = self.source.usable(Material, project, "name").filter(name__iexact=name)
+        known = self.source.usable(Material, project).filter(matching("name", name))
         return known.first() or self.save(Material(name=name, project=project, kind=Material.Kind.INGREDIENT))
 
 
 def _has_recipe(mix: MixDesign, doses: list[Dose]) -> bool:
-    stored = {(one.material.name.casefold(), one.basis): one.amount for one in mix.used}
+    stored = {(fold(one.material.name), one.basis): one.amount for one in mix.used}
     return len(stored) == len(doses) and all(
-        isclose(stored.get((dose.ingredient.casefold(), dose.basis), 0), dose.amount) for dose in doses
+        isclose(stored.get((fold(dose.ingredient), dose.basis), 0), dose.amount) for dose in doses
     )
 
 

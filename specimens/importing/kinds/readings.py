@@ -35,10 +35,12 @@ class ReadingImporter(Importer):
         frame = readings_from(self.table, specimen)
         self.values_mm, self.from_gauge = self._values(frame)
         self._name_columns(found)
-        starts = dict(visible(self.user, CreepTest).values_list("specimen__code", "loaded_at"))
+        tests = visible(self.user, CreepTest)
+        starts = dict(tests.values_list("specimen__code", "loaded_at"))
         self.unstarted = {code for code, start in starts.items() if not start}
         self.to_start = self.unstarted if source.loaded_at else set()
-        self.codes, self.rows = frame["specimen"].to_numpy(object), frame["row"].to_numpy()
+        self.codes = observations.as_stored(frame["specimen"].to_numpy(object), tests, "specimen__code")
+        self.rows = frame["row"].to_numpy()
         self.headers = frame["column"].array
         numbers, names = pd.factorize(self.codes)
         loaded = _plain(pd.to_datetime([starts.get(name) or source.loaded_at for name in names], utc=True))

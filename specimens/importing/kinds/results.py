@@ -20,6 +20,7 @@ from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
+from specimens.models.text_keys import matching
 from specimens.services import results
 from specimens.services.refusals import Refused, faults_of
 from specimens.tables.column import Column
@@ -104,11 +105,11 @@ class ResultImporter(RowImporter):
         return True
 
     def _entry(self, row: Row) -> results.Entry:
-        specimen = visible(self.user, Specimen).filter(code=row.code).first()
+        specimen = visible(self.user, Specimen).filter(matching("code", row.code)).first()
         if specimen is None:
             raise ValidationError({"specimen": f"There is no specimen {quoted(row.code)} in your projects."})
-        instrument = _named("instrument", row.instrument, visible(self.user, Instrument))
-        method = _named("method", row.method, BreakingMethod.objects.filter(kind=row.kind.key))
+        instrument = _named("instrument", "code", row.instrument, visible(self.user, Instrument))
+        method = _named("method", "name", row.method, BreakingMethod.objects.filter(kind=row.kind.key))
         confirmed = self.source.given("implausible") == "accept"
         return results.Entry(
             specimen, row.kind.key, row.tested_at, row.inputs, instrument, method, None, row.note, confirmed
@@ -161,10 +162,10 @@ def _values(column: Column, field: Any, unit: str | None, assumed: bool) -> list
     return [None if pd.isna(number) else number for number in numbers.tolist()]
 
 
-def _named(field: str, name: str, among: Any) -> Any:
+def _named(field: str, by: str, name: str, among: Any) -> Any:
     if not name:
         return None
-    if len(found := [one for one in among if name.casefold() == str(one).casefold()]) != 1:
+    if len(found := among.filter(matching(by, name))) != 1:
         raise ValidationError({field: f"{quoted(name)} does not name one {field} of the lab's."})
     return found[0]
 

@@ -10,6 +10,7 @@ import pandas as pd
 from django.core.exceptions import ValidationError
 
 from specimens.access import visible
+from specimens.collation import fold
 from specimens.importing.importer import Differs, RowImporter, in_chunks
 from specimens.importing.source import Source
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
@@ -17,6 +18,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.text_keys import matching
 from specimens.services import sets
 from specimens.tables.creep import SpecimenRow, specimens_from
 from specimens.tables.errors import quoted
@@ -65,7 +67,7 @@ class SpecimenImporter(RowImporter):
 
     def load(self, row: Row) -> bool:
         project = self.save(self.source.project(row.project or self.project))
-        if stored := visible(self.user, Specimen).filter(code=row.code, project=project).first():
+        if stored := visible(self.user, Specimen).filter(matching("code", row.code), project=project).first():
             _require_same(row, stored)
             return False
         load, loaded_at = self._load_level(row, project), row.loaded_at or self.source.loaded_at
@@ -74,7 +76,7 @@ class SpecimenImporter(RowImporter):
         own = {
             name: one
             for name, one in row.given(*PROPERTIES).items()
-            if one != getattr(its_set.material, name, None)
+            if not _is_same(getattr(its_set.material, name, None), one)
         }
         specimen = Specimen(
             code=row.code,
@@ -107,11 +109,17 @@ class SpecimenImporter(RowImporter):
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
             traits = [
-                (row.project, row.mix or row.product or row.family, row.cast_at, row.curing, row.simulated)
+                (
+                    fold(row.project),
+                    fold(row.mix or row.product or row.family),
+                    row.cast_at,
+                    row.curing,
+                    row.simulated,
+                )
                 for row in rows
             ]
             odd = [
-                bool(row.set) and firsts.setdefault(row.set, own) != own
+                bool(row.set) and firsts.setdefault(fold(row.set), own) != own
                 for row, own in zip(rows, traits, strict=True)
             ]
             column.refuse(np.array(odd), "Set {} has another project, product, casting or curing further up.")
@@ -125,12 +133,12 @@ class SpecimenImporter(RowImporter):
     def _made_of(self, row: Row, project: Project) -> Material | MixDesign:
         if row.mix:
             mixes = self.source.usable(MixDesign, project, "-revision")
-            if mix := mixes.filter(name=row.mix).first():
+            if mix := mixes.filter(matching("name", row.mix)).first():
                 return mix
             raise ValidationError({"mix": f"There is no mix {quoted(row.mix)}. Import the mixes first."})
         if not (name := row.product or row.family):
             raise ValidationError({"product": "No product or mix is named. Add a product column."})
-        known = self.source.usable(Material, project).filter(name=name).first()
+        known = self.source.usable(Material, project).filter(matching("name", name)).first()
         return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
 
     def _set(self, row: Row, project: Project, load: LoadLevel | None) -> SpecimenSet:
@@ -139,13 +147,13 @@ class SpecimenImporter(RowImporter):
         parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing)
         code = row.set or " ".join(str(part) for part in parts if part)[:100]
         same = {
-            "code": code,
             "project": project,
             "mix" if row.mix else "material": made_of,
             "simulated": row.simulated,
             **row.given("cast_at", "curing"),
         }
-        return self.save(SpecimenSet.objects.filter(**same).first() or SpecimenSet(**same))
+        known = SpecimenSet.objects.filter(matching("code", code), **same).first()
+        return self.save(known or SpecimenSet(code=code, **same))
 
 
 def _require_same(row: Row, specimen: Specimen) -> None:
@@ -163,8 +171,14 @@ def _require_same(row: Row, specimen: Specimen) -> None:
     stored |= {"stress_kpa": test and test.stress_kpa} if row.stress_kpa and not row.load_n else {}
     for name, value in (row.given(*stored) | row.descriptors).items():
         old = stored.get(name, specimen.descriptors.get(name))
-        if not (isclose(old, value) if isinstance(old, float) and isinstance(value, float) else old == value):
+        if not _is_same(old, value):
             raise Differs({name: f"{row.code} is there with {name} {_worded(old)}, not {_worded(value)}."})
+
+
+def _is_same(old: Any, new: Any) -> bool:
+    if isinstance(old, str) and isinstance(new, str):
+        return fold(old) == fold(new)
+    return isclose(old, new) if isinstance(old, float) and isinstance(new, float) else old == new
 
 
 def _worded(value: Any) -> str:

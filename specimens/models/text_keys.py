@@ -1,0 +1,103 @@
+"""A text that is ordered, searched or looked up has its key beside it: `code` has `code_key`.
+
+A key is a plain column, so it has an ordinary index and travels in a backup between the databases.
+
+The first release let `ACME` stand beside `acme`. The key of each such twin ends in its exact spelling, so
+that both can be kept and edited, and each is found by that spelling alone.
+"""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.contrib.admin.utils import NotRelationField, get_fields_from_path
+from django.core.exceptions import FieldDoesNotExist, ValidationError
+from django.db import DEFAULT_DB_ALIAS, models
+from django.db.models import F, Q, Value
+from django.db.models.functions import Cast, Coalesce
+
+from specimens.collation import SEPARATOR, sort_key
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    _Text = models.TextField[Any, Any]
+else:
+    _Text = models.TextField
+
+
+class TextKey(_Text):
+    """The `sort_key` of the field it is named after. `save` and `bulk_create` write it, not `update`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"editable": False, "blank": True, "default": ""} | options)
+
+    def deconstruct(self) -> Any:
+        name, path, _, _ = super().deconstruct()
+        return name, path, [], {}
+
+    def db_parameters(self, connection: Any) -> Any:
+        """Compared byte by byte, as on SQLite, whatever the server's locale."""
+        collation = "C" if connection.vendor == "postgresql" else None
+        return {**super().db_parameters(connection), "collation": collation}
+
+    def pre_save(self, model_instance: models.Model, add: bool) -> str:
+        ordinary, of_twin = keys_of(getattr(model_instance, self.name.removesuffix("_key")))
+        if getattr(model_instance, self.name) != of_twin:
+            setattr(model_instance, self.name, ordinary)
+        return getattr(model_instance, self.name)
+
+
+class UniqueText(models.UniqueConstraint):
+    """No two records have this text, however spelled, if they agree in the fields `within`, even as empty."""
+
+    def __init__(self, text: str, *within: str, name: str) -> None:
+        self.text, self.within = text, within
+        scope = [Coalesce(Cast(one, models.TextField()), Value("", models.TextField())) for one in within]
+        super().__init__(F(f"{text}_key"), *scope, name=name)
+
+    def deconstruct(self) -> Any:
+        path, _, _ = super().deconstruct()
+        return path, (self.text, *self.within), {"name": self.name}
+
+    def validate(self, model: Any, instance: Any, exclude: Any = None, using: str = DEFAULT_DB_ALIAS) -> None:
+        if {self.text, *self.within}.intersection(exclude or ()):
+            return
+        key, (ordinary, of_twin) = f"{self.text}_key", keys_of(getattr(instance, self.text))
+        if getattr(instance, key) == of_twin:
+            alike = Q((f"{key}__in", [ordinary, of_twin]))
+        else:  # The range takes in any twins.
+            alike = Q((f"{key}__range", [ordinary, ordinary + chr(ord(SEPARATOR) + 1)]))
+        scope = {name: instance.serializable_value(name) for name in self.within}
+        if model._base_manager.using(using).filter(alike, **scope).exclude(pk=instance.pk).exists():
+            taken = instance.unique_error_message(model, [self.text]).messages[0]
+            raise ValidationError({self.text: f"{taken} Capitals make no difference."})
+
+
+def keys_of(text: str) -> tuple[str, str]:
+    """The key that a record with this text has: ordinarily, and as a twin."""
+    key = sort_key(text)
+    return key, key + SEPARATOR + text.replace("\0", "\ufffd")
+
+
+def matching(path: str, *texts: str) -> Q:
+    """The records that one of these texts names, as in `filter(matching("specimen__code", typed))`."""
+    return Q((f"{path}_key__in", [key for text in texts for key in keys_of(text)]))
+
+
+def named_by(text: str, by_key: Mapping[str, T]) -> T | None:
+    """As `matching`, among records that have been fetched."""
+    return next((by_key[key] for key in keys_of(text) if key in by_key), None)
+
+
+def key_path(model: type[models.Model], path: str) -> str | None:
+    """The path to the key of the field at `path`, if that has one."""
+    try:
+        *_, field = get_fields_from_path(model, f"{path}_key")
+    except (FieldDoesNotExist, NotRelationField):
+        return None
+    return f"{path}_key" if isinstance(field, TextKey) else None
+
+
+def own_fields_of(model: type[models.Model]) -> list[models.Field]:
+    """Without the keys, which nobody is shown."""
+    return [field for field in model._meta.fields if not isinstance(field, TextKey)]
