@@ -82,7 +82,7 @@ class ReportFilter(FilterSet):
 
 @resource("reports")
 class ReportViewSet(RecordViewSet):
-    """Creating a report draws it up, and changing it draws it up afresh. Only a new draft can be deleted."""
+    """Creating a report draws it up, and changing it draws it up afresh. Deleting discards it."""
 
     queryset = (
         Report.objects.select_related("author", "approved_by", "file")

@@ -1,7 +1,7 @@
 """Every report that has no PDF is owed one."""
 
 from labsys.models.reports import Report
-from specimens.models.jobs import Queue
+from specimens.models.jobs import Job, Queue
 from specimens.work.kinds import JobKind, Owed
 
 
@@ -14,3 +14,11 @@ def without_file() -> list[Owed]:
 PRINT = JobKind(
     "print_report", "Make a report's PDF", Queue.QUICK, "labsys.reports.printing.store_pdf", without_file, 6
 )
+
+
+def failure_of(report: Report) -> Job | None:
+    """The job that gave up on its PDF as it reads now, if one did."""
+    job = None if report.file_id else PRINT.latest(report.pk)
+    if job is None or job.state not in (Job.State.FAILED, Job.State.CANCELLED) or job.finished_at is None:
+        return None
+    return job if job.finished_at >= (report.approved_at or report.drawn_up_at) else None

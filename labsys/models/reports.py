@@ -1,5 +1,7 @@
 """A test report: what it says is frozen when it is drawn up, and its file once it is approved."""
 
+from collections.abc import Iterable
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
@@ -12,6 +14,7 @@ from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.text_keys import TextKey
 
 ISSUED = Q(state__in=["approved", "superseded"])
 
@@ -35,6 +38,10 @@ class Report(Record):
     replaces = models.OneToOneField(
         "self", models.PROTECT, null=True, editable=False, related_name="replaced_by"
     )
+    merged_into = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="merged", verbose_name="merged into"
+    )
+    """The revision of another report that took in all of this one's sets, and so superseded it."""
     correction = models.TextField(
         "reason for the revision", blank=True, max_length=2000, help_text="Printed on the first page."
     )
@@ -66,6 +73,8 @@ class Report(Record):
         SpecimenSet, through="Basis", related_name="reports"
     )
 
+    title_key = TextKey()
+
     class Meta:
         ordering = ["-pk"]
         indexes = [models.Index(fields=["state"])]
@@ -87,6 +96,12 @@ class Report(Record):
     @property
     def is_issued(self) -> bool:
         return self.approved_at is not None
+
+    def overlapping(self, sets: Iterable[SpecimenSet] | None = None) -> "list[Report]":
+        """The reports in force, under another number, that cover any of its sets, or else of these."""
+        shared = Basis.objects.filter(set__in=self.sets.all() if sets is None else sets)
+        in_force = Report.objects.filter(state=self.State.APPROVED, pk__in=shared.values("report"))
+        return list(in_force.exclude(number=self.number).defer("content").order_by("number"))
 
     @property
     def tone(self) -> str:

@@ -6,38 +6,48 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from labsys.jobs.reports import PRINT
+from labsys.jobs.reports import PRINT, failure_of
 from labsys.models.reports import Report
 from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
 from specimens.access import Role, visible, visible_or_404
+from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
 from specimens.web.forms import refusal_on
 from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.resending import fingerprint_of
 
 
 @panel(SpecimenSet, 85, "labsys/reports/set_panel.html")
 def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
     reports = visible(request.user, Report).filter(sets=specimen_set).defer("content")
-    return {"set": specimen_set, "reports": reports}
+    in_force = next((one for one in reports if one.state == Report.State.APPROVED), None)
+    return {"set": specimen_set, "reports": reports, "in_force": in_force}
 
 
 @page("set/<int:pk>/report/", role=Role.TECHNICIAN)
 def draft_report(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = DraftForm(request.POST or None, Report(project=specimen_set.project), [specimen_set])
+    sets = list(form.cleaned_data["sets"]) if form.is_valid() else [specimen_set]
     if form.is_valid():
         with refusal_on(form):
-            sets = list(form.cleaned_data["sets"])
-            return redirect(workflow.draft(user=request.user, report=form.instance, sets=sets))
-    return show(
-        request, "labsys/reports/draft.html", "Draft a report", form=form, verb="Draw up", back=specimen_set
+            return redirect(_take(request, workflow.draft, form.instance, sets=sets))
+    return _repeat(request) or show(
+        request,
+        "labsys/reports/draft.html",
+        "Draft a report",
+        form=form,
+        verb="Draw up",
+        back=specimen_set,
+        overlapping=form.instance.overlapping(sets),
+        under_way=specimen_set.reports.filter(approved_at=None, replaces=None).defer("content"),
     )
 
 
@@ -47,10 +57,8 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
         with refusal_on(form):
-            return redirect(
-                workflow.redraw(user=request.user, report=report, sets=list(form.cleaned_data["sets"]))
-            )
-    return show(
+            return redirect(_take(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
+    return _repeat(request) or show(
         request,
         "labsys/reports/draft.html",
         f"Edit report {report}",
@@ -71,7 +79,10 @@ def report_page(request: Request, pk: int) -> HttpResponse:
         request,
         "labsys/reports/report.html",
         f"Report {report}",
-        **_file_context(report),
+        report=report,
+        failure=failure_of(report),
+        overlapping=[] if report.state == Report.State.SUPERSEDED else report.overlapping(),
+        obstacle="" if report.is_issued else workflow.obstacle_to(report),
         successor=visible(user, Report).filter(replaces=report).defer("content").first(),
         changed=changed,
         objection=workflow.objection_to(user, report),
@@ -92,11 +103,7 @@ def report_file(request: Request, pk: int) -> HttpResponse:
     report = get_object_or_404(visible(request.user, Report).defer("content"), pk=pk)
     if request.method == "POST" and request.user.is_technician:
         PRINT.request(report.pk, user=request.user)
-    return render(request, "labsys/reports/file.html", _file_context(report))
-
-
-def _file_context(report: Report) -> dict[str, Any]:
-    return {"report": report, "job": None if report.file_id else PRINT.latest(report.pk)}
+    return render(request, "labsys/reports/file.html", {"report": report, "failure": failure_of(report)})
 
 
 @page("report/<int:pk>/pdf/", role=Role.CLIENT)
@@ -126,7 +133,7 @@ def approve_report(request: Request, pk: int) -> HttpResponse:
 @page("report/<int:pk>/discard/", role=Role.TECHNICIAN)
 @require_POST
 def discard_report(request: Request, pk: int) -> HttpResponse:
-    return _press(request, pk, VersionForm, workflow.discard, "The draft is discarded.")
+    return _press(request, pk, VersionForm, workflow.discard, "The report is discarded.")
 
 
 @page("report/<int:pk>/reject/", role=Role.MANAGER)
@@ -142,6 +149,9 @@ def reject_report(request: Request, pk: int) -> HttpResponse:
 
 @page("report/<int:pk>/revise/", role=Role.TECHNICIAN)
 def revise_report(request: Request, pk: int) -> HttpResponse:
+    if request.method == "GET" and (drafted := visible(request.user, Report).filter(replaces=pk).first()):
+        messages.info(request, f"Revision {drafted.revision} has been drafted already. This is it.")
+        return redirect(drafted)
     intro = (
         "This drafts the next revision from today's records, with your reason on its first page. "
         "The approved report stays in force until the revision is approved."
@@ -149,17 +159,39 @@ def revise_report(request: Request, pk: int) -> HttpResponse:
     return _ask_why(request, pk, workflow.revise, "Revise", intro)
 
 
+def _take(request: Request, step: Callable[..., Any], report: Report, **arguments: Any) -> Any:
+    return step(user=request.user, report=report, form_key=_form_key(request), **arguments)
+
+
+def _repeat(request: Request) -> HttpResponse | None:
+    """A step is refused when its form comes again, as on a double click. It leads where the first did."""
+    if sent := SentForm.objects.filter(digest=_form_key(request)).first():
+        messages.info(request, "The form was sent twice, and is stored once.")
+        return redirect(sent.led_to)
+    return None
+
+
+def _form_key(request: Request) -> str:
+    return fingerprint_of(request.path, request.POST) if "csrfmiddlewaretoken" in request.POST else ""
+
+
 def _press(
     request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str
 ) -> HttpResponse:
     """A step that is one button on the report's page."""
-    report, form = visible_or_404(request.user, Report, pk), kind(request.POST)
+    report, form = visible(request.user, Report).filter(pk=pk).first(), kind(request.POST)
+    if report is None:  # The first of two clicks may have discarded it.
+        if repeat := _repeat(request):
+            return repeat
+        raise Http404
     if form.is_valid():
         report.version = form.cleaned_data.pop("version")
         with refusal_on(form):
-            remaining = step(user=request.user, report=report, **form.cleaned_data)
+            remaining = _take(request, step, report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
+    if repeat := _repeat(request):
+        return repeat
     messages.error(request, " ".join(map(str, form.non_field_errors())) or "Open the report, and try again.")
     return redirect(report)
 
@@ -170,8 +202,8 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
     if form.is_valid():
         report.version = form.cleaned_data["version"]
         with refusal_on(form):
-            return redirect(step(user=request.user, report=report, reason=form.cleaned_data["reason"]))
-    return show(
+            return redirect(_take(request, step, report, reason=form.cleaned_data["reason"]))
+    return _repeat(request) or show(
         request,
         "specimens/form.html",
         f"{verb} report {report}",

@@ -12,11 +12,13 @@ from django.core.exceptions import ValidationError
 from labsys.models.reports import Report
 from labsys.reports import frame
 from predictions.models.versions import ModelVersion
+from specimens.collation import in_order
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.sections import Section, Table, sections_of
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
+BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
 
 Content = dict[str, Any]
 
@@ -32,8 +34,6 @@ class Chapter:
     @classmethod
     def of(cls, specimen_set: SpecimenSet, with_opinion: bool) -> "Chapter":
         sections = sections_of(specimen_set, with_opinion)
-        if all(one.opinion for one in sections):
-            raise ValidationError(f"Set {specimen_set} has no results to report yet.")
         specimens = list(specimen_set.specimens.all())
         return cls(specimen_set, specimens, [frame.specimens(specimen_set, specimens), *sections])
 
@@ -46,7 +46,11 @@ class Findings:
 
     @classmethod
     def of(cls, sets: Sequence[SpecimenSet], with_opinion: bool) -> "Findings":
-        return cls([Chapter.of(one, with_opinion) for one in sorted(sets, key=lambda one: one.code)])
+        return cls([Chapter.of(one, with_opinion) for one in in_order(sets)])
+
+    @property
+    def sets(self) -> list[SpecimenSet]:
+        return [chapter.specimen_set for chapter in self.chapters]
 
     @property
     def sections(self) -> list[Section]:
@@ -62,14 +66,14 @@ class Findings:
 
 
 def worded(report: Report, findings: Findings) -> Content:
-    lab, chapters = Lab.get(), findings.chapters
+    lab, chapters, sets = Lab.get(), findings.chapters, findings.sets
     closing = [frame.instruments(findings.instrument_ids, report.drawn_up_at), _deviations(report, chapters)]
     content = {
         "lab": {"name": lab.name, "address": lab.address},
         "title": report.title,
-        "facts": frame.front_facts(report, [chapter.specimen_set for chapter in chapters]),
-        "replaces": frame.replaces(report),
-        "simulated": frame.simulated([chapter.specimen_set for chapter in chapters]),
+        "facts": frame.front_facts(report, sets),
+        "replaces": frame.replaces(report, sets),
+        "simulated": frame.simulated(sets),
         "verdicts": [
             {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
             for chapter in chapters
@@ -139,7 +143,7 @@ def _deviations(report: Report, chapters: list[Chapter]) -> Section:
         for text in one.deviations
     ]
     listed = [f"Set {code}: {text}" if len(chapters) > 1 else text for code, text in dict.fromkeys(found)]
-    listed += [line.strip() for line in report.deviations.splitlines() if line.strip()]
+    listed += filter(None, (BULLET.sub("", line.strip()) for line in report.deviations.splitlines()))
     return Section("Deviations and remarks", notes=listed or ["No deviation from the method was recorded."])
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from labsys.models.reports import Report
+from specimens.collation import in_order
 from specimens.models.instruments import Instrument
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.sections import Section, Table
@@ -20,20 +21,25 @@ def front_facts(report: Report, sets: Sequence[SpecimenSet]) -> Facts:
     return _given(
         ("Client", "\n".join(filter(None, [project.client, *project.client_address.splitlines()]))),
         ("Project", str(project)),
-        ("Tested", ", ".join(sorted({str(one.made_of) for one in sets}))),
+        ("Tested", tested(sets)),
         ("Sets", ", ".join(one.code for one in sets)),
-        ("Source of the data", "\n".join(sorted({one.source for one in sets} - {""}))),
+        ("Source of the data", "\n".join(in_order({one.source for one in sets} - {""}))),
     )
 
 
-def replaces(report: Report) -> str:
-    earlier = report.replaces
-    if earlier is None or earlier.approved_at is None:
+def tested(sets: Sequence[SpecimenSet]) -> str:
+    return ", ".join(in_order({str(one.made_of) for one in sets}))
+
+
+def replaces(report: Report, sets: Sequence[SpecimenSet]) -> str:
+    if report.replaces is None:
         return ""
-    return (
-        f"This replaces revision {earlier.revision} of report {earlier.number}, "
-        f"approved on {moment(earlier.approved_at)}.\nReason: {report.correction}"
-    )
+    earlier = [
+        f"revision {one.revision} of report {one.number}, approved on {moment(one.approved_at)}"
+        for one in (report.replaces, *report.overlapping(sets))
+        if one.approved_at
+    ]
+    return f"This replaces {', and '.join(earlier)}.\nReason: {report.correction}"
 
 
 def simulated(sets: Sequence[SpecimenSet]) -> str:

@@ -1,4 +1,4 @@
-"""The job that makes and stores a report's PDF."""
+"""Making a report's PDF: the job that stores it, and the proof before approval."""
 
 import json
 import subprocess
@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 
 from labsys.models.reports import Report
 from labsys.reports import REFUSED
+from specimens.models.people import User
 from specimens.services import files
 from specimens.wording import moment
 from specimens.work.leases import Lease
@@ -38,6 +39,16 @@ def store_pdf(lease: Lease) -> None:
             owed.update(file=files.store(user=user, project=report.project, file=pdf))
 
 
+def proof(report: Report, approver: User) -> None:
+    """Raise ValidationError if its words or signatures cannot be printed. Charts are slow, and left out."""
+    chapters = [
+        chapter | {"sections": [section | {"charts": []} for section in chapter["sections"]]}
+        for chapter in report.content["chapters"]
+    ]
+    signed = {"by": str(approver), "on": ""}
+    _typeset(json.dumps(report.content | _signatures(report) | {"chapters": chapters, "approved": signed}))
+
+
 def _signatures(report: Report) -> dict[str, object]:
     return {
         "name": str(report),
@@ -51,7 +62,8 @@ def _typeset(document: str) -> bytes:
     done = subprocess.run(TYPESETTER, input=document.encode(), capture_output=True, timeout=LONGEST_SECONDS)
     if done.returncode == REFUSED:
         raise ValidationError(
-            f"{done.stderr.decode()}. If a character is missing, install a font that has it."
+            f"Typesetting failed: {done.stderr.decode()}. "
+            "If a character is missing, replace it, or install a font that has it."
         )
     if done.returncode:
         raise RuntimeError(f"Typesetting failed: {done.stderr.decode(errors='replace')[-500:]}")

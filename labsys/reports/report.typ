@@ -2,6 +2,7 @@
 #let report = json(bytes(sys.inputs.report))
 #let (navy, grey, hairline, tint) = (rgb("17364d"), rgb("566372"), rgb("c9d1da"), rgb("f1f4f7"))
 #let (amber, red) = (rgb("7a4700"), rgb("9f1d1d"))
+#let (text-width, notice-width, cell-padding, widest-unbroken) = (170mm, 170mm - 20pt, 10pt, 45mm)
 #let is-draft = report.approved == none
 
 #let stamp(colour, words) = box(
@@ -12,50 +13,80 @@
   if report.simulated != "" { stamp(amber, "Simulated data") }
   if is-draft { h(4pt) + stamp(red, "Draft, not approved") }
 }
-#let notice(colour, title, body) = block(
+// A word that is wider than its room would run into what stands beside it. So it may break after
+// punctuation and, failing that, anywhere. It needs a context.
+#let breakable(words, room) = {
+  let fits(piece) = measure(piece).width <= room + 0.01pt
+  if fits(words) { return words }
+  for (index, line) in words.split("\n").enumerate() {
+    if index > 0 { linebreak() }
+    line.split(" ").map(word => if fits(word) { word } else {
+      for piece in word.matches(regex("[^-_/.]*[-_/.]*")).map(found => found.text) {
+        if fits(piece) { box(piece) } else { piece.clusters().map(box).join() }
+      }
+    }).join(" ")
+  }
+}
+#let fitted(words) = layout(room => breakable(words, room.width))
+#let notice(colour, title, body, size: 1em) = block(
   width: 100%, inset: (x: 10pt, y: 8pt), fill: colour.lighten(93%), stroke: (left: 2.5pt + colour),
-  breakable: false, text(colour, weight: "bold", title) + linebreak() + body,
+  breakable: false, text(size, colour, weight: "bold", context breakable(title, notice-width)) + linebreak()
+    + context breakable(body, notice-width),
 )
 #let facts(pairs) = if pairs.len() > 0 {
   grid(
     columns: (44mm, 1fr), column-gutter: 10pt, row-gutter: 6.5pt,
-    ..pairs.map(((label, value)) => (text(grey, label), value)).flatten(),
+    ..pairs.map(((label, value)) => (text(grey, fitted(label)), fitted(value))).flatten(),
   )
 }
 #let ruled(columns, header, cells, ..options) = table(
   columns: columns, inset: (x: 5pt, y: 4.5pt), stroke: (_, _) => (bottom: 0.4pt + hairline),
   fill: (_, row) => if row == 0 { tint }, ..options,
-  table.header(..header.map(words => table.cell(align: bottom, text(navy, weight: "bold", words)))),
+  table.header(..header.map(words => table.cell(align: bottom, text(navy, weight: "bold", fitted(words))))),
   ..cells,
 )
 #let caption(kind, words) = {
   counter(kind).step()
-  text(9pt, context strong[#kind #counter(kind).display().] + h(4pt) + words)
+  text(9pt, context strong[#kind #counter(kind).display().] + h(4pt) + context breakable(words, text-width))
+}
+// As a browser shares out a table's width: each column gets its longest word, then what it needs to stay on one
+// line. What is still left goes to a last column of prose, or else to all.
+#let column-widths(rows, room) = {
+  let columns = array.zip(..rows).map(cells => cells.map(array.first).dedup())
+  let widest(texts) = calc.max(..texts.map(words => measure(strong(words)).width)) + cell-padding
+  let most = columns.map(widest)
+  let spare = room - most.sum()
+  if spare >= 0pt {
+    if columns.last().slice(1).any(words => words.len() > 30) { return (..most.slice(0, -1), most.last() + spare) }
+    return most.map(width => width + spare / most.len())
+  }
+  let least = columns.map(texts => calc.min(widest(texts.map(words => words.split(" ")).flatten()), widest-unbroken))
+  // Too many long words: the widest columns give way first, so that figures stay whole.
+  while least.sum() > room {
+    let cap = calc.max(..least) - 2pt
+    least = least.map(width => calc.min(width, cap))
+  }
+  let wants = most.zip(least).map(((high, low)) => calc.min(high - low, room / 2))
+  least.zip(wants).map(((low, want)) => low + (room - least.sum()) * (want / wants.sum()))
 }
 #let data-table(data) = block(above: 12pt, breakable: data.rows.len() > 12, {
   block(sticky: true, below: 5pt, caption("Table", data.caption))
   set text(if data.header.len() > 7 { 8pt } else { 9pt })
-  // A last column of prose takes the room that is left; otherwise all columns share it.
-  let prose = data.rows.any(row => row.last().first().len() > 30)
-  layout(room => {
-    let drawn(columns) = ruled(
-      columns, data.header.map(array.first), data.rows.map(row => row.map(array.first)).flatten(),
+  context {
+    let widths = column-widths((data.header, ..data.rows), text-width)
+    let cells(row) = row.zip(widths).map((((words, _), width)) => [#breakable(words, width - cell-padding)])
+    ruled(
+      widths, data.header.map(array.first), data.rows.map(cells).flatten(),
       align: data.header.map(((_, numeric)) => if numeric { right } else { left }),
     )
-    let widths = range(data.header.len()).map(column => calc.max(
-      ..(data.header, ..data.rows).map(row => measure(strong(row.at(column).first())).width + 10pt),
-    ))
-    let spare = room.width - widths.sum()
-    if spare < 0pt { drawn(widths.len()) }
-    else if prose { drawn((..widths.slice(0, -1), 1fr)) }
-    else { drawn(widths.map(width => width + spare / widths.len())) }
-  })
+  }
 })
+#let titled(words) = context breakable(words, text-width - 15mm)
 #let section(part, level) = {
   let is-opinion = part.opinion != ""
-  heading(level: level, part.title + if is-opinion { h(8pt) + stamp(amber, "Opinion") })
+  heading(level: level, titled(part.title) + if is-opinion { h(8pt) + stamp(amber, "Opinion") })
   if is-opinion { block(sticky: true, notice(amber, "An opinion, not a test result", part.opinion)) }
-  if part.verdict != none { notice(navy, text(11.5pt, part.verdict.outcome), [Rule: ] + part.verdict.rule) }
+  if part.verdict != none { notice(navy, part.verdict.outcome, "Rule: " + part.verdict.rule, size: 11.5pt) }
   facts(part.facts)
   for data in part.tables { data-table(data) }
   for chart in part.charts {
@@ -65,12 +96,12 @@
       caption("Figure", if is-opinion { "Opinion. " } + chart.caption)
     })
   }
-  if part.notes.len() == 1 { par(part.notes.first()) } else { list(spacing: 7pt, ..part.notes) }
+  if part.notes.len() == 1 { fitted(part.notes.first()) } else { list(spacing: 7pt, ..part.notes.map(fitted)) }
 }
 #let signature(title, signed) = {
   text(9pt, grey, title)
   linebreak()
-  if signed == none { text(red, weight: "bold")[Not approved] } else [#strong(signed.by) \ #signed.on]
+  if signed == none { text(red, weight: "bold")[Not approved] } else [#strong(context breakable(signed.by, text-width / 2 - 8pt)) \ #signed.on]
 }
 
 #set document(title: "Test report " + report.name, author: report.lab.name, description: report.title)
@@ -88,7 +119,7 @@
   margin: (x: 20mm, top: 24mm, bottom: 22mm),
   header: context if here().page() > 1 {
     set text(9pt, grey)
-    grid(columns: (1fr, auto), column-gutter: 12pt, align: bottom, report.lab.name, stamps)
+    grid(columns: (1fr, auto), column-gutter: 12pt, align: bottom, fitted(report.lab.name), stamps)
   },
   footer: context {
     set text(9pt, grey)
@@ -100,8 +131,8 @@
 )
 
 #grid(
-  columns: (1fr, auto), column-gutter: 16pt,
-  text(16pt, navy, weight: "bold", report.lab.name), align(right, text(9pt, grey, report.lab.address)),
+  columns: (3fr, 2fr), column-gutter: 16pt,
+  text(16pt, navy, weight: "bold", fitted(report.lab.name)), align(right, text(9pt, grey, fitted(report.lab.address))),
 )
 #line(length: 100%, stroke: 1.5pt + navy)
 #v(14pt)
@@ -109,7 +140,7 @@
 #v(-8pt)
 #text(15pt, navy)[No. #report.name]
 #v(-4pt)
-#text(13pt, report.title)
+#text(13pt, fitted(report.title))
 #v(8pt)
 
 #if report.replaces != "" { notice(navy, "Revised report", report.replaces) }
@@ -121,7 +152,7 @@
   set text(9.5pt)
   ruled(
     (1.1fr, 1fr, 1.3fr, 2.6fr), ("Set", "Test", "Result", "Rule"),
-    report.verdicts.map(one => (one.set, one.test, strong(one.outcome), one.rule)).flatten(),
+    report.verdicts.map(one => (fitted(one.set), fitted(one.test), strong(fitted(one.outcome)), fitted(one.rule))).flatten(),
   )
 }
 
@@ -139,7 +170,7 @@
 
 #pagebreak()
 #for chapter in report.chapters {
-  heading(chapter.title + if chapter.simulated { h(8pt) + stamp(amber, "Simulated data") })
+  heading(titled(chapter.title) + if chapter.simulated { h(8pt) + stamp(amber, "Simulated data") })
   for part in chapter.sections { section(part, 2) }
 }
 #for part in report.closing { section(part, 1) }

@@ -13,6 +13,8 @@ from labsys.reports import REFUSED
 TEMPLATE = Path(__file__).with_name("report.typ")
 CHART_WIDTH = 660
 CHART_FONT = "Libertinus Serif"
+# Pasted from Word, bullets arrive as private characters of its Symbol and Wingdings fonts.
+WORD_BULLETS = str.maketrans("\uf0b7\uf0a7\uf0d8\uf076\uf0fc", "•▪➢❖✓")
 
 
 def pdf_of(document: dict[str, Any]) -> bytes:
@@ -23,7 +25,8 @@ def pdf_of(document: dict[str, Any]) -> bytes:
                 {"caption": one["description"], "svg": _svg(one)} for one in section["charts"]
             ]
     # The archival format refuses a character that no font has, where a plain PDF would print a box.
-    return typst.compile(TEMPLATE, sys_inputs={"report": json.dumps(document)}, pdf_standards=["a-2b"])
+    data = json.dumps(document, ensure_ascii=False).translate(WORD_BULLETS)
+    return typst.compile(TEMPLATE, sys_inputs={"report": data}, pdf_standards=["a-2b"])
 
 
 def _svg(spec: dict[str, Any]) -> str:

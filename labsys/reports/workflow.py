@@ -1,21 +1,29 @@
 """A report's way from draft to approval. Each step names the version that the person had before them.
 
 The records are read before a step's transaction begins, since on SQLite that holds up every other writer.
+So a step itself stores the `form_key` of the form that asked for it, and refuses one that it has had.
 """
 
 from collections.abc import Sequence
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
+from labsys.jobs.reports import failure_of
 from labsys.models.reports import Basis, Report
-from labsys.reports import content
+from labsys.reports import content, frame, printing
 from specimens.access import Role, require_role, require_write
+from specimens.collation import in_order
+from specimens.models.creep import CreepTest
 from specimens.models.files import StoredFile
 from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.projects import Lab
+from specimens.models.results import Result
+from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
 from specimens.work.broker import nudge
@@ -24,7 +32,7 @@ MAX_SETS = 100
 State = Report.State
 
 
-def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
+def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet], form_key: str = "") -> Report:
     """Number a new report, and draw it up."""
     if not sets:
         raise ValidationError({"sets": "Choose at least one set."})
@@ -32,45 +40,52 @@ def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
     findings = _findings(user, report, sets)
     with transaction.atomic():
         report.number = _next_number()
-        return _draw_up(user, report, findings, "Drafted")
+        return _once(form_key, _draw_up(user, report, findings, "Drafted"))
 
 
-def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet]) -> Report:
+def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet], form_key: str = "") -> Report:
     """Draw it up afresh from the records. It is then a draft, even if it had been submitted."""
     findings = _findings(user, report, sets)
     with transaction.atomic():
         _require_state(report, "changed", State.DRAFT, State.SUBMITTED, State.REJECTED)
         report.state = State.DRAFT
-        return _draw_up(user, report, findings, "Drawn up afresh")
+        return _once(form_key, _draw_up(user, report, findings, "Drawn up afresh"))
 
 
 @transaction.atomic
-def submit(*, user: User, report: Report) -> Report:
+def submit(*, user: User, report: Report, form_key: str = "") -> Report:
+    require_write(user, report)
     _require_state(report, "submitted", State.DRAFT)
+    if obstacle := obstacle_to(report):
+        raise records.Conflict(obstacle)
     report.state, report.submitted_by, report.submitted_at = State.SUBMITTED, user, timezone.now()
     report.rejection = ""
-    return records.save(user=user, record=report, reason="Submitted")
+    return _once(form_key, records.save(user=user, record=report, reason="Submitted"))
 
 
 @transaction.atomic
-def reject(*, user: User, report: Report, reason: str) -> Report:
+def reject(*, user: User, report: Report, reason: str, form_key: str = "") -> Report:
     require_role(user, Role.MANAGER)
     _require_state(report, "rejected", State.SUBMITTED)
     if not reason.strip():
         raise ValidationError({"reason": "Say what must change."})
     report.state, report.rejection = State.REJECTED, reason
-    return records.save(user=user, record=report, reason=f"Rejected: {reason}")
+    return _once(form_key, records.save(user=user, record=report, reason=f"Rejected: {reason}"))
 
 
-def approve(*, user: User, report: Report, despite_changes: str = "") -> Report:
+def approve(*, user: User, report: Report, despite_changes: str = "", form_key: str = "") -> Report:
     """Approve the content as it was drawn up. `despite_changes` is the digest of those that were shown."""
     require_role(user, Role.MANAGER)
+    printing.proof(report, approver=user)
     changes = content.changes_since(report)
     parts = "; ".join(changes.parts)
     with transaction.atomic():
+        _take_turns()
         _require_state(report, "approved", State.SUBMITTED)
         if objection := objection_to(user, report):
             raise PermissionDenied(objection)
+        if obstacle := obstacle_to(report):
+            raise records.Conflict(obstacle)
         if changes and despite_changes != changes.digest:
             since = "again since you opened it" if despite_changes else "since it was drawn up"
             raise records.Conflict(
@@ -78,7 +93,7 @@ def approve(*, user: User, report: Report, despite_changes: str = "") -> Report:
                 "Have it drawn up afresh, or confirm that you approve it as it stands."
             )
         reason = f"Approved as drawn up, knowing of later changes: {parts}" if changes else "Approved"
-        return _issue(user, report, reason)
+        return _once(form_key, _issue(user, report, reason))
 
 
 def _issue(user: User, report: Report, reason: str) -> Report:
@@ -88,7 +103,40 @@ def _issue(user: User, report: Report, reason: str) -> Report:
     if earlier := report.replaces:
         earlier.state = State.SUPERSEDED
         records.save(user=user, record=earlier, reason=f"Superseded by revision {report.revision}")
+    for other in report.overlapping():
+        other.state, other.merged_into = State.SUPERSEDED, report
+        records.save(user=user, record=other, reason=f"Superseded by report {report}")
     return report
+
+
+def obstacle_to(report: Report) -> str:
+    """Why nobody may submit or approve it as it is, if so. A set has one report in force."""
+    if failure_of(report):
+        return "Its PDF could not be made. Mend the cause, then try again or draw it up afresh."
+    if Report.objects.filter(pk=report.replaces_id, state=State.SUPERSEDED).exists():
+        return "The report that it revises has been merged into another. Discard it, and revise that one."
+    sets = list(report.sets.all())
+    if overlap := _overlap(report, sets):
+        return overlap
+    if report.content["replaces"] != frame.replaces(report, sets):
+        return "Its sets' other reports have changed, so its first page is out of date. Draw it up afresh."
+    return ""
+
+
+def _overlap(report: Report, sets: Sequence[SpecimenSet]) -> str:
+    """A revision may supersede another report too, but only by taking in all of its sets."""
+    for other in report.overlapping(sets):
+        theirs = set(other.sets.all())
+        covers = f"The approved report {other} covers {_listed(theirs.intersection(sets))}"
+        if report.replaces_id is None:
+            return f"{covers} already. Draft a revision of that report, so that the two cannot disagree."
+        if rest := theirs.difference(sets):
+            return f"{covers} too. Leave that out, or add {_listed(rest)} so as to replace both reports."
+    return ""
+
+
+def _listed(sets: set[SpecimenSet]) -> str:
+    return f"set{'s' * (len(sets) > 1)} {', '.join(map(str, in_order(sets)))}"
 
 
 def objection_to(user: User, report: Report) -> str:
@@ -101,7 +149,7 @@ def objection_to(user: User, report: Report) -> str:
     return ""
 
 
-def revise(*, user: User, report: Report, reason: str) -> Report:
+def revise(*, user: User, report: Report, reason: str, form_key: str = "") -> Report:
     """Draft the next revision. This one stays in force until that is approved."""
     kept = {
         name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")
@@ -112,28 +160,43 @@ def revise(*, user: User, report: Report, reason: str) -> Report:
         _require_state(report, "revised", State.APPROVED)
         if Report.objects.filter(replaces=report).exists():
             raise records.Conflict(f"Revision {revision.revision} has been drafted already.")
-        return _draw_up(user, revision, findings, "Drafted")
+        return _once(form_key, _draw_up(user, revision, findings, "Drafted"))
 
 
 @transaction.atomic
-def discard(*, user: User, report: Report) -> None:
-    """Delete a draft that was made by mistake. Its number is not used again."""
-    stored = records.current(report)
-    if stored.submitted_at:
-        raise records.Conflict("A report that has once been submitted is kept.")
+def discard(*, user: User, report: Report, form_key: str = "") -> None:
+    """Delete a draft or a rejected report. Its history stays, and its number is not used again."""
+    stored = _require_state(report, "discarded", State.DRAFT, State.REJECTED)
+    _store_key(form_key, reverse("admin:labsys_report_changelist"))
     records.delete(user=user, record=report, reason="Discarded")
     if stored.file_id:
         StoredFile.objects.filter(pk=stored.file_id).delete()
 
 
-def _require_state(report: Report, done: str, *states: State) -> None:
+def _once(form_key: str, report: Report) -> Report:
+    _store_key(form_key, report.get_absolute_url())
+    return report
+
+
+def _store_key(form_key: str, url: str) -> None:
+    if form_key and not SentForm.objects.get_or_create(digest=form_key, defaults={"led_to": url})[1]:
+        raise records.Conflict("This form has been sent already.")
+
+
+def _require_state(report: Report, done: str, *states: State) -> Report:
     stored = records.current(report)
     if stored.state not in states:
         raise records.Conflict(f"This report cannot be {done}: its status is “{stored.get_state_display()}”.")
+    return stored
+
+
+def _take_turns() -> None:
+    """Of two people who draft or approve at once, the second waits here, and then sees what the first did."""
+    Lab.objects.select_for_update().get(pk=Lab.get().pk)
 
 
 def _next_number() -> str:
-    Lab.objects.select_for_update().get(pk=Lab.get().pk)  # Two people who draft at once take turns here.
+    _take_turns()
     year = f"{timezone.localdate().year}-"
     used = Report.history.filter(number__startswith=year).order_by().values("number").distinct().count()
     return f"{year}{used + 1:04}"
@@ -148,12 +211,30 @@ def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> conten
         raise ValidationError({"sets": "All sets of a report must belong to one project."})
     if report.replaces_id and not report.correction.strip():
         raise ValidationError({"correction": "Say why the report is revised."})
+    # A revision is drafted in any case, so that its author can then choose its sets.
+    if report.replaces_id is None and (overlap := _overlap(report, sets)):
+        raise records.Conflict(overlap)
+    if untested := _untested(sets).difference(report.replaces.sets.all() if report.replaces else ()):
+        raise ValidationError(
+            {"sets": f"There are no results or readings to report for {_listed(untested)}."}
+        )
     return content.Findings.of(sets, report.with_opinion)
 
 
+def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
+    """A collapse is a result, even before the first reading."""
+    read = CreepTest.objects.filter(Q(reading_count__gt=0) | Q(state=CreepTest.State.COLLAPSED))
+    tested = {
+        pk
+        for rows in (read, Result.objects.live())
+        for pk in rows.filter(specimen__set__in=sets).values_list("specimen__set", flat=True)
+    }
+    return {one for one in sets if one.pk not in tested}
+
+
 def _draw_up(user: User, report: Report, findings: content.Findings, reason: str) -> Report:
-    sets, report.author = [chapter.specimen_set for chapter in findings.chapters], user
-    report.title = report.title or ", ".join(sorted({str(one.made_of) for one in sets}))[:200]
+    sets, report.author = findings.sets, user
+    report.title = report.title or frame.tested(sets)[:200]
     report.simulated, report.drawn_up_at = any(one.simulated for one in sets), timezone.now()
     records.save(user=user, record=report, reason=reason)
     report.content = content.worded(report, findings)
@@ -167,7 +248,7 @@ def _keep_basis(report: Report, findings: content.Findings) -> None:
     report.bases.all().delete()
     Basis.objects.bulk_create(
         [
-            *(Basis(report=report, set=chapter.specimen_set) for chapter in findings.chapters),
+            *(Basis(report=report, set=one) for one in findings.sets),
             *(
                 Basis(report=report, specimen=one)
                 for chapter in findings.chapters

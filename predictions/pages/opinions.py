@@ -25,7 +25,9 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
         [_row(forecast, horizon) for forecast in forecasts for horizon in forecast.horizons],
     )
     failed = [f"The forecast of {code} failed." for code, forecast in found.items() if forecast is None]
-    warnings = [f"{one.specimen}: {warning['message']}" for one in forecasts for warning in one.warnings]
+    warnings = [
+        f"{one.specimen}: {_finding(warning['message'])}" for one in forecasts for warning in one.warnings
+    ]
     return Section(
         title="Creep forecast by machine learning",
         facts=[] if model else [("Model", "None yet: each curve's own trend is continued")],
@@ -35,6 +37,11 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
         "“Unchecked” figures lie further ahead than the model has been compared with real readings.",
         model_id=model.pk if model else None,
     )
+
+
+def _finding(warning: str) -> str:
+    """A warning's first sentence says what was found. The rest is advice for the bench."""
+    return warning.split(". ")[0].removesuffix(".") + "."
 
 
 def _up_to_date(specimen: Specimen) -> Forecast | None:

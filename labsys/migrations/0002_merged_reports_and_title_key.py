@@ -1,0 +1,54 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import specimens.models.text_keys
+from specimens.collation import sort_key
+
+
+def fill_keys(apps, schema_editor):
+    reports = apps.get_model("labsys", "Report").objects
+    for pk, title in list(reports.values_list("pk", "title")):
+        reports.filter(pk=pk).update(title_key=sort_key(title))
+    if schema_editor.connection.vendor == "postgresql":
+        schema_editor.connection.check_constraints()  # It builds no index while checks are pending.
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("labsys", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="historicalreport",
+            name="merged_into",
+            field=models.ForeignKey(
+                blank=True,
+                db_constraint=False,
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="labsys.report",
+                verbose_name="merged into",
+            ),
+        ),
+        migrations.AddField(
+            model_name="report",
+            name="merged_into",
+            field=models.ForeignKey(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="merged",
+                to="labsys.report",
+                verbose_name="merged into",
+            ),
+        ),
+        migrations.AddField(
+            model_name="report",
+            name="title_key",
+            field=specimens.models.text_keys.TextKey(),
+        ),
+        migrations.RunPython(fill_keys, migrations.RunPython.noop),
+    ]
