@@ -99,7 +99,7 @@ class CreepResult:
         return self.on_offer.years if self.on_offer and test in self.averaged else None
 
     @property
-    def rows(self) -> list[findley.Row]:
+    def rows(self) -> list[findley.AuditRow]:
         return findley.table(self.mean.hours, self.mean.deformation_mm, self.fit, self.method.rules)
 
     @cached_property

@@ -13,10 +13,10 @@ Pairs = Sequence[Sequence[float]]
 
 # Length over diameter, and its factor. EN 12390-3 has none.
 ASTM_C39_FACTORS = ((1.0, 0.87), (1.25, 0.93), (1.5, 0.96), (1.75, 0.98))
-FACTORS_STATED_MPA = (14, 41)
+FACTORS_STATED_MPA = (14, 41)  # the strengths for which ASTM C39 states its factors
 # Planned age in days, and the hours by which it may be missed.
 AGE_WINDOWS = ((1, 0.5), (3, 2), (7, 6), (28, 20), (90, 48))
-OTHER_AGE_SHARE = 0.02
+OTHER_AGE_SHARE = 0.02  # the window of an age that is not listed, as a share of it
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def strength(
 
 
 def shape_factor(length_to_diameter: float, factors: Pairs = ASTM_C39_FACTORS) -> float:
-    """Interpolated in the table, and 1 above it."""
+    """Linear interpolation in `factors`, at the ratio rounded to 0.01; 1 above the table."""
     if not factors:
         return 1.0
     ratios, values = zip(*sorted(map(tuple, factors)), strict=True)

@@ -6,7 +6,7 @@ from specimens.standards import rounding
 from specimens.standards.findley import HOURS_PER_YEAR, Fit
 
 DECLARED_YEARS = (10, 25, 50)
-LEVEL_STEP_PCT = 0.5
+LEVEL_STEP_PCT = 0.5  # i1, the total deformation, and i2, the creep, are rounded up to this
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,12 @@ ANY_MIX_KG_M3 = (100, 6000)
 
 
 def range_of_material(declared_kg_m3: float | None) -> Range:
+    """Within a factor of two of the declared density: a heuristic that still catches any slip of a unit."""
     return (declared_kg_m3 / 2, declared_kg_m3 * 2) if declared_kg_m3 else ANY_MATERIAL_KG_M3
 
 
 def range_of_mix(designed_kg_m3: float | None) -> Range:
-    """Air and drying make a specimen much lighter than its ingredients; little makes it heavier."""
+    """Air and drying make a specimen much lighter than designed; little makes it heavier. Heuristic."""
     return (designed_kg_m3 / 4, designed_kg_m3 * 1.2) if designed_kg_m3 else ANY_MIX_KG_M3
 
 

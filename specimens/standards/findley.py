@@ -1,4 +1,8 @@
-"""Creep by ISO 20392 and EN 1606: Findley's law, Xt = X0 + m·t^b, with t in hours."""
+"""Creep by ISO 20392 and EN 1606: Findley's law, Xt = X0 + m·t^b, with t in hours.
+
+The law is fitted by ordinary least squares of y = log10(Xt − X0) on x = log10 t. `hours` and
+`deformation_mm` always have shape (n_readings,).
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,9 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 HOURS_PER_YEAR = 8760
 HORIZON_YEARS = (1, 10, 25, 50)
 
-X0_SECONDS = 60
-X0_WINDOW_SECONDS = (30, 120)
-MEASURABLE_DIVISIONS = 3
+X0_SECONDS = 60  # when the standard reads X0
+X0_WINDOW_SECONDS = (30, 120)  # our tolerance: a factor of two either way
+MEASURABLE_DIVISIONS = 3  # less creep than this is mostly the gauge's rounding
+# Readings minutes apart can give a line so steep that m·t^b overflows. Beyond these there is no fit.
+MAX_EXPONENT, MAX_LOG_M = 25, 100
+MAX_LOG_HOURS = 9  # about 100,000 years, which counts as never
 
 # Deformations are differences of decimal gauge values, so "equal" ones differ by rounding error.
 ROUNDING_MM = 1e-9
@@ -21,11 +28,11 @@ ROUNDING_MM = 1e-9
 class Rules:
     """What a test method asks of a fit. A reading up to `early_tolerance_hours` early counts for its day."""
 
-    fit_from_hours: float = 168
+    fit_from_hours: float = 168  # day 7
     early_tolerance_hours: float = 12
     min_r2: float = 0.9
     min_test_days: float = 90
-    max_extrapolation: float = 30
+    max_extrapolation: float = 30  # the horizon over the test's length
     min_points: int = 5
     gauge_division_mm: float = 0.01
 
@@ -37,7 +44,7 @@ DEFAULT_RULES = Rules()
 class Fit:
     """A fitted law and the limits that it was judged by. `Fit(**asdict(fit))` survives JSON.
 
-    The sums are those of the standard's annex, with x = log10 t and y = log10(Xt − X0).
+    `qx`, `qy` and `qxy` are the standard's sums of squares and products of x and y about their means.
     `left_out` counts the readings that were late enough to enter but show no creep.
     """
 
@@ -79,12 +86,11 @@ class Fit:
         if self.b <= 0:
             return None
         log_hours = math.log10((self.thickness_mm - self.x0_mm) / self.m) / self.b
-        return 10**log_hours if log_hours < 9 else None
+        return 10**log_hours if log_hours < MAX_LOG_HOURS else None
 
     def days_needed(self, years: float) -> int:
-        return days_needed(
-            years, Rules(min_test_days=self.min_test_days, max_extrapolation=self.max_extrapolation)
-        )
+        rules = Rules(min_test_days=self.min_test_days, max_extrapolation=self.max_extrapolation)
+        return days_needed(years, rules)
 
     def has_run(self, days: float) -> bool:
         return self.test_days + self.early_tolerance_hours / 24 >= days
@@ -99,11 +105,8 @@ class Fit:
             )
         passes = self.passes_thickness_hours
         if passes is not None and passes <= years * HOURS_PER_YEAR:
-            when = (
-                f"{passes / HOURS_PER_YEAR:.1f} years"
-                if passes > HOURS_PER_YEAR
-                else f"{passes / 24:.0f} days"
-            )
+            after_years = passes / HOURS_PER_YEAR
+            when = f"{after_years:.1f} years" if passes > HOURS_PER_YEAR else f"{passes / 24:.0f} days"
             reasons.append(
                 f"The curve passes the specimen's thickness of {self.thickness_mm:g} mm after {when}."
             )
@@ -111,7 +114,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Row:
+class AuditRow:
     """One line of the table from which an auditor repeats the fit. `note` says why it was not used."""
 
     hours: float
@@ -147,9 +150,9 @@ def fit(
     """Fit the law by least squares in log-log. Poor data gives flags, never an exception."""
     t, x = readings(hours, deformation_mm)
     result = Fit(
-        x0_mm=_number(x0_mm),
+        x0_mm=_finite_or_none(x0_mm),
         test_days=float(t.max(initial=0)) / 24,
-        thickness_mm=_number(thickness_mm),
+        thickness_mm=_finite_or_none(thickness_mm),
         min_test_days=rules.min_test_days,
         max_extrapolation=rules.max_extrapolation,
         early_tolerance_hours=rules.early_tolerance_hours,
@@ -158,32 +161,34 @@ def fit(
         return replace(result, flags=("There is no fit without X0, the reading 60 s after loading.",))
 
     creep = x - result.x0_mm
-    entering = _late_enough(t, rules)
-    used = entering & (creep > ROUNDING_MM)
-    result = replace(result, points=int(used.sum()), left_out=int((entering & ~used).sum()))
-    result = _regress(result, np.log10(t[used]), np.log10(creep[used]))
-    return replace(result, flags=_flags(result, creep[entering], rules))
+    in_window = _in_fit_window(t, rules)
+    used = in_window & (creep > ROUNDING_MM)
+    result = replace(result, points=int(used.sum()), left_out=int((in_window & ~used).sum()))
+    result = _least_squares(result, np.log10(t[used]), np.log10(creep[used]))
+    return replace(result, flags=_flags(result, creep[in_window], rules))
 
 
 def table(
     hours: ArrayLike, deformation_mm: ArrayLike, result: Fit, rules: Rules = DEFAULT_RULES
-) -> list[Row]:
+) -> list[AuditRow]:
     """Every reading, in time order, with what the fit made of it."""
     t, x = readings(hours, deformation_mm)
     rows = []
-    for hour, value, entering, fitted in zip(
-        t.tolist(), x.tolist(), _late_enough(t, rules), result.at(t).tolist(), strict=True
+    for hour, value, in_window, fitted in zip(
+        t.tolist(), x.tolist(), _in_fit_window(t, rules), result.at(t).tolist(), strict=True
     ):
         creep = None if result.x0_mm is None else value - result.x0_mm
         log_creep = math.log10(creep) if creep is not None and creep > ROUNDING_MM else None
         if creep is None:
             note = "no X0"
-        elif not entering:
+        elif not in_window:
             note = f"before day {rules.fit_from_hours / 24:g}"
         else:
             note = "no creep" if log_creep is None else ""
         log_hours = math.log10(hour) if hour > 0 else None
-        rows.append(Row(hour, value, creep, log_hours, log_creep, _number(fitted), not note, note))
+        rows.append(
+            AuditRow(hour, value, creep, log_hours, log_creep, _finite_or_none(fitted), not note, note)
+        )
     return rows
 
 
@@ -195,11 +200,11 @@ def readings(hours: ArrayLike, deformation_mm: ArrayLike) -> tuple[NDArray[np.fl
     return t[known][order], x[known][order]
 
 
-def _number(value: float | None) -> float | None:
+def _finite_or_none(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
-def _late_enough(t: NDArray[np.float64], rules: Rules) -> NDArray[np.bool_]:
+def _in_fit_window(t: NDArray[np.float64], rules: Rules) -> NDArray[np.bool_]:
     """The day-7 reading and all after it. Only the one nearest to day 7 may be early, not a logged run."""
     start = rules.fit_from_hours
     if t.size:
@@ -209,7 +214,8 @@ def _late_enough(t: NDArray[np.float64], rules: Rules) -> NDArray[np.bool_]:
     return (t >= start) & (t > 0)
 
 
-def _regress(result: Fit, x: NDArray[np.float64], y: NDArray[np.float64]) -> Fit:
+def _least_squares(result: Fit, x: NDArray[np.float64], y: NDArray[np.float64]) -> Fit:
+    """`result` with the regression of y on x added; unchanged if the points determine no line."""
     if x.size < 2 or np.ptp(x) == 0:
         return result
     mean_x, mean_y = float(x.mean()), float(y.mean())
@@ -225,14 +231,18 @@ def _regress(result: Fit, x: NDArray[np.float64], y: NDArray[np.float64]) -> Fit
 def law_from_sums(
     mean_x: float, mean_y: float, qx: float, qy: float, qxy: float
 ) -> tuple[float | None, float, float]:
-    """m, b and r². Readings minutes apart can give a line so steep that the law overflows: then m is None."""
+    """Returns m, b and r²: b = Qxy / Qx, log10 m = mean y − b · mean x, and r² = Qxy² / (Qx · Qy).
+
+    m is None if the law would overflow.
+    """
     b = qxy / qx
     log_m = mean_y - b * mean_x
     r2 = min(1.0, b * qxy / qy) if qy > 0 else 0.0
-    return (10**log_m if abs(b) < 25 and abs(log_m) < 100 else None), b, r2
+    return (10**log_m if abs(b) < MAX_EXPONENT and abs(log_m) < MAX_LOG_M else None), b, r2
 
 
 def _flags(result: Fit, creep_mm: NDArray[np.float64], rules: Rules) -> tuple[str, ...]:
+    """Why the fit is not valid at any horizon. `creep_mm` holds Xt − X0 of the readings in the window."""
     flags = []
     measurable_mm = MEASURABLE_DIVISIONS * rules.gauge_division_mm
     if creep_mm.size and creep_mm.max() < measurable_mm - ROUNDING_MM:

@@ -93,7 +93,11 @@ def _check_bases(components: Sequence[Component]) -> bool:
 
 
 def _solve(components: Sequence[Component], weighed: bool) -> NDArray[np.float64]:
-    """Every basis makes a mass a fixed amount plus shares of other masses, so a recipe is a linear system."""
+    """The masses m, shape (n_components,), from the linear system m = fixed + shares @ m.
+
+    Every basis makes a mass a fixed amount plus shares of other masses. A determinant that is not positive,
+    or a negative mass, means that the percentages leave nothing over.
+    """
     fixed, shares = np.zeros(len(components)), np.zeros((len(components), len(components)))
     for row, one in enumerate(components):
         share = one.amount / 100

@@ -55,6 +55,7 @@ class Pull:
 
     @property
     def mpa(self) -> float:
+        """The pull-off strength, 4F / (πD²)."""
         return self.force_n / circle_area_mm2(self.diameter_mm)
 
     @property

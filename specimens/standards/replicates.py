@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from specimens.standards import findley, schedules
 
-Curve = tuple[NDArray[np.float64], NDArray[np.float64]]
+Readings = tuple[NDArray[np.float64], NDArray[np.float64]]  # hours and mm, each of shape (n_readings,)
 
-# Replicates are loaded and read one after the other, so one round's elapsed times differ a little.
+# Replicates are loaded and read one after the other, so one round's elapsed times differ a little: by up
+# to the larger of this share and these hours, but never by over half the elapsed time. Heuristic.
 SAME_ROUND_SHARE = 0.005
 SAME_ROUND_HOURS = 1.0
 # More readings than this to each scheduled time come from a logger, whose late ones would outweigh the rest.
 LOGGER_READINGS_PER_TIME = 3
+MAX_SHIFT_SHARE = 0.1  # a scheduled time may move by this share of itself to meet the readings; heuristic
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def mean_curve(
         notes.append(f"The mean ends on day {end_hours / 24:.0f}, with the last reading of {shortest}.")
     scheduled = _scheduled_times(curves, schedule, rules)
     rounds = _mean_of_rounds(curves, LOGGER_READINGS_PER_TIME * max(scheduled.size, len(schedule)))
-    hours, deformation_mm = rounds or _mean_at(scheduled, curves)
+    hours, deformation_mm = rounds or _interpolated_mean(scheduled, curves)
     thicknesses = [member.thickness_mm for member in members if member.thickness_mm is not None]
     fit = findley.fit(
         hours,
@@ -83,7 +85,7 @@ def mean_curve(
     )
     if rounds is None:
         notes.append("Each specimen's readings are interpolated in log time to the scheduled times.")
-        fit = replace(fit, test_days=end_hours / 24, flags=fit.flags + _thin_flags(members, fit, rules))
+        fit = replace(fit, test_days=end_hours / 24, flags=fit.flags + _sparse_flags(members, fit, rules))
     used = tuple(member.name for member in members)
     return MeanCurve(hours, deformation_mm, fit, used, tuple(left_out), rounds is None, tuple(notes))
 
@@ -97,7 +99,7 @@ def _why_left_out(replicate: Replicate, hours: NDArray[np.float64]) -> str:
 
 
 def _scheduled_times(
-    curves: list[Curve], schedule: Sequence[float], rules: findley.Rules
+    curves: list[Readings], schedule: Sequence[float], rules: findley.Rules
 ) -> NDArray[np.float64]:
     """The scheduled times that every curve spans. One that is just missed moves to the curves' edge."""
     start, end = max(t[0] for t, _ in curves), min(t[-1] for t, _ in curves)
@@ -105,25 +107,27 @@ def _scheduled_times(
         return np.empty(0)
     hours = np.array(schedules.times(schedule, end + rules.early_tolerance_hours))
     reached = hours.clip(start, end)
-    return np.unique(reached[np.abs(reached - hours) <= np.minimum(rules.early_tolerance_hours, hours / 10)])
+    tolerance_hours = np.minimum(rules.early_tolerance_hours, MAX_SHIFT_SHARE * hours)
+    return np.unique(reached[np.abs(reached - hours) <= tolerance_hours])
 
 
-def _mean_of_rounds(curves: list[Curve], max_readings: int) -> Curve | None:
-    """The plain mean, if the replicates were read together and by hand."""
+def _mean_of_rounds(curves: list[Readings], max_readings: int) -> Readings | None:
+    """The mean of each round of readings; None unless the replicates were read together and by hand."""
     shared = min(t.size for t, _ in curves)
     hours = np.array([t[:shared] for t, _ in curves])
     mean_hours = hours.mean(axis=0)
-    apart_hours = np.maximum(SAME_ROUND_SHARE * mean_hours, np.minimum(SAME_ROUND_HOURS, mean_hours / 2))
-    if shared > max_readings or (np.ptp(hours, axis=0) > apart_hours).any():
+    tolerance_hours = np.maximum(SAME_ROUND_SHARE * mean_hours, np.minimum(SAME_ROUND_HOURS, mean_hours / 2))
+    if shared > max_readings or (np.ptp(hours, axis=0) > tolerance_hours).any():
         return None
     return mean_hours, np.mean([x[:shared] for _, x in curves], axis=0)
 
 
-def _mean_at(hours: NDArray[np.float64], curves: list[Curve]) -> Curve:
+def _interpolated_mean(hours: NDArray[np.float64], curves: list[Readings]) -> Readings:
+    """The mean of the curves, each interpolated linearly in ln t to `hours`."""
     return hours, np.mean([np.interp(np.log(hours), np.log(t), x) for t, x in curves], axis=0)
 
 
-def _thin_flags(members: list[Replicate], fit: findley.Fit, rules: findley.Rules) -> tuple[str, ...]:
+def _sparse_flags(members: list[Replicate], fit: findley.Fit, rules: findley.Rules) -> tuple[str, ...]:
     """Interpolation must not turn two readings into a dozen points on a perfect line."""
     if fit.points < rules.min_points:
         return ()

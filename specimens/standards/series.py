@@ -1,4 +1,4 @@
-"""A series of recipes: one for every combination of the levels of some components."""
+"""A full factorial design: one recipe for every combination of the levels of some components."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -26,6 +26,7 @@ def grid(components: Sequence[Component], levels: Mapping[str, Sequence[float]])
 
 
 def _at(components: Sequence[Component], chosen: dict[str, float]) -> list[Component]:
+    """The recipe at one combination of levels."""
     all_of_the_whole = all(one.basis == Basis.PCT_WHOLE for one in components)
     shares = [one for one in components if all_of_the_whole or one.basis == Basis.PCT_REST]
     varied = [chosen[one.name] for one in shares if one.name in chosen]

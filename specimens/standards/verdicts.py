@@ -7,12 +7,16 @@ from dataclasses import dataclass
 
 from specimens.standards.rounding import half_up
 
-MAX_RANGE_PCT = 15.0
+MAX_RANGE_PCT = 15.0  # of the mean; the default for a set of compression tests
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Unrounded. `deviation` is the sample's, and needs two results; `range_pct` is of the mean."""
+    """Descriptive statistics of a set, unrounded.
+
+    `deviation` is the sample standard deviation, which needs two results. `range_pct` is the range over the
+    mean.
+    """
 
     count: int
     mean: float

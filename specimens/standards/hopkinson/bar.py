@@ -10,7 +10,7 @@ WAVE_SPEEDS_M_S = (500, 15_000)
 
 
 class ShotError(ValueError):
-    """A set-up or trace that gives no sound result. The message is for the person at the bar."""
+    """A set-up or trace that gives no valid result. The message is for the person at the bar."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Bar:
 
     @property
     def wave_speed_m_s(self) -> float:
+        """c = √(E / ρ), the speed of a longitudinal wave in a thin bar."""
         return math.sqrt(1e9 * self.modulus_gpa / self.density_kg_m3)
 
     @property
@@ -57,4 +58,5 @@ class Bar:
 
     @property
     def transmitted_delay_s(self) -> float:
+        """From the incident gauge through the specimen to the transmitted gauge."""
         return (self.incident_gauge_mm + self.transmitted_gauge_mm) / 1000 / self.wave_speed_m_s

@@ -19,7 +19,10 @@ class Energies:
 
 
 def pulse_energy_j(pulse: Gauge, bar: Bar) -> float:
-    """W = A·E·c·∫ε² dt, less the gauge's noise, which squaring would add to a weak pulse."""
+    """W = A·E·c·∫(ε² − σ²) dt, by the trapezoidal rule.
+
+    σ² is the gauge's variance at rest, which squaring would otherwise add to a weak pulse.
+    """
     integral = float(np.trapezoid(pulse.strain**2 - pulse.noise**2, pulse.time_s))
     return bar.stiffness_n * bar.wave_speed_m_s * max(integral, 0.0)
 
@@ -27,7 +30,10 @@ def pulse_energy_j(pulse: Gauge, bar: Bar) -> float:
 def balance(
     incident_j: float, reflected_j: float, transmitted_j: float, tolerance_pct: float = 0
 ) -> Energies:
-    """Complete three energies, measured or typed. More may leave than came only by `tolerance_pct`."""
+    """The energy balance of three energies, measured or typed: absorbed = incident − reflected − transmitted.
+
+    More energy may leave than came in by `tolerance_pct` at most.
+    """
     if not (0 < incident_j < math.inf and reflected_j >= 0 and transmitted_j >= 0):
         raise ShotError("The incident energy must be above zero, and the other two cannot be negative.")
     out_j = reflected_j + transmitted_j

@@ -10,13 +10,21 @@ from specimens.standards.hopkinson.bar import ShotError
 
 Window = tuple[float, float]
 
-MIN_QUIET_SAMPLES = 2
-MIN_PULSE_SAMPLES = 8
+MIN_QUIET_SAMPLES = 2  # the fewest that have a standard deviation
+MIN_PULSE_SAMPLES = 8  # heuristic
+# Samples are missing where a gap is over both this many intervals and this share of the pulse. Heuristic.
+MAX_GAP_INTERVALS, MAX_GAP_SHARE = 3, 0.02
+# A flat top is clipped if it outlasts the longest flat run at rest by this factor, and this share of the
+# pulse. A digitiser that shows only two levels at rest can hold one for long by chance. Heuristic.
+CLIP_FACTOR, TWO_LEVEL_CLIP_FACTOR, MIN_CLIP_SHARE = 3, 20, 0.01
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """Strain against time. `noise` is its standard deviation at rest, known once it is zeroed."""
+    """Strain against time, both of shape (n_samples,).
+
+    `noise` is the standard deviation at rest, which is known once the gauge is `zeroed`.
+    """
 
     name: str
     time_s: NDArray[np.float64]
@@ -41,8 +49,8 @@ class Gauge:
         return float(self.time_s[-1] - self.time_s[0]) / (self.time_s.size - 1)
 
     @property
-    def jitter(self) -> float:
-        """The mean change from sample to sample: a measure of noise that needs no quiet stretch."""
+    def mean_abs_difference(self) -> float:
+        """Of successive samples: an estimate of the noise that needs no quiet stretch."""
         return float(np.abs(np.diff(self.strain)).mean())
 
     def within(self, window: Window) -> "Gauge":
@@ -50,28 +58,31 @@ class Gauge:
         return replace(self, time_s=self.time_s[part], strain=self.strain[part])
 
     def zeroed(self, quiet: Window) -> "Gauge":
-        """Without the offset that the gauge shows while it is at rest."""
+        """Baseline correction: the strain less its winsorised mean over the `quiet` window."""
         rest = self.within(quiet).strain
         if rest.size < MIN_QUIET_SAMPLES:
             raise ShotError(
                 f"The {self.name} gauge has no quiet stretch before its pulse to take the zero from. "
                 "Record more before the trigger."
             )
-        # The trigger often leaves a spike, which is neither offset nor noise.
+        # The trigger often leaves a spike, so clip at one interdecile range beyond the deciles.
         low, high = np.percentile(rest, [10, 90])
         rest = rest.clip(low - (high - low), high + (high - low))
         return replace(self, strain=self.strain - rest.mean(), noise=float(rest.std()))
 
-    def outline(self, step_s: float) -> "Gauge":
-        """One sample to about `step_s`, by medians, so that neither spikes nor the sampling rate matter."""
+    def smoothed(self, step_s: float) -> "Gauge":
+        """Downsampled to medians of blocks of about `step_s`, and then filtered by a running median of three.
+
+        Neither spikes nor the sampling rate then matter.
+        """
         size = max(1, int(step_s / self.interval_s))
         whole = self.time_s.size // size * size
         blocks = np.median(self.strain[:whole].reshape(-1, size), axis=1)
         strain = np.median(sliding_window_view(np.pad(blocks, 1, "reflect"), 3), axis=1)
         return replace(self, time_s=self.time_s[:whole].reshape(-1, size).mean(axis=1), strain=strain)
 
-    def means(self, edges_s: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The mean strain between each two edges."""
+    def bin_means(self, edges_s: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The mean strain between successive edges, by the trapezoidal rule. Shape (n_edges − 1,)."""
         areas = np.diff(self.time_s) * (self.strain[1:] + self.strain[:-1]) / 2
         integral = np.concatenate([[0], areas.cumsum()])
         return np.diff(np.interp(edges_s, self.time_s, integral)) / np.diff(edges_s)
@@ -83,7 +94,7 @@ def check_pulse(name: str, gauge: Gauge, window: Window, quiet: Window) -> None:
     if pulse.time_s.size < MIN_PULSE_SAMPLES:
         raise ShotError(f"The {name} pulse has {pulse.time_s.size} samples, too few to measure its energy.")
     gaps_s = np.diff(pulse.time_s, prepend=window[0], append=window[1])
-    if gaps_s.max() > max(3 * gauge.interval_s, 0.02 * length_s):
+    if gaps_s.max() > max(MAX_GAP_INTERVALS * gauge.interval_s, MAX_GAP_SHARE * length_s):
         raise ShotError(
             f"Samples are missing in the {name} pulse. It may be clipped by the recorder's range."
         )
@@ -99,10 +110,10 @@ def _is_clipped(pulse: NDArray[np.float64], record: NDArray[np.float64], rest: N
     levels = np.unique(rest).size
     if levels == 1:
         return False
-    # A digitiser that barely flickers at rest can hold one level for long by chance.
-    by_chance = (_longest_run(np.diff(rest) == 0) + 1) * (3 if levels > 2 else 20)
+    factor = CLIP_FACTOR if levels > 2 else TWO_LEVEL_CLIP_FACTOR
+    by_chance = factor * (_longest_run(np.diff(rest) == 0) + 1)
     limits = [limit for limit in (record.min(), record.max()) if not rest.min() <= limit <= rest.max()]
-    return any(_longest_run(pulse == limit) > max(by_chance, 0.01 * pulse.size) for limit in limits)
+    return any(_longest_run(pulse == limit) > max(by_chance, MIN_CLIP_SHARE * pulse.size) for limit in limits)
 
 
 def _longest_run(holds: NDArray[np.bool_]) -> int:

@@ -18,14 +18,16 @@ from specimens.standards.hopkinson.pulses import (
 )
 from specimens.standards.hopkinson.stress_strain import Waves, imbalance_pct
 
-MAX_IMBALANCE_PCT = 10.0
+MAX_IMBALANCE_PCT = 10.0  # our default, not a standard's
 # A specimen that stays elastic absorbs nothing, and then measuring error alone decides the sign.
 BALANCE_TOLERANCE_PCT = 1.0
 # In equilibrium a specimen cannot absorb over half. Far more means that a pulse was missed.
 MAX_ABSORBED_SHARE = 0.75
-MAX_BAR_STRAIN = 0.05
-WAVE_POINTS = 300
-OUTLINE_POINTS = 100
+MAX_BAR_STRAIN = 0.05  # no bar stays elastic this far, so the calibration must be wrong
+WAVE_POINTS = 300  # of each pulse, as it is stored and drawn
+SMOOTHING_POINTS = 100  # of a pulse whose peak and ends are measured
+# Before its pulse, the transmitted gauge may show these heuristic shares of the two pulses' peaks.
+QUIET_INCIDENT_SHARE, QUIET_OWN_SHARE = 0.1, 0.3
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,9 @@ def analyse(
     flags = [
         f"The {name} pulse reaches beyond its window, so part of its energy is not counted."
         for name, (gauge, window, _) in pulses.items()
-        if _is_cut(gauge, window, peak)
+        if _is_truncated(gauge, window, peak)
     ]
-    if not by_hand and _is_cut(front, windows.reflected, peak):
+    if not by_hand and _is_truncated(front, windows.reflected, peak):
         raise ShotError(f"The reflected pulse does not pass when the bar's geometry says. {CHECK_GEOMETRY}")
     incident_j, reflected_j, transmitted_j = (
         pulse_energy_j(gauge.within(window), bar) for gauge, window, _ in pulses.values()
@@ -111,10 +113,12 @@ def _check_windows(windows: Windows, gauge: Gauge) -> None:
 
 
 def _waves(front: Gauge, back: Gauge, windows: Windows) -> Waves:
+    """The three pulses, shifted to start together and averaged onto one time grid."""
     length_s = windows.incident[1] - windows.incident[0]
     edges_s = np.linspace(0, length_s, min(WAVE_POINTS, front.within(windows.incident).time_s.size) + 1)
-    incident, reflected = (front.means(start + edges_s) for start, _ in (windows.incident, windows.reflected))
-    transmitted = back.means(windows.transmitted[0] + edges_s)
+    incident = front.bin_means(windows.incident[0] + edges_s)
+    reflected = front.bin_means(windows.reflected[0] + edges_s)
+    transmitted = back.bin_means(windows.transmitted[0] + edges_s)
     # Each gauge's own first pulse is a compression, however its bridge is wired.
     front_sign, back_sign = np.sign(incident.sum()), np.sign(transmitted.sum())
     time_s = (edges_s[1:] + edges_s[:-1]) / 2
@@ -133,23 +137,28 @@ def _check_incident(peak: float, gauge: Gauge) -> None:
 
 def _check_transmitted(gauge: Gauge, window: Window, quiet: Window, incident_peak: float) -> None:
     pulse, rest = gauge.within(window), gauge.within(quiet)
-    unrest = np.percentile(np.abs(rest.strain), 95)  # not the maximum, which a spike would set
-    if unrest > max(0.1 * incident_peak, 0.3 * _peak(pulse), MIN_SIGNAL_TO_NOISE * rest.jitter):
+    disturbance = np.percentile(np.abs(rest.strain), 95)  # not the maximum, which a spike would set
+    allowed = max(QUIET_INCIDENT_SHARE * incident_peak, QUIET_OWN_SHARE * _peak(pulse))
+    if disturbance > max(allowed, MIN_SIGNAL_TO_NOISE * rest.mean_abs_difference):
         raise ShotError(f"The transmitted gauge moves before the pulse can have reached it. {CHECK_GEOMETRY}")
     if abs(pulse.strain.mean()) <= max(gauge.noise / 2, 1e-6 * incident_peak):
         raise ShotError(f"No pulse was found on the transmitted gauge, only noise. {CHECK_GEOMETRY}")
 
 
-def _is_cut(gauge: Gauge, window: Window, incident_peak: float) -> bool:
-    """Whether the pulse is still high at either end of its window."""
+def _is_truncated(gauge: Gauge, window: Window, incident_peak: float) -> bool:
+    """Whether the pulse is still above half its peak at either end of its window.
+
+    So that a weak pulse is not judged by its noise, the end must also pass three standard deviations of
+    the noise and a fiftieth of the incident peak. All three thresholds are heuristic.
+    """
     pulse = gauge.within(window)
-    edge = np.abs(_outline(pulse).strain[[0, -1]]).max()
+    edge = np.abs(_smoothed(pulse).strain[[0, -1]]).max()
     return bool(edge > max(_peak(pulse) / 2, 3 * gauge.noise, incident_peak / 50))
 
 
-def _outline(part: Gauge) -> Gauge:
-    return part.outline(float(np.ptp(part.time_s)) / OUTLINE_POINTS)
+def _smoothed(part: Gauge) -> Gauge:
+    return part.smoothed(float(np.ptp(part.time_s)) / SMOOTHING_POINTS)
 
 
 def _peak(part: Gauge) -> float:
-    return float(np.abs(_outline(part).strain).max())
+    return float(np.abs(_smoothed(part).strain).max())

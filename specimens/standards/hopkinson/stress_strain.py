@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from specimens.standards.hopkinson.bar import Bar, ShotError
 
-MID_PULSE_PARTS = 5
+MID_PULSE_PARTS = 5  # heuristic; see `imbalance_pct`
 
 
 @dataclass(frozen=True)
 class Waves:
-    """The pulses' strains on one evenly stepped clock, compression positive."""
+    """The pulses' strains on one even time grid, compression positive. Each has shape (n_points,)."""
 
     time_s: NDArray[np.float64]
     incident: NDArray[np.float64]
@@ -33,9 +33,10 @@ class StressStrain:
 
 
 def imbalance_pct(waves: Waves) -> float:
-    """How far the forces at the specimen's two ends differ in mid-pulse, as a share of their mean.
+    """The departure from force equilibrium in mid-pulse: 100 · Σ|F1 − F2| / Σ((|F1| + |F2|) / 2).
 
-    They are compared part by part: sample by sample measures noise, and all at once hides an oscillation.
+    F1 = EA(εi + εr) and F2 = EA·εt are the forces at the specimen's ends, each averaged over MID_PULSE_PARTS
+    parts. Sample by sample would measure noise, and one mean over all would hide an oscillation.
     """
     middle = _mid_pulse(waves)
     parts = np.array_split(middle, min(MID_PULSE_PARTS, middle.size))
@@ -46,7 +47,11 @@ def imbalance_pct(waves: Waves) -> float:
 
 
 def stress_strain(waves: Waves, bar: Bar, length_mm: float, area_mm2: float) -> StressStrain:
-    """Kolsky's one-wave analysis, which holds as far as the specimen is in equilibrium."""
+    """Kolsky's one-wave analysis, which holds as far as the specimen is in equilibrium.
+
+    For a specimen of length L and area As: stress = E·A·εt / As, strain rate = −2c·εr / L, and the strain
+    is the rate's integral.
+    """
     if not (length_mm > 0 and area_mm2 > 0):
         raise ShotError("The specimen's length and area must be above zero.")
     rate = -2 * bar.wave_speed_m_s * waves.reflected / (length_mm / 1000)
