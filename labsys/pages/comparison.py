@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from labsys.comparison_chart import SHAPES, comparison_chart
 from predictions.models.forecasts import Forecast, forecast_is_current
 from specimens.access import Role, visible
+from specimens.collation import sort_key
 from specimens.models.materials import Material
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.web.forms import ScopedForm, send_back
@@ -103,7 +104,8 @@ def _name(forecast: Forecast) -> str:
 def _by_load(curves: list[Forecast]) -> dict[str, list[Forecast]]:
     series = defaultdict(list)
     for forecast in sorted(
-        curves, key=lambda one: (str(one.specimen.set.made_of), one.specimen.creep_test.stress_kpa or 0)
+        curves,
+        key=lambda one: (sort_key(str(one.specimen.set.made_of)), one.specimen.creep_test.stress_kpa or 0),
     ):
         specimen = forecast.specimen
         load = specimen.creep_test.load_level or "load unknown"

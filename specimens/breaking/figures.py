@@ -138,7 +138,7 @@ def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
         for pk, test in evidence.keys() | specified.keys()
         for figures in _of_test(by_id[pk], kinds[test], properties, evidence[pk, test], specified[pk, test])
     ]
-    return sorted(found, key=lambda one: (one.measured.pk, one.age_days or 0, one.set.code))
+    return sorted(found, key=lambda one: (one.measured.pk, one.age_days or 0, one.set.code_key))
 
 
 def _of_test(
