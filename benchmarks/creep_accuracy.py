@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from predictions.science.creep.backtest import Fold, folds_of, score_folds
 from predictions.science.creep.curves import Curve
 from predictions.science.creep.files import records
-from specimens.tables.creep import readings_from, specimens_from
+from specimens.tables.creep import parse_readings, parse_specimens
 from specimens.tables.reader import read_table
 
 
@@ -25,8 +25,8 @@ def pairs(curves: list[Curve], cut_day: float) -> Iterator[Fold]:
 
 
 def main(folder: Path, cut_day: float, paper_models: bool) -> None:
-    specimens = specimens_from(read_table(folder / "specimens.csv"))
-    readings = readings_from(read_table(folder / "readings.csv"))
+    specimens = parse_specimens(read_table(folder / "specimens.csv"))
+    readings = parse_readings(read_table(folder / "readings.csv"))
     curves = [record.curve for record in records(specimens, readings)]
     folds = list(folds_of(curves, cut_day))
     cases = [case for _, held in folds for case in held]

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from specimens.tables.creep import readings_from
+from specimens.tables.creep import parse_readings
 from specimens.tables.reader import read_table
 
 ROWS = 1_000_000
 
 
 def with_labsys(path: Path) -> int:
-    return len(readings_from(read_table(path)))
+    return len(parse_readings(read_table(path)))
 
 
 def with_pandas(path: Path) -> int:

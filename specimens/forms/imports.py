@@ -17,7 +17,7 @@ from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.tables import limits
-from specimens.tables.units import QUANTITIES, symbols_for
+from specimens.tables.units import QUANTITIES, unit_symbols
 from specimens.web.forms import ScopedForm
 from specimens.web.inputs import MomentField
 from specimens.web.questions import WORDS, Answer
@@ -52,7 +52,7 @@ class UploadForm(ScopedForm, forms.Form):
         # upload.js refuses these before they are sent. Line ends double in transit.
         self.fields["file"].widget.attrs |= {
             "data-max-bytes": limits.MAX_BYTES,
-            "data-refusal": limits.too_large(),
+            "data-refusal": limits.too_large_message(),
         }
         self.fields["cells"].widget.attrs |= {
             "data-max-bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2,
@@ -167,7 +167,7 @@ class HowToReadForm(forms.Form):
         )
         if column["is_number"]:
             units = {
-                quantity.capitalize(): {one: one for one in symbols_for(quantity)} for quantity in QUANTITIES
+                quantity.capitalize(): {one: one for one in unit_symbols(quantity)} for quantity in QUANTITIES
             }
             choices["unit"] = {"": "unit as in the file", **units}
             self.initial[f"unit_{number}"] = self.given.get(("units", header), "")

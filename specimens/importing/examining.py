@@ -14,10 +14,10 @@ from specimens.importing.source import Source
 from specimens.models.imports import Import
 from specimens.models.people import User
 from specimens.progress import Progress
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
+from specimens.tables.datetimes import DAY_START
 from specimens.tables.errors import Ambiguous, Problem, TableError
-from specimens.tables.grid import Kind
-from specimens.tables.moments import DAY_START
 from specimens.tables.reader import read_table
 from specimens.tables.table import describe
 from specimens.web.questions import Answer, question_of
@@ -96,7 +96,7 @@ def _described(column: Column, meaning: str, role: str) -> dict[str, Any]:
         "header": column.header,
         "examples": [cell[:40] for cell in column.cells[column.filled.nonzero()[0][:EXAMPLES]].tolist()],
         "understood": describe(column).understood,
-        "is_number": column.kind == Kind.NUMBER,
+        "is_number": column.type == CellType.NUMBER,
         "unit": column.unit,
         "meaning": meaning,
         "role": "" if meaning else role,

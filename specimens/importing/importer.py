@@ -16,7 +16,7 @@ from specimens.models.base import Record
 from specimens.services import records
 from specimens.services.refusals import faults_of
 from specimens.tables.errors import Problem
-from specimens.tables.units import header_key
+from specimens.tables.headers import normalize_header
 
 R = TypeVar("R", bound=Record)
 
@@ -88,9 +88,9 @@ class RowImporter(Importer):
 def header_of(source: Source, field_name: str) -> str | None:
     """The column behind a field: `thickness_mm` comes from the one that means "thickness"."""
     meanings = sorted(source.table.meanings.items(), key=lambda pair: -len(pair[0]))
-    key = header_key({"code": "specimen"}.get(field_name, field_name))
+    key = normalize_header({"code": "specimen"}.get(field_name, field_name))
     return next(
-        (header for meaning, header in meanings if header and key.startswith(header_key(meaning))), None
+        (header for meaning, header in meanings if header and key.startswith(normalize_header(meaning))), None
     )
 
 

@@ -26,7 +26,7 @@ class TableCommand(BaseCommand):
     """Adds the reader's options, and turns any TableError into one CommandError.
 
     with self.reading(options["file"]) as table:
-        readings = readings_from(table)
+        readings = parse_readings(table)
     """
 
     requires_system_checks: list[str] = []

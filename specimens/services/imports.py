@@ -36,7 +36,7 @@ def upload(
     answers = options.merged(mapping.answers if mapping else (), answers)
     try:
         limits.check_size(file.size)
-        unpacked = limits.checked_unpacked_size(file)
+        unpacked = limits.check_unpacked_size(file)
     except TableError as error:
         raise ValidationError({"file": str(error)}) from error
     is_large = max(file.size, unpacked / WORKBOOK_WORDINESS) > SMALL_BYTES

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, takewhile
 
 from specimens.standards.findley import HOURS_PER_YEAR, Rules
+from specimens.tables.units import find_time_unit, parse_unit
 
 MAX_TIMES = 1000
 MAX_YEARS = 100
@@ -18,19 +19,6 @@ _LATE_DAYS = tuple(round(304 * 2 ** (step / 3)) for step in range(13))
 STANDARD = (1 / 60, 0.1, 1.0, 5.0, *(24.0 * day for day in _STANDARD_DAYS + _LATE_DAYS))
 KOO = (1 / 60, 1 / 6, 0.5, 1.0, 5.0, 10.0, *(24.0 * day for day in (1, 2, *range(3, 31, 3), 40)))
 
-_UNIT_HOURS = {
-    name: hours
-    for names, hours in [
-        ("s sec secs second seconds", 1 / 3600),
-        ("min mins minute minutes", 1 / 60),
-        ("h hr hrs hour hours", 1),
-        ("d day days", 24),
-        ("w wk week weeks", 168),
-        ("y year years", HOURS_PER_YEAR),
-    ]
-    for name in names.split()
-}
-
 
 def parse(text: str) -> tuple[float, ...]:
     """Read a lab's own schedule, such as "1 min, 1 h, 1, 2, 7 d". A bare number takes the next unit."""
@@ -41,12 +29,12 @@ def parse(text: str) -> tuple[float, ...]:
     items = [item.strip() for item in re.split(r"[,;\n]", text.lower().rstrip(".… \r\n")) if item.strip()]
     if not 0 < len(items) <= MAX_TIMES:
         raise ValueError(f"Give 1 to {MAX_TIMES} times after loading, such as: 1 min, 1 h, 2 d.")
-    hours, unit = set(), ""
+    hours, unit = set(), None
     for item in reversed(items):
         match = re.fullmatch(r"(\d+(?:\.\d+)?|\.\d+)\s*([a-z]*)", item)
-        if not match or (unit := match[2] or unit) not in _UNIT_HOURS:
+        if not match or not (unit := find_time_unit(match[2]) if match[2] else unit):
             raise ValueError(f"“{item}” is not a time. Write a number and one of s, min, h, d, weeks, years.")
-        hour = float(match[1]) * _UNIT_HOURS[unit]
+        hour = float(match[1]) * (unit.size / parse_unit("h").size)
         if not 0 < hour <= MAX_YEARS * HOURS_PER_YEAR:
             raise ValueError(f"“{item}” must be after loading, and within {MAX_YEARS} years.")
         hours.add(hour)

@@ -1,54 +1,56 @@
-"""One column of a table, read as text, numbers, durations or moments."""
+"""One column of a table, which parses and validates its cells as text, numbers, durations or datetimes."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
-from specimens.tables.clocks import duration, time_of_day
-from specimens.tables.errors import Ambiguous, Problem, Problems, TableError, quoted
-from specimens.tables.grid import WITH_UNIT, Kind
-from specimens.tables.moments import Moments, read_moments, zone_in
+from specimens.tables.cell_types import NUMBER_WITH_UNIT, CellType
+from specimens.tables.datetimes import ParsedDatetimes, parse_datetimes
+from specimens.tables.durations import parse_duration, parse_time_of_day
+from specimens.tables.errors import Ambiguous, Problem, ProblemCollector, TableError, quoted
+from specimens.tables.escaping import unescape_formula
+from specimens.tables.headers import normalize_header
 from specimens.tables.numbers import (
-    MARKS,
-    decimal_mark_of,
-    is_grouped,
+    DECIMAL_MARKS,
+    decimal_mark_question,
+    has_ambiguous_mark,
+    has_thousands_separators,
+    infer_decimal_mark,
     parse_number,
-    reads_either_way,
-    which_mark,
 )
 from specimens.tables.options import PERCENT_CHOICES, Options
-from specimens.tables.units import Unit, header_key, known_unit, symbols_for, unit_named
+from specimens.tables.timezones import find_utc_offset
+from specimens.tables.units import Unit, find_unit, parse_unit, unit_symbols
 
-# How spreadsheets are told that a cell is text: '=1+1 and ="007".
-_GUARDED = re.compile(r"""'('*[-=+@].*)|="([^"]*)\"""", re.DOTALL)
+# Digits are a code, not a number, under such a header, with a leading zero, or if a float would round them.
 _CODE_HEADER = re.compile(r"(specimen|mix|batch|product|project)(code|id|name|no)?|code")
 _DIGIT_CODE = re.compile(r"0\d+|\d{16,}")
 # Under such a header, 45355 is a spreadsheet's way to write 4 March 2024, and so is 20240304.
 _DATE_HEADER = re.compile(r"date|datum|datetime|timestamp|(observed|loaded|measured|read|cast|tested)(at|on)")
-_DAY_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
-_HAS_CLOCK = re.compile(r"(?<![\d:])(?!0?0:00(:00)?$)\d{1,2}:\d\d|^\d{5}[.,]\d*[1-9]")
+_DATE_AS_NUMBER = re.compile(r"[2-7]\d{4}([.,]\d+)?|(19|20)\d{6}")
+_TIME_AFTER_MIDNIGHT = re.compile(r"(?<![\d:])(?!0?0:00(:00)?$)\d{1,2}:\d\d|^\d{5}[.,]\d*[1-9]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NO_BREAK_SPACES = str.maketrans("\u00a0\u202f", "  ")
-_SAMPLE = 2000
+_SAMPLE_CELLS = 2000
 _LARGEST_FRACTION = 20  # Nothing in a lab is 2,000 %.
 
 
 @dataclass(eq=False, repr=False)
 class Column:
-    """Each way of reading it gives one value for each of the table's rows, or raises TableError."""
+    """Each method that parses the cells returns one value for each row of the table, or raises TableError."""
 
     header: str
     name: str  # The header without its unit.
     unit: str | None
-    rows: np.ndarray
+    rows: np.ndarray  # The file's own number for each row.
     cells: np.ndarray
-    kinds: np.ndarray
+    cell_types: np.ndarray
     options: Options
-    stored_numbers: np.ndarray | None = None
+    stored_numbers: np.ndarray | None = None  # See Grid.
     file_decimal: str | None = None  # What the rest of the file says the decimal mark is.
     may_be_percent: bool = False  # Its workbook may show a stored 0.012 as 1.2%.
 
@@ -56,145 +58,144 @@ class Column:
         return f"<Column {self.header!r}>"
 
     @cached_property
-    def kind(self) -> Kind:
-        """What most of its filled cells hold."""
-        counts = np.bincount(self.kinds, minlength=len(Kind))
-        counts[Kind.EMPTY] = 0
-        kind = Kind(int(counts.argmax()))
-        if kind != Kind.NUMBER:
-            return kind
-        sample = self.cells[np.flatnonzero(self.kinds == Kind.NUMBER)[:_SAMPLE]].tolist()
+    def type(self) -> CellType:
+        """The type of most filled cells, unless they are numbers that stand for codes or dates."""
+        counts = np.bincount(self.cell_types, minlength=len(CellType))
+        counts[CellType.EMPTY] = 0
+        if (commonest := CellType(int(counts.argmax()))) != CellType.NUMBER:
+            return commonest
+        sample = self.cells[np.flatnonzero(self.cell_types == CellType.NUMBER)[:_SAMPLE_CELLS]].tolist()
         is_code = all(map(str.isdigit, sample)) and any(map(_DIGIT_CODE.fullmatch, sample))
-        if not self.unit and (is_code or _CODE_HEADER.fullmatch(header_key(self.name))):
-            return Kind.TEXT
-        if _DATE_HEADER.fullmatch(header_key(self.name)) and all(map(_DAY_NUMBER.fullmatch, sample)):
-            return Kind.MOMENT
-        return kind
+        if not self.unit and (is_code or _CODE_HEADER.fullmatch(normalize_header(self.name))):
+            return CellType.TEXT
+        if _DATE_HEADER.fullmatch(normalize_header(self.name)) and all(
+            map(_DATE_AS_NUMBER.fullmatch, sample)
+        ):
+            return CellType.DATETIME
+        return CellType.NUMBER
 
     @property
     def filled(self) -> np.ndarray:
-        return self.kinds != Kind.EMPTY
+        return self.cell_types != CellType.EMPTY
 
     @property
     def quantity(self) -> str | None:
         """What its unit measures: "length", "time", "force", "stress", "ratio" and so on."""
-        unit = unit_named(self.unit or "")
+        unit = find_unit(self.unit or "")
         return unit.quantity if unit else None
 
     @property
     def cell_unit(self) -> str | None:
         """The unit typed after its first value, as in `5.11 mm`."""
-        return _without_unit(self.cells[self.filled.argmax()])[1] if len(self.cells) else None
+        return _split_unit(self.cells[self.filled.argmax()])[1] if len(self.cells) else None
 
     @property
     def slug(self) -> str:
         """`Humidity (%)` is `humidity_pct`."""
-        unit = "" if unit_named(self.name) else {"d": "days"}.get(self.unit or "", self.unit or "")
+        unit = "" if find_unit(self.name) else {"d": "days"}.get(self.unit or "", self.unit or "")
         words = f"{self.name} {unit}".replace("%", " pct").translate(str.maketrans("²³µ", "23u"))
         return "_".join(re.findall(r"[^\W_]+", words.lower())) or self.header
 
     @cached_property
-    def keys(self) -> set[str]:
-        """The names that it answers to."""
-        return {header_key(self.header), header_key(self.name), header_key(self.slug)}
+    def lookup_names(self) -> set[str]:
+        """The normalised names by which `Table.find` finds this column."""
+        return {normalize_header(self.header), normalize_header(self.name), normalize_header(self.slug)}
 
     @property
     def has_times_of_day(self) -> bool:
-        return any(map(_HAS_CLOCK.search, self.cells[:_SAMPLE]))
+        return any(map(_TIME_AFTER_MIDNIGHT.search, self.cells[:_SAMPLE_CELLS]))
 
     @property
     def holds_day_fractions(self) -> bool:
-        """Times of day as a spreadsheet stores them: 0.75 is 18:00."""
-        if self.kind != Kind.NUMBER or self.unit not in (None, "d"):
+        """A spreadsheet stores a time of day as a fraction: 0.75 is 18:00."""
+        if self.type != CellType.NUMBER or self.unit not in (None, "d"):
             return False
         numbers = self.numbers()[self.filled]
         return bool(((numbers >= 0) & (numbers < 1)).all())
 
     def values(self) -> np.ndarray | pd.DatetimeIndex:
-        """As what most of its cells are: numbers in its own unit, moments, or text with None for no value."""
-        if self.kind in (Kind.NUMBER, Kind.EMPTY):
+        """Parses by the column's type: numbers in its own unit, datetimes, or text with None for no value."""
+        if self.type in (CellType.NUMBER, CellType.EMPTY):
             return self.numbers()
-        if self.kind == Kind.MOMENT:
-            return self.moments()
+        if self.type == CellType.DATETIME:
+            return self.datetimes()
         texts = self.text()
         texts[self.cells == ""] = None
         return texts
 
     def text(self, *, required: bool = False) -> np.ndarray:
-        """As typed, so that `007` stays `007`, but with plain spaces. An empty cell is ""."""
+        """Returns the cells as typed, so that `007` stays `007`, but with plain spaces."""
         if required:
-            self.refuse(self.cells == "", "The cell is empty.")
-        return self._texts(lambda cell: _unguarded(cell).translate(_NO_BREAK_SPACES))
+            self.reject_where(self.cells == "", "The cell is empty.")
+        return self._map_distinct(lambda cell: unescape_formula(cell).translate(_NO_BREAK_SPACES))
 
-    def _texts(self, read: Callable[[str], str]) -> np.ndarray:
-        known: dict[str, str] = {}  # A million readings share a few hundred codes.
-        texts = (known.get(cell) or known.setdefault(cell, read(cell)) for cell in self.cells)
-        return np.fromiter(texts, object, len(self.cells))
+    def _map_distinct(self, function: Callable[[str], str]) -> np.ndarray:
+        """A million readings share a few hundred codes, so each distinct cell is converted once."""
+        return np.fromiter(map(cache(function), self.cells), object, len(self.cells))
 
     def codes(self) -> np.ndarray:
-        """Text that names something, and so has to fit on a label."""
-        texts = self._texts(_unguarded)
+        """Returns text that names something. It has to fit on a label, so control characters are invalid."""
+        texts = self._map_distinct(unescape_formula)
         if odd := [text for text in set(texts) if _CONTROL.search(text)]:
-            self.refuse(pd.Index(texts).isin(odd), "{} holds a line break or another control character.")
+            self.reject_where(
+                pd.Index(texts).isin(odd), "{} holds a line break or another control character."
+            )
         return texts
 
     def numbers(
         self, unit: str | None = None, *, assume: str | None = None, required: bool = False
     ) -> np.ndarray:
-        """Floats, NaN for an empty cell, converted to `unit` if one is given.
+        """Returns floats, with NaN for an empty cell, converted to `unit` if one is given.
 
         A column that names no unit is taken to be in `assume`; without that, the unit is asked for.
         """
-        if required:
-            self.refuse(~self.filled, "The cell is empty.")
-        wanted = known_unit(unit) if unit else None
-        own = self._unit_for(wanted, assume) if wanted else unit_named(self.unit or "")
-        values = self._plain_numbers()
+        self.reject_where(required & ~self.filled, "The cell is empty.")
+        wanted = parse_unit(unit) if unit else None
+        own = self._source_unit(wanted, assume) if wanted else find_unit(self.unit or "")
+        values = self._parse_plain_numbers()
         if values is None:
-            values = self._typed_numbers(own)
+            values = self._parse_formatted_numbers(own)
         if own and own.symbol == "%" and self._is_percent_formatted(values):
-            values = np.where(self.stored_numbers, (values * 100).round(12), values)  # type: ignore[arg-type]
+            values = np.where(np.asarray(self.stored_numbers), (values * 100).round(12), values)
         if own and wanted:
             with np.errstate(over="ignore"):
                 values = own.convert(values, wanted)
-            self.refuse(np.isinf(values), "{} is too large a number.")
+            self.reject_where(np.isinf(values), "{} is too large a number.")
         return values
 
-    def elapsed(self, unit: str = "d", *, assume: str | None = None, required: bool = False) -> np.ndarray:
-        """Durations, from numbers in any unit of time or from `h:mm:ss`."""
-        if self.kind != Kind.CLOCK:
+    def durations(self, unit: str = "d", *, assume: str | None = None, required: bool = False) -> np.ndarray:
+        """Returns durations in `unit`, from numbers in any unit of time or from `h:mm:ss`."""
+        if self.type != CellType.TIME:
             return self.numbers(unit, assume=assume, required=required)
-        if required:
-            self.refuse(~self.filled, "The cell is empty.")
-        seconds = self._each(lambda cell: duration(cell, self.header, self.unit))
-        return known_unit("s").convert(seconds, known_unit(unit))
+        self.reject_where(required & ~self.filled, "The cell is empty.")
+        seconds = self._parse_each(lambda cell: parse_duration(cell, self.header, self.unit))
+        return parse_unit("s").convert(seconds, parse_unit(unit))
 
-    def moments(self, clock: "Column | None" = None, *, required: bool = False) -> pd.DatetimeIndex:
-        """Times in UTC, NaT for an empty cell. `clock` is a column that holds these dates' times of day."""
-        if required:
-            self.refuse(~self.filled, "The cell is empty.")
-        if clock is None:
-            return self.dates.utc
-        clock.refuse(self.filled & ~clock.filled, "The cell is empty.")
-        seconds = clock.numbers() * 86400 if clock.holds_day_fractions else clock._each(time_of_day)
-        header = f"{self._full_header} and {clock._full_header}"
-        clock_us = (np.round(np.nan_to_num(seconds), 3) * 1e6).round().astype(np.int64)
-        return read_moments(self._filled_cells(), self.rows, header, self.options, clock_us).utc
+    def datetimes(self, time: "Column | None" = None, *, required: bool = False) -> pd.DatetimeIndex:
+        """Returns times in UTC, with NaT for an empty cell. `time` holds these dates' times of day."""
+        self.reject_where(required & ~self.filled, "The cell is empty.")
+        if time is None:
+            return self.parsed_datetimes.utc
+        time.reject_where(self.filled & ~time.filled, "The cell is empty.")
+        seconds = time.numbers() * 86400 if time.holds_day_fractions else time._parse_each(parse_time_of_day)
+        header = f"{self._header_with_zone} and {time._header_with_zone}"
+        times = np.round(seconds * 1000).astype("m8[ms]")
+        return parse_datetimes(self._filled_cells(), self.rows, header, self.options, times).utc
 
     @cached_property
-    def dates(self) -> Moments:
-        return read_moments(self._filled_cells(), self.rows, self._full_header, self.options)
+    def parsed_datetimes(self) -> ParsedDatetimes:
+        return parse_datetimes(self._filled_cells(), self.rows, self._header_with_zone, self.options)
 
     @property
-    def _full_header(self) -> str:
-        """A units row may be where the time zone is given."""
-        is_zone = self.unit and zone_in(self.unit) and not zone_in(self.header)
+    def _header_with_zone(self) -> str:
+        """The time zone may be given in the row of units."""
+        is_zone = self.unit and find_utc_offset(self.unit) and not find_utc_offset(self.header)
         return f"{self.header} ({self.unit})" if is_zone else self.header
 
     def _filled_cells(self) -> np.ndarray:
         return self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
 
-    def refuse(self, wrong: np.ndarray, message: str) -> None:
+    def reject_where(self, wrong: np.ndarray, message: str) -> None:
         """Raises TableError for the rows where `wrong` is true. `{}` in the message stands for the cell."""
         if len(at := np.flatnonzero(wrong)):
             problems = (
@@ -205,33 +206,35 @@ class Column:
 
     @property
     def _typed_sample(self) -> list[str]:
-        at = np.flatnonzero(self.kinds == Kind.NUMBER)
+        """A sample of the numbers that are written as text, without their units."""
+        at = np.flatnonzero(self.cell_types == CellType.NUMBER)
         if self.stored_numbers is not None:
             at = at[~self.stored_numbers[at]]
-        return [_without_unit(cell)[0] for cell in self.cells[at[:: len(at) // _SAMPLE + 1]]]
+        return [_split_unit(cell)[0] for cell in self.cells[at[:: len(at) // _SAMPLE_CELLS + 1]]]
 
     @cached_property
     def decimal_marks(self) -> set[str]:
-        """The marks that its own cells prove."""
-        return set(filter(None, map(decimal_mark_of, self._typed_sample)))
+        """The decimal marks that the column's own cells prove."""
+        return set(filter(None, map(infer_decimal_mark, self._typed_sample)))
 
     @property
     def decimal(self) -> str | None:
+        """The decimal mark to parse with, or None if it is unknown or the cells disagree."""
         if self.options.decimal or not self.decimal_marks:
             return self.options.decimal or self.file_decimal
         return next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else None
 
-    def _unit_for(self, wanted: Unit, assume: str | None) -> Unit:
+    def _source_unit(self, wanted: Unit, assume: str | None) -> Unit:
         name = self.unit or self.cell_unit or assume
         if wanted.quantity == "force":  # Weights are given as what they weigh.
             name = {"lb": "lbf", "kg": "kgf"}.get(name or "", name)
-        own = unit_named(name or "")
+        own = find_unit(name or "")
         if own and own.quantity == wanted.quantity:
             return own
         if not self.filled.any():
             return wanted
         doubt = f"{quoted(name)} is not a unit of {wanted.quantity}. " if name else ""
-        choices = symbols_for(wanted.quantity)
+        choices = unit_symbols(wanted.quantity)
         question = f"{doubt}In which unit is it?"
         raise Ambiguous(question, option="units", subject=self.header, choices=choices, column=self.header)
 
@@ -249,13 +252,11 @@ class Column:
             option="percent",
             subject=self.header,
             choices=PERCENT_CHOICES,
-            row=int(self.rows[doubtful[0]]),
-            column=self.header,
-        )
+        ).at(self.rows[doubtful[0]], self.header)
 
-    def _plain_numbers(self) -> np.ndarray | None:
-        """The quick way, for a column of nothing but ordinary numbers."""
-        if (self.kinds > Kind.NUMBER).any():
+    def _parse_plain_numbers(self) -> np.ndarray | None:
+        """This is the fast path. It returns None unless numpy can parse every cell."""
+        if (self.cell_types > CellType.NUMBER).any():
             return None
         cells = self.cells if self.filled.all() else self.cells[self.filled]
         if self.decimal != "point" and (np.strings.find(cells, ".") >= 0).any():
@@ -271,56 +272,49 @@ class Column:
         values[self.filled] = numbers
         return values if np.isfinite(numbers).all() else None
 
-    def _typed_numbers(self, own: Unit | None) -> np.ndarray:
+    def _parse_formatted_numbers(self, own: Unit | None) -> np.ndarray:
         decimal = self.decimal
-        own = own or unit_named(self.cell_unit or "")
-        # Among 3,22 and 3,25, is 3.211 in the thousands or a slip of the finger?
-        doubt = (
-            self.decimal_marks and not self.options.decimal and not any(map(is_grouped, self._typed_sample))
-        )
+        own = own or find_unit(self.cell_unit or "")
+        # Among 3,22 and 3,25, the number 3.211 may be in the thousands or a typing error, so ask.
+        is_inferred = self.decimal_marks and not self.options.decimal
+        doubt = is_inferred and not any(map(has_thousands_separators, self._typed_sample))
 
-        def read(cell: str) -> float:
-            number, symbol = _without_unit(_unguarded(cell).removeprefix("'"))
-            if reads_either_way(number) and (not decimal or (doubt and MARKS.get(number[-4]) != decimal)):
-                raise which_mark(number)
+        def parse(cell: str) -> float:
+            number, symbol = _split_unit(unescape_formula(cell).removeprefix("'"))
+            if has_ambiguous_mark(number) and (
+                not decimal or (doubt and DECIMAL_MARKS.get(number[-4]) != decimal)
+            ):
+                raise decimal_mark_question(number)
             value = parse_number(number, decimal)
             if not symbol:
                 return value
-            if own is None or known_unit(symbol).quantity != own.quantity:
+            if own is None or parse_unit(symbol).quantity != own.quantity:
                 raise TableError(f"The unit of {quoted(cell)} does not go with the rest of the column.")
-            return known_unit(symbol).convert(value, own)
+            return parse_unit(symbol).convert(value, own)
 
         if self.stored_numbers is None:
-            return self._each(read)
-        values = self._each(read, self.filled & ~self.stored_numbers)
+            return self._parse_each(parse)
+        values = self._parse_each(parse, self.filled & ~self.stored_numbers)
         values[self.stored_numbers] = self.cells[self.stored_numbers].astype(float)
         return values
 
-    def _each(self, read: Callable[[str], float], where: np.ndarray | None = None) -> np.ndarray:
-        """Reads cell by cell, each different text once."""
+    def _parse_each(self, parse: Callable[[str], float], where: np.ndarray | None = None) -> np.ndarray:
+        """Parses cell by cell, each distinct text once, and reports all invalid cells together."""
         values = np.full(len(self.cells), np.nan)
         at = np.flatnonzero(self.filled if where is None else where)
-        known: dict[str, float] = {}
-        problems = Problems()
+        parse, problems = cache(parse), ProblemCollector()
         for i, cell in zip(at.tolist(), self.cells[at], strict=True):
             try:
-                if cell not in known:
-                    known[cell] = read(cell)
-                values[i] = known[cell]
+                values[i] = parse(cell)
             except Ambiguous as asked:
-                raise asked.at(int(self.rows[i]), self.header) from None
+                raise asked.at(self.rows[i], self.header) from None
             except TableError as error:
                 problems.add(str(error), int(self.rows[i]), self.header)
-        problems.raise_any()
+        problems.raise_if_any()
         return values
 
 
-def _unguarded(text: str) -> str:
-    guarded = _GUARDED.fullmatch(text)
-    return (guarded[1] or guarded[2]) if guarded else text
-
-
-def _without_unit(cell: str) -> tuple[str, str | None]:
-    measure = None if cell[-1:].isdigit() and "/" not in cell else WITH_UNIT.fullmatch(cell)
-    unit = unit_named(measure[2]) if measure else None
+def _split_unit(cell: str) -> tuple[str, str | None]:
+    measure = None if cell[-1:].isdigit() and "/" not in cell else NUMBER_WITH_UNIT.fullmatch(cell)
+    unit = find_unit(measure[2]) if measure else None
     return (measure[1], unit.symbol) if measure and unit else (cell, None)

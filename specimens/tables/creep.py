@@ -1,4 +1,4 @@
-"""Creep specimens and their readings, from a table."""
+"""Parses and validates a table of creep specimens, or of their readings."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
-from specimens.tables.errors import Problems, TableError
-from specimens.tables.grid import Kind
-from specimens.tables.reading_columns import SPECIMEN_NAMES, ReadingColumns, reading_columns
+from specimens.tables.errors import ProblemCollector, TableError
+from specimens.tables.reading_columns import SPECIMEN_NAMES, ReadingColumns, find_reading_columns
 from specimens.tables.table import Table
 
+# For each field of SpecimenRow, the names of its column.
 _TEXTS = {
     "product": ("product", "product name", "produkt"),
     "family": ("family", "material", "material family"),
@@ -21,7 +22,7 @@ _TEXTS = {
     "set": ("set", "specimen set", "series"),
     "rig": ("rig", "frame"),
 }
-# Field: its unit, whether a column that names no unit is safely taken to be in it, and its names.
+# For each field: its unit, whether that is assumed for a column without one, and the names of its column.
 _NUMBERS = {
     "length_mm": ("mm", True, ("length", "länge")),
     "width_mm": ("mm", True, ("width", "breite")),
@@ -41,7 +42,7 @@ _LOADED_NAMES = ("loaded at", "loaded", "loaded on", "loading date", "start date
 
 @dataclass(frozen=True)
 class SpecimenRow:
-    """What the file does not give is "" or None: nothing is derived or invented here."""
+    """One specimen as the file gives it. What is missing is "" or None: nothing is derived here."""
 
     row: int
     code: str
@@ -66,16 +67,16 @@ class SpecimenRow:
     descriptors: dict[str, float | str] = field(default_factory=dict)
 
 
-def specimens_from(table: Table) -> list[SpecimenRow]:
+def parse_specimens(table: Table) -> list[SpecimenRow]:
     code = table.require(*SPECIMEN_NAMES)
     _require_rows(table)
-    problems = Problems()
+    problems = ProblemCollector()
     fields: dict[str, list[Any]] = {"row": table.rows.tolist()}
     taken: list[Column | None] = [code]
-    with problems.gathering():
-        code.refuse(code.cells == "", "The cell is empty.")
+    with problems.collect():
+        code.reject_where(code.cells == "", "The cell is empty.")
         fields["code"] = code.codes().tolist()
-        code.refuse(pd.Index(fields["code"]).duplicated(), "{} is listed twice.")
+        code.reject_where(pd.Index(fields["code"]).duplicated(), "{} is listed twice.")
     for name, names in _TEXTS.items():
         if column := table.find(*names):
             taken.append(column)
@@ -83,45 +84,47 @@ def specimens_from(table: Table) -> list[SpecimenRow]:
     for name, (unit, assumed, names) in _NUMBERS.items():
         if column := table.find(*names, name):
             taken.append(column)
-            with problems.gathering():
-                fields[name] = _sizes(column, unit, assumed, may_be_zero=name in _MAY_BE_ZERO)
+            with problems.collect():
+                fields[name] = _parse_sizes(column, unit, assumed, may_be_zero=name in _MAY_BE_ZERO)
     if table.find("loaded_at", *_LOADED_NAMES):
-        taken += table.moment_columns("loaded_at", *_LOADED_NAMES) or ()
-        with problems.gathering():
-            moments = table.moments("loaded_at", *_LOADED_NAMES)
-            fields["loaded_at"] = [None if pd.isna(moment) else moment for moment in moments.to_pydatetime()]
-    problems.raise_any()
-    fields["descriptors"] = _descriptors(
+        taken += table.datetime_columns("loaded_at", *_LOADED_NAMES) or ()
+        with problems.collect():
+            times = table.datetimes("loaded_at", *_LOADED_NAMES)
+            fields["loaded_at"] = [None if pd.isna(time) else time for time in times.to_pydatetime()]
+    problems.raise_if_any()
+    fields["descriptors"] = _parse_descriptors(
         [column for column in table.columns if column not in taken], len(table)
     )
     return [SpecimenRow(**dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)]
 
 
-def _sizes(column: Column, unit: str, assumed: bool, *, may_be_zero: bool) -> list[float | None]:
+def _parse_sizes(column: Column, unit: str, assumed: bool, *, may_be_zero: bool) -> list[float | None]:
     values = column.numbers(unit, assume=unit if assumed else None)
     if may_be_zero:
-        column.refuse(values < 0, "{} is below zero.")
+        column.reject_where(values < 0, "{} is below zero.")
     else:
-        column.refuse(values <= 0, "{} is not above zero.")
+        column.reject_where(values <= 0, "{} is not above zero.")
     return [None if np.isnan(value) else value for value in values.tolist()]
 
 
-def _descriptors(columns: list[Column], count: int) -> list[dict[str, float | str]]:
+def _parse_descriptors(columns: list[Column], count: int) -> list[dict[str, float | str]]:
     rows: list[dict[str, float | str]] = [{} for _ in range(count)]
     slugs: set[str] = set()
     for column in columns:
         slug = column.header if column.slug in slugs else column.slug
         slugs.add(slug)
         # Batches 1, 2 and 2b are names; a measurement, which has a unit, must be a number throughout.
-        is_number = column.kind == Kind.NUMBER and (column.unit or not (column.kinds > Kind.NUMBER).any())
+        is_number = column.type == CellType.NUMBER and (
+            column.unit or not (column.cell_types > CellType.NUMBER).any()
+        )
         values = (column.numbers() if is_number else column.text()).tolist()
         for at in np.flatnonzero(column.filled):
             rows[at][slug] = values[at]
     return rows
 
 
-def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
-    """One line for each reading, in the file's order. An empty cell is no reading.
+def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
+    """Returns one row for each reading, in the file's order. An empty cell is no reading.
 
     Columns: `row`, `column` (the value's header), `specimen`, whichever of `observed_at` (UTC) and
     `elapsed_days` the file has, `value`, and `quantity`, which says what the values are: "deformation_mm",
@@ -129,24 +132,26 @@ def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
     `specimen` names the one specimen of a file that does not.
     """
     _require_rows(table)
-    found = reading_columns(table, specimen)
+    found = find_reading_columns(table, specimen)
     code, sources = found.code, found.values
-    problems = Problems()
+    problems = ProblemCollector()
     read = np.logical_or.reduce([column.filled for _, column in sources])
     when: dict[str, Any] = {}
-    with problems.gathering():
-        when = _times(found, read)
+    with problems.collect():
+        when = _parse_times(found, read)
     if code:
-        with problems.gathering():
-            code.refuse(read & (code.cells == ""), "The cell is empty.")
-        with problems.gathering():
-            sources[0][1].refuse(~read & table.cut_short, "The row ends before this cell. Is one missing?")
+        with problems.collect():
+            code.reject_where(read & (code.cells == ""), "The cell is empty.")
+        with problems.collect():
+            sources[0][1].reject_where(
+                ~read & table.is_short_row, "The row ends before this cell. Is one missing?"
+            )
     unit = {"strain_pct": "%", "unitless": None}.get(found.quantity, "mm")
     values = np.empty((len(table), len(sources)))
     for number, (_, column) in enumerate(sources):
-        with problems.gathering():
+        with problems.collect():
             values[:, number] = column.numbers(unit)
-    problems.raise_any()
+    problems.raise_if_any()
 
     at, place = np.nonzero(~np.isnan(values))
     return pd.DataFrame(
@@ -157,7 +162,8 @@ def readings_from(table: Table, specimen: str | None = None) -> pd.DataFrame:
             **{name: times[at] for name, times in when.items()},
             "value": values[at, place],
             "quantity": pd.Categorical.from_codes(np.zeros(len(at), np.int8), [found.quantity]),
-        }
+        },
+        copy=False,
     )
 
 
@@ -166,14 +172,14 @@ def _require_rows(table: Table) -> None:
         raise TableError("There are no rows below the header.")
 
 
-def _times(found: ReadingColumns, read: np.ndarray) -> dict[str, Any]:
+def _parse_times(found: ReadingColumns, read: np.ndarray) -> dict[str, Any]:
     when: dict[str, Any] = {}
     columns = [column for column in (found.date, found.elapsed) if column]
     timed = np.logical_or.reduce([column.filled for column in columns])
-    columns[0].refuse(read & ~timed, "The cell is empty.")
+    columns[0].reject_where(read & ~timed, "The cell is empty.")
     if found.date and found.date.filled.any():
-        when["observed_at"] = found.date.moments(found.clock)
+        when["observed_at"] = found.date.datetimes(found.time)
     if found.elapsed:
-        when["elapsed_days"] = found.elapsed.elapsed("d")
-        found.elapsed.refuse(when["elapsed_days"] < 0, "{} is before loading.")
+        when["elapsed_days"] = found.elapsed.durations("d")
+        found.elapsed.reject_where(when["elapsed_days"] < 0, "{} is before loading.")
     return when

@@ -1,4 +1,4 @@
-"""What is wrong with a file, or still open, in words for the person who brought it."""
+"""The reader's validation errors and questions. Their messages are written for the user."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ class Problem:
 
 
 class TableError(ValueError):
-    """One problem or many. `count` is how many there are; `problems` holds the first of them."""
+    """A file is invalid. `count` says how many problems it has, and `problems` holds the first 200."""
 
     def __init__(
         self,
@@ -44,10 +44,10 @@ class TableError(ValueError):
 
 
 class Ambiguous(TableError):
-    """A question that the file does not settle.
+    """A file can be read in several ways, so the user has to answer a question.
 
-    `option` names the field of `Options` that does, and `subject` the key within `columns` or `units`.
-    `Options.answering` applies one of the `choices`.
+    `option` names the field of `Options` that takes the answer. If that field is a dictionary, `subject` is
+    the key. `Options.with_answer` applies one of the `choices`.
     """
 
     def __init__(
@@ -67,14 +67,15 @@ class Ambiguous(TableError):
         self.subject = subject
 
     def at(self, row: int, column: str) -> "Ambiguous":
-        question = self.problems[0].message
+        """Returns the same question, about a certain cell."""
+        question, row = self.problems[0].message, int(row)
         return Ambiguous(
             question, option=self.option, choices=self.choices, subject=self.subject, row=row, column=column
         )
 
 
-class Problems:
-    """Gathers the problems of several columns, so that a file is mended in one go."""
+class ProblemCollector:
+    """Collects the problems of several columns, so that the user can correct them all at once."""
 
     def __init__(self) -> None:
         self._found: list[Problem] = []
@@ -86,7 +87,8 @@ class Problems:
             self._found.append(Problem(message, row, column))
 
     @contextmanager
-    def gathering(self) -> Iterator[None]:
+    def collect(self) -> Iterator[None]:
+        """Keeps the problems of a TableError that the block raises. A question is raised at once."""
         try:
             yield
         except Ambiguous:
@@ -95,12 +97,12 @@ class Problems:
             self._found += error.problems
             self._count += error.count
 
-    def raise_any(self) -> None:
+    def raise_if_any(self) -> None:
         if self._found:
             raise TableError(sorted(self._found, key=lambda problem: problem.row or 0), count=self._count)
 
 
 def quoted(text: str) -> str:
-    """A user's text for a message: short, and with no character that a terminal would obey."""
+    """Quotes a user's text for a message. It is shortened, and loses any control characters."""
     shown = "".join(character if character.isprintable() else " " for character in text[:60])
     return f"“{shown}{'…' if len(text) > 60 else ''}”"

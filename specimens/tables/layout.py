@@ -1,4 +1,4 @@
-"""Where the table stands in a grid, found by shape alone.
+"""Finds the header row and the data rows of each table in a grid, by the types of the cells alone.
 
 A header has names where the typical data row has values. Every row below it belongs to its table, however
 wrong it looks, unless it is plainly a remark: a bad row must be reported, not lost.
@@ -10,37 +10,41 @@ import numpy as np
 
 from specimens.tables.errors import TableError
 from specimens.tables.grid import Grid
-from specimens.tables.row_shapes import RowShapes
+from specimens.tables.row_classifier import RowClassifier
 
-_MOST_HEADER_ROWS = 200
-_MOST_TABLES = 1000
+_MAX_HEADER_ROWS = 200
+_MAX_TABLES = 1000
 
 
 @dataclass
 class Layout:
-    """Rows are indexes into the grid."""
+    """Where one table stands. Its rows are given as indexes into the grid."""
 
     header: int | None
     units: int | None
-    body: np.ndarray
+    body: np.ndarray  # The data rows.
     value_count: int
-    left_out: list[int]
+    left_out: list[int]  # Rows below the header that are not data.
 
 
 def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
-    """The grid's tables from top to bottom, or the one whose header is on the given row."""
-    if not grid.kinds.any():
+    """Returns the grid's tables from top to bottom, or the one whose header is on the given row."""
+    if not grid.types.any():
         return []
     if header_row is not None and not (
-        0 < header_row <= len(grid.cells) and grid.kinds[header_row - 1].any()
+        0 < header_row <= len(grid.cells) and grid.types[header_row - 1].any()
     ):
         return []
-    rows = RowShapes(grid)
+    rows = RowClassifier(grid)
     starts, repeats = _table_starts(rows)
-    if rows.valued.sum() == 1 and rows.values.max() > 1 and (starts == [None] or rows.exact[-50:].sum() < 50):
+    is_doubtful = starts == [None] or rows.is_typical[-50:].sum() < 50
+    if is_doubtful and rows.value_columns.sum() == 1 and rows.value_count.max() > 1:
         # `Width, 5.96, mm` many times over may be settings that outnumber a short table below them.
-        wider = RowShapes(grid, min_values=2)
-        if wider.exact.argmax() > np.flatnonzero(rows.exact)[-1] and (found := _table_starts(wider))[0][-1]:
+        wider = RowClassifier(grid, min_values=2)
+        if (
+            wider.is_typical.argmax() > np.flatnonzero(rows.is_typical)[-1]
+            and (found := _table_starts(wider))[0][-1]
+        ):
             rows, (starts, repeats) = wider, found
     if header_row is not None:
         later = [start for start in starts if start is not None and start > header_row + 1]
@@ -49,75 +53,81 @@ def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
     return [_layout(rows, start, end, repeats) for start, end in zip(starts, ends, strict=True)]
 
 
-def _table_starts(rows: RowShapes) -> tuple[list[int | None], list[int]]:
-    """The header of each table (None if the first has none), and the places where one is merely repeated."""
-    candidates = rows.possible_headers()
+def _table_starts(rows: RowClassifier) -> tuple[list[int | None], list[int]]:
+    """Returns each table's header row (None if the first has none), and the rows that repeat a header."""
+    candidates = rows.header_candidates()
     if not len(candidates):
         return [None], []
     is_other = np.ones(len(rows), bool)
     is_other[candidates] = False
-    data_above, exact_above = np.cumsum(rows.data & is_other), np.cumsum(rows.exact & is_other)
-    valued_above = np.cumsum((rows.values > 0) & is_other)
+    data_above, exact_above = np.cumsum(rows.is_data & is_other), np.cumsum(rows.is_typical & is_other)
+    valued_above = np.cumsum((rows.value_count > 0) & is_other)
     starts: list[int | None] = []
     repeats: list[int] = []
+    # Candidates with no data between them compete, and the one of the highest rank is the header.
     for stack in np.split(candidates, np.flatnonzero(np.diff(data_above[candidates])) + 1):
-        header = max(stack[:_MOST_HEADER_ROWS].tolist(), key=rows.merit)
+        header = max(stack[:_MAX_HEADER_ROWS].tolist(), key=rows.header_rank)
         previous = starts[-1] if starts else None
         data_between = exact_above[header] - (0 if previous is None else exact_above[previous])
-        if previous is not None and rows.heading(header) == rows.heading(previous):
+        if previous is not None and rows.header_cells(header) == rows.header_cells(previous):
             repeats.append(header)
-        elif not (data_between and rows.valued.any()):
+        elif not (data_between and rows.value_columns.any()):
             starts[-1:] = [header]  # All above it was the title block.
-        elif valued_above[header] == valued_above[-1] or _is_bad_row(rows, header, previous):
+        elif valued_above[header] == valued_above[-1] or _is_invalid_data_row(rows, header, previous):
             continue
-        elif previous is None and data_between > _MOST_HEADER_ROWS:
+        elif previous is None and data_between > _MAX_HEADER_ROWS:
             starts += [None, header]
         else:
             starts.append(header)
-        if len(starts) > _MOST_TABLES:
-            raise TableError(f"There are more than {_MOST_TABLES:,} tables in it, one below the other.")
+        if len(starts) > _MAX_TABLES:
+            raise TableError(f"There are more than {_MAX_TABLES:,} tables in it, one below the other.")
     return starts or [None], repeats
 
 
-def _is_bad_row(rows: RowShapes, row: int, header: int | None) -> bool:
-    """Text in the midst of data, where a new header would have more to say for itself."""
-    merit = rows.merit(row)
-    if not rows.data[row - 1] or merit.has_units_row:
+def _is_invalid_data_row(rows: RowClassifier, row: int, header: int | None) -> bool:
+    """Text amid the data is an invalid row, unless it looks as much like a header as the last one did."""
+    rank = rows.header_rank(row)
+    if not rows.is_data[row - 1] or rank.has_units_row:
         return False
     if header is None:  # Settings above a header also look like data, but they do not start with a value.
-        return not merit.telling_names and bool(rows.valued[rows.first_used] and rows.exact[row - 1])
-    return merit.telling_names < max(1, rows.merit(header).telling_names)
+        return not rank.known_name_count and bool(
+            rows.value_columns[rows.first_column] and rows.is_typical[row - 1]
+        )
+    return rank.known_name_count < max(1, rows.header_rank(header).known_name_count)
 
 
-def _layout(rows: RowShapes, header: int | None, end: int, repeats: list[int]) -> Layout:
-    start = int(rows.data.argmax()) if header is None else header + 1
+def _layout(rows: RowClassifier, header: int | None, end: int, repeats: list[int]) -> Layout:
+    start = int(rows.is_data.argmax()) if header is None else header + 1
     keep = np.zeros(len(rows), bool)
-    keep[start:end] = rows.filled[start:end] > 0
-    units = None if header is None else rows.units_below(header)
+    keep[start:end] = rows.filled_count[start:end] > 0
+    units = None if header is None else rows.units_row_below(header)
     if units is not None:
         keep[units] = False
     below = keep.copy()
     if header is not None:
         for heading in [header, *(row for row in repeats if header < row < end)]:
-            _drop_heading(rows, keep, heading)
-    for row in np.flatnonzero(keep & (rows.agreeing == 0)).tolist():
+            _drop_header_block(rows, keep, heading)
+    for row in np.flatnonzero(keep & (rows.match_count == 0)).tolist():
         keep[row] = not rows.is_remark(row)
     for row in np.flatnonzero(keep)[:0:-1]:
         if not rows.is_footer(row):
             break
         keep[row] = False
     body = np.flatnonzero(keep)
-    return Layout(header, units, body, int(rows.values[body].sum()), np.flatnonzero(below & ~keep).tolist())
+    return Layout(
+        header, units, body, int(rows.value_count[body].sum()), np.flatnonzero(below & ~keep).tolist()
+    )
 
 
-def _drop_heading(rows: RowShapes, keep: np.ndarray, header: int) -> None:
-    last = rows.units_below(header) or header
+def _drop_header_block(rows: RowClassifier, keep: np.ndarray, header: int) -> None:
+    """Clears `keep` for a header, its units, the further lines below it and the title above it."""
+    last = rows.units_row_below(header) or header
     keep[header : last + 1] = False
-    for row in range(last + 1, min(last + _MOST_HEADER_ROWS, len(keep))):
-        if rows.filled[row] and not rows.is_detail(row):
+    for row in range(last + 1, min(last + _MAX_HEADER_ROWS, len(keep))):
+        if rows.filled_count[row] and not rows.is_header_detail(row):
             break
         keep[row] = False
     for row in range(header - 1, max(header - 5, -1), -1):  # A repeated header brings its title along.
-        if rows.agreeing[row] or rows.covering[row] > 1:
+        if rows.match_count[row] or rows.used_count[row] > 1:
             break
         keep[row] = False

@@ -1,4 +1,4 @@
-"""One number, as people type it."""
+"""Parses a number as people type it: with a decimal point or comma, and with thousands separators."""
 
 import math
 import re
@@ -6,16 +6,16 @@ import re
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.options import CHOICES
 
-# Cells that say "no value" in so many words.
+# These cells count as empty, in any case of letters.
 NO_VALUE = frozenset({"", "-", "--", "---", "–", "—", "na", "n/a", "n.a.", "#n/a", "null"})
 
-_SPELLINGS = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
+_TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
 _SPACED_SIGN = re.compile(r"^([+-]) +")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
-_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-MARKS = {".": "point", ",": "comma"}
-_LONGEST = 100
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+DECIMAL_MARKS = {".": "point", ",": "comma"}
+_MAX_LENGTH = 100
 
 
 def parse_number(text: str, decimal: str | None = None) -> float:
@@ -23,13 +23,13 @@ def parse_number(text: str, decimal: str | None = None) -> float:
 
     `decimal` ("point" or "comma") matters only for the likes of `1,234`, which is otherwise asked about.
     """
-    typed = _SPACED_SIGN.sub(r"\1", text.strip().translate(_SPELLINGS))
-    if len(typed) > _LONGEST:
+    typed = _SPACED_SIGN.sub(r"\1", text.strip().translate(_TO_ASCII))
+    if len(typed) > _MAX_LENGTH:
         raise TableError(f"{quoted(text)} is not a number.")
-    if reads_either_way(typed):
-        mark = MARKS[typed[-4]]
+    if has_ambiguous_mark(typed):
+        mark = DECIMAL_MARKS[typed[-4]]
         if decimal is None and mark == "comma":
-            raise which_mark(typed)
+            raise decimal_mark_question(typed)
         if decimal not in (None, mark):
             return float(typed[:-4] + typed[-3:])
     if _PLAIN.fullmatch(typed):
@@ -43,17 +43,17 @@ def parse_number(text: str, decimal: str | None = None) -> float:
     return value
 
 
-def reads_either_way(text: str) -> bool:
-    """Whether the one mark in it could be a decimal mark or a thousands mark."""
-    return bool(_EITHER_WAY.fullmatch(text.translate(_SPELLINGS)))
+def has_ambiguous_mark(text: str) -> bool:
+    """In `1,234` and `1.234`, the mark could be a decimal mark or a thousands separator."""
+    return bool(_AMBIGUOUS.fullmatch(text.translate(_TO_ASCII)))
 
 
-def is_grouped(text: str) -> bool:
-    """Whether it has thousands marks beyond doubt, as `1.234,5` does."""
-    return not reads_either_way(text) and bool(_GROUPED.fullmatch(text.translate(_SPELLINGS)))
+def has_thousands_separators(text: str) -> bool:
+    """This is true only where there is no doubt, as in `1.234,5`."""
+    return not has_ambiguous_mark(text) and bool(_GROUPED.fullmatch(text.translate(_TO_ASCII)))
 
 
-def which_mark(text: str) -> Ambiguous:
+def decimal_mark_question(text: str) -> Ambiguous:
     whole, fraction = text[:-4], text[-3:]
     return Ambiguous(
         f"{quoted(text)} could be a decimal ({whole}.{fraction}) or thousands ({whole}{fraction}).",
@@ -62,13 +62,13 @@ def which_mark(text: str) -> Ambiguous:
     )
 
 
-def decimal_mark_of(text: str) -> str | None:
-    """The decimal mark that this number proves its writer to use, if any."""
-    typed = text.translate(_SPELLINGS)
-    if len(typed) > _LONGEST or reads_either_way(typed):
+def infer_decimal_mark(text: str) -> str | None:
+    """Returns "point" or "comma" if this number proves which decimal mark its writer uses."""
+    typed = text.translate(_TO_ASCII)
+    if len(typed) > _MAX_LENGTH or has_ambiguous_mark(typed):
         return None
     if _PLAIN.fullmatch(typed):
-        return next((name for mark, name in MARKS.items() if mark in typed), None)
+        return next((name for mark, name in DECIMAL_MARKS.items() if mark in typed), None)
     if grouped := _GROUPED.fullmatch(typed):
-        return MARKS.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
+        return DECIMAL_MARKS.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
     return None

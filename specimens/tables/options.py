@@ -1,6 +1,6 @@
-"""What a person can say about a file that the file does not say itself."""
+"""The reader's options: what the user can say about a file that the file does not say itself."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from specimens.tables.errors import TableError, quoted
@@ -11,11 +11,13 @@ CHOICES = {
     "repeated_time": ("first", "second", "in-order"),
 }
 PERCENT_CHOICES = ("formatted", "plain")
-BY_SUBJECT = ("columns", "units", "percent")
+BY_SUBJECT = ("columns", "units", "percent")  # These options are dictionaries.
 
 
 @dataclass(frozen=True)
 class Options:
+    """Labs store the names and values of these fields in their imports and mappings, so do not rename any."""
+
     encoding: str | None = None
     code_page: str = "cp1252"
     sheet: str | None = None
@@ -33,12 +35,8 @@ class Options:
             if (value := getattr(self, name)) not in (None, *choices):
                 raise TableError(f"{quoted(str(value))} is not one of {', '.join(choices)}.")
 
-    def as_json(self) -> dict[str, Any]:
-        """`Options(**options.as_json())` gives the same options back."""
-        return asdict(self)
-
-    def answering(self, option: str, choice: str, subject: str | None = None) -> Self:
-        """These options, with the answer to an `Ambiguous` question added."""
+    def with_answer(self, option: str, choice: str, subject: str | None = None) -> Self:
+        """Returns a copy that holds the answer to an `Ambiguous` question."""
         answer: Any = choice
         if option in BY_SUBJECT:
             answer = {**getattr(self, option), subject: choice}

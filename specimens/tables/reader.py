@@ -1,24 +1,24 @@
-"""The one way from a user's file, or cells pasted from a spreadsheet, to a table."""
+"""`read_table`, the entry point for every file and for cells pasted from a spreadsheet."""
 
 import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 from specimens.tables import limits
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
-from specimens.tables.delimited import text_grid
+from specimens.tables.delimited import read_text
 from specimens.tables.errors import Ambiguous, Problem, TableError, quoted
-from specimens.tables.grid import Grid, Kind
+from specimens.tables.grid import Grid
+from specimens.tables.headers import make_unique, name_and_unit, normalize_header
 from specimens.tables.layout import Layout, find_tables
-from specimens.tables.numbers import NO_VALUE
 from specimens.tables.options import Options
 from specimens.tables.table import Table
-from specimens.tables.units import header_key, known_unit, split_header, unit_named
-from specimens.tables.workbook import is_workbook, sheet_grids
+from specimens.tables.units import parse_unit
+from specimens.tables.workbook import is_workbook, read_workbook
 
-# A second table of at least this share of the largest one's values may as well be the one that is meant.
+# The user is asked about a second table that has more than this share of the largest one's values.
 _RIVAL_SHARE = 0.1
 _CAPTION_ROWS = 10
 
@@ -26,30 +26,29 @@ _CAPTION_ROWS = 10
 def read_table(source: Path | bytes, options: Options | None = None) -> Table:
     """Raises TableError, and nothing else, for whatever is wrong with the file."""
     options = options or Options()
-    data = _content(source)
-    grids = sheet_grids(data, options) if is_workbook(data) else [text_grid(data, options)]
+    data = source if isinstance(source, bytes) else _read_bytes(source)
+    limits.check_size(len(data))
+    grids = read_workbook(data, options) if is_workbook(data) else [read_text(data, options)]
     del data
     found = [(grid, layout) for grid in grids for layout in find_tables(grid, options.header_row)]
     if not found:
         raise TableError(
             "There is no header here." if options.header_row else "The file is empty.", row=options.header_row
         )
-    grid, layout = _choose(found)
-    _check_widths(grid, layout)
-    if (
-        grid.separator == " "
-        and layout.units
-        and grid.widths[layout.units] != grid.widths[layout.header or 0]
-    ):
+    grid, layout = _choose_table(found)
+    _check_row_widths(grid, layout)
+    header = layout.header or 0
+    if grid.delimiter == " " and layout.units and grid.widths[layout.units] != grid.widths[header]:
         # Spaces do not show which column goes without a unit, so none of them can be trusted.
         layout.left_out.insert(0, layout.units)
         layout.units = None
-    above = grid.cells[max(0, (layout.header or 0) - _CAPTION_ROWS) : layout.header or 0].tolist()
+    above = grid.cells[max(0, header - _CAPTION_ROWS) : header].tolist()
     return Table(
-        columns=_columns(grid, layout, options),
+        columns=_build_columns(grid, layout, options),
         rows=layout.body + 1,
         options=options,
-        cut_short=grid.widths[layout.body] < np.median(grid.widths[layout.body] if len(layout.body) else 0),
+        is_short_row=grid.widths[layout.body]
+        < np.median(grid.widths[layout.body] if len(layout.body) else 0),
         header_row=None if layout.header is None else layout.header + 1,
         sheet=grid.sheet,
         caption=[" ".join(filter(None, row)) for row in above],
@@ -57,28 +56,24 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
     )
 
 
-def _content(source: Path | bytes) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
-        size = len(source) if isinstance(source, bytes) else source.stat().st_size
-        if size <= limits.MAX_BYTES and not isinstance(source, bytes):
-            with source.open("rb") as file:  # A pipe does not know its size.
-                source = file.read(size or limits.MAX_BYTES + 1)
+        limits.check_size(size := path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(size or limits.MAX_BYTES + 1)  # A pipe does not know its size.
     except OSError as error:
         raise TableError(f"The file cannot be read: {error.strerror}.") from None
-    if not isinstance(source, bytes) or len(source) > limits.MAX_BYTES:
-        raise TableError(limits.too_large())
-    return source
 
 
 def _headers(grid: Grid, layout: Layout) -> list[str]:
     if layout.header is None:
         return [""] * grid.cells.shape[1]
     headers = [" ".join(cell.split()) for cell in grid.cells[layout.header].tolist()]
-    headers[0] = re.sub(r"^(#+ |##+)(?=.)", "", headers[0])
+    headers[0] = re.sub(r"^(#+ |##+)(?=.)", "", headers[0])  # The header may be written as a comment.
     return headers
 
 
-def _choose(found: list[tuple[Grid, Layout]]) -> tuple[Grid, Layout]:
+def _choose_table(found: list[tuple[Grid, Layout]]) -> tuple[Grid, Layout]:
     largest = max(found, key=lambda table: (table[1].value_count, len(table[1].body)))
     rivals = [table for table in found if table is largest or _is_rival(*table, *largest)]
     if len(sheets := list(dict.fromkeys(str(grid.sheet) for grid, _ in rivals))) > 1:
@@ -93,7 +88,7 @@ def _choose(found: list[tuple[Grid, Layout]]) -> tuple[Grid, Layout]:
 
 
 def _is_rival(grid: Grid, layout: Layout, largest_grid: Grid, largest: Layout) -> bool:
-    """Whether it may hold more of the same data, where a cover sheet or a short list of results would not."""
+    """A rival may be the table that is meant. A cover sheet or a short list of results is no rival."""
     if layout.header is None or not layout.value_count:
         return False
     headers, largest_headers = _headers(grid, layout), _headers(largest_grid, largest)
@@ -105,23 +100,23 @@ def _is_rival(grid: Grid, layout: Layout, largest_grid: Grid, largest: Layout) -
     )
 
 
-def _check_widths(grid: Grid, layout: Layout) -> None:
-    """In a text file, a separator too many or too few moves values under the wrong header."""
-    if grid.separator is None or layout.header is None or not len(layout.body):
+def _check_row_widths(grid: Grid, layout: Layout) -> None:
+    """In a text file, a delimiter too many or too few moves values under the wrong header."""
+    if grid.delimiter is None or layout.header is None or not len(layout.body):
         return
     width = grid.widths[layout.header]
-    wrong = grid.kinds[layout.body, width:].any(axis=1)
-    if grid.separator == " ":
+    wrong = grid.types[layout.body, width:].any(axis=1)
+    if grid.delimiter == " ":
         wrong |= grid.widths[layout.body] < width
-    elif grid.separator == ",":
+    elif grid.delimiter == ",":
         # `A,2,5,2,`: the decimals land in a last column that is otherwise empty or text.
         too_long = grid.widths[layout.body] > width
-        ends_in_number = grid.kinds[layout.body, width - 1] == Kind.NUMBER
+        ends_in_number = grid.types[layout.body, width - 1] == CellType.NUMBER
         if not too_long.all() and not ends_in_number[~too_long].any():
             wrong |= too_long & ends_in_number
     elif wrong.all():
         return
-    hint = " Numbers with a decimal comma need quotation marks here." if grid.separator == "," else ""
+    hint = " Numbers with a decimal comma need quotation marks here." if grid.delimiter == "," else ""
     if len(rows := layout.body[wrong]):
         problems = (
             Problem(f"There are {grid.widths[row]} cells, but the header has {width}.{hint}", int(row) + 1)
@@ -130,73 +125,55 @@ def _check_widths(grid: Grid, layout: Layout) -> None:
         raise TableError(problems, count=len(rows))
 
 
-def _columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
+def _build_columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
     body: slice | np.ndarray = layout.body
     if len(layout.body) and layout.body[-1] - layout.body[0] + 1 == len(layout.body):
         body = slice(layout.body[0], layout.body[-1] + 1)  # A view, where picking rows would copy them.
     typed = _headers(grid, layout)
-    headers = _distinct([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
-    used = [place for place, header in enumerate(typed) if header or grid.kinds[body, place].any()]
-    chosen_units = {header_key(header): known_unit(unit).symbol for header, unit in options.units.items()}
+    headers = make_unique([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
+    used = [place for place, header in enumerate(typed) if header or grid.types[body, place].any()]
+    chosen_units = {
+        normalize_header(header): parse_unit(unit).symbol for header, unit in options.units.items()
+    }
     rows = layout.body + 1
     columns = []
     for place in range(max(used, default=-1) + 1) if layout.header is None else used:
-        name, unit = _name_and_unit(
+        name, unit = name_and_unit(
             typed[place], "" if layout.units is None else grid.cells[layout.units, place]
         )
         name = name or headers[place]
+        chosen_unit = chosen_units.get(normalize_header(headers[place])) or chosen_units.get(
+            normalize_header(name)
+        )
         columns.append(
             Column(
                 header=headers[place],
                 name=name,
-                unit=chosen_units.get(header_key(headers[place]))
-                or chosen_units.get(header_key(name))
-                or unit,
+                unit=chosen_unit or unit,
                 rows=rows,
                 cells=grid.cells[body, place],
-                kinds=grid.kinds[body, place],
+                cell_types=grid.types[body, place],
                 options=options,
                 stored_numbers=None if grid.stored_numbers is None else grid.stored_numbers[body, place],
                 may_be_percent=grid.has_percent_format,
             )
         )
-    marks = {mark for column in columns if column.kind == Kind.NUMBER for mark in column.decimal_marks}
+    # A column whose own numbers do not show their decimal mark follows the rest of the file.
+    marks = {mark for column in columns if column.type == CellType.NUMBER for mark in column.decimal_marks}
     for column in columns:
         if len(marks) == 1:
             column.file_decimal = next(iter(marks))
-        elif not marks and grid.separator == "," and not (np.strings.find(column.cells, ",") >= 0).any():
+        elif not marks and grid.delimiter == "," and not (np.strings.find(column.cells, ",") >= 0).any():
             column.file_decimal = "point"
     return columns
 
 
-def _distinct(headers: list[str]) -> list[str]:
-    """The second `Load` becomes `Load #2`."""
-    seen: Counter[str] = Counter()
-    result = []
-    for header in headers:
-        while seen[header]:
-            seen[header] += 1
-            header = f"{header} #{seen[header]}"
-        seen[header] += 1
-        result.append(header)
-    return result
-
-
-def _name_and_unit(header: str, below: str) -> tuple[str, str | None]:
-    name, unit = split_header(header)
-    below = below[1:-1].strip() if below[:1] + below[-1:] in ("()", "[]") else below
-    if below.lower() in NO_VALUE:
-        return name, unit
-    known = unit_named(below)
-    symbol = known.symbol if known else below
-    return name if unit == symbol else header, symbol
-
-
 def _notes(grid: Grid, layout: Layout, found: list[tuple[Grid, Layout]]) -> list[str]:
+    """Tells the user which rows and sheets were left out."""
     notes = []
     first = layout.body[0] if layout.header is None and len(layout.body) else layout.header or 0
     last = max([layout.units or first, *layout.body[-1:], *layout.left_out[-1:]])
-    filled = np.flatnonzero(grid.kinds.any(axis=1))
+    filled = np.flatnonzero(grid.types.any(axis=1))
     for place, rows in (("above", filled[filled < first]), ("below", filled[filled > last])):
         if len(rows):
             notes.append(f"Left out, {place} the table: {_rows_in_words([(rows[0], rows[-1])])}.")

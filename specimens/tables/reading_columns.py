@@ -1,15 +1,19 @@
-"""Which columns of a table of creep readings hold the specimen, the time and the values."""
+"""Finds the columns that hold the specimen, the time and the values in a table of creep readings.
+
+The table is either long, with a row for each reading, or wide, with a column for each specimen.
+"""
 
 import re
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
-from specimens.tables.grid import Kind
+from specimens.tables.headers import split_header
 from specimens.tables.table import Table
-from specimens.tables.units import split_header, unit_named
+from specimens.tables.units import find_unit
 
 SPECIMEN_NAMES = (
     *("specimen", "specimen code", "specimen id", "specimen name", "specimen no", "code"),
@@ -34,38 +38,38 @@ _CAPTION_UNIT = re.compile(
 
 @dataclass
 class ReadingColumns:
-    code: Column | None  # Without it, each column of values comes with its specimen's code.
+    code: Column | None  # The specimens' codes in a long table.
     date: Column | None
-    clock: Column | None
+    time: Column | None  # The times of day, if they are not in `date`.
     elapsed: Column | None
-    values: list[tuple[str | None, Column]]
-    quantity: str
+    values: list[tuple[str | None, Column]]  # Each with its specimen's code, unless `code` gives it.
+    quantity: str  # See `creep.parse_readings`.
 
 
-def reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
+def find_reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
     code = table.find(*SPECIMEN_NAMES)
-    date, clock = table.moment_columns(*_OBSERVED_NAMES) or (None, None)
+    date, time = table.datetime_columns(*_OBSERVED_NAMES) or (None, None)
     if code is date:  # `Specimen, A, B`, with dates below, is a column for each specimen.
         code = None
-    elapsed = _elapsed_column(table, date, clock)
+    elapsed = _elapsed_column(table, date, time)
     value, gauge = _value_column(table), _gauge_column(table)
     if code or specimen or value:
         code = code if specimen else table.require(*SPECIMEN_NAMES)
-        values = [(specimen, value or _only_length(table))]
+        values = [(specimen, value or _unnamed_length_column(table))]
     else:
-        values = _specimen_columns(table, [column for column in (date, clock, elapsed) if column])
+        values = _specimen_columns(table, [column for column in (date, time, elapsed) if column])
     is_gauge = values[0][1] is gauge
     values = [(name, _with_caption_unit(table, column)) for name, column in values]
     quantity = _quantity([column for _, column in values])
-    return ReadingColumns(code, date, clock, elapsed, values, "gauge_mm" if is_gauge else quantity)
+    return ReadingColumns(code, date, time, elapsed, values, "gauge_mm" if is_gauge else quantity)
 
 
-def _elapsed_column(table: Table, date: Column | None, clock: Column | None) -> Column | None:
+def _elapsed_column(table: Table, date: Column | None, time: Column | None) -> Column | None:
     column = table.find("elapsed_days", *_ELAPSED_NAMES, *(() if date else _LOOSE_ELAPSED_NAMES))
-    timed = [other for other in table.columns if other.quantity == "time" and other not in (date, clock)]
+    timed = [other for other in table.columns if other.quantity == "time" and other not in (date, time)]
     column = column or (timed[0] if len(timed) == 1 else None)
     if date:  # Beside dates, `Day` may hold weekdays or the dates themselves.
-        is_elapsed = column and column.kind in (Kind.NUMBER, Kind.CLOCK) and column not in (date, clock)
+        is_elapsed = column and column.type in (CellType.NUMBER, CellType.TIME) and column not in (date, time)
         return column if is_elapsed else None
     if column:
         return column
@@ -90,17 +94,17 @@ def _value_column(table: Table) -> Column | None:
 
 
 def _gauge_column(table: Table) -> Column | None:
-    """`Gauge` may as well say which gauge it was."""
+    """A column `Gauge` counts only if it holds numbers, because it may also name the instrument."""
     column = table.find(*_GAUGE_NAMES)
-    return column if column and (column.kind == Kind.NUMBER or column.unit) else None
+    return column if column and (column.type == CellType.NUMBER or column.unit) else None
 
 
-def _only_length(table: Table) -> Column:
-    """A column headed by nothing but `mm`. One with a name of its own could be any length."""
+def _unnamed_length_column(table: Table) -> Column:
+    """Finds a column headed only by a unit, such as `mm`. One with a name could be any other length."""
     bare = [
         column
         for column in table.columns
-        if column.quantity == "length" and column.name == column.header and unit_named(column.name)
+        if column.quantity == "length" and column.name == column.header and find_unit(column.name)
     ]
     return bare[0] if len(bare) == 1 else table.require("deformation")
 
@@ -109,7 +113,7 @@ def _with_caption_unit(table: Table, column: Column) -> Column:
     """`Deformation in µm`, above the header, holds for every column that names no unit itself."""
     if column.unit:
         return column
-    named = (unit_named(name) for line in table.caption for name in _CAPTION_UNIT.findall(line))
+    named = (find_unit(name) for line in table.caption for name in _CAPTION_UNIT.findall(line))
     units = {unit.symbol for unit in named if unit and unit.quantity in ("length", "ratio")}
     return replace(column, unit=" or ".join(sorted(units))) if units else column
 
@@ -120,19 +124,19 @@ def _quantity(columns: list[Column]) -> str:
         raise TableError("The file holds no readings.")
     if units == {None}:
         return "unitless"
-    known = [unit_named(unit or "") for unit in units]
+    known = [find_unit(unit or "") for unit in units]
     return "strain_pct" if all(unit and unit.quantity == "ratio" for unit in known) else "deformation_mm"
 
 
 def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | None, Column]]:
-    """One column for each specimen, under its code."""
+    """Returns the code and the column of each specimen in a wide table."""
     found: dict[str | None, Column] = {}
     has_labels = False
     for column in table.columns:
         if column in times or not column.filled.any():
             continue
         code, column = _code_and_values(column)
-        is_measured = column.unit or (column.kinds == Kind.NUMBER).any()
+        is_measured = column.unit or (column.cell_types == CellType.NUMBER).any()
         if _NOT_A_SPECIMEN.fullmatch(column.name) or column.quantity not in (None, "length", "ratio"):
             table.leave_out(column, "it is not a specimen's readings")
         elif not is_measured:
@@ -145,7 +149,7 @@ def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | Non
     if not found:
         table.require("deformation")
     if has_labels and (len(found) == 1 or pd.DataFrame([time.text() for time in times]).T.duplicated().any()):
-        table.require(*SPECIMEN_NAMES)  # It is a row for each reading after all, under names not known here.
+        table.require(*SPECIMEN_NAMES)  # It is a long table after all, with unknown headers.
     return list(found.items())
 
 
@@ -153,7 +157,7 @@ def _code_and_values(column: Column) -> tuple[str, Column]:
     """The end of a code such as `PE-24-F`, `EPS_m` or `EPS (grey)` is no unit."""
     header = re.sub(r" #\d+$", "", column.header) if column.name != column.header else column.header
     name, unit = split_header(header)
-    is_bracketed = header.endswith((")", "]", "）")) and unit_named(unit or "")
+    is_bracketed = header.endswith((")", "]", "）")) and find_unit(unit or "")
     if is_bracketed or unit in ("mm", "µm", "in", "%"):
         return name, column
     return header, replace(column, unit=None) if unit and column.unit == unit else column

@@ -1,4 +1,4 @@
-"""The units that labs write, and how a header gives one."""
+"""The units of measurement that labs write, and the conversions between them."""
 
 import re
 import unicodedata
@@ -13,8 +13,8 @@ from specimens.tables.errors import TableError, quoted
 class Unit:
     symbol: str
     quantity: str
-    size: float
-    zero: float = 0.0
+    size: float  # Relative to the other units of its quantity.
+    zero: float = 0.0  # For a temperature, its value at 0 °C.
 
     def convert(self, values: Any, to: "Unit") -> Any:
         if self == to:
@@ -24,7 +24,7 @@ class Unit:
         return (values - self.zero) / (to.size / self.size) + to.zero
 
 
-# Quantity: {"symbol other spellings": size}
+# For each quantity, the sizes of its units. A key is the unit's symbol, followed by its other spellings.
 _SIZES: dict[str, dict[str, float]] = {
     "length": {
         "mm millimetre millimetres millimeter millimeters": 1e6,
@@ -85,12 +85,12 @@ QUANTITIES = tuple(_SIZES)
 _ZEROS = {"°F": 32.0, "K": 273.15}
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     return re.sub(r"[\s^·*]", "", unicodedata.normalize("NFKC", text.replace("º", "°"))).replace("_", "/")
 
 
 _UNITS = {
-    _plain(spelling): Unit(names.split()[0], quantity, size, _ZEROS.get(names.split()[0], 0.0))
+    _normalize(spelling): Unit(names.split()[0], quantity, size, _ZEROS.get(names.split()[0], 0.0))
     for quantity, sizes in _SIZES.items()
     for names, size in sizes.items()
     for spelling in names.split()
@@ -98,15 +98,12 @@ _UNITS = {
 _ANY_CASE = {
     spelling.casefold(): unit for spelling, unit in _UNITS.items() if unit.symbol not in ("MN", "mN")
 }
-_BRACKETED = re.compile(r"(.*?\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
-_WORD_BREAK = re.compile(r"\s+in\s+|[\s_,/]+|(?<=[A-Za-z]{2}[a-z\d])-|(?<=[a-z\d])(?=[A-Z])|(?<=\d)-(?=mm$)")
 _OTHER_UNIT = re.compile(r"\[.*\]|\(.*\)|\w{1,4}[/·][^\W\d]{1,4}\d?|k?(Hz|W|Ohm|Ω)|mA|rpm|dB|rad|deg|°|#")
-_LONGEST_HEADER = 200
 
 
 @lru_cache(maxsize=4096)
-def unit_named(text: str) -> Unit | None:
-    plain = _plain(text.strip("()[] ."))
+def find_unit(text: str) -> Unit | None:
+    plain = _normalize(text.strip("()[] ."))
     spellings = (plain, plain.replace("/", "", 1) if plain.lower().startswith("deg") else plain)
     for spelling in (*spellings, re.sub(r"(?i)^(k?g)-?(c?m3)$", r"\1/\2", plain)):
         if unit := _UNITS.get(spelling) or _ANY_CASE.get(spelling.casefold()):
@@ -114,46 +111,23 @@ def unit_named(text: str) -> Unit | None:
     return None
 
 
-def known_unit(text: str) -> Unit:
-    if unit := unit_named(text):
+def parse_unit(text: str) -> Unit:
+    """Raises TableError where `find_unit` returns None."""
+    if unit := find_unit(text):
         return unit
     raise TableError(f"{quoted(text)} is not a known unit.")
 
 
-def symbols_for(quantity: str) -> list[str]:
+def unit_symbols(quantity: str) -> list[str]:
     return [names.split()[0] for names in _SIZES[quantity]]
 
 
 def looks_like_unit(text: str) -> bool:
-    """Also true of units that cannot be converted, such as `[mN·m]` or `m/s`."""
-    return bool(unit_named(text) or _OTHER_UNIT.fullmatch(text))
+    """This is also true of units that cannot be converted, such as `[mN·m]` or `m/s`."""
+    return bool(find_unit(text) or _OTHER_UNIT.fullmatch(text))
 
 
-def split_header(header: str) -> tuple[str, str | None]:
-    """`Load (kN)`, `load_kn`, `Load, kN` and `Load in kN` are all ("Load", "kN")."""
-    if len(header) > _LONGEST_HEADER:
-        return header, None
-    header = header.replace("（", "(").replace("）", ")")
-    if unit := unit_named(header):
-        return header, unit.symbol if len(header) > 1 or header in "dhs%" else None
-    if bracketed := _BRACKETED.fullmatch(header):
-        name, inside = bracketed[1].rstrip("_ /"), (bracketed[2] or bracketed[3] or "").strip()
-        if unit := unit_named(inside):
-            return name, unit.symbol
-        if "," in name and (before := _split_suffix(name))[1]:  # Temp, °C (serial number)
-            return before
-        if header[len(name)] in " /":
-            return name, inside or None
-    return _split_suffix(header)
-
-
-def _split_suffix(header: str) -> tuple[str, str | None]:
-    for word_break in _WORD_BREAK.finditer(header, 1):
-        if unit := unit_named(header[word_break.end() :]):
-            return header[: word_break.start()], unit.symbol
-    return header, None
-
-
-def header_key(header: str) -> str:
-    """What is left of a header when case, spacing and punctuation are set aside."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
+def find_time_unit(text: str) -> Unit | None:
+    """Where only a time can be meant, `w` and `y` are units too. In a header they are watts or an axis."""
+    unit = find_unit({"w": "week", "y": "year"}.get(text, text))
+    return unit if unit and unit.quantity == "time" else None

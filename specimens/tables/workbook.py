@@ -1,4 +1,4 @@
-"""Workbooks (xlsx, xls, ods) to a grid for each sheet."""
+"""Reads a workbook (xlsx, xls or ods) into a grid for each sheet, through `workbook_process`."""
 
 import io
 import json
@@ -12,22 +12,22 @@ import numpy as np
 
 from specimens.tables import limits
 from specimens.tables.errors import Ambiguous, TableError, quoted
-from specimens.tables.grid import Grid, check_extent, grid_of
+from specimens.tables.grid import Grid, build_grid
 from specimens.tables.options import Options
 
-_OLE = b"\xd0\xcf\x11\xe0"
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((limits.ZIP, _OLE))
+    return data.startswith((limits.ZIP_SIGNATURE, _XLS_SIGNATURE))
 
 
-def sheet_grids(data: bytes, options: Options) -> list[Grid]:
-    """The chosen sheet, or else all that are visible."""
-    limits.checked_unpacked_size(io.BytesIO(data))
-    lines = io.BytesIO(_unpack(data, options.sheet or ""))
+def read_workbook(data: bytes, options: Options) -> list[Grid]:
+    """Returns the chosen sheet, or else all that are visible."""
+    limits.check_unpacked_size(io.BytesIO(data))
+    lines = io.BytesIO(_run_subprocess(data, options.sheet or ""))
     names, has_percent_format = json.loads(next(lines))
-    grids = [_grid(json.loads(heading), lines) for heading in lines]
+    grids = [_read_sheet(json.loads(heading), lines) for heading in lines]
     for grid in grids:
         grid.has_percent_format = has_percent_format
     if options.sheet and not grids:
@@ -35,7 +35,7 @@ def sheet_grids(data: bytes, options: Options) -> list[Grid]:
     return grids
 
 
-def _unpack(data: bytes, sheet: str) -> bytes:
+def _run_subprocess(data: bytes, sheet: str) -> bytes:
     script = Path(__file__).with_name("workbook_process.py")
     settings = json.dumps([sheet, limits.MAX_WORKBOOK_MEMORY_BYTES, limits.MAX_CELLS, limits.MAX_SHEETS])
     try:
@@ -58,9 +58,9 @@ def _unpack(data: bytes, sheet: str) -> bytes:
     return done.stdout
 
 
-def _grid(heading: list, lines: Iterator[bytes]) -> Grid:
+def _read_sheet(heading: list, lines: Iterator[bytes]) -> Grid:
     name, height, width, chunks = heading
-    check_extent(height, width)
+    limits.check_dimensions(height, width)
     stored_numbers: list[bool] = []
 
     def rows() -> Iterator[list[str]]:
@@ -69,7 +69,7 @@ def _grid(heading: list, lines: Iterator[bytes]) -> Grid:
                 stored_numbers.extend([type(cell) is not str for cell in row])
                 yield list(map(str, row))
 
-    grid = grid_of(rows())
+    grid = build_grid(rows())
     grid.sheet = name
     grid.stored_numbers = np.array(stored_numbers, bool).reshape(grid.cells.shape)
     return grid

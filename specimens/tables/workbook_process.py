@@ -2,6 +2,9 @@
 
 It runs as a process of its own because calamine allocates what a file claims to need, and aborts the
 process when it cannot: a small, damaged file would take the worker down with it.
+
+The first line holds the names of the sheets and `has_percent_format`. Each sheet then has a line with its
+name, height, width and number of chunks, followed by a line for each chunk of rows.
 """
 
 import contextlib
@@ -18,7 +21,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 CHUNK_ROWS = 2000
 
 
-def plain(cell: object) -> object:
+def to_json_value(cell: object) -> object:
     if isinstance(cell, float):
         # A whole number may be a code, which must not gain a ".0".
         return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
@@ -31,7 +34,7 @@ def plain(cell: object) -> object:
 
 
 def has_percent_format(data: bytes) -> bool:
-    """Whether any cell may be shown as 1.2% while it holds 0.012. calamine does not tell which."""
+    """Tells whether any cell may be shown as 1.2% while it holds 0.012. calamine does not tell which."""
     if not data.startswith(b"PK"):
         return True
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -71,7 +74,7 @@ def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) ->
         starts = range(0, len(rows), CHUNK_ROWS)
         print(json.dumps([about.name, height, width, len(starts)]))
         for start in starts:
-            print(json.dumps([list(map(plain, row)) for row in rows[start : start + CHUNK_ROWS]]))
+            print(json.dumps([list(map(to_json_value, row)) for row in rows[start : start + CHUNK_ROWS]]))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from specimens.tables.errors import TableError
-from specimens.tables.numbers import parse_number, reads_either_way
+from specimens.tables.numbers import has_ambiguous_mark, parse_number
 
 EARLIEST_YEAR, LATEST_YEAR = 1900, 2200
 
@@ -41,7 +41,7 @@ class GaugeField(NumberField):
 
     def to_python(self, value: Any) -> Any:
         typed = str(value)
-        return super().to_python(typed.replace(",", ".") if reads_either_way(typed.strip()) else value)
+        return super().to_python(typed.replace(",", ".") if has_ambiguous_mark(typed.strip()) else value)
 
 
 class NumbersField(forms.CharField):

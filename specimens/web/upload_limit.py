@@ -17,7 +17,7 @@ def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[
             return get_response(request)
         status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         if request.path.startswith("/api/"):
-            return JsonResponse({"detail": limits.too_large()}, status=status)
-        return HttpResponse(limits.too_large(), content_type="text/plain", status=status)
+            return JsonResponse({"detail": limits.too_large_message()}, status=status)
+        return HttpResponse(limits.too_large_message(), content_type="text/plain", status=status)
 
     return refuse_or_pass

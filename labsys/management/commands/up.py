@@ -46,7 +46,7 @@ class Command(BaseCommand):
         )
         self.stdout.flush()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        RequestEntityTooLarge.reason = limits.too_large()  # waitress answers these itself, unread.
+        RequestEntityTooLarge.reason = limits.too_large_message()  # waitress answers these itself, unread.
         waitress.serve(
             application,
             sockets=[listener],

@@ -11,7 +11,7 @@ from predictions.models.forecasts import DAYS_PER_YEAR
 from specimens.management.table_command import TableCommand
 from specimens.standards.findley import HORIZON_YEARS
 from specimens.tables.errors import quoted
-from specimens.tables.guard import guarded
+from specimens.tables.escaping import escape_formula
 
 if TYPE_CHECKING:
     from predictions.science.creep.curves import Prediction
@@ -36,12 +36,12 @@ class Command(TableCommand):
         # Imported here, since pandas and scikit-learn are too slow to load for --help.
         from predictions.science.creep.files import records
         from predictions.science.creep.forecaster import CreepForecaster
-        from specimens.tables.creep import readings_from, specimens_from
+        from specimens.tables.creep import parse_readings, parse_specimens
 
         with self.reading(options["specimens"]) as table:
-            specimens = specimens_from(table)
+            specimens = parse_specimens(table)
         with self.reading(options["readings"]) as table:
-            known = {record.curve.code: record for record in records(specimens, readings_from(table))}
+            known = {record.curve.code: record for record in records(specimens, parse_readings(table))}
         codes = _codes(options["only"], [specimen.code for specimen in specimens])
         wanted = [known[code] for code in codes if code in known]
         if unread := [code for code in codes if code not in known]:
@@ -59,7 +59,7 @@ class Command(TableCommand):
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(["specimen", "elapsed_days", "iso", "ml", "ml_lower", "ml_upper"])
         for record, p in zip(records, predictions, strict=True):
-            code = guarded(record.curve.code)
+            code = escape_formula(record.curve.code)
             for row in zip(p.days, record.fit.at(24 * p.days), p.ml, p.lower, p.upper, strict=True):
                 writer.writerow([code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
 

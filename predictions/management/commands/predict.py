@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 
 from specimens.management.table_command import TableCommand
 from specimens.tables.errors import TableError, quoted
-from specimens.tables.guard import guarded
+from specimens.tables.escaping import escape_formula
 
 if TYPE_CHECKING:
     from predictions.science.mixes.predictor import MixPredictor
@@ -49,7 +49,7 @@ class Command(TableCommand):
             if group is target:
                 raise TableError("The target cannot also name the mixes.")
             if group:
-                group.refuse(known & (group.cells == ""), "The cell is empty, but must name the mix.")
+                group.reject_where(known & (group.cells == ""), "The cell is empty, but must name the mix.")
             columns = _input_columns(train, [target, group, *(train[name] for name in options["ignore"])])
             inputs = pd.DataFrame({column.header: column.values() for column in columns})[known]
         with self.reading(options["new"]) as new:
@@ -63,7 +63,7 @@ class Command(TableCommand):
 
         self._warn(model, new, model.outside(asked), model.unfamiliar(asked))
         writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow([*(guarded(column.header) for column in new.columns), *ADDED])
+        writer.writerow([*(escape_formula(column.header) for column in new.columns), *ADDED])
         figures = model.band(asked).map("{:.6g}".format).to_numpy().T
         writer.writerows(zip(*map(_as_given, new.columns), *figures, strict=True))
 
@@ -89,13 +89,13 @@ class Command(TableCommand):
 
 
 def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column"]:
-    from specimens.tables.grid import Kind
+    from specimens.tables.cell_types import CellType
 
     columns = []
     for column in table.columns:
         if column in taken:
             continue
-        if column.kind not in (Kind.NUMBER, Kind.TEXT):
+        if column.type not in (CellType.NUMBER, CellType.TEXT):
             table.leave_out(column, "it holds neither numbers nor words")
         elif _is_label(column.values()):
             table.leave_out(column, "it only tells the rows apart")
@@ -116,14 +116,14 @@ def _is_label(values: Any) -> bool:
 
 def _like(learned: "Column", new: "Table") -> np.ndarray:
     """NEW's values of a training column, as the same kind and in the same unit."""
-    from specimens.tables.grid import Kind
+    from specimens.tables.cell_types import CellType
 
     column = new.find(learned.header, learned.name)
     if column is None:
         raise TableError(
             f"There is no column {quoted(learned.header)}. Add it, or leave it out with --ignore."
         )
-    if learned.kind == Kind.TEXT:
+    if learned.type == CellType.TEXT:
         return column.text()
     unit = learned.unit or learned.cell_unit
     if not unit or (column.unit or column.cell_unit) in (None, unit):
@@ -133,10 +133,13 @@ def _like(learned: "Column", new: "Table") -> np.ndarray:
 
 def _as_given(column: "Column") -> list[str]:
     """But for a guard on text that has none, and that a spreadsheet would take for a formula."""
-    from specimens.tables.grid import Kind
+    from specimens.tables.cell_types import CellType
 
-    cells = zip(column.cells.tolist(), column.kinds, strict=True)
-    return [guarded(cell) if kind == Kind.TEXT and not cell.startswith("'") else cell for cell, kind in cells]
+    cells = zip(column.cells.tolist(), column.cell_types, strict=True)
+    return [
+        escape_formula(cell) if kind == CellType.TEXT and not cell.startswith("'") else cell
+        for cell, kind in cells
+    ]
 
 
 def _rows(numbers: Any) -> str:

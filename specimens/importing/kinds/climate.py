@@ -9,7 +9,7 @@ from specimens.importing.source import Source
 from specimens.models.climate import UNITS, ClimateReading, Room
 from specimens.services import climate
 from specimens.tables.column import Column
-from specimens.tables.errors import Problem, Problems, TableError
+from specimens.tables.errors import Problem, ProblemCollector, TableError
 from specimens.wording import moment
 
 TEMPERATURE_NAMES = ("temperature", "temp", "air temperature", "room temperature", "temperatur")
@@ -20,23 +20,23 @@ class ClimateImporter(Importer):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         temperature, humidity = self._columns()
-        problems, nothing = Problems(), np.full(len(self.table), np.nan)
-        with problems.gathering():
+        problems, nothing = ProblemCollector(), np.full(len(self.table), np.nan)
+        with problems.collect():
             self.celsius = temperature.numbers("°C") if temperature else nothing
-        with problems.gathering():
+        with problems.collect():
             self.percent = humidity.numbers("%", assume="%") if humidity else nothing
-        with problems.gathering():
-            times = self.table.moments("observed_at", "observed", "read at")
-        problems.raise_any()
+        with problems.collect():
+            times = self.table.datetimes("observed_at", "observed", "read at")
+        problems.raise_if_any()
         self.times = times.tz_convert(None).to_numpy("M8[us]")
         is_read = ~(np.isnan(self.celsius) & np.isnan(self.percent))
         if not is_read.any():
             raise TableError("The file holds no readings.")
-        date, _ = self.table.moment_columns("observed_at", "observed", "read at") or (
+        date, _ = self.table.datetime_columns("observed_at", "observed", "read at") or (
             self.table["observed_at"],
             None,
         )
-        date.refuse(is_read & np.isnat(self.times), "The cell is empty.")
+        date.reject_where(is_read & np.isnat(self.times), "The cell is empty.")
         known, kept = list(Room.objects.values_list("name", flat=True)), np.flatnonzero(is_read)
         self.rooms = observations.as_stored(self._rooms(known), Room.objects.all(), "name")
         self.chunks = [kept[at] for at in observations.chunks_of(self.rooms[kept], self.times[kept], known)]

@@ -15,9 +15,9 @@ from specimens.models.projects import Project
 from specimens.models.text_keys import matching
 from specimens.services import mixes
 from specimens.standards.mixes import Basis
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
-from specimens.tables.errors import Problems, TableError, quoted
-from specimens.tables.grid import Kind
+from specimens.tables.errors import ProblemCollector, TableError, quoted
 from specimens.web.questions import WORDS
 
 CHUNK_ROWS = 10
@@ -53,14 +53,14 @@ class MixImporter(RowImporter):
         # A manager's mix that names no project is shared with all staff.
         may_stay_open = self.user.is_manager or all(projects)
         rest = source.given("project") if may_stay_open else source.project_for_the_rest()
-        names.refuse(names.cells == "", "The cell is empty.")
+        names.reject_where(names.cells == "", "The cell is empty.")
         names.codes()  # Refuses what would not fit on a label.
         columns = self.table.rows.tolist(), names.text(), [one or rest for one in projects], instructions
         rows = [Row(*row) for row in zip(*columns, self._doses(), strict=True)]
         # A table of results lists a mix again for each age.
         firsts: dict[tuple[str, str], Row] = {}
         odd = [firsts.setdefault((fold(row.name), fold(row.project)), row).doses != row.doses for row in rows]
-        names.refuse(np.array(odd), "{} has another recipe further up.")
+        names.reject_where(np.array(odd), "{} has another recipe further up.")
         if repeats := len(rows) - len(firsts):
             self.table.notes.append(f"Rows left out, as they repeat a mix: {repeats:,}.")
         self.chunks = in_chunks(list(firsts.values()), CHUNK_ROWS)
@@ -86,20 +86,20 @@ class MixImporter(RowImporter):
         return True
 
     def _doses(self) -> list[list[Dose]]:
-        problems = Problems()
+        problems = ProblemCollector()
         doses: list[list[Dose]] = [[] for _ in self.table.rows]
         for column in self.table.columns:
-            with problems.gathering():
+            with problems.collect():
                 if not (found := self._amounts(column)):
                     continue
                 name, amounts, basis = found
                 is_unknown = ~column.filled & (np.strings.str_len(column.cells) > 1)  # n/a, but not a dash.
-                column.refuse(is_unknown, "{} is no amount. For none, write 0 or leave the cell empty.")
-                column.refuse(amounts < 0, "{} is below zero.")
+                column.reject_where(is_unknown, "{} is no amount. For none, write 0 or leave the cell empty.")
+                column.reject_where(amounts < 0, "{} is below zero.")
                 self.source.roles[column.header] = f"ingredient, {MixComponent.BASES[basis]}"
                 for at in np.flatnonzero(amounts > 0):
                     doses[at].append(Dose(name.replace("_", " "), float(amounts[at]), basis))
-        problems.raise_any()
+        problems.raise_if_any()
         if not self.source.roles:
             raise TableError("No column holds an ingredient's amounts, as “Cement (kg/m³)” would.")
         return doses
@@ -108,7 +108,7 @@ class MixImporter(RowImporter):
         if column.quantity in UNITS:
             unit, basis = UNITS[column.quantity]
             return column.name, column.numbers(unit), basis.value
-        if column.quantity not in (None, "ratio") or not (column.kinds == Kind.NUMBER).any():
+        if column.quantity not in (None, "ratio") or not (column.cell_types == CellType.NUMBER).any():
             self.table.leave_out(column, "it is not an ingredient's amount")
             return None
         if (column.unit or "").lower() in ("parts", "phr", "pbw"):

@@ -16,11 +16,11 @@ from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.services import readings, sets
 from specimens.standards.findley import X0_SECONDS
-from specimens.tables.creep import readings_from
+from specimens.tables.creep import parse_readings
+from specimens.tables.datetimes import find_utc_offset, parse_time_zone
 from specimens.tables.errors import Problem, TableError, quoted
-from specimens.tables.moments import zone_in, zone_named
-from specimens.tables.reading_columns import ReadingColumns, reading_columns
-from specimens.tables.units import known_unit
+from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
+from specimens.tables.units import parse_unit
 from specimens.web.questions import WORDS
 from specimens.wording import millimetres, moment
 
@@ -31,8 +31,8 @@ class ReadingImporter(Importer):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         specimen = source.given("specimen") or None
-        found = reading_columns(self.table, specimen)
-        frame = readings_from(self.table, specimen)
+        found = find_reading_columns(self.table, specimen)
+        frame = parse_readings(self.table, specimen)
         self.values_mm, self.from_gauge = self._values(frame)
         self._name_columns(found)
         tests = visible(self.user, CreepTest)
@@ -95,11 +95,11 @@ class ReadingImporter(Importer):
         if quantity == "unitless":
             question = "The values have no unit. Are they deformations, or what the gauge showed?"
             what, _, unit = self.source.ask("values", question, list(WORDS["values"])).partition("-")
-            return known_unit(unit).convert(values, known_unit("mm")), what == "gauge"
+            return parse_unit(unit).convert(values, parse_unit("mm")), what == "gauge"
         return values, (self.source.given("values") or quantity).startswith("gauge")
 
     def _name_columns(self, found: ReadingColumns) -> None:
-        named = {"observed_at": found.date, "time of day": found.clock, "elapsed_days": found.elapsed}
+        named = {"observed_at": found.date, "time of day": found.time, "elapsed_days": found.elapsed}
         named |= {"specimen": found.code, "deformation": None, "gauge": None}
         what = "gauge" if self.from_gauge else "deformation"
         for code, column in found.values:
@@ -114,10 +114,10 @@ class ReadingImporter(Importer):
     def _settle_loading_day(self, found: ReadingColumns, loaded: np.ndarray) -> np.ndarray:
         """A date alone means 00:00, which on the day of loading it cannot. Gives the positions to import."""
         kept = np.arange(len(self.times))
-        if found.date is None or found.clock:
+        if found.date is None or found.time:
             return kept
         early = np.flatnonzero((self.times <= loaded) & (self.times > loaded - np.timedelta64(25, "h")))
-        zone = zone_in(found.date.header) or zone_named(self.table.options.time_zone)
+        zone = find_utc_offset(found.date.header) or parse_time_zone(self.table.options.time_zone)
         read, start = (
             pd.DatetimeIndex(one[early], tz="UTC").tz_convert(zone) for one in (self.times, loaded)
         )

@@ -24,9 +24,10 @@ from specimens.models.text_keys import matching
 from specimens.services import results
 from specimens.services.refusals import Refused, faults_of
 from specimens.tables.column import Column
-from specimens.tables.errors import Problems, TableError, quoted
+from specimens.tables.errors import ProblemCollector, TableError, quoted
+from specimens.tables.headers import normalize_header, split_header
 from specimens.tables.reading_columns import SPECIMEN_NAMES
-from specimens.tables.units import header_key, split_header, unit_named
+from specimens.tables.units import find_unit
 from specimens.wording import moment
 
 CHUNK_ROWS = 15
@@ -52,8 +53,8 @@ class ResultImporter(RowImporter):
         super().__init__(source)
         self.take = cache(source.take)  # Two tests may share a column.
         codes = source.take(*SPECIMEN_NAMES) or self.table.require("specimen")
-        codes.refuse(codes.cells == "", "The cell is empty.")
-        times = self.table.moments(*TESTED_NAMES, required=True).to_pydatetime()
+        codes.reject_where(codes.cells == "", "The cell is empty.")
+        times = self.table.datetimes(*TESTED_NAMES, required=True).to_pydatetime()
         texts = (
             source.texts("instrument", "machine"),
             source.texts("method"),
@@ -117,29 +118,29 @@ class ResultImporter(RowImporter):
 
     def _kinds(self) -> Sequence[Kind]:
         kinds = all_kinds()
-        by_name = {header_key(name): kind for kind in kinds.values() for name in (kind.key, kind.label)}
+        by_name = {normalize_header(name): kind for kind in kinds.values() for name in (kind.key, kind.label)}
         names = self.source.texts("test", "kind", "test type", "property")
         rest = "" if all(names) else self.source.ask("test", "Of which test are these results?", list(kinds))
-        problems = Problems()
+        problems = ProblemCollector()
         for row, name in zip(self.table.rows.tolist(), names, strict=True):
-            if header_key(name or rest) not in by_name:
+            if normalize_header(name or rest) not in by_name:
                 message = f"{quoted(name or rest)} is not one of {', '.join(kinds)}."
                 problems.add(message, row, self.table.meanings["test"])
-        problems.raise_any()
-        return [by_name[header_key(name or rest)] for name in names]
+        problems.raise_if_any()
+        return [by_name[normalize_header(name or rest)] for name in names]
 
     def _inputs(self, kind: Kind) -> dict[str, list[Any]]:
         """By name, a value or None for each row of the table."""
-        found, problems = {}, Problems()
+        found, problems = {}, ProblemCollector()
         for name, field in {**kind.inputs, **kind.conditions}.items():
             label, unit = split_header(str(field.label))
             column = self.take(name, label) if name != "value" else self.take(name, "result", kind.label)
             if column is None and (name in kind.file_replaces or (field.required and field.initial is None)):
                 self.table.require(name)
             if column:
-                with problems.gathering():
+                with problems.collect():
                     found[name] = _values(column, field, unit, assumed=name == "value")
-        problems.raise_any()
+        problems.raise_if_any()
         return found
 
 
@@ -150,12 +151,14 @@ def _worded(kind: Kind, inputs: Values) -> str:
 def _values(column: Column, field: Any, unit: str | None, assumed: bool) -> list[Any]:
     if not isinstance(field, forms.FloatField | forms.IntegerField):
         choices = {
-            header_key(name): key for key, label in getattr(field, "choices", ()) for name in (key, label)
+            normalize_header(name): key
+            for key, label in getattr(field, "choices", ())
+            for name in (key, label)
         }
-        return [choices.get(header_key(text), text) or None for text in column.text()]
-    if unit_named(unit or ""):
+        return [choices.get(normalize_header(text), text) or None for text in column.text()]
+    if find_unit(unit or ""):
         numbers = column.numbers(unit, assume=unit if assumed or unit in ("mm", "%") else None)
-    elif column.unit and header_key(column.unit) != header_key(unit or ""):
+    elif column.unit and normalize_header(column.unit) != normalize_header(unit or ""):
         raise TableError(f"The values must be in {unit or 'no unit'}.", column=column.header)
     else:
         numbers = column.numbers()

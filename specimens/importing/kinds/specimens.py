@@ -20,7 +20,7 @@ from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.services import sets
-from specimens.tables.creep import SpecimenRow, specimens_from
+from specimens.tables.creep import SpecimenRow, parse_specimens
 from specimens.tables.errors import quoted
 from specimens.wording import moment
 
@@ -53,7 +53,9 @@ class SpecimenImporter(RowImporter):
         )
         rows = [
             Row(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
-            for row, mix, cast_at, curing, simulated in zip(specimens_from(self.table), *of_sets, strict=True)
+            for row, mix, cast_at, curing, simulated in zip(
+                parse_specimens(self.table), *of_sets, strict=True
+            )
         ]
         source.roles = {column.header: "descriptor" for column in self.table.columns}
         self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
@@ -97,7 +99,7 @@ class SpecimenImporter(RowImporter):
 
     def _cast_times(self) -> list[datetime | None]:
         column = self.source.take(*CAST_NAMES)
-        times = column.moments().to_pydatetime() if column else [None] * len(self.table)
+        times = column.datetimes().to_pydatetime() if column else [None] * len(self.table)
         return [None if pd.isna(time) else time for time in times]
 
     def _simulated(self) -> list[bool]:
@@ -122,7 +124,9 @@ class SpecimenImporter(RowImporter):
                 bool(row.set) and firsts.setdefault(fold(row.set), own) != own
                 for row, own in zip(rows, traits, strict=True)
             ]
-            column.refuse(np.array(odd), "Set {} has another project, product, casting or curing further up.")
+            column.reject_where(
+                np.array(odd), "Set {} has another project, product, casting or curing further up."
+            )
 
     def _load_level(self, row: Row, project: Project) -> LoadLevel | None:
         if not (row.load_n or row.stress_kpa):

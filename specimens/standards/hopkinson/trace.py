@@ -29,4 +29,4 @@ def trace_from(table: "Table") -> Trace:
         )
     time, incident, transmitted = (column or others.pop(0) for column in named)
     unit = incident.unit if incident.quantity else None
-    return time.elapsed("s", assume="s"), incident.numbers(), transmitted.numbers(unit, assume=unit)
+    return time.durations("s", assume="s"), incident.numbers(), transmitted.numbers(unit, assume=unit)

@@ -29,6 +29,12 @@ def test_schedules_continue_after_their_end():
     assert times(parse("1 min, 1 h, 2 d ..."), 150) == [1 / 60, 1, 48, 96, 144]
 
 
+def test_a_schedule_takes_the_time_units_of_files():
+    assert parse("2 Tage, 1 w, 3 months, 1 y, 2 yr") == (48, 168, 2190, 8760, 17520)
+    with pytest.raises(ValueError, match="not a time"):
+        parse("1 m")
+
+
 def test_a_schedule_is_read_as_people_type_it():
     assert parse("30s; 0.5 H\n1, 2, 7 days,2weeks,") == (1 / 120, 0.5, 24, 48, 168, 336)
     assert parse(", ".join(f"{60 * hours:.0f} min" for hours in STANDARD)) == pytest.approx(STANDARD)

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from specimens.tables.creep import readings_from, specimens_from
+from specimens.tables.creep import parse_readings, parse_specimens
 from specimens.tables.errors import Ambiguous, TableError
 from specimens.tables.options import Options
 from specimens.tables.reader import read_table
@@ -14,11 +14,11 @@ def read(text, **options):
 
 
 def readings(text, *columns, **options):
-    return readings_from(read(text, **options))[list(columns)].to_numpy().tolist()
+    return parse_readings(read(text, **options))[list(columns)].to_numpy().tolist()
 
 
 def test_a_specimen_arrives_in_the_labs_units_and_nothing_is_invented():
-    (specimen,) = specimens_from(
+    (specimen,) = parse_specimens(
         read(
             "Specimen;Material;Thickness (in);Load [kN];X0;Loaded at;Humidity (%);Batch\n"
             "007;EPS;1;0,25;;22.03.2027 10:00;50;b2\n",
@@ -34,7 +34,7 @@ def test_a_specimen_arrives_in_the_labs_units_and_nothing_is_invented():
 
 def test_all_that_is_wrong_with_the_specimens_is_said_at_once():
     with pytest.raises(TableError) as error:
-        specimens_from(read("specimen,width_mm,load_n\nA,0,1\nA,1,1\nB,1,heavy\n"))
+        parse_specimens(read("specimen,width_mm,load_n\nA,0,1\nA,1,1\nB,1,heavy\n"))
     assert [(problem.row, problem.column) for problem in error.value.problems] == [
         (2, "width_mm"),
         (3, "specimen"),
@@ -44,7 +44,7 @@ def test_all_that_is_wrong_with_the_specimens_is_said_at_once():
 
 def test_a_code_with_a_line_break_is_refused():
     with pytest.raises(TableError, match="line break"):
-        specimens_from(read('specimen,load_n\n"A\nB",1\n'))
+        parse_specimens(read('specimen,load_n\n"A\nB",1\n'))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_column_for_each_specimen():
         "Day,PE 24 F,EPS(1),007 (µm),Room (°C),Notes\n1,1.5,,2000,23,ok\n2,0,2.5,,23,\n",
         units={"PE 24 F": "mm", "EPS(1)": "mm"},
     )
-    assert readings_from(table)[["specimen", "elapsed_days", "value"]].to_numpy().tolist() == [
+    assert parse_readings(table)[["specimen", "elapsed_days", "value"]].to_numpy().tolist() == [
         ["PE 24 F", 1, 1.5],
         ["007", 1, 2],
         ["PE 24 F", 2, 0],
@@ -102,7 +102,7 @@ def test_an_old_workbook_with_facts_between_the_codes_and_the_dates():
 
 def test_a_specimens_column_of_words_is_reported():
     with pytest.raises(TableError, match=r"column “B \(mm\)”"):
-        readings_from(read("Day,A (mm),B (mm)\n1,2,about 3\n"))
+        parse_readings(read("Day,A (mm),B (mm)\n1,2,about 3\n"))
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_specimens_column_of_words_is_reported():
 )
 def test_what_is_open_is_asked(text, option):
     with pytest.raises(Ambiguous) as asked:
-        readings_from(read(text))
+        parse_readings(read(text))
     assert asked.value.option == option
 
 
@@ -133,12 +133,12 @@ def test_what_is_open_is_asked(text, option):
 )
 def test_a_reading_needs_its_specimen_time_and_value(row, message):
     with pytest.raises(TableError, match=f"Row 3.*{message}"):
-        readings_from(read(f"specimen,elapsed_days,deformation_mm\nA,1,2\n{row}\nA,3,4\n"))
+        parse_readings(read(f"specimen,elapsed_days,deformation_mm\nA,1,2\n{row}\nA,3,4\n"))
 
 
 def test_one_specimens_logger_file():
     table = read("Duration (hrs),LVDT (in)\n12,1\n", columns={"gauge": "LVDT"})
-    assert readings_from(table, "A")[["specimen", "value", "quantity"]].to_numpy().tolist() == [
+    assert parse_readings(table, "A")[["specimen", "value", "quantity"]].to_numpy().tolist() == [
         ["A", 25.4, "gauge_mm"]
     ]
 
@@ -147,8 +147,8 @@ def test_one_specimens_logger_file():
 @pytest.mark.parametrize(("name", "curves"), [("foam", 12), ("spruce", 204), ("thermoplastics", 1990)])
 def test_the_published_sets(name, curves):
     folder = DATA / "creep" / name
-    codes = {specimen.code for specimen in specimens_from(read_table(folder / "specimens.csv"))}
-    found = readings_from(read_table(folder / "readings.csv"))
+    codes = {specimen.code for specimen in parse_specimens(read_table(folder / "specimens.csv"))}
+    found = parse_readings(read_table(folder / "readings.csv"))
     assert len(codes) == curves
     assert set(found["specimen"]) == codes
     assert len(found) == len((folder / "readings.csv").read_text().splitlines()) - 1

@@ -81,7 +81,7 @@ def test_a_bad_row_is_reported_wherever_it_stands(place, bad):
     rows.insert(place, bad)
     table = read("specimen,days,mm\n" + "\n".join(rows))
     with pytest.raises(TableError, match=f"Row {place + 2}, column"):
-        table.frame()
+        [column.values() for column in table.columns]
 
 
 @pytest.mark.parametrize("place", range(3))

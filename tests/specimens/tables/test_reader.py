@@ -15,12 +15,17 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from specimens.tables import limits
-from specimens.tables.creep import readings_from, specimens_from
+from specimens.tables.creep import parse_readings, parse_specimens
 from specimens.tables.errors import Ambiguous, TableError
 from specimens.tables.options import Options
 from specimens.tables.reader import read_table
+from specimens.tables.table import describe
 
 ROWS = [["specimen", "days", "mm"], ["A", 1, 1.234], ["A", 2, 2.5]]
+
+
+def values_by_header(table):
+    return {column.header: column.values().tolist() for column in table.columns}
 
 
 def xlsx(far_cell=None, **sheets):
@@ -82,11 +87,11 @@ def test_accents_are_the_same_however_they_were_composed():
 @pytest.mark.parametrize("data", [xlsx(Data=ROWS), ods(ROWS)], ids=["xlsx", "ods"])
 def test_a_workbook_gives_what_the_csv_gives(data):
     clean = read_table(b"specimen,days,mm\nA,1,1.234\nA,2,2.5\n")
-    assert read_table(data).frame().to_dict("list") == clean.frame().to_dict("list")
+    assert values_by_header(read_table(data)) == values_by_header(clean)
 
 
 def test_an_old_excel_file():
-    first = readings_from(read_table(Path(__file__).with_name("readings.xls"))).iloc[0]
+    first = parse_readings(read_table(Path(__file__).with_name("readings.xls"))).iloc[0]
     assert (first["row"], first["specimen"], first["value"]) == (4, "Köln", 1.234)
     assert first["observed_at"] == pd.Timestamp("2024-03-04 10:30Z")
 
@@ -102,7 +107,7 @@ def test_a_workbooks_cells_keep_their_meaning():
     assert table["code"].text().tolist() == ["007", "12"]
     assert table["mm"].numbers().tolist() == [1.234, 3.21]
     expected = [pd.Timestamp("2024-04-03 10:30Z"), pd.Timestamp("2024-04-04 00:00Z")]
-    assert table["at"].moments().tolist() == table.moments("date").tolist() == expected
+    assert table["at"].datetimes().tolist() == table.datetimes("date").tolist() == expected
 
 
 def test_the_sheet_with_the_table_is_found_and_a_rival_is_asked_about():
@@ -187,9 +192,9 @@ def use_every_way(data, header_row):
     with suppress(TableError):
         table = read_table(data, Options(time_zone="Europe/Berlin", header_row=header_row))
         assert all(len(column.cells) == len(table) for column in table.columns)
-        table.describe()
-        uses = [table.frame, lambda: specimens_from(table), lambda: readings_from(table)]
-        for use in uses + [way for column in table.columns for way in (column.moments, column.elapsed)]:
+        list(map(describe, table.columns))
+        uses = [lambda: parse_specimens(table), lambda: parse_readings(table)]
+        for use in uses + [way for column in table.columns for way in (column.datetimes, column.durations)]:
             with suppress(TableError):
                 use()
 
@@ -202,5 +207,6 @@ def test_only_a_table_error_ever_escapes():
 
 
 def test_what_forms_use_loads_without_pandas():
-    code = "import sys, specimens.tables.numbers, specimens.tables.units; sys.exit('pandas' in sys.modules)"
+    modules = "errors, escaping, headers, limits, numbers, options, units"
+    code = f"import sys; from specimens.tables import {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

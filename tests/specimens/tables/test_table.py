@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from specimens.tables.errors import Ambiguous, TableError
 from specimens.tables.options import Options
 from specimens.tables.reader import read_table
+from specimens.tables.table import describe
 
 
 def read(text, **options):
@@ -43,9 +45,16 @@ def test_a_missing_or_strange_unit_is_asked_for_and_the_answer_can_be_saved(head
     with pytest.raises(Ambiguous) as asked:
         read_table(data)["load"].numbers("N")
     assert "kN" in asked.value.choices
-    answered = Options().answering(asked.value.option, "kN", asked.value.subject)
-    saved = Options(**json.loads(json.dumps(answered.as_json())))
+    answered = Options().with_answer(asked.value.option, "kN", asked.value.subject)
+    saved = Options(**json.loads(json.dumps(asdict(answered))))
     assert read_table(data, saved)["load"].numbers("N") == [2000]
+
+
+def test_options_keep_the_names_under_which_labs_store_them():
+    assert set(asdict(Options())) >= {
+        *("encoding", "code_page", "sheet", "header_row", "decimal", "date_order", "time_zone"),
+        *("repeated_time", "columns", "units", "percent"),
+    }
 
 
 def test_a_column_that_is_missing_or_there_twice_is_asked_for():
@@ -66,8 +75,8 @@ def test_a_column_that_is_missing_or_there_twice_is_asked_for():
 def test_text_stays_as_typed():
     table = read("code,n\n007,1\n1E3,2\nNA,3\n'=SUM(1+1),4\n1.10,5\n")
     assert table["code"].text().tolist() == ["007", "1E3", "NA", "=SUM(1+1)", "1.10"]
-    assert read("code,n\n007,1\n012,2\n").frame()["code"].tolist() == ["007", "012"]
-    assert read("mix,n\n1.1,1\n1.10,2\n").frame()["mix"].tolist() == ["1.1", "1.10"]
+    assert read("code,n\n007,1\n012,2\n")["code"].values().tolist() == ["007", "012"]
+    assert read("mix,n\n1.1,1\n1.10,2\n")["mix"].values().tolist() == ["1.1", "1.10"]
 
 
 @pytest.mark.parametrize(
@@ -116,15 +125,15 @@ def test_an_empty_cell_is_no_value_unless_one_is_required():
 
 
 def test_elapsed_time_on_a_clock():
-    assert read("t,b\n36:00:00,1\n0:00:01.5,2\n")["t"].elapsed("s").tolist() == [129600, 1.5]
-    assert read("t (h),b\n36:30,1\n")["t"].elapsed("h") == [36.5]
+    assert read("t,b\n36:00:00,1\n0:00:01.5,2\n")["t"].durations("s").tolist() == [129600, 1.5]
+    assert read("t (h),b\n36:30,1\n")["t"].durations("h") == [36.5]
     with pytest.raises(Ambiguous, match="hours or with minutes"):
-        read("t,b\n36:30,1\n")["t"].elapsed()
+        read("t,b\n36:30,1\n")["t"].durations()
 
 
 def test_the_description_says_how_each_column_was_understood():
     table = read("When;Load;Note\n;kN;\n21.06.2024 10:00;1,5;ok\n", time_zone="Europe/Berlin")
-    assert [about.understood for about in table.describe()] == [
+    assert [describe(column).understood for column in table.columns] == [
         "dates, day-month-year, in Europe/Berlin",
         "numbers in kN, with a decimal comma",
         "text",

@@ -56,7 +56,7 @@ def test_a_cell_that_may_be_shown_as_a_percentage_is_asked_about(number_format):
         read_table(data)["strain"].numbers("%")
 
     for choice, expected in (("formatted", [1.2, 100, 1.5]), ("plain", [0.012, 1, 1.5])):
-        options = Options().answering(asked.value.option, choice, asked.value.subject)
+        options = Options().with_answer(asked.value.option, choice, asked.value.subject)
         assert read_table(data, options)["strain"].numbers().tolist() == expected
 
 

@@ -1,0 +1,84 @@
+"""Detects the CSV dialect of a text. Only the delimiter varies: quoting is always with `"`.
+
+clevercsv decides between delimiters. It knows neither decimal commas nor columns that are aligned with
+spaces, so those are handled here. csv.Sniffer is no alternative: it gives up on most title blocks.
+"""
+
+import re
+
+from specimens.tables.cell_types import CellType, infer_type, masks_of
+from specimens.tables.headers import split_header
+
+_DELIMITERS = "\t;|,"  # The earlier one wins a tie.
+_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_LINES = 40
+_DECIMAL_COMMA = re.compile(r'(?<![^\t;|])([ "+-]*[\d.]+),(?=\d[^\t;|,]*(?:[\t;|]|$))')
+_NUMERIC_CELL = re.compile(r'(^|[\t;|,])[ "+-]*\d')
+_ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
+# A quoted text, a date with its time, or a word with the bracketed unit that follows it.
+_SPACED_CELL = re.compile(
+    r'"([^"]*)"|((?i:date time|datum (?:uhr)?zeit)\b|'
+    r"[\d./-]{8,10} \d\d?:\S+(?: [AP]M)?|[^\s(\[]\S*(?: [(\[][^\s()\[\]]*[)\]])?|\S+)"
+)
+
+
+def detect_delimiter(text: str) -> str:
+    """Returns a tab, semicolon, bar, comma or space. A text of one column gets the tab."""
+    lines = _sample_lines(text)
+    has_one_header = len(lines) > 1 and "," not in lines[0] and split_header(lines[0].strip())[1]
+    if has_one_header and all(map(_ONE_DECIMAL.fullmatch, lines[1:])):
+        return "\t"
+    lines += 2 * [line for line in lines if _NUMERIC_CELL.search(line)]  # Data must outweigh a title.
+    spaced = [_space_evidence(line) for line in lines]
+    lines = [_with_decimal_points(line) for line, evidence in zip(lines, spaced, strict=True) if not evidence]
+    counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in _DELIMITERS}
+    if sum(spaced) > max(counts.values()):
+        return " "
+    # One that few lines hold is punctuation in a title or a note.
+    candidates = [delimiter for delimiter in counts if counts[delimiter] * 4 > max(counts.values())] or ["\t"]
+    return _most_consistent("\n".join(lines), candidates) if len(candidates) > 1 else candidates[0]
+
+
+def _most_consistent(sample: str, delimiters: list[str]) -> str:
+    """Returns the delimiter that gives the most regular rows, and the most cells of a known type."""
+    # Importing clevercsv takes 0.14 s, and most files have only one candidate.
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    dialects = {delimiter: SimpleDialect(delimiter, '"', "") for delimiter in delimiters}
+    scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
+    return max(delimiters, key=lambda delimiter: scores[dialects[delimiter]].Q or 0)
+
+
+def _sample_lines(text: str) -> list[str]:
+    """Takes lines from the start, the middle and the end, because a title block or a footer may be long."""
+    if len(text) > 3 * _SAMPLE_CHARACTERS:
+        starts = (0, len(text) // 2, len(text) - _SAMPLE_CHARACTERS)
+        text = "\n".join(text[start : start + _SAMPLE_CHARACTERS] for start in starts)
+    lines = [line for line in text.splitlines() if line.strip()]
+    return lines[: -20 : len(lines) // _SAMPLE_LINES + 1] + lines[-20:]
+
+
+def _with_decimal_points(line: str) -> str:
+    """Beside another delimiter, a cell such as `1,5` is one number, and no evidence for the comma."""
+    return _DECIMAL_COMMA.sub(r"\1.", line) if re.search(r"[\t;|]", line) else line
+
+
+def _space_evidence(line: str) -> float:
+    """Values with only spaces between them count fully. Amid words they count half, as in `Rate 5 mm`."""
+    if " " not in line or re.search(r"[\t;|]|[,:] ", line.strip()):
+        return 0
+    is_value = [CellType.EMPTY < infer_type(mask) < CellType.TEXT for mask in masks_of(split_at_spaces(line))]
+    if len(is_value) < 2 or not any(is_value):
+        return 0
+    return 1 if all(is_value) else 0 if "," in line else 0.5
+
+
+def split_at_spaces(line: str) -> list[str]:
+    """Splits at runs of spaces if the line is aligned with them, and otherwise at single spaces."""
+    if line.startswith("# ") and (cells := split_at_spaces(line.lstrip("# "))):
+        return [f"# {cells[0]}", *cells[1:]]
+    aligned = re.split(r"\s{2,}", line.strip())
+    if len(aligned) > 1 and not any(re.search(r"\d [-+.\d]", cell) for cell in aligned):
+        return [cell.strip('"') for cell in aligned]
+    return [in_quotes or bare for in_quotes, bare in _SPACED_CELL.findall(line)]
