@@ -120,6 +120,7 @@ if SITE_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+CSRF_FAILURE_VIEW = "labsys.csrf.failure"
 
 AUTH_USER_MODEL = "specimens.User"
 LOGIN_URL = "admin:login"
@@ -145,13 +146,13 @@ REST_FRAMEWORK = {
         "specimens.web.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["specimens.web.api_sharing.IsAdmitted"],
     "DEFAULT_PARSER_CLASSES": [
         "specimens.web.parsers.JSONParser",
         "rest_framework.parsers.MultiPartParser",
         "rest_framework.parsers.FormParser",
     ],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["specimens.web.api_sharing.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["specimens.web.filters.Backend"],
     "DEFAULT_PAGINATION_CLASS": "specimens.web.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "specimens.web.schema.AutoSchema",

@@ -1,5 +1,6 @@
 """The admin, arranged around the lab's tasks, as the one site for everyone."""
 
+from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.utils.module_loading import autodiscover_modules, import_string
 
+from specimens import sharing
 from specimens.models.projects import Lab
 from specimens.services import people
 from specimens.web.pages import MENU_GROUPS, PAGES
@@ -38,6 +40,20 @@ class LabSite(admin.AdminSite):
         pages = [path(page.route, self.admin_view(page.view), name=name) for name, page in PAGES.items()]
         return [*pages, *(url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES)]
 
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """Wraps every page of the site, so that none reaches a client unless `sharing` lists it."""
+
+        @wraps(view)
+        def admitted(request: Any, *args: Any, **kwargs: Any) -> Any:
+            name = request.resolver_match.url_name or view.__name__
+            sharing.admit(request, name)
+            own_pages = (
+                {} if request.user.is_technician else import_string("labsys.pages.clients.IN_PLACE_OF")
+            )
+            return own_pages.get(name, view)(request, *args, **kwargs)
+
+        return super().admin_view(admitted, cacheable)
+
     def login(self, request: Any, extra_context: Any = None) -> HttpResponse:
         if request.htmx:
             # A page's own polling must not draw the sign-in form into it, over what someone is typing.
@@ -61,10 +77,10 @@ class LabSite(admin.AdminSite):
     def _menu(self, request: Any) -> list[tuple[str, list[tuple[str, str]]]]:
         names = {page.menu: name for name, page in PAGES.items() if request.user.is_at_least(page.role)}
         for model, model_admin in self._registry.items():
-            item = getattr(model_admin, "menu", None)
-            is_clutter = item and item.group == "Set-up" and not request.user.is_technician
-            if model_admin.has_view_permission(request) and not is_clutter:
+            if model_admin.has_view_permission(request):
+                item = getattr(model_admin, "menu", None)
                 names[item] = f"{model._meta.app_label}_{model._meta.model_name}_changelist"
+        names = {item: name for item, name in names.items() if sharing.is_open_to(request.user, name)}
         links = [(item, reverse(f"admin:{names[item]}")) for item in sorted(filter(None, names))]
         groups = [
             (group, [(item.label, url) for item, url in links if item.group == group])

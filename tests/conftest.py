@@ -55,7 +55,9 @@ def technician(project):
 
 @pytest.fixture
 def customer(project):
-    """The client role; `client` is Django's test client."""
+    """A client who sees as much as a client can: provisional results. `client` is Django's test client."""
+    project.provisional_results = True
+    Project.objects.filter(pk=project.pk).update(provisional_results=True)
     user = User.objects.create_user("client", role="client")
     project.members.add(user)
     return user

@@ -30,4 +30,5 @@ class ReadingExportViewSet(ScopedViewSet):
     @action(detail=False)
     def csv(self, request: Any) -> HttpResponseBase:
         """Every live reading of the chosen specimens in one stream, however many there are."""
-        return sheets.send(readings_sheet("readings", self.filter_queryset(self.get_queryset())), "csv")
+        sheet = readings_sheet("readings", self.filter_queryset(self.get_queryset()))
+        return sheets.send(sheets.marked(request, sheet), "csv")

@@ -12,6 +12,8 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from labsys.exports import lists, results, specimens, trails
+from labsys.pages.clients import progress_sheet
+from specimens import sharing
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
@@ -37,7 +39,7 @@ def export(route: str, role: Role = Role.CLIENT) -> Callable[[Callable[..., Shee
         @wraps(make_sheet)
         def view(request: Request, ending: str, **arguments: Any) -> HttpResponseBase:
             try:
-                return sheets.send(make_sheet(request, **arguments), ending)
+                return sheets.send(sheets.marked(request, make_sheet(request, **arguments)), ending)
             except sheets.TooLong as error:
                 messages.error(request, str(error))
                 return redirect("admin:index")
@@ -52,6 +54,9 @@ def export_list(request: Request, name: str) -> Sheet:
     by_name = {model._meta.model_name: one for model, one in admin.site._registry.items()}
     if not (model_admin := by_name.get(name)):
         raise Http404
+    sharing.admit(request, f"{model_admin.opts.app_label}_{name}_changelist")
+    if model_admin.model is Specimen and not request.user.is_technician:
+        return progress_sheet(request)
     records = _listed(request, model_admin)
     if model_admin.model is MixDesign:
         return results.mixes_sheet(records, with_cost=request.user.is_technician)

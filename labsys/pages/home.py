@@ -1,8 +1,8 @@
-"""Where each person starts: a manager at the board, a technician at the round, a client at their results."""
+"""Where staff start: a manager at the board, a technician at the round."""
 
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, F
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,7 +12,6 @@ from django.utils.formats import date_format
 from labsys.concerns import CONCERNS
 from labsys.models.reports import Report
 from specimens.access import Role, visible
-from specimens.models.creep import CreepTest
 from specimens.models.instruments import NOTICE, Instrument, calibration_due
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
@@ -49,8 +48,6 @@ class Step(NamedTuple):
 
 def home(request: Request) -> HttpResponse:
     user = request.user
-    if not user.is_technician:
-        return _results(request)
     if not user.is_manager:
         return redirect("admin:reading_round")
     is_new, queues = not Specimen.objects.exists(), health.of_queues()
@@ -153,25 +150,3 @@ def _first_steps(user: User) -> list[Step]:
             False,
         ),
     ]
-
-
-def _results(request: Request) -> HttpResponse:
-    user = request.user
-    projects = (
-        visible(user, Project)
-        .order_by("code")
-        .annotate(
-            total=Count("specimens"),
-            running=Count("specimens", filter=Q(specimens__creep_test__state=CreepTest.State.RUNNING)),
-        )
-    )
-    reports = visible(user, Report).filter(state=Report.State.APPROVED).select_related("project")
-    specimens = visible(user, Specimen).select_related("set__material", "set__mix", "creep_test")
-    return show(
-        request,
-        "labsys/results.html",
-        "Your results",
-        projects=projects,
-        reports=reports.defer("content").order_by("-approved_at")[: 2 * LISTED],
-        specimens=specimens.order_by("-changed_at", "code")[: 2 * LISTED],
-    )

@@ -11,6 +11,7 @@ from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from predictions.services import studies
 from predictions.track_record import track_record
+from specimens import sharing
 from specimens.access import Role, visible
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
@@ -48,6 +49,8 @@ def specimen_chart(request: Request, pk: int) -> HttpResponse:
         years=int(years) if years in SPANS else 50,
         paper=paper,
     )
+    if sharing.is_provisional(request):
+        spec["title"] = "Provisional"
     return JsonResponse({**spec, "usermeta": status})
 
 

@@ -34,7 +34,7 @@ class ProjectForm(RecordForm):
 class ProjectAdmin(RecordAdmin):
     menu = Menu("Set-up", 10, "Projects")
     when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
-    list_display = ["code", "name", "client", "learn_from"]
+    list_display = ["code", "name", "client", "learn_from", "provisional_results"]
     search_fields = ["code", "name", "client"]
     form = ProjectForm
 

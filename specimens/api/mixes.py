@@ -6,7 +6,6 @@ from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from specimens.api.materials import WithoutCostForClients
 from specimens.forms.mixes import BatchForm
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
@@ -33,7 +32,7 @@ class ComponentSerializer(serializers.Serializer):
         return attrs
 
 
-class MixSerializer(WithoutCostForClients, RecordSerializer):
+class MixSerializer(RecordSerializer):
     components = serializers.ListSerializer(child=ComponentSerializer(), max_length=mixes.MAX_COMPONENTS)
     cost_per_kg = serializers.FloatField(read_only=True, allow_null=True)
     co2_kg_per_kg = serializers.FloatField(read_only=True, allow_null=True)

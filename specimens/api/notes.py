@@ -23,10 +23,14 @@ class NoteSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Note
-        fields = ["id", "specimen", "text", "photo", "photo_name", "entered_at", "entered_by"]
+        fields = ["id", "specimen", "text", "photo", "photo_name", "shared", "entered_at", "entered_by"]
 
     def create(self, validated_data: dict[str, Any]) -> Note:
         return notes.add(user=self.context["request"].user, **validated_data)
+
+
+class SharingSerializer(serializers.Serializer):
+    shared = serializers.BooleanField()
 
 
 @resource("notes")
@@ -41,6 +45,14 @@ class NoteViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
         if not (photo := self.get_object().photo):
             raise Http404
         return download(photo)
+
+    @extend_schema(request=SharingSerializer)
+    @action(detail=True, methods=["post"])
+    def share(self, request: Any, pk: Any) -> Response:
+        """Let the project's clients see it, or take that back."""
+        note = self.get_object()
+        notes.share(user=request.user, note=note, **self.validated(SharingSerializer))
+        return Response(self.get_serializer(note).data)
 
     @extend_schema(request=ReasonSerializer, responses={204: None})
     @action(detail=True, methods=["post"])

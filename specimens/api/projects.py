@@ -5,7 +5,10 @@ from specimens.web.api import RecordSerializer, RecordViewSet, resource
 class ProjectSerializer(RecordSerializer):
     class Meta:
         model = Project
-        fields = ["code", "name", "client", "client_address", "deformation_limit_pct", "learn_from"]
+        fields = [
+            *("code", "name", "client", "client_address", "deformation_limit_pct"),
+            *("learn_from", "provisional_results"),
+        ]
 
 
 @resource("projects")

@@ -11,11 +11,12 @@ from specimens.models.specimens import Specimen
 class Note(Record):
     """A remark on a specimen, a photo of it, or both. One that is withdrawn stays only in the history."""
 
-    access = Access("specimen__project")
+    access = Access("specimen__project", released=models.Q(shared=True))
 
     specimen = models.ForeignKey(Specimen, models.PROTECT, related_name="notes")
     text = models.TextField("note", max_length=5000, blank=True)
     photo = models.ForeignKey(StoredFile, models.PROTECT, null=True, editable=False, related_name="+")
+    shared = models.BooleanField("share with the client", default=False)
     entered_at = models.DateTimeField(default=timezone.now, editable=False)
     entered_by = models.ForeignKey(User, models.PROTECT, related_name="+", editable=False)
     withdrawn = models.BooleanField(default=False, editable=False)

@@ -59,6 +59,12 @@ class Project(Record):
     learn_from = models.BooleanField(
         "models may learn from it", default=True, help_text="Untick if the client has not agreed to that."
     )
+    provisional_results = models.BooleanField(
+        "clients see provisional results",
+        default=False,
+        help_text="Readings, results and forecasts as soon as they are entered, each marked as provisional. "
+        "Otherwise clients see only progress and approved reports.",
+    )
 
     class Meta:
         ordering = ["code"]

@@ -5,6 +5,7 @@ from functools import partial
 from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.notes import Note
@@ -22,18 +23,22 @@ class NoteForm(forms.Form):
         label="Note",
         required=False,
         widget=forms.Textarea({"rows": 2, "cols": 50}),
-        help_text="The project's clients can read it too.",
     )
     photo = forms.FileField(
         required=False,
         widget=forms.FileInput({"accept": ",".join(sorted(set(PHOTO_TYPES.values())))}),
         help_text=f"Up to {notes.MAX_PHOTO_MB} MB.",
     )
+    shared = forms.BooleanField(
+        label="Share with the client", required=False, help_text="Otherwise only staff see it."
+    )
 
 
 @panel(Specimen, 70, "specimens/panels/notes.html")
 def specimen_notes(request: Request, specimen: Specimen) -> Context:
-    shown = list(specimen.notes.filter(withdrawn=False).select_related("entered_by"))
+    shown = list(
+        visible(request.user, Note).filter(specimen=specimen, withdrawn=False).select_related("entered_by")
+    )
     if not (shown or request.user.is_technician):
         return None
     return {"specimen": specimen, "notes": shown, "form": NoteForm()}
@@ -49,6 +54,14 @@ def add_note(request: Request, pk: int) -> HttpResponse:
             notes.add(user=request.user, specimen=specimen, **form.cleaned_data)
             return redirect(f"{specimen.get_absolute_url()}#specimen_notes")
     return show(request, "specimens/form.html", f"Note on {specimen}", form=form, verb="Add", back=specimen)
+
+
+@page("note/<int:pk>/share/", role=Role.TECHNICIAN)
+@require_POST
+def share_note(request: Request, pk: int) -> HttpResponse:
+    note = visible_or_404(request.user, Note, pk)
+    notes.share(user=request.user, note=note, shared=request.POST.get("shared") == "yes")
+    return redirect(f"{note.get_absolute_url()}#specimen_notes")
 
 
 @page("note/<int:pk>/withdraw/", role=Role.TECHNICIAN)

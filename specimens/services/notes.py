@@ -1,41 +1,42 @@
 """Notes and photos on a specimen."""
 
+import re
 from pathlib import PurePath
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
 
 from specimens.access import require_write
 from specimens.models.notes import Note
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
-from specimens.services.readings import DOUBLE_TAP
 from specimens.web.downloads import PHOTO_TYPES
 
 MAX_PHOTO_MB = 20
+# How a JPEG, a PNG and a WebP file begin.
+PHOTO_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP", re.DOTALL)
 
 
 @transaction.atomic
-def add(*, user: User, specimen: Specimen, text: str = "", photo: File | None = None) -> Note:
-    """A repeat returns the note that is there."""
-    note = Note(specimen=specimen, text=text.strip(), entered_by=user)
+def add(
+    *, user: User, specimen: Specimen, text: str = "", photo: File | None = None, shared: bool = False
+) -> Note:
+    note = Note(specimen=specimen, text=text.strip(), shared=shared, entered_by=user)
     require_write(user, note)
     if not (note.text or photo):
         raise ValidationError({"text": "Write a note, choose a photo, or both."})
     if photo and (fault := _photo_fault(photo)):
         raise ValidationError({"photo": fault})
-    records.lock_specimens(Q(pk=specimen.pk))
-    recent = specimen.notes.filter(entered_at__gt=timezone.now() - DOUBLE_TAP, withdrawn=False)
-    same_photo = Q(photo__size=photo.size) if photo else Q(photo=None)
-    if twin := recent.filter(same_photo, entered_by=user, text=note.text).first():
-        return twin
     if photo:
         note.photo = files.store(user=user, project=specimen.project, file=photo)
     return records.save(user=user, record=note)
+
+
+def share(*, user: User, note: Note, shared: bool) -> None:
+    note.shared = shared
+    records.save(user=user, record=note)
 
 
 def withdraw(*, user: User, note: Note, reason: str) -> None:
@@ -47,4 +48,7 @@ def withdraw(*, user: User, note: Note, reason: str) -> None:
 def _photo_fault(photo: File) -> str:
     if PurePath(photo.name or "").suffix[1:].lower() not in PHOTO_TYPES:
         return "Choose a JPEG, PNG or WebP photo."
+    photo.seek(0)
+    if not PHOTO_SIGNATURE.match(photo.read(12)):
+        return f"{photo.name} is named like a photo, but holds none. Choose a JPEG, PNG or WebP photo."
     return f"A photo may have up to {MAX_PHOTO_MB} MB." if photo.size > MAX_PHOTO_MB * 2**20 else ""

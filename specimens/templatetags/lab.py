@@ -1,5 +1,7 @@
 """Filters and tags that every template has."""
 
+from typing import Any
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -13,6 +15,12 @@ register.filter("elapsed", wording.elapsed)
 
 # Colour is never the only signal.
 SIGNS = {"good": "✓", "warn": "!", "bad": "✕", "wait": "…", "info": "i"}
+
+
+@register.filter
+def remarks_for(line: Any, user: Any) -> list[str]:
+    """A voided or corrected result's remark is the reason that staff typed, which clients do not see."""
+    return line.remarks if line.result.is_live or user.is_technician else []
 
 
 @register.simple_tag

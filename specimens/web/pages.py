@@ -13,6 +13,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
+from specimens import sharing
 from specimens.access import Role, require_role
 from specimens.models.people import User
 
@@ -98,12 +99,13 @@ def panel(
 def panels_of(request: Request, record: models.Model, only_live: bool = False) -> SafeString:
     parts = []
     for one in PANELS[type(record)]:
-        if only_live and not one.live:
+        name = one.source.__name__
+        if (only_live and not one.live) or not sharing.shows_panel(request, name):
             continue
         context = one.source(request, record)
         # A live panel with nothing to show keeps its place, so that it can come and go.
         if context is not None or one.live:
-            frame = {"panel": one, "panel_id": one.source.__name__, "refreshing": only_live}
-            frame["is_hidden"] = context is None
+            frame = {"panel": one, "panel_id": name, "refreshing": only_live, "is_hidden": context is None}
+            frame["is_provisional"] = sharing.is_provisional(request) and name in sharing.PROVISIONAL_PANELS
             parts.append(render_to_string("specimens/panel.html", (context or {}) | frame, request))
     return mark_safe("".join(parts))

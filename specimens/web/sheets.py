@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from xlsxwriter import Workbook
 
+from specimens import sharing
 from specimens.tables.guard import guarded
 
 CHUNK_ROWS = 250
@@ -29,6 +30,16 @@ class Sheet(NamedTuple):
 
 class TooLong(Exception):
     pass
+
+
+def marked(request: Any, sheet: Sheet) -> Sheet:
+    """A client's provisional figures: each row says so, and staff's notes are left out."""
+    if not sharing.is_provisional(request):
+        return sheet
+    kept = [heading not in sharing.STAFF_COLUMNS for heading in sheet.headings]
+    headings = [*compress(sheet.headings, kept), "provisional"]
+    rows = ([*compress(row, kept), True] for row in sheet.rows)
+    return Sheet(f"{sheet.name} provisional", headings, rows, sheet.row_count)
 
 
 def send(sheet: Sheet, ending: str) -> StreamingHttpResponse:

@@ -216,4 +216,4 @@ def test_a_client_sees_their_projects_specimens_and_approved_reports(
     page = web(customer).get("/admin/")
     assert all(words in page.text for words in ("P1 Floors", "mine", "R-issued"))
     assert "SECRET" not in page.text
-    assert [(one.total, one.running) for one in page.context["projects"]] == [(1, 1)]
+    assert [(counts["total"], counts["open"]) for _, counts in page.context["projects"]] == [(1, 1)]

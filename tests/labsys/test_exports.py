@@ -47,7 +47,12 @@ def test_every_list_exports_what_it_shows(project, other_project, administrator,
                 assert browser.get(f"/admin/export/list/{name}.{ending}").status_code == 403
             elif listed.status_code == 200:
                 rows = table(browser, f"list/{name}", ending)
-                assert len(rows) == listed.context["cl"].result_count, model_admin
+                shown = (
+                    listed.context["cl"].result_count
+                    if "cl" in listed.context
+                    else len(listed.context["rows"])
+                )
+                assert len(rows) == shown, model_admin
                 assert "<span" not in str(rows)
                 assert user is administrator or "hidden" not in str(rows).lower()
     assert {row["specimen"] for row in table(browser, "readings", ending)} == {"A"}

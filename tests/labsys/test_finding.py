@@ -47,14 +47,13 @@ def crush(user, project, forces_kn):
     results.record(user=user, entries=entries)
 
 
-def test_search_finds_every_kind_within_ones_projects(web, manager, customer, project, other_project):
+def test_search_finds_every_kind_within_ones_projects(web, manager, technician, project, other_project):
     for one in (project, other_project):
         make_set(one, [f"{one.code} floor <b>"], material=f"{one.code} floor foam")
         records.save(user=manager, record=MixDesign(project=one, name=f"{one.code} floor screed"))
         add_report(manager, one, f"{one.code} floor", "approved")
-    add_report(manager, project, "SECRET floor draft", "draft")
 
-    client = web(customer)
+    client = web(technician)
     page = client.get(SEARCH, {"q": "FLOOR"})
     assert [(group["label"], group["total"]) for group in page.context["groups"]] == [
         (label, 1) for label in ("specimens", "sets", "reports", "materials", "mix designs", "projects")

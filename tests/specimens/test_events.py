@@ -87,7 +87,7 @@ def test_a_swapped_gauge_may_count_the_other_way(project, manager, happen, read)
 
 
 def test_a_late_rezero_moves_later_readings_and_undoing_it_moves_them_back(
-    web, customer, project, happen, read, undo
+    web, technician, project, happen, read, undo
 ):
     test = make_test(project, curve={50: 5.43})
     read(test, 60, "0.04", questioned="0.04")
@@ -99,7 +99,7 @@ def test_a_late_rezero_moves_later_readings_and_undoing_it_moves_them_back(
 
     undo(test)
     assert (deformations(test), test.last_deformation_mm) == ([5.43, 0.04], 0.04)
-    assert "Wrong rig" in web(customer).get(test.get_absolute_url()).text
+    assert "Wrong rig" in web(technician).get(test.get_absolute_url()).text
     assert "undone already" in undo(test).text
 
 

@@ -235,13 +235,13 @@ def test_a_client_sees_the_recipe_but_no_cost(web, api, manager, customer, proje
     assert "360.2 per tonne" in text
     assert "147.8" not in text
     read = api(customer).get(f"/api/v1/mixes/{mix.pk}/").json()
-    assert read["cost_per_kg"] is None
+    assert "cost_per_kg" not in read
     assert read["components"][2]["name"] == "Sand"
-    assert api(customer).get(f"/api/v1/materials/{cement.pk}/").json()["cost_per_kg"] is None
+    assert "cost_per_kg" not in api(customer).get(f"/api/v1/materials/{cement.pk}/").json()
     assert "0.1234" in web(manager).get(f"/admin/specimens/material/{cement.pk}/change/").text
     for url in (f"{cement.pk}/change/", f"{cement.pk}/history/"):
         assert "0.1234" not in site.get(f"/admin/specimens/material/{url}").text
-    assert site.get("/admin/specimens/material/?cost_per_kg__gt=0.1").status_code == 400
+    assert site.get("/admin/specimens/material/?cost_per_kg__gt=0.1").status_code == 403
     assert change(site, mix, rubber_rows(50)).status_code == 403
 
 

@@ -10,6 +10,7 @@ from specimens.web.downloads import download
 from tests.making import make_set, make_test
 
 SCRIPT = b"<script>alert(1)</script>"
+JPEG, PNG = b"\xff\xd8\xff" + SCRIPT, b"\x89PNG\r\n\x1a\n"
 
 
 @pytest.fixture
@@ -26,14 +27,15 @@ def test_a_note_and_its_photo_are_stored_once_and_shown_only_to_the_project(
     web, technician, customer, specimen, add
 ):
     for _ in range(2):
-        add(text="<b>Crack", photo=SimpleUploadedFile("Łódź.JPG", SCRIPT, "text/html"))
+        photo = SimpleUploadedFile("Łódź.JPG", JPEG, "text/html")
+        add(text="<b>Crack", photo=photo, shared="on", csrfmiddlewaretoken="one form")
     note = Note.objects.get()
     url = reverse("admin:note_photo", args=[note.pk])
 
     assert "&lt;b&gt;Crack" in web(customer).get(specimen.get_absolute_url()).text
     photo = web(customer).get(url)
     assert (photo["Content-Type"], photo["X-Content-Type-Options"]) == ("image/jpeg", "nosniff")
-    assert photo.getvalue() == SCRIPT
+    assert photo.getvalue() == JPEG
     assert web(User.objects.create_user("outsider")).get(url).status_code == 404
 
     web(technician).post(reverse("admin:withdraw_note", args=[note.pk]), {"reason": "Wrong specimen"})
@@ -41,12 +43,42 @@ def test_a_note_and_its_photo_are_stored_once_and_shown_only_to_the_project(
     assert web(customer).get(url).status_code == 404
 
 
+def test_two_photos_of_one_size_are_both_stored(api, technician, specimen, add):
+    for last in (b"1", b"2"):
+        add(photo=SimpleUploadedFile("image.png", PNG + last), csrfmiddlewaretoken="one form")
+        data = {"specimen": specimen.pk, "photo": SimpleUploadedFile("image.png", PNG + last)}
+        api(technician).post("/api/v1/notes/", data, format="multipart")
+    assert [b"".join(note.photo.stream())[-1:] for note in Note.objects.all()] == [b"2", b"2", b"1", b"1"]
+
+
+def test_a_note_is_internal_until_it_is_shared(web, api, technician, customer, specimen, add):
+    add(text="Crack", photo=SimpleUploadedFile("a.png", PNG))
+    note = Note.objects.get()
+
+    def seen():
+        return [
+            "Crack" in web(customer).get(specimen.get_absolute_url()).text,
+            web(customer).get(reverse("admin:note_photo", args=[note.pk])).status_code == 200,
+            "Crack" in api(customer).get("/api/v1/notes/").text,
+            api(customer).get(f"/api/v1/notes/{note.pk}/photo/").status_code == 200,
+        ]
+
+    assert not any(seen())
+    web(technician).post(reverse("admin:share_note", args=[note.pk]), {"shared": "yes"})
+    assert all(seen())
+    assert (
+        api(technician).post(f"/api/v1/notes/{note.pk}/share/", {"shared": False}).json()["shared"] is False
+    )
+    assert not any(seen())
+
+
 @pytest.mark.parametrize(
-    ("name", "size", "cause"), [("a.svg", 9, "JPEG, PNG"), ("a.png", 2**20 + 1, "up to 1 MB")]
+    ("name", "size", "cause"),
+    [("a.svg", 9, "JPEG, PNG"), ("a.jpg", 9, "holds none"), ("a.png", 2**20 + 1, "up to 1 MB")],
 )
 def test_what_is_no_photo_or_too_large_is_refused_and_the_text_kept(monkeypatch, add, name, size, cause):
     monkeypatch.setattr(notes, "MAX_PHOTO_MB", 1)
-    page = add(text="Crack", photo=SimpleUploadedFile(name, bytes(size))).text
+    page = add(text="Crack", photo=SimpleUploadedFile(name, b"text" if size < 99 else PNG + bytes(size))).text
 
     assert cause in page
     assert "Crack" in page
@@ -63,12 +95,12 @@ def test_a_file_that_could_run_is_only_ever_saved(manager, name):
 
 
 def test_notes_through_the_api(api, technician, customer, specimen):
-    data = {"specimen": specimen.pk, "photo": SimpleUploadedFile("a.png", b"png")}
+    data = {"specimen": specimen.pk, "photo": SimpleUploadedFile("a.png", PNG), "shared": True}
     note = api(technician).post("/api/v1/notes/", data, format="multipart").json()
     plain = api(technician).post("/api/v1/notes/", {"specimen": specimen.pk, "text": "Crack"}).json()
 
     assert (note["photo_name"], plain["photo_name"]) == ("a.png", None)
-    assert api(customer).get(f"/api/v1/notes/{note['id']}/photo/").getvalue() == b"png"
+    assert api(customer).get(f"/api/v1/notes/{note['id']}/photo/").getvalue() == PNG
     assert api(technician).post("/api/v1/notes/", {"specimen": specimen.pk}).status_code == 400
     assert api(customer).post(f"/api/v1/notes/{note['id']}/withdraw/", {"reason": "x"}).status_code == 403
 

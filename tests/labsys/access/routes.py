@@ -5,24 +5,27 @@ from typing import NamedTuple
 
 from django.urls import URLResolver, get_resolver
 
-RANKS = ["stranger", "client", "technician", "manager", "administrator", "nobody"]
+# An insider is a client of a project with provisional results.
+RANKS = ["stranger", "client", "insider", "technician", "manager", "administrator", "nobody"]
 
 # Each line: least role to read, least role to write, the record that the id names (or -), and routes.
 PAGES = """
 stranger   stranger   -          healthz chart_library login
 client     client     -          / index app_list jsi18n logout password_change password_change_done search
-client     client     -          compare api_tokens revoke_token export_results export_readings export_list
+client     client     -          api_tokens revoke_token export_list
+insider    insider    -          compare export_results export_readings
 client     client     -          api-root api_schema api_docs catch_all_view signed_in
-client     client     specimen   specimen_page specimen_changes specimen_chart all_readings export_curve
-client     client     specimen   scanned
+client     client     specimen   specimen_page scanned
+insider    insider    specimen   specimen_chart all_readings export_curve
+technician technician specimen   specimen_changes
 client     client     cylinder   specimen_page
 client     client     set        set_page
 client     client     casting    set_page
-client     client     mix        mix_page batch_sheet
-client     client     sharedmix  mix_page
+insider    insider    mix        mix_page batch_sheet
+insider    insider    sharedmix  mix_page
 client     client     note       note_photo
-client     client     result     result_page
-client     client     shot       result_page result_file
+insider    insider    result     result_page
+insider    insider    shot       result_page result_file
 client     client     report     report_page report_file report_pdf
 technician technician -          reading_round check_reading due_list export_due register_sets cast new_mix
 technician technician -          new_series import_file import_sample
@@ -33,7 +36,7 @@ technician technician casting    measure_set change_plan enter_results
 technician technician mix        edit_mix
 technician technician reading    correct_reading void_reading
 technician technician event      undo_event
-technician technician note       withdraw_note
+technician technician note       withdraw_note share_note
 technician technician shot       correct_result adjust_result void_result
 technician technician report     revise_report
 technician technician draft      edit_report submit_report discard_report
@@ -53,19 +56,19 @@ administrator administrator user auth_user_password_change
 """
 # A list stands for its pages: to list, open, add, change, delete, and see the history.
 LISTS = """
-client     technician specimen       specimen
-client     technician set            specimenset
-client     technician test           creeptest
-client     technician loadlevel      loadlevel
-client     technician material       material
-client     technician mix            mixdesign
-client     technician specification  specification
-client     nobody     result         result
+technician technician specimen       specimen
+technician technician set            specimenset
+technician technician test           creeptest
+technician technician loadlevel      loadlevel
+technician technician material       material
+technician technician mix            mixdesign
+technician technician specification  specification
+insider    nobody     result         result
 client     nobody     report         report
-client     manager    project        project
-client     manager    creepmethod    creepmethod
-client     manager    breakingmethod breakingmethod
-client     manager    property       property
+technician manager    project        project
+technician manager    creepmethod    creepmethod
+technician manager    breakingmethod breakingmethod
+technician manager    property       property
 technician technician room           room
 technician technician instrument     instrument
 technician technician calibration    calibration
@@ -79,23 +82,23 @@ RESOURCES = """
 client     technician specimen       specimens
 client     technician set            sets
 client     technician test           creep-tests
-client     technician loadlevel      load-levels
-client     technician reading        readings
-client     technician gauge          gauge-settings
-client     technician event          events
+technician technician loadlevel      load-levels
+insider    technician reading        readings
+technician technician gauge          gauge-settings
+technician technician event          events
 client     technician note           notes
 client     technician material       materials
-client     technician mix            mixes
+insider    technician mix            mixes
 client     technician plan           planned-tests
-client     technician result         results
-client     technician specification  specifications
+insider    technician result         results
+insider    technician specification  specifications
 client     technician report         reports
-client     nobody     measurement    measurements
-client     nobody     prediction     predictions
+insider    nobody     measurement    measurements
+insider    nobody     prediction     predictions
 client     manager    project        projects
-client     manager    creepmethod    creep-methods
-client     manager    breakingmethod test-methods
-client     manager    property       properties
+technician manager    creepmethod    creep-methods
+technician manager    breakingmethod test-methods
+insider    manager    property       properties
 technician technician import         imports
 technician technician mapping        import-mappings
 technician technician room           rooms
@@ -111,17 +114,23 @@ manager    nobody     -              access-changes
 administrator administrator lab      lab
 """
 ACTIONS = """
-client     technician -        readings-export-csv casting-cast mixes-series
-client     technician specimen forecasts-forecast measuring-measure
-client     technician set      creep-results-creep-result
-client     technician casting  set-figures-figures casting-planned-age
-client     technician test     creep-tests-start
-client     technician reading  readings-correct readings-void
-client     technician event    events-undo
-client     technician note     notes-photo notes-withdraw
-client     technician mix      mixes-batch
-client     technician shot     results-file results-answer results-correct results-void
-client     technician report   reports-pdf reports-revise
+insider    technician -        readings-export-csv
+technician technician -        casting-cast mixes-series
+insider    technician specimen forecasts-forecast
+technician technician specimen measuring-measure
+insider    technician set      creep-results-creep-result
+insider    technician casting  set-figures-figures
+technician technician casting  casting-planned-age
+technician technician test     creep-tests-start
+technician technician reading  readings-correct readings-void
+technician technician event    events-undo
+client     technician note     notes-photo
+technician technician note     notes-withdraw notes-share
+insider    technician mix      mixes-batch
+insider    technician shot     results-file
+technician technician shot     results-answer results-correct results-void
+client     technician report   reports-pdf
+technician technician report   reports-revise
 technician technician draft    reports-review reports-submit
 technician technician import   imports-file imports-rows imports-answer imports-confirm imports-retry
 technician technician import   imports-void imports-mapping
@@ -138,7 +147,11 @@ EXCEPTIONS = {
         ("nobody", "nobody"),
     ),
     # These only lead on to a page that is read.
-    **dict.fromkeys(["mixdesign_change", "result_change", "report_change"], ("client", "client")),
+    "mixdesign_change": ("technician", "technician"),
+    "result_change": ("insider", "insider"),
+    "report_change": ("client", "client"),
+    # Clients have a list of their own at this address.
+    "specimen_changelist": ("client", "client"),
 }
 ARGUMENTS = {
     "app_label": "specimens",
@@ -185,7 +198,7 @@ def rules():
     found = [*lines(PAGES), *lines(ACTIONS)]
     for subject, read, write, record in lines(LISTS):
         reading, writing, staff = (read, read), (write, write), (_for_staff(read),) * 2
-        pages = {"changelist": reading, "open": reading, "history": staff, "change": (read, write)}
+        pages = {"changelist": reading, "open": staff, "history": staff, "change": (read, write)}
         for page, roles in (pages | {"add": writing, "delete": writing}).items():
             found.append(Rule(name := f"{subject}_{page}", *EXCEPTIONS.get(name, roles), record))
     for subject, read, write, record in lines(RESOURCES):

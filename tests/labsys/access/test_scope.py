@@ -28,9 +28,9 @@ from tests.specimens.mixing import ingredient, make_mix
         "creepmethod/?tests__gt=0",
     ],
 )
-def test_a_list_takes_no_lookup_but_its_own_filters(web, customer, probe):
-    assert web(customer).get(f"/admin/specimens/{probe}").status_code == 400
-    assert web(customer).get(f"/admin/export/list/{probe.replace('/', '.csv')}").status_code == 400
+def test_a_list_takes_no_lookup_but_its_own_filters(web, technician, probe):
+    assert web(technician).get(f"/admin/specimens/{probe}").status_code == 400
+    assert web(technician).get(f"/admin/export/list/{probe.replace('/', '.csv')}").status_code == 400
 
 
 def test_a_manager_learns_nothing_of_a_password(web, manager, administrator):

@@ -2,13 +2,27 @@
 
 import csv
 import re
+from itertools import product
 
 import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.db import transaction
+from django.db.models import F
 
+from specimens import sharing
 from specimens.access import Role, access_to
+from specimens.models.creep import CreepTest
+from specimens.models.jobs import Queue
+from specimens.models.mixes import MixDesign
+from specimens.models.projects import Project
+from specimens.models.properties import Specification
+from specimens.models.readings import Reading
+from specimens.models.results import Measurement, Result
+from specimens.models.specimens import Specimen
+from specimens.services import mixes, notes, readings, results
+from specimens.web.pages import PANELS
+from specimens.work import runner
 from tests.labsys.access import two_projects
 from tests.labsys.access.routes import RANKS, routes, rules
 from tests.labsys.access.two_projects import FORMULA, MARKER, TAG, UNRIPE
@@ -16,7 +30,8 @@ from tests.labsys.access.visitors import Visitor
 
 pytestmark = pytest.mark.django_db
 
-MEMBERS = ["client", "technician"]
+CLIENTS = ["client", "insider"]
+MEMBERS = [*CLIENTS, "technician"]
 STAFF_ONLY = re.compile(rf"{UNRIPE}|(?<![\w.])98,?765")
 # What lets a request get past its form, and so as far as its check of the role.
 QUERIES = {
@@ -57,6 +72,13 @@ def lab(django_db_setup, django_db_blocker):
         transaction.set_rollback(True)
 
 
+@pytest.fixture(autouse=True)
+def provisional_results(request, lab, db):
+    """For the insider, in both projects."""
+    if "role" in request.fixturenames and request.getfixturevalue("role") == "insider":
+        Project.objects.update(provisional_results=True)
+
+
 def cases(lab, with_suffixes=False):
     """Each route with each of its rules, and its address in the own project. A suffix adds no view."""
     at_home, table = lab.shared | lab.own, rules()
@@ -71,12 +93,17 @@ def faults_in(seen, role):
     found = {
         "fails": seen.status >= 500,
         "shows the other project": role in ("stranger", *MEMBERS) and MARKER in text.lower(),
-        "shows a cost or a draft": role in ("stranger", "client") and STAFF_ONLY.search(text),
+        "shows a cost, a draft or a staff's note": role in ("stranger", *CLIENTS) and STAFF_ONLY.search(text),
         "has a name as markup": "html" in kind and TAG in text,
         "has a name as a formula": ("sheet" in kind and "<f>" in text)
         or ("csv" in kind and any(cell[:1] == "=" for row in csv.reader(text.splitlines()) for cell in row)),
     }
     return [f"{seen.request} {fault}" for fault, is_so in found.items() if is_so]
+
+
+def is_marked(seen):
+    """A file that was uploaded is sent as it is."""
+    return "provisional" in seen.text.lower() or "octet-stream" in seen.response["Content-Type"]
 
 
 def rows_of(project):
@@ -109,16 +136,18 @@ def test_each_role_gets_what_the_table_says(lab, role):
                 is_right = seen.status < 300 or seen.status == 405
             else:
                 is_right = seen.status not in (401, 403) or route.name == "logout"
+            if method == "GET" and seen.status == 200 and role == rule.read == "insider":
+                faults += [] if is_marked(seen) else [f"{seen.request} is not marked as provisional"]
             if not is_right:
                 faults.append(f"{seen.request} ({route.name}) answers {seen.status}")
             allowed = {MAY_WRITE.get((method, route.name))}
-            if (reads or role == "client") and seen.written - allowed:
+            if (reads or role in CLIENTS) and seen.written - allowed:
                 faults.append(f"{seen.request} changes {seen.written}")
     assert not faults, "\n".join(faults)
     # The walk has eyes for what it looks for.
     everything = "".join(pages)
     assert (MARKER in everything) == (role in ("manager", "administrator"))
-    assert bool(STAFF_ONLY.search(everything)) == (role not in ("stranger", "client"))
+    assert bool(STAFF_ONLY.search(everything)) == (role not in ("stranger", *CLIENTS))
     assert ("&lt;b&gt;x" in everything and FORMULA in everything) == (role != "stranger")
 
 
@@ -184,7 +213,7 @@ def test_lists_count_search_and_export_only_the_own_project(lab, role):
         faults += [fault for seen in exports for fault in faults_in(seen, role)]
         may_read = RANKS.index(role) >= RANKS.index(table[f"{name}_changelist"].read)
         assert {seen.status for seen in exports} == {200 if may_read else 403}, name
-        if may_read:
+        if may_read and (role, name) not in product(CLIENTS, ["specimen"]):  # Theirs is no admin list.
             url = f"/admin/{model._meta.app_label}/{name}/"
             listed = visitor.get(url, o="-1.2").response.context["cl"]
             assert listed.full_result_count == len(listed.result_list), name
@@ -201,6 +230,85 @@ def test_lists_count_search_and_export_only_the_own_project(lab, role):
             assert answer["count"] == len(answer["results"]) > 0, url
             assert lab.other[rule.record].pk not in [row.get("id") for row in answer["results"]], url
     assert not faults, "\n".join(faults)
+
+
+def everything_for(visitor, lab):
+    """Each page and resource, also searched, sorted and filtered by figures. Form tokens differ each time."""
+    queries = [{}, {"q": "x"}, {"o": "-5"}, {"show": "out_of_limit"}, {"result__gte": 10, "last_from": 0.5}]
+    urls = {url for route, _, url in cases(lab) if "GET" in route.methods} - {"/healthz"}
+    urls |= {f"/admin/export/list/{model._meta.model_name}.csv" for model in admin.site._registry}
+    urls |= {lab.own[name].specimen.get_absolute_url() for name in ("result", "shot")}
+    found = {}
+    for url, query in product(sorted(urls), queries):
+        is_list = url.endswith(".csv") or not re.search(r"/\d+/", url)
+        if not query or (is_list and found[url, "{}"][0] == 200):
+            seen = visitor.get(url, **query)
+            found[url, str(query)] = (seen.status, re.sub(r"\b[A-Za-z0-9]{64}\b", "", seen.text))
+    return found
+
+
+def test_no_figure_changes_anything_that_a_client_gets(lab):
+    """Every figure of their project is changed, and they cannot tell from any route."""
+    client, user, own = Visitor(lab.people["client"]), lab.people["technician"], lab.own
+    specimen_url = own["specimen"].get_absolute_url()
+    before, for_staff = everything_for(client, lab), Visitor(user).get(specimen_url).text
+
+    Reading.objects.update(value_mm=F("value_mm") * 3)
+    CreepTest.objects.update(last_deformation_mm=F("last_deformation_mm") * 3, x0_mm=0.1)
+    Specimen.objects.update(
+        mass_g=333, thickness_mm=F("thickness_mm") + 1, data_version=F("data_version") + 1
+    )
+    Specification.objects.update(min_single=400)
+    Measurement.objects.update(value=F("value") / 9, flagged=True)
+    for result in Result.objects.all():
+        result.outcome["values"] = {key: value / 9 for key, value in result.outcome["values"].items()}
+        Result.objects.filter(pk=result.pk).update(outcome=result.outcome)
+    notes.add(user=user, specimen=own["specimen"], text="Looks weak")
+    runner.work(Queue.QUICK)
+
+    after = everything_for(client, lab)
+    assert not [request for request in before if before[request] != after[request]]
+    assert sum(status == 200 for status, _ in before.values()) > 50
+    assert ("1.11" in for_staff, "1.11" in Visitor(user).get(specimen_url).text) == (False, True)
+
+
+@pytest.mark.parametrize("role", ["insider"])
+def test_no_reason_that_staff_gave_reaches_a_client(lab, role):
+    user, own = lab.people["technician"], lab.own
+    readings.void(user=user, reading=Reading.objects.filter(test=own["test"]).live().last(), reason=UNRIPE)
+    results.void(user=user, result=Result.objects.get(pk=own["result"].pk), reason=UNRIPE)
+    mix = MixDesign.objects.get(pk=own["mix"].pk)
+    mix.instructions = "Slowly"
+    mixes.save(user=user, mix=mix, components=list(mix.components.all()), reason=UNRIPE)
+    runner.work(Queue.QUICK)
+
+    found = everything_for(Visitor(lab.people[role]), lab)
+    faults = [request for request, (status, text) in found.items() if UNRIPE in text or status >= 500]
+    assert not faults, str(faults)
+
+
+def test_provisional_results_of_one_project_open_no_other(lab):
+    Project.objects.filter(pk=lab.other["project"].pk).update(provisional_results=True)
+    lab.other["project"].members.add(lab.people["client"])
+    client, faults = Visitor(lab.people["client"]), []
+    for route, rule, url in cases(lab):
+        if rule.read == "insider" and "GET" in route.methods:
+            seen = client.get(url, **QUERIES.get(route.name, {}))
+            is_closed = route.takes_id and rule.record in lab.own
+            if (is_closed and seen.status != 404) or FORMULA in seen.text or "&lt;b&gt;x" in seen.text:
+                faults.append(seen.request)
+    assert not faults
+    pages = [client.get(one["specimen"].get_absolute_url()).text for one in (lab.own, lab.other)]
+    assert [("0.37" in page, "Provisional" in page) for page in pages] == [(False, False), (True, True)]
+
+
+def test_the_allowlist_names_only_what_exists():
+    names = {re.sub("-(list|detail)$", "", one.name) for one in routes()}
+    listed = {*sharing.PROGRESS_PAGES, *sharing.PROVISIONAL_PAGES}
+    listed |= {*sharing.PROGRESS_RESOURCES, *sharing.PROVISIONAL_RESOURCES}
+    assert not {re.sub("^(labsys|specimens)_", "", name) for name in listed} - names
+    panels = {one.source.__name__ for of_model in PANELS.values() for one in of_model}
+    assert not (sharing.PROGRESS_PANELS | sharing.PROVISIONAL_PANELS) - panels
 
 
 def test_a_client_has_no_way_to_a_draft(lab):

@@ -23,6 +23,7 @@ from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.readings import GaugeSegment
+from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, climate, events, imports, mixes, notes, results, sets
 from specimens.work import runner
@@ -37,7 +38,7 @@ UNRIPE = "unripe"
 """In the own project's texts that are for staff alone."""
 COST = 98765.4321
 TAG, FORMULA = "<b>x", "=SUM(1+1)"
-PAGE = b"<script>alert(1)</script>"
+PHOTO = b"\x89PNG\r\n\x1a\n<script>alert(1)</script>"
 
 
 class TwoProjects(NamedTuple):
@@ -51,6 +52,7 @@ def build():
     people = {role: User.objects.create_user(role, role=role) for role in Role.values}
     shared = _shared(people["manager"])
     project = save(Project(code="OWN", name=TAG, client=FORMULA, deformation_limit_pct=1))
+    people["insider"] = people["client"]
     project.members.add(people["client"], people["technician"])
     own = _fill(project, people["technician"], shared, TAG, FORMULA)
     rival = save(Project(code=MARKER, name=MARKER, client=MARKER, deformation_limit_pct=1))
@@ -58,6 +60,9 @@ def build():
     other = _fill(rival, colleague, shared, f"{MARKER} a", f"{MARKER} b")
 
     runner.work(Queue.QUICK)  # Forecasts and PDFs. Trainings would take most of a minute.
+    # Only now, since an approved report may print them.
+    Result.objects.filter(specimen__project=project).update(note=f"{TAG} {UNRIPE}")
+    CreepEvent.objects.filter(pk=own["event"].pk).update(why=f"{TAG} {UNRIPE}")
     for made in (own, other):
         made["prediction"] = Prediction.objects.create(specimen=made["cylinder"], data_version=0)
     shared["job"] = Job.objects.create(kind="failed", state=Job.State.FAILED, error=MARKER)
@@ -93,9 +98,13 @@ def _fill(project, user, shared, one, two):
     made = {"project": project} | _creep(project, user, shared, one, two)
     made |= _castings(project, user, shared, one, two)
     made["note"] = notes.add(
-        user=user, specimen=made["specimen"], text=one, photo=ContentFile(PAGE, f"{one}.png")
+        user=user, specimen=made["specimen"], text=one, photo=ContentFile(PHOTO, f"{one}.png"), shared=True
     )
-    notes.withdraw(user=user, note=notes.add(user=user, specimen=made["specimen"], text=UNRIPE), reason=two)
+    made["internal"] = notes.add(
+        user=user, specimen=made["specimen"], text=UNRIPE, photo=ContentFile(PHOTO, "a.png")
+    )
+    withdrawn = notes.add(user=user, specimen=made["specimen"], text=UNRIPE, shared=True)
+    notes.withdraw(user=user, note=withdrawn, reason=two)
     return made | _reports(user, [made["set"], made["casting"]], one, two) | _imports(user, made["test"], one)
 
 

@@ -1,0 +1,221 @@
+"""The client's own pages. They stand at the addresses of the staff's, and say nothing but progress."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from labsys.models.reports import Report
+from specimens import sharing
+from specimens.access import visible, visible_or_404
+from specimens.breaking.registry import all_kinds
+from specimens.models.creep import CreepTest
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import Project
+from specimens.models.results import Result
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.web.admin import LONGEST_SEARCH
+from specimens.web.forms import ScopedForm
+from specimens.web.pages import Request, View, panels_of, show
+from specimens.web.sheets import CHUNK_ROWS, Sheet
+
+LATEST, PER_PAGE = 10, 50
+UNDER_LOAD = (CreepTest.State.RUNNING, CreepTest.State.RECOVERING)
+
+
+class Stage(NamedTuple):
+    test: str
+    status: str
+    detail: str = ""
+
+
+class Row(NamedTuple):
+    specimen: Specimen
+    stages: list[Stage]
+    reports: list[Report]
+
+
+class SpecimenFilter(ScopedForm, forms.Form):
+    q = forms.CharField(label="Code or product", max_length=LONGEST_SEARCH, required=False)
+    project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="All")
+    status = forms.ChoiceField(
+        choices={"": "All", "open": "In progress", "done": "Testing finished"}, required=False
+    )
+
+    def specimens(self) -> QuerySet[Specimen]:
+        rows = _specimens(self.user)
+        if not self.is_valid():
+            return rows.none()
+        asked = self.cleaned_data
+        for word in asked["q"].split():
+            names = ("code", "set__code", "set__material__name", "set__mix__name")
+            rows = rows.filter(Q(*((f"{name}__icontains", word) for name in names), _connector=Q.OR))
+        if asked["project"]:
+            rows = rows.filter(project=asked["project"])
+        return {"open": rows.filter(_in_progress()), "done": rows.exclude(_in_progress())}.get(
+            asked["status"], rows
+        )
+
+
+def home(request: Request) -> HttpResponse:
+    user = request.user
+    counts = visible(user, Specimen).order_by().values("project")
+    counts = counts.annotate(total=Count("pk"), open=Count("pk", filter=_in_progress()))
+    by_project = {one["project"]: one for one in counts}
+    return show(
+        request,
+        "labsys/clients/home.html",
+        "Your tests and reports",
+        projects=[(project, by_project.get(project.pk, {})) for project in visible(user, Project)],
+        reports=_approved(user).order_by("-approved_at")[:LATEST],
+        rows=_rows(user, _specimens(user)[:LATEST]),
+    )
+
+
+def specimen_list(request: Request) -> HttpResponse:
+    form = SpecimenFilter(request.GET, user=request.user)
+    sheet = Paginator(form.specimens(), PER_PAGE).get_page(request.GET.get("page"))
+    words = form.cleaned_data.get("q")
+    named = Q(number__icontains=words) | Q(title__icontains=words)
+    return show(
+        request,
+        "labsys/clients/specimens.html",
+        "Specimens",
+        form=form,
+        sheet=sheet,
+        rows=_rows(request.user, sheet),
+        reports=_approved(request.user).filter(named)[:LATEST] if words else [],
+    )
+
+
+def search(request: Request) -> HttpResponse:
+    form = SpecimenFilter(request.GET, user=request.user)
+    named = form.is_valid() and form.specimens().filter(code=form.cleaned_data["q"]).first()
+    return redirect(named) if named else specimen_list(request)
+
+
+def specimen_page(request: Request, pk: int) -> HttpResponse:
+    specimen = visible_or_404(request.user, Specimen, pk)
+    return _record_page(request, specimen.code, specimen, specimen.set, Q(pk=pk))
+
+
+def set_page(request: Request, pk: int) -> HttpResponse:
+    specimen_set = visible_or_404(request.user, SpecimenSet, pk)
+    return _record_page(request, f"Set {specimen_set}", specimen_set, specimen_set, Q(set=pk))
+
+
+IN_PLACE_OF: dict[str, View] = {
+    "index": home,
+    "search": search,
+    "specimen_page": specimen_page,
+    "set_page": set_page,
+    "specimens_specimen_changelist": specimen_list,
+}
+"""By the name of the staff's route."""
+
+
+def progress_sheet(request: Request) -> Sheet:
+    """What the list shows, under its filters."""
+    specimens = SpecimenFilter(request.GET, user=request.user).specimens()
+    chunks = Paginator(specimens, CHUNK_ROWS)
+
+    def cells(row: Row) -> list[Any]:
+        one, stages = (
+            row.specimen,
+            ("; ".join(filter(None, column)) for column in zip(*row.stages, strict=True)),
+        )
+        reports = "; ".join(map(str, row.reports))
+        return [
+            one.code,
+            one.project.code,
+            one.set.code,
+            one.set.made_of,
+            one.set.simulated,
+            *stages,
+            reports,
+        ]
+
+    headings = ["Specimen", "Project", "Set", "Product", "Simulated", "Test", "Status", "When", "Reports"]
+    rows = (cells(row) for chunk in chunks for row in _rows(request.user, chunk))
+    return Sheet("specimens", headings, rows, chunks.count)
+
+
+def _record_page(
+    request: Request, title: str, record: Specimen | SpecimenSet, specimen_set: SpecimenSet, members: Q
+) -> HttpResponse:
+    rows = _rows(request.user, _specimens(request.user).filter(members))
+    if record.project_id in sharing.provisional_projects(request.user):
+        sharing.show_provisional(request)
+    panels = panels_of(request, record)
+    context = {"set": specimen_set, "of_set": record is specimen_set, "rows": rows, "panels": panels}
+    return show(request, "labsys/clients/record.html", title, **context)
+
+
+def _specimens(user: Any) -> QuerySet[Specimen]:
+    """The newest set first."""
+    rows = visible(user, Specimen).select_related("project", "set__material", "set__mix", "creep_test")
+    return rows.prefetch_related("planned_tests").order_by("-set_id", "pk")
+
+
+def _approved(user: Any) -> QuerySet[Report]:
+    return (
+        visible(user, Report).filter(state=Report.State.APPROVED).select_related("project").defer("content")
+    )
+
+
+def _in_progress() -> Q:
+    """A test is planned or running, or none has been chosen yet."""
+    plans = PlannedTest.objects.filter(specimen=OuterRef("pk"))
+    creep = CreepTest.objects.filter(specimen=OuterRef("pk"))
+    results = Result.objects.filter(specimen=OuterRef("pk"))
+    is_open = Exists(plans.waiting()) | Exists(creep.filter(state__in=[CreepTest.State.PLANNED, *UNDER_LOAD]))
+    return Q(is_open | ~(Exists(plans) | Exists(creep) | Exists(results)))
+
+
+def _rows(user: Any, specimens: Iterable[Specimen]) -> list[Row]:
+    specimens = list(specimens)
+    labels = {key: kind.label for key, kind in all_kinds().items()}
+    tested: dict[int, dict[str, datetime]] = defaultdict(dict)
+    results = Result.objects.live().filter(specimen__in=specimens).order_by("tested_at")
+    for pk, kind, tested_at in results.values_list("specimen", "kind", "tested_at"):
+        tested[pk][kind] = tested_at
+    reports = defaultdict(list)
+    of_sets = _approved(user).filter(bases__set__in={one.set_id for one in specimens})
+    for report in of_sets.annotate(of_set=F("bases__set")):
+        reports[report.of_set].append(report)
+    return [Row(one, _stages(one, tested[one.pk], labels), reports[one.set_id]) for one in specimens]
+
+
+def _stages(specimen: Specimen, tested: dict[str, datetime], labels: dict[str, str]) -> list[Stage]:
+    stages = [_creep_stage(specimen.creep_test)] if hasattr(specimen, "creep_test") else []
+    plans = {plan.kind: plan for plan in specimen.planned_tests.all()}
+    for kind in {**plans, **tested}:
+        plan, name = plans.get(kind), labels.get(kind, kind)
+        name += f" at {plan.age_days:g} d" if plan and plan.age_days else ""
+        if plan and not plan.done:
+            stages.append(Stage(name, "Planned", _dated("for", plan.due_at)))
+        else:
+            stages.append(Stage(name, "Tested", _dated("on", tested.get(kind))))
+    return stages or [Stage("", "Registered")]
+
+
+def _creep_stage(test: CreepTest) -> Stage:
+    """That a specimen collapsed is a result, so its test has merely ended."""
+    if test.state == CreepTest.State.PLANNED:
+        return Stage("Creep", "Planned")
+    if test.state in UNDER_LOAD:
+        dates = [_dated("since", test.loaded_at), _dated("last read on", test.last_read_at)]
+        return Stage("Creep", "Running", ", ".join(filter(None, dates)))
+    return Stage("Creep", "Ended", _dated("on", test.stopped_at))
+
+
+def _dated(word: str, when: datetime | None) -> str:
+    return f"{word} {date_format(timezone.localdate(when))}" if when else ""

@@ -1,0 +1,117 @@
+"""What clients may see: an allowlist of routes, panels and API fields. Whatever is not listed is for staff.
+
+A client sees the progress of their specimens, shared notes and approved reports. Where a manager has turned
+on provisional results for a project, they also see its figures, marked as provisional. Staff's notes and
+reasons are on neither list.
+"""
+
+from typing import Any, NamedTuple
+
+from django.core.exceptions import PermissionDenied
+
+
+class Resource(NamedTuple):
+    fields: str
+    filters: str = ""
+    """Named for progress only, where a filter by a hidden field would give its value away."""
+
+
+PROGRESS_PAGES = {
+    *("login", "logout", "password_change", "password_change_done", "signed_in", "jsi18n", "catch_all_view"),
+    *("index", "app_list", "search", "scanned", "specimen_page", "set_page", "note_photo", "export_list"),
+    "specimens_specimen_changelist",
+    *("labsys_report_changelist", "labsys_report_change", "report_page", "report_file", "report_pdf"),
+    *("api_tokens", "revoke_token", "api_docs", "api-root", "reports-pdf", "notes-photo"),
+}
+PROGRESS_PANELS = {"specimen_notes"}
+PROGRESS_RESOURCES = {
+    "projects": Resource("id code name client client_address learn_from provisional_results", "code client"),
+    "materials": Resource("id name project kind family", "name project kind family"),
+    "sets": Resource(
+        "id code project material mix cast_at curing source simulated", "code project material mix simulated"
+    ),
+    "specimens": Resource("id code project set simulated", "code project set set__material set__mix"),
+    "planned-tests": Resource(
+        "id specimen kind age_days due_at done simulated",
+        "specimen specimen__set specimen__project kind done due_at__lte due_at__gte",
+    ),
+    "creep-tests": Resource(
+        "id specimen loaded_at ended_at last_read_at", "specimen specimen__code specimen__project"
+    ),
+    "notes": Resource("id specimen text photo_name shared entered_at entered_by", "specimen specimen__code"),
+    "reports": Resource(
+        "id number revision replaces correction project sets title deviations with_opinion simulated state "
+        "author drawn_up_at approved_by approved_at sha256",
+        "number project state set",
+    ),
+}
+
+PROVISIONAL_PAGES = {
+    *("specimen_chart", "all_readings", "compare", "result_page", "result_file", "mix_page", "batch_sheet"),
+    *("specimens_result_changelist", "specimens_result_change"),
+    *("export_curve", "export_readings", "export_results", "readings-export-csv", "results-file"),
+    # These answer with figures that are worked out, and hold nothing that staff typed.
+    *("forecasts-forecast", "creep-results-creep-result", "set-figures-figures", "mixes-batch"),
+}
+PROVISIONAL_PANELS = {
+    *("forecast", "specimen_results", "specimen_predictions", "latest_readings", "room_climate", "details"),
+    *("creep_tests", "cast_specimens", "creep_result", "set_results", "set_predictions", "comparisons"),
+    *("recipe", "mix_results", "mix_sets"),
+}
+PROVISIONAL_RESOURCES = {
+    "readings": Resource(
+        "id specimen observed_at elapsed_days deformation_mm value_mm from_gauge state corrects"
+    ),
+    "results": Resource(
+        "id specimen simulated kind number tested_at age_days inputs method_name limits file "
+        "outcome state corrects"
+    ),
+    "measurements": Resource(
+        "result specimen simulated property value unit reported lower_bound flagged age_days nominal_age_days"
+    ),
+    "predictions": Resource("specimen computed_at stale planned surprises"),
+    "specifications": Resource("id set property age_days min_mean min_single max_mean max_single"),
+    "properties": Resource("id key name unit step"),
+    "mixes": Resource("id name project revision original components co2_kg_per_kg density_kg_m3"),
+}
+STAFF_COLUMNS = {"Note", "Remarks"}
+"""Of exported sheets."""
+
+
+def admit(request: Any, name: str) -> None:
+    """Every page and API request passes here, with the name of its route or resource."""
+    if not is_open_to(request.user, name):
+        raise PermissionDenied(
+            "This is for the lab's staff. You can see the progress of your specimens, and approved reports."
+        )
+    if name in PROVISIONAL_PAGES or name in PROVISIONAL_RESOURCES:
+        show_provisional(request)
+
+
+def is_open_to(user: Any, name: str) -> bool:
+    """Whether being a client is no obstacle. Each page and resource checks the role that it needs too."""
+    if user.is_technician or name in PROGRESS_PAGES or name in PROGRESS_RESOURCES:
+        return True
+    return (name in PROVISIONAL_PAGES or name in PROVISIONAL_RESOURCES) and bool(provisional_projects(user))
+
+
+def provisional_projects(user: Any) -> list[int]:
+    """The ids of those whose unapproved figures this client may see."""
+    return list(user.projects.filter(provisional_results=True).order_by().values_list("pk", flat=True))
+
+
+def show_provisional(request: Any) -> None:
+    """From here on, a client's request reaches only projects with provisional results, and is marked so."""
+    if not request.user.is_technician:
+        request.user.project_ids = provisional_projects(request.user)
+        request.provisional = True
+
+
+def is_provisional(request: Any) -> bool:
+    return getattr(request, "provisional", False)
+
+
+def shows_panel(request: Any, name: str) -> bool:
+    if request.user.is_technician or name in PROGRESS_PANELS:
+        return True
+    return name in PROVISIONAL_PANELS and is_provisional(request)
