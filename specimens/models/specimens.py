@@ -132,7 +132,7 @@ class Specimen(Record):
     def density_doubt(self) -> str:
         """Why the density is hard to believe; empty if it is not, or is unknown."""
         density = self.density_kg_m3
-        return "" if density is None else densities.doubt(density, self.set.possible_densities)
+        return "" if density is None else densities.why_implausible(density, self.set.possible_densities)
 
     @property
     def doubt(self) -> str:

@@ -17,7 +17,7 @@ def range_of_mix(designed_kg_m3: float | None) -> Range:
     return (designed_kg_m3 / 4, designed_kg_m3 * 1.2) if designed_kg_m3 else ANY_MIX_KG_M3
 
 
-def doubt(density_kg_m3: float, possible: Range) -> str:
+def why_implausible(density_kg_m3: float, possible: Range) -> str:
     """Why the density is hard to believe; empty if it is not."""
     low, high = possible
     if low <= density_kg_m3 <= high:

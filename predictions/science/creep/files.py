@@ -27,9 +27,9 @@ def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterato
     quantity = readings["quantity"].iloc[0]
     if quantity == "gauge_mm":
         raise TableError("These are gauge values. A forecast needs the deformation since before loading.")
-    strangers = readings[~readings["specimen"].isin([specimen.code for specimen in specimens])]
-    if len(strangers):
-        first = strangers.iloc[0]
+    unlisted = readings[~readings["specimen"].isin([specimen.code for specimen in specimens])]
+    if len(unlisted):
+        first = unlisted.iloc[0]
         raise TableError(f"{quoted(first['specimen'])} is not in the specimens file.", row=int(first["row"]))
     rows_of, values = readings.groupby("specimen").indices, readings["value"].to_numpy()
     days = _elapsed_days(specimens, readings)

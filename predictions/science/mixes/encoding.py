@@ -25,7 +25,7 @@ def numbers(column: pd.Series) -> NDArray:
     return values
 
 
-def words(column: pd.Series) -> NDArray:
+def labels(column: pd.Series) -> NDArray:
     """The column as text, empty where a value is missing. Case and outer spaces make no new category."""
     return np.array(["" if pd.isna(cell) else str(cell).strip().casefold() for cell in column], dtype=object)
 
@@ -71,15 +71,15 @@ class CategoryInput:
     """A categorical input, one-hot encoded for its commonest categories. Missing is a category too."""
 
     def __init__(self, column: pd.Series) -> None:
-        self.categories = pd.Series(words(column)).value_counts().index.tolist()
+        self.categories = pd.Series(labels(column)).value_counts().index.tolist()
 
     def encode(self, column: pd.Series) -> NDArray:
         """Shape (n_rows, n_categories). The row of an unseen category is NaN."""
-        flags = words(column)[:, None] == np.array(self.categories[:MAX_CATEGORIES], dtype=object)
+        flags = labels(column)[:, None] == np.array(self.categories[:MAX_CATEGORIES], dtype=object)
         return np.where(self.outside(column)[:, None], np.nan, flags)
 
     def outside(self, column: pd.Series) -> NDArray:
-        return ~pd.Index(words(column)).isin(self.categories)
+        return ~pd.Index(labels(column)).isin(self.categories)
 
     def seen(self) -> dict[str, Any]:
         return {"categories": sorted(filter(None, self.categories))}

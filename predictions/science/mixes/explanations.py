@@ -8,7 +8,7 @@ import pandas as pd
 import shap
 from numpy.typing import NDArray
 
-from predictions.science.mixes.encoding import is_number, numbers, words
+from predictions.science.mixes.encoding import is_number, labels, numbers
 from specimens.progress import Progress
 
 # SHAP's time grows with the product of these three, so they are kept small.
@@ -77,7 +77,7 @@ def pawn(inputs: pd.DataFrame, output: NDArray, mixes: NDArray) -> list[dict[str
 def _intervals(column: pd.Series) -> NDArray:
     """Each row's quantile bin, from 0. An input with few values has one for each; missing ones share one."""
     if not is_number(column):
-        text = pd.Series(words(column))
+        text = pd.Series(labels(column))
         values = text.where(text.isin(text.value_counts().index[:N_INTERVALS]))
     else:
         values = pd.Series(numbers(column))

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from predictions.science.mixes.encoding import is_number, numbers, words
+from predictions.science.mixes.encoding import is_number, labels, numbers
 
 REDUNDANT_R = 0.9  # of two inputs with a larger |r|, one says nearly all that the other does
 VIOLIN_POINTS = 40
@@ -21,7 +21,7 @@ def describe(column: pd.Series) -> dict[str, Any]:
     known = column.dropna()
     counts = {"name": column.name, "count": len(known), "missing": len(column) - len(known)}
     if not is_number(known):
-        common = pd.Series(words(known)).value_counts().head(MAX_LISTED_CATEGORIES)
+        common = pd.Series(labels(known)).value_counts().head(MAX_LISTED_CATEGORIES)
         return counts | {"categories": common.to_dict()}
     values = pd.Series(numbers(known))
     quartiles = values.quantile([0, 0.25, 0.5, 0.75, 1])
