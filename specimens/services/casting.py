@@ -87,8 +87,8 @@ def measure(
         specimen.size_is_nominal = False
     vars(specimen).update(measured)
     records.save(user=user, record=specimen, reason=reason or "Measured")
-    if specimen.density_doubt and not confirmed:
-        raise Questioned({"mass_g": specimen.density_doubt})
+    if specimen.doubt and not confirmed:
+        raise Questioned({"mass_g": specimen.doubt})
     return specimen
 
 

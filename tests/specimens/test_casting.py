@@ -9,6 +9,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.sections import sections_of
 from specimens.services import records, results
+from tests.making import make_set
 from tests.specimens.mixing import CYLINDER, cast, make_mix
 
 
@@ -123,6 +124,12 @@ def test_an_impossible_density_is_questioned(web, technician, mix, mass_g):
     assert made.specimens.first().mass_g is None
     assert "Hard to believe" in site.get(measure(site, made, mass_g=mass_g, confirmed="on").url).text
     assert made.specimens.first().size_is_nominal
+
+
+def test_a_measured_length_with_no_width_is_questioned(web, technician, project):
+    page = measure(web(technician), make_set(project), "Measured again", length_mm=150, thickness_mm=29.8)
+    assert "with no width" in page.text
+    assert Specimen.objects.get().width_mm == 150
 
 
 def test_changing_the_plan(web, technician, mix):

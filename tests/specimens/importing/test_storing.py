@@ -9,11 +9,12 @@ from django.utils import timezone
 from specimens.importing import observations
 from specimens.importing.kinds.readings import ReadingImporter
 from specimens.jobs.imports import FORGET, SMALL
+from specimens.models.events import CreepEvent
 from specimens.models.files import StoredFile
 from specimens.models.imports import Import
 from specimens.models.jobs import Job
 from specimens.models.readings import Reading
-from specimens.services import audit, import_voids, imports, readings, records
+from specimens.services import audit, events, import_voids, imports, readings, records
 from specimens.work import runner
 from specimens.work.leases import reclaim_expired
 from tests.making import log, make_test
@@ -134,3 +135,14 @@ def test_abandoned_uploads_are_forgotten(technician, test):
     FORGET.request()
     runner._work_off(FORGET.queue, [FORGET])
     assert (Import.objects.get(), StoredFile.objects.get()) == (kept, kept.file)
+
+
+def test_a_rezero_that_rested_on_an_imported_reading_follows_its_void(technician, manager, test):
+    log(test, {2: 0.2})
+    record, gauge = imported(technician, "readings", FILE), {"gauge_before_mm": 0.6, "gauge_after_mm": 0}
+    rezero = CreepEvent(test=test, kind="rezero", happened_at=test.moment_at(200), why="Range", **gauge)
+    events.record(user=technician, event=rezero)
+
+    voided(manager, record, "Of another rig")
+
+    assert test.segments.last().base_mm == 0.2
