@@ -11,7 +11,7 @@ from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from specimens import charts
 from specimens.charts import Key, Spec, quantity
 from specimens.models.creep import CreepTest
-from specimens.services.climate import excursions_of
+from specimens.services.climate_results import excursions_of
 
 Columns = Mapping[str, Sequence[Any]]
 

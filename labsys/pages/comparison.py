@@ -58,7 +58,7 @@ class Choice(ScopedForm, forms.Form):
             wanted |= Q(set__material=asked["material"], creep_test__reading_count__gt=0)
         rows = visible(self.user, Specimen).filter(wanted).annotate(forecast_is_current=forecast_is_current())
         rows = rows.select_related("set__material", "set__mix", "creep_test__load_level", "forecast")
-        chosen = list(
+        chosen: list[Specimen] = list(
             rows.defer("forecast__fit", "forecast__curve", "forecast__points")[: MOST_SPECIMENS + 1]
         )
         if len(chosen) > MOST_SPECIMENS:

@@ -3,6 +3,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.expressions import Combinable
 
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Access
@@ -28,7 +29,7 @@ def awaiting_forecast() -> QuerySet[Specimen]:
     return Specimen.objects.filter(outdated, creep_test__loaded_at__isnull=False).order_by()
 
 
-def forecast_is_current() -> Exists:
+def forecast_is_current() -> Combinable:
     """`Forecast.is_of_current_data`, for a query of specimens."""
     return ~Exists(awaiting_forecast().filter(set=OuterRef("set")))
 

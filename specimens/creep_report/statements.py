@@ -151,13 +151,13 @@ def deviations(result: CreepResult) -> list[str]:
         if (fell := plausibility.falls(deformation_mm, test.method.gauge_division_mm)).any():
             since = elapsed(hours[fell][0] / 24)
             found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
-        found += _voids(test)
     return found
 
 
-def _voids(test: CreepTest) -> list[str]:
-    voids = Amendment.objects.filter(reading__test=test, replacement=None).values_list("reason")
-    spans = voids.annotate(Count("pk"), first=Min("reading__observed_at"), last=Max("reading__observed_at"))
+def voids(test: CreepTest) -> list[str]:
+    """For reports alone: until one is approved, staff's reasons are not for clients."""
+    made = Amendment.objects.filter(reading__test=test, replacement=None).values_list("reason")
+    spans = made.annotate(Count("pk"), first=Min("reading__observed_at"), last=Max("reading__observed_at"))
     return [
         f"{test.specimen}: {readings_between(*span)} voided. Reason: {reason.rstrip('.')}."
         for reason, *span in spans.order_by("first", "reason")

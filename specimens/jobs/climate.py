@@ -20,6 +20,6 @@ def trace(lease: Lease) -> None:
         for pk in Room.objects.values_list("pk", flat=True):
             with lease.holding():
                 for room in Room.objects.filter(pk=pk).select_for_update(no_key=True):
-                    room.trace_excursions(method)
+                    room.trace(method)
         with lease.finishing():
             CreepMethod.objects.filter(pk=method.pk, version=method.version).update(excursions_owed=False)

@@ -1,7 +1,8 @@
-"""Rooms, their temperature and humidity, and the spells in which these were out of a method's limits."""
+"""Rooms, their temperature and humidity, and when these were logged, or were out of a method's limits."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -58,10 +59,37 @@ class Room(Record):
     def climate(self) -> QuerySet["ClimateReading"]:
         return self.climate_readings.filter(voided_at=None).order_by("observed_at")
 
-    def trace_excursions(
-        self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None
+    def trace(self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None) -> None:
+        """Work out its excursions and logged spans afresh: all, or only around a time in which readings
+        have come or gone."""
+        self._trace_excursions(method, changed)
+        for quantity in UNITS:
+            self._trace_spans(method, quantity, changed)
+
+    def _trace_spans(
+        self, method: "CreepMethod", quantity: str, changed: tuple[datetime, datetime] | None
     ) -> None:
-        """Work them out afresh: all, or only around a span in which readings have come or gone."""
+        interval = timedelta(hours=method.climate_interval_hours)
+        times = self.climate.exclude(**{quantity: None}).values_list("observed_at", flat=True)
+        stale, before, after = self.logged_spans.filter(method=method, quantity=quantity), [], []
+        if changed:
+            # Out to the nearest readings on either side, beyond which the stored spans still hold.
+            since, until = changed
+            since = times.filter(observed_at__gte=since - interval, observed_at__lt=since).last() or since
+            until = times.filter(observed_at__gt=until, observed_at__lte=until + interval).first() or until
+            times = times.filter(observed_at__range=(since, until))
+            stale = stale.filter(last_at__gte=since, first_at__lte=until)
+            before = [(span.first_at, since) for span in stale if span.first_at < since]
+            after = [(until, span.last_at) for span in stale if span.last_at > until]
+        spans: list[LoggedSpan] = []
+        for first_at, last_at in chain(before, ((when, when) for when in times.iterator()), after):
+            if not spans or first_at - spans[-1].last_at > interval:
+                spans.append(LoggedSpan(room=self, method=method, quantity=quantity, first_at=first_at))
+            spans[-1].last_at = last_at
+        stale.delete()
+        LoggedSpan.objects.bulk_create(spans)
+
+    def _trace_excursions(self, method: "CreepMethod", changed: tuple[datetime, datetime] | None) -> None:
         for quantity, limits in method.climate_limits.items():
             rows, begun = self.climate.exclude(**{quantity: None}), None
             stale = self.excursions.filter(method=method, quantity=quantity)
@@ -145,6 +173,19 @@ class ClimateReading(models.Model):
 
     def __str__(self) -> str:
         return f"Climate reading {self.pk}"
+
+
+class LoggedSpan(models.Model):
+    """Readings that follow each other as closely as a method asks. Between two spans lies a gap. Derived."""
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="logged_spans")
+    method = models.ForeignKey("CreepMethod", models.CASCADE, related_name="logged_spans")
+    quantity = models.CharField(max_length=20, choices=UNITS)
+    first_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Logged span {self.pk}"
 
 
 class Excursion(models.Model):

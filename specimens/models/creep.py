@@ -71,6 +71,9 @@ class CreepMethod(Record):
     temperature_tolerance_c = Size("± (°C)", default=2)
     humidity_pct = Size("relative humidity (%)", default=50)
     humidity_tolerance_pct = Size("± (%)", default=5)
+    climate_interval_hours = Size(
+        "climate is read at least every (h)", default=84, help_text="A longer time is reported as a gap."
+    )
     excursions_owed = models.BooleanField(
         default=False, editable=False, help_text="A worker has yet to judge the climate by these limits."
     )
@@ -107,6 +110,10 @@ class CreepMethod(Record):
         return {name: (round(aim - by, 9), round(aim + by, 9)) for name, (aim, by) in bands.items()}
 
     @property
+    def _climate_rules(self) -> tuple[object, ...]:
+        return self.climate_limits, self.climate_interval_hours
+
+    @property
     def climate_text(self) -> str:
         temperature = f"{self.temperature_c:g} ± {self.temperature_tolerance_c:g} °C"
         return f"{temperature} and {self.humidity_pct:g} ± {self.humidity_tolerance_pct:g} % RH"
@@ -124,8 +131,8 @@ class CreepMethod(Record):
         # Locked, so that what a reading stores just now is not overwritten.
         for test in self.tests.filter(next_due_at__isnull=False).select_for_update(no_key=True):
             test.summarise()
-        before = self.history.all()[1:2]
-        has_new_limits = not before or before[0].instance.climate_limits != self.climate_limits
+        before = [one.instance for one in self.history.all()[1:2]]
+        has_new_limits = not before or before[0]._climate_rules != self._climate_rules
         if has_new_limits and Room.objects.exclude(last_read_at=None).exists():
             self.excursions_owed = True
             CreepMethod.objects.filter(pk=self.pk).update(excursions_owed=True)

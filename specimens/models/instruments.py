@@ -39,6 +39,9 @@ class Period(NamedTuple):
     since: date | None
     until: date | None
 
+    def includes(self, day: date) -> bool:
+        return (self.since or day) <= day <= (self.until or day)
+
     def covers(self, field: str) -> Q:
         """The rows whose datetime `field` lies in the period."""
         bounds = {"gte": (self.since, time.min), "lte": (self.until, time.max)}
@@ -85,17 +88,27 @@ class Instrument(Record):
     def get_absolute_url(self) -> str:
         return reverse("admin:instrument_page", args=[self.pk])
 
-    def calibration_fault(self, when: datetime | None = None) -> str:
-        """Why it was not fit for use then (by default, now); empty if it was. Prefetch `calibrations`."""
-        day = timezone.localdate(when)
-        earlier = [one for one in self.calibrations.all() if one.calibrated_on <= day]
+    def calibration_faults(self, when: datetime) -> list[str]:
+        """Why what it measured then cannot be relied on. Prefetch `calibrations`."""
+        day, calibrations = timezone.localdate(when), self.calibrations.all()
+        earlier = [one for one in calibrations if one.calibrated_on <= day]
+        faults = []
         if not earlier:
-            return f"{self} has no calibration on record by {date_format(day)}."
-        if (valid_until := earlier[-1].valid_until) is None:
-            return f"{self} failed its calibration on {date_format(earlier[-1].calibrated_on)}."
-        return (
-            f"The calibration of {self} ran out on {date_format(valid_until)}." if valid_until < day else ""
-        )
+            faults.append(f"{self} has no calibration on record by {date_format(day)}.")
+        elif (valid_until := earlier[-1].valid_until) and valid_until < day:
+            faults.append(f"The calibration of {self} ran out on {date_format(valid_until)}.")
+        return faults + [
+            f"{self} failed its calibration on {date_format(one.calibrated_on)}. "
+            "What it read since its last good one is in doubt."
+            for one in calibrations
+            if not one.passed and self.period_around(one).includes(day)
+        ]
+
+    def calibration_fault(self, when: datetime | None = None) -> str:
+        """Those of that time as one text; without a time, why it is not fit for use now."""
+        if when is None and self.valid_until and self.valid_until >= timezone.localdate():
+            return ""
+        return " ".join(self.calibration_faults(when or timezone.now()))
 
     @cached_property
     def period(self) -> Period:

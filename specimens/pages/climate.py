@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 import numpy as np
 from django.contrib import messages
@@ -15,14 +16,15 @@ from specimens import charts
 from specimens.access import Role, visible_or_404
 from specimens.forms.climate import ClimateForm
 from specimens.models.climate import UNITS, ClimateReading, Room
-from specimens.models.creep import CreepMethod
 from specimens.models.readings import Epoch
 from specimens.models.specimens import Specimen
 from specimens.pages.readings import started_test
 from specimens.services import climate
+from specimens.services.climate_results import climate_of
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why
+from specimens.web.resending import stored_once
 from specimens.wording import moment
 
 LATEST = 12
@@ -30,22 +32,24 @@ DRAWN = timedelta(days=30)
 TITLES = {"temperature_c": "Temperature (°C)", "humidity_pct": "Humidity (% RH)"}
 
 
-def _methods_in(room: Room) -> list[CreepMethod]:
-    return list(CreepMethod.objects.filter(pk__in=room.tests.values("method"))) or [CreepMethod.default()]
-
-
 @page("room/<int:pk>/", role=Role.TECHNICIAN)
+@stored_once
 def room_page(request: Request, pk: int) -> HttpResponse:
     room, form = visible_or_404(request.user, Room, pk), ClimateForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            climate.log(user=request.user, entries=[form.entry(room)])
-            messages.success(request, "The climate is logged.")
+            entry = form.entry(room)
+            # What cannot be is refused before what is merely odd is questioned.
+            is_new = climate.log(user=request.user, entries=[entry], revive=True).new_count
+            form.confirm(*climate.doubts(room, entry) if is_new else ())
+            messages.success(
+                request, "The climate is logged." if is_new else "That reading is there already."
+            )
             return redirect(room)
     readings = room.climate_readings.prefetch_related("entered_by", "voided_by").order_by(
         "-observed_at", "-pk"
     )
-    excursions = room.excursions.filter(method__in=_methods_in(room)).select_related("method")
+    excursions = room.excursions.filter(method__in=climate.methods_in(room)).select_related("method")
     return show(
         request,
         "specimens/room.html",
@@ -82,7 +86,7 @@ def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
     times = [f"{datetime.fromtimestamp(round(one), zone):%Y-%m-%dT%H:%M:%S}Z" for one in seconds[kept]]
     time = {"field": "time", "type": "temporal", "title": None, "scale": {"type": "utc"}}
     value = charts.quantity("value", TITLES[quantity], scale={"zero": False, "padding": 12})
-    limits = [limit for method in _methods_in(room) for limit in method.climate_limits[quantity]]
+    limits = [limit for method in climate.methods_in(room) for limit in method.climate_limits[quantity]]
     layers = [
         {
             "data": charts.rows({"time": times, "value": values[kept].tolist()}),
@@ -113,7 +117,9 @@ def void_climate(request: Request, pk: int) -> HttpResponse:
 @panel(Specimen, 40, "specimens/panels/climate.html")
 def room_climate(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
-    if not (test and test.room):
+    if test is None:
         return None
-    spells = climate.excursions_of(test)
-    return {"test": test, "spells": spells[::-1][:LATEST], "earlier": max(0, len(spells) - LATEST)}
+    result = climate_of(test, until=timezone.now())
+    found: dict[str, list[Any]] = {"Excursion": result.spells, "Gap": result.gaps}
+    lists = [(label, some[::-1][:LATEST], len(some[:-LATEST])) for label, some in found.items()]
+    return {"test": test, "result": result, "lists": lists}

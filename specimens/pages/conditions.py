@@ -1,38 +1,42 @@
 """What a report says of the conditions of a set's creep tests: climate, events and gauges."""
 
 from collections import defaultdict
-from datetime import timedelta
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
-from django.db.models import Avg, Count, Max, Min, QuerySet
+from django.db.models import Avg, Count, Max, Min
 from django.utils import timezone
-from django.utils.formats import date_format
+from django.utils.text import capfirst
 
 from specimens.models.climate import UNITS, Room
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
-from specimens.models.instruments import Instrument, Period
 from specimens.models.specimens import SpecimenSet
 from specimens.sections import NotReady, Section, Table, section
-from specimens.services import climate, events
-from specimens.wording import moment
+from specimens.services import calibrations, events
+from specimens.services.climate_results import ClimateResult, Gap, Spell, climate_of
+from specimens.services.creep_results import started_tests
+from specimens.wording import moment, readings_between
 
-LONGEST_EXCURSIONS = 10
+LONGEST_LISTED = 10
+
+T = TypeVar("T")
+Stretch = TypeVar("Stretch", Spell, Gap)
 
 
 @section(20)
 def conditions(specimen_set: SpecimenSet) -> Section | None:
-    started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
-    tests = list(started.select_related("specimen", "method", "room__sensor").order_by("specimen__code"))
+    tests = list(started_tests(specimen_set).select_related("room"))
     if not tests:
         return None
     part, rooms = Section("Conditions and events"), defaultdict(list)
     part.facts.append(("Required climate", "; ".join(sorted({test.method.climate_text for test in tests}))))
     for test in tests:
-        rooms[test.room].append(test)
-    for room, standing in rooms.items():
-        _add_climate(part, room, standing)
-    _add_excursions(part, tests)
+        if test.room and test.method.excursions_owed:
+            raise NotReady(f"The climate is being judged by the new limits of {test.method}. Try again soon.")
+        rooms[test.room].append(climate_of(test))
+    for room, results in rooms.items():
+        _add_climate(part, room, results)
     for test in tests:
         _add_events(part, test)
     _add_gauges(part, tests)
@@ -41,39 +45,59 @@ def conditions(specimen_set: SpecimenSet) -> Section | None:
     return part
 
 
-def _codes(tests: list[CreepTest]) -> str:
-    return ", ".join(test.specimen.code for test in tests)
+def _codes(results: Iterable[ClimateResult]) -> str:
+    return ", ".join(result.test.specimen.code for result in results)
 
 
-def _add_climate(part: Section, room: Room | None, tests: list[CreepTest]) -> None:
+def _add_climate(part: Section, room: Room | None, results: list[ClimateResult]) -> None:
     if room is None:
-        part.facts.append(("Climate", f"Not recorded for {_codes(tests)}"))
+        part.facts.append(("Climate", f"Not recorded for {_codes(results)}"))
+        part.deviations.append(f"Climate: Not recorded, since no room is named ({_codes(results)}).")
         return
-    start = min(test.moment_at(0) for test in tests)
-    end = max(test.stopped_at or timezone.now() for test in tests)
-    rows, ranges = room.climate.filter(observed_at__range=(start, end)), []
+    life = min(result.life[0] for result in results), max(result.life[1] for result in results)
+    rows, ranges = room.climate.filter(observed_at__range=life), []
     for name, unit in UNITS.items():
         found = rows.aggregate(low=Min(name), high=Max(name), mean=Avg(name), count=Count(name))
         if found["count"]:
             ranges.append("{low:g} to {high:g} {unit}, mean {mean:.1f}".format(unit=unit, **found))
     part.facts.append((f"Climate in {room}", "; ".join(ranges) or "Not recorded"))
-    if room.sensor and ranges:
-        _add_instrument(part, room.sensor, rows)
+    covered = _shared_by(results, lambda result: [result.coverage])
+    logged = "; ".join(f"{coverage} of the test ({codes})" for coverage, codes in covered.items())
+    part.facts.append((f"Logged in {room}", capfirst(logged)))
+    part.instrument_ids += [sensor.pk for sensor in calibrations.sensors_of(room, life)]
+
+    unlogged = _shared_by(results, lambda result: filter(None, [result.never_logged]))
+    part.deviations += [f"Climate: {text} ({codes})." for text, codes in unlogged.items()]
+    _add_longest(part, "excursions", _shared_by(results, lambda result: result.spells))
+    _add_longest(part, "gaps", _shared_by(results, lambda result: result.gaps))
+    part.deviations += [fault for result in results for fault in result.sensor_faults]
+    # Up to now for a running test, since voiding the room's last reading takes back the end of `life`.
+    until = max(result.test.stopped_at or timezone.now() for result in results)
+    voids = room.climate_readings.filter(observed_at__range=(life[0], until), voided_at__isnull=False)
+    spans = voids.values_list("void_reason").annotate(
+        Count("pk"), first=Min("observed_at"), last=Max("observed_at")
+    )
+    for reason, *span in spans.order_by("first", "void_reason"):
+        part.deviations.append(f"Climate: {readings_between(*span)} voided. Reason: {reason.rstrip('.')}.")
 
 
-def _add_excursions(part: Section, tests: list[CreepTest]) -> None:
-    touched = defaultdict(list)
-    for test in tests:
-        if test.room and test.method.excursions_owed:
-            raise NotReady(f"The climate is being judged by the new limits of {test.method}. Try again soon.")
-        for spell in climate.excursions_of(test):
-            touched[spell].append(test)
-    longest = sorted(touched, key=lambda spell: spell.days, reverse=True)
-    for spell in sorted(longest[:LONGEST_EXCURSIONS]):
-        part.deviations.append(f"Climate: {spell} ({_codes(touched[spell])}).")
-    if rest := longest[LONGEST_EXCURSIONS:]:
-        hours = 24 * sum(spell.days for spell in rest)
-        part.deviations.append(f"Climate: {len(rest)} shorter excursions, of {hours:.1f} h in all.")
+def _shared_by(
+    results: list[ClimateResult], items_of: Callable[[ClimateResult], Iterable[T]]
+) -> dict[T, str]:
+    """Each item once, with the codes of the specimens that have it."""
+    found = defaultdict(list)
+    for result in results:
+        for item in items_of(result):
+            found[item].append(result)
+    return {item: _codes(sharing) for item, sharing in found.items()}
+
+
+def _add_longest(part: Section, what: str, codes: dict[Stretch, str]) -> None:
+    longest = sorted(codes.items(), key=lambda pair: pair[0].days, reverse=True)
+    part.deviations += [f"Climate: {one} ({whose})." for one, whose in sorted(longest[:LONGEST_LISTED])]
+    if rest := longest[LONGEST_LISTED:]:
+        hours = 24 * sum(one.days for one, _ in rest)
+        part.deviations.append(f"Climate: {len(rest)} shorter {what}, of {hours:.1f} h in all.")
 
 
 def _add_events(part: Section, test: CreepTest) -> None:
@@ -94,36 +118,13 @@ def _add_events(part: Section, test: CreepTest) -> None:
 def _add_gauges(part: Section, tests: list[CreepTest]) -> None:
     rows = []
     for test in tests:
-        for gauge in (
-            Instrument.objects.filter(segments__test=test).distinct().prefetch_related("calibrations")
-        ):
-            readings = test.readings.live().filter(segment__instrument=gauge).order_by("observed_at")
+        gauges = calibrations.gauges_of(test)
+        for gauge, readings in gauges.items():
             if (first := readings.first()) and (last := readings.last()):
                 rows.append(
                     [test.specimen.code, gauge.code, moment(first.observed_at), moment(last.observed_at)]
                 )
-                _add_instrument(part, gauge, readings)
+                part.instrument_ids.append(gauge.pk)
+        part.deviations += calibrations.faults_in(gauges)
     if rows:
         part.tables.append(Table("Gauges used", ["Specimen", "Gauge", "First reading", "Last reading"], rows))
-
-
-def _add_instrument(part: Section, instrument: Instrument, readings: QuerySet[Any]) -> None:
-    """Name it, and say if any of these readings, in order of time, lacked a good calibration."""
-    part.instrument_ids.append(instrument.pk)
-    calibrations = instrument.calibrations.all()
-    # A fault can only begin with the first reading, or with the first after a calibration has run out.
-    lapses = [
-        one.valid_until + timedelta(days=1)
-        for one in calibrations
-        if one.valid_until and one.valid_until < timezone.localdate()
-    ]
-    for day in [None, *lapses]:
-        reading = readings.filter(Period(day, None).covers("observed_at")).first()
-        if reading and (fault := instrument.calibration_fault(reading.observed_at)):
-            part.deviations.append(f"{fault} It was used all the same.")
-    for failed in (one for one in calibrations if not one.passed):
-        if readings.filter(instrument.period_around(failed).covers("observed_at")).exists():
-            part.deviations.append(
-                f"{instrument} failed its calibration on {date_format(failed.calibrated_on)}. "
-                "What it read since its last good one is in doubt."
-            )

@@ -32,14 +32,15 @@ def creep_section(specimen_set: SpecimenSet) -> Section | None:
     return Section(
         title="Compressive creep",
         facts=[
-            ("Result", f"{statements.offer(result)} {statements.outlook(result)}".strip()),
+            ("Result", statements.offer(result)),
             *statements.conditions(result),
             *statements.law(result),
             ("Validity", statements.validity_rule(result)),
         ],
         tables=[statements.horizons(result), statements.specimens(result), *statements.working(result)],
         charts=plots.of(result),
-        deviations=statements.deviations(result),
+        deviations=statements.deviations(result)
+        + [void for test in result.tests for void in statements.voids(test)],
         verdict=Verdict("; ".join(one.outcome for one in verdicts), " ".join(one.rule for one in verdicts))
         if verdicts
         else None,

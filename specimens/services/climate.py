@@ -1,4 +1,4 @@
-"""Logging a room's climate, and finding what it meant for a test. One reading is a batch of one."""
+"""Logging a room's climate. One reading is a batch of one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,10 +16,12 @@ from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
 from specimens.services import bulk, records
 from specimens.services.refusals import Problem, Refused
-from specimens.wording import elapsed, moment
+from specimens.wording import moment
 
 COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]
 POSSIBLE = {"temperature_c": (-100, 300), "humidity_pct": (0, 100)}
+# A typed value is questioned if it is further than this from both the methods' aims and the last reading.
+USUAL_DIFFERENCE = {"temperature_c": 10, "humidity_pct": 30}
 
 
 class Entry(NamedTuple):
@@ -37,27 +39,6 @@ class Outcome(NamedTuple):
 class Logged(NamedTuple):
     new_count: int
     already_there: int
-
-
-class Spell(NamedTuple):
-    """An excursion, as far as it touched a test."""
-
-    start: datetime
-    end: datetime
-    what: str
-    peak: float
-    unit: str
-    ongoing: bool
-    """The room has not been read within its limits since; `end` is then its last reading."""
-
-    @property
-    def days(self) -> float:
-        return (self.end - self.start).total_seconds() / 86400
-
-    def __str__(self) -> str:
-        lasted = f"for {elapsed(self.days)}" if self.days else "at one reading"
-        rest = ", not yet back within limits" if self.ongoing else ""
-        return f"{self.what} {lasted} from {moment(self.start)}, reaching {self.peak:g} {self.unit}{rest}"
 
 
 def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> Outcome:
@@ -84,7 +65,7 @@ def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: b
 def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> Logged:
     """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
 
-    So is one that was voided, unless `revive`: a logger repeats itself, but a person confirms an import.
+    So is one that was voided, unless `revive`: a logger repeats itself, but a person means it.
     """
     new, problems = check(user=user, entries=entries, revive=revive, lock=True)
     if problems:
@@ -97,6 +78,21 @@ def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> Logged
             _changed(room, [entry.observed_at.astimezone(UTC) for entry in fresh])
     stored = sum(map(len, new.values()))
     return Logged(stored, len(entries) - stored)
+
+
+def doubts(room: Room, entry: Entry) -> list[str]:
+    """Why its values are worth a second look."""
+    last, methods, found = room.climate.filter(observed_at__lt=entry.observed_at).last(), methods_in(room), []
+    for name, difference in USUAL_DIFFERENCE.items():
+        value, unit = getattr(entry, name), UNITS[name]
+        usual = [known for one in (*methods, last) if (known := getattr(one, name, None)) is not None]
+        if value is not None and all(abs(value - known) > difference for known in usual):
+            found.append(f"{value:g} {unit} is far from the {usual[0]:g} {unit} that {room} should have.")
+    return found
+
+
+def methods_in(room: Room) -> list[CreepMethod]:
+    return list(CreepMethod.objects.filter(pk__in=room.tests.values("method"))) or [CreepMethod.default()]
 
 
 def void(*, user: User, reading: ClimateReading, reason: str) -> None:
@@ -129,24 +125,6 @@ def place(*, user: User, room: Room, tests: QuerySet[CreepTest]) -> None:
     for test in tests.select_for_update(of=["self"], no_key=True):
         test.room = room
         records.save(user=user, record=test, reason=f"Stands in {room}")
-
-
-def excursions_of(test: CreepTest) -> list[Spell]:
-    """In order of time. They are stored as the climate comes in, so this reads no climate."""
-    if not (test.room_id and test.loaded_at):
-        return []
-    start, end = test.loaded_at, test.stopped_at or timezone.now()
-    touching = Excursion.objects.filter(
-        Q(ends_at=None) | Q(ends_at__gt=start), room=test.room_id, method=test.method_id, starts_at__lte=end
-    )
-    spells = []
-    for one in touching.select_related("room").order_by("starts_at"):
-        until = one.ends_at or one.room.last_read_at
-        if until and until >= start:
-            ongoing = not (one.ends_at or test.stopped_at)
-            span = max(one.starts_at, start), min(until, end)
-            spells.append(Spell(*span, one.what, one.peak, UNITS[one.quantity], ongoing))
-    return spells
 
 
 def open_excursions(user: User) -> QuerySet[Excursion]:
@@ -194,5 +172,5 @@ def _value_fault(entry: Entry) -> tuple[str, str] | None:
 
 def _changed(room: Room, times: list[datetime]) -> None:
     for method in CreepMethod.objects.all() or [CreepMethod.default()]:
-        room.trace_excursions(method, (min(times), max(times)))
+        room.trace(method, (min(times), max(times)))
     Room.objects.filter(pk=room.pk).update(last_read_at=room.climate.reverse().values("observed_at")[:1])

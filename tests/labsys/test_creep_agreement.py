@@ -169,6 +169,19 @@ def test_a_collapse_leaves_the_others_a_figure_but_no_pass(manager, project, agr
     assert (verdict.outcome, "the mean lacks C" in verdict.rule) == ("Deformation limit not judged", True)
 
 
+def test_the_reason_for_a_void_reaches_a_client_only_in_a_report(web, api, manager, customer, project):
+    edit(manager, project, provisional_results=True)
+    made = read_to(manager, project, [153] * 3)
+    void_from(manager, creep_test("C"), 150)
+
+    for answer in (
+        web(customer).get(made.get_absolute_url()),
+        api(customer).get(f"/api/v1/sets/{made.pk}/creep-result/"),
+    ):
+        assert (answer.status_code, REASON in answer.text) == (200, False)
+    assert REASON in sections(made)["Compressive creep"].deviations[-1]
+
+
 @SEEDED
 @given(last_days=st.tuples(*[st.sampled_from([80, 153, 304, 304])] * 3), mishaps=mishaps)
 def test_every_place_agrees_on_what_may_be_reported(manager, project, agreed, last_days, mishaps):

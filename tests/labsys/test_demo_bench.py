@@ -5,7 +5,7 @@ from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.instruments import Instrument, calibration_due, calibration_expired
 from specimens.models.specimens import SpecimenSet
 from specimens.pages.creep_results import creep_section
-from specimens.services import climate
+from specimens.services.climate_results import excursions_of
 
 
 def test_the_demo_shows_the_whole_bench_at_once(administrator):
@@ -19,7 +19,5 @@ def test_the_demo_shows_the_whole_bench_at_once(administrator):
     assert [
         Instrument.objects.filter(chosen()).count() for chosen in (calibration_due, calibration_expired)
     ] == [2, 1]
-    assert {(spell.peak, spell.days * 24) for test in tests for spell in climate.excursions_of(test)} == {
-        (27.5, 9)
-    }
+    assert {(spell.peak, spell.days * 24) for test in tests for spell in excursions_of(test)} == {(27.5, 9)}
     assert "CC(1,5/1/25)100" in creep_section(SpecimenSet.objects.get(code="SIM-XPS-100")).verdict.outcome

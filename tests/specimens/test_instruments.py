@@ -8,8 +8,10 @@ from specimens.models.climate import Room
 from specimens.models.instruments import Calibration, Instrument, calibration_due, calibration_expired
 from specimens.models.readings import GaugeSegment
 from specimens.pages.conditions import conditions
-from specimens.services import records
+from specimens.sections import sections_of
+from specimens.services import climate, records
 from tests.making import make_set, make_test
+from tests.specimens.breaking.cases import cast, crush
 
 
 def day(offset):
@@ -72,13 +74,13 @@ def test_an_expired_gauge_is_flagged_wherever_it_is_read(web, api, technician, p
     page = browser.get(test.get_absolute_url()).text
     assert "The calibration of G1 ran out" in page
     assert "Gauge not calibrated" not in page
-    assert conditions(test.specimen.set).deviations == []
+    assert not any("G1" in one for one in conditions(test.specimen.set).deviations)
 
     entry = {"specimen": "A", "observed_at": timezone.now().isoformat(), "gauge_mm": 3.1}
     assert "ran out" in api(technician).post("/api/v1/readings/", entry).json()["warnings"][0]
 
     assert browser.get(test.get_absolute_url()).text.count("Gauge not calibrated") == 1
-    assert "ran out" in conditions(test.specimen.set).deviations[0]
+    assert "ran out" in conditions(test.specimen.set).deviations[-1]
 
 
 def test_a_failed_calibration_lists_the_use_since_the_last_good_one(
@@ -106,7 +108,7 @@ def test_a_failed_calibration_lists_the_use_since_the_last_good_one(
     assert listed(technician) == ["MINE", "3.02", "3.04"]
     part = conditions(test.specimen.set)
     assert part.instrument_ids == [gauge.pk]
-    assert "in doubt" in part.deviations[0]
+    assert "in doubt" in part.deviations[-1]
 
     calibrate(-5, 360)
     assert listed(technician) == ["MINE", "3.04"]
@@ -130,3 +132,62 @@ def test_starting_a_test_takes_its_room_and_flags_its_gauge(web, technician, man
 
     assert "G1 has no calibration on record" in page.text
     assert rooms[1].tests.get() == test
+
+
+def pages_of(web, user, specimen):
+    return [web(user).get(record.get_absolute_url()).text for record in (specimen, specimen.set)]
+
+
+@pytest.mark.parametrize(
+    ("calibrations", "fault"),
+    [
+        ([(-400, -125), (-100, 200)], "The calibration of G1 ran out"),
+        ([(-400, 200), (-110, None), (-100, 200)], "G1 failed its calibration"),
+    ],
+)
+def test_a_fault_stays_on_the_specimen_and_its_set_however_many_readings_follow(
+    web, technician, project, gauge, calibrate, calibrations, fault
+):
+    for calibration in calibrations:
+        calibrate(*calibration)
+    curve = dict.fromkeys([1, 7, *range(50, 70)], 3)
+    test = make_test(project, curve=curve, gauge=GaugeSegment(instrument=gauge))
+    later = make_test(project, "B", {1: 3}, days_ago=50, gauge=GaugeSegment(instrument=gauge))
+
+    assert all(fault in page for page in pages_of(web, technician, test.specimen))
+    assert any(fault in one for one in conditions(test.specimen.set).deviations)
+    assert not any(fault in page for page in pages_of(web, technician, later.specimen))
+
+
+def test_a_press_that_fails_afterwards_puts_its_results_in_doubt(
+    web, api, manager, project, gauge, calibrate
+):
+    Instrument.objects.update(kind="press")
+    gauge.refresh_from_db()
+    calibrate(-100, 200)
+    (specimen,) = cast(project, ages=[20])
+    result = crush(manager, specimen, 50, instrument=gauge, tested_at=timezone.now() - timedelta(days=8))
+    assert not any("in doubt" in page for page in pages_of(web, manager, specimen))
+
+    calibrate(-2)
+    calibrate(-1, 300)
+
+    assert all("G1 failed its calibration" in page for page in pages_of(web, manager, specimen))
+    assert "in doubt" in api(manager).get(f"/api/v1/results/{result.pk}/").json()["instrument_fault"]
+    assert any("in doubt" in one for part in sections_of(specimen.set, False) for one in part.deviations)
+
+
+def test_a_room_is_not_within_limits_by_a_sensor_that_failed(web, manager, project, gauge, calibrate):
+    Instrument.objects.update(kind="climate_sensor")
+    calibrate(-100, 200)
+    room = records.save(user=manager, record=Room(name="Cellar", sensor=gauge))
+    test = make_test(project, days_ago=2)
+    climate.log(user=manager, entries=[climate.Entry("Cellar", test.moment_at(1), 23, 50)])
+    assert "Within limits" in pages_of(web, manager, test.specimen)[0]
+
+    calibrate(0)
+    room.sensor = None  # Taking it out of the room mends nothing that it read.
+    records.save(user=manager, record=room)
+
+    for page in pages_of(web, manager, test.specimen):
+        assert ("G1 failed its calibration" in page, "Within limits" in page) == (True, False)

@@ -1,0 +1,155 @@
+"""What a room's climate meant for a test. Whether it was within limits is decided here alone.
+
+Excursions and logged spans are stored as the climate comes in, so little of a logger's climate is read.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from math import floor
+from typing import NamedTuple
+
+from django.db.models import Max, Min, Q, QuerySet
+
+from specimens.models.climate import UNITS, ClimateReading, Excursion, LoggedSpan
+from specimens.models.creep import CreepTest
+from specimens.services import calibrations
+from specimens.wording import elapsed, moment
+
+NAMES = {"temperature_c": "temperature", "humidity_pct": "humidity"}
+DAY = timedelta(days=1)
+
+Span = tuple[datetime, datetime]
+
+
+class Spell(NamedTuple):
+    """An excursion, as far as it touched a test."""
+
+    start: datetime
+    end: datetime
+    what: str
+    peak: float
+    unit: str
+    ongoing: bool
+    """The room has not been read within its limits since; `end` is then its last reading."""
+
+    @property
+    def days(self) -> float:
+        return (self.end - self.start) / DAY
+
+    def __str__(self) -> str:
+        lasted = f"for {elapsed(self.days)}" if self.days else "at one reading"
+        rest = ", not yet back within limits" if self.ongoing else ""
+        return f"{self.what} {lasted} from {moment(self.start)}, reaching {self.peak:g} {self.unit}{rest}"
+
+
+class Gap(NamedTuple):
+    """A part of a test in which the room was not read as often as the method asks."""
+
+    start: datetime
+    end: datetime
+    quantities: tuple[str, ...]
+
+    @property
+    def days(self) -> float:
+        return (self.end - self.start) / DAY
+
+    def __str__(self) -> str:
+        what = " or ".join(NAMES[name] for name in self.quantities)
+        return f"No {what} was logged for {elapsed(self.days)} from {moment(self.start)}"
+
+
+@dataclass(frozen=True)
+class ClimateResult:
+    test: CreepTest
+    life: Span
+    spells: list[Spell]
+    gaps: list[Gap]
+    unlogged: list[str]
+    """The quantities that have no reading in the test's life, and so no gaps either."""
+    sensor_faults: list[str]
+
+    @property
+    def within_limits(self) -> bool | None:
+        """None where the records do not show it."""
+        if self.test.method.excursions_owed:
+            return None
+        if self.spells:
+            return False
+        return None if self.gaps or self.unlogged or self.sensor_faults else True
+
+    @property
+    def never_logged(self) -> str:
+        what = " or ".join(NAMES[name] for name in self.unlogged)
+        return what and f"No {what} was logged during the test"
+
+    @property
+    def coverage(self) -> str:
+        return " and ".join(f"{NAMES[name]} for {self._covered_pct(name)} %" for name in UNITS)
+
+    def _covered_pct(self, quantity: str) -> int:
+        """Rounded down, so that 100 means no gap."""
+        if quantity in self.unlogged:
+            return 0
+        missing_days = sum(gap.days for gap in self.gaps if quantity in gap.quantities)
+        return floor(100 - 100 * missing_days * DAY / (self.life[1] - self.life[0])) if missing_days else 100
+
+
+def climate_of(test: CreepTest, until: datetime | None = None) -> ClimateResult:
+    """Of a started test. One that runs counts `until` then, or else as far as anything is recorded."""
+    life = life_of(test, until)
+    readings = ClimateReading.objects.filter(room=test.room_id, voided_at=None, observed_at__range=life)
+    spans = LoggedSpan.objects.filter(
+        room=test.room_id, method=test.method_id, last_at__gte=life[0], first_at__lte=life[1]
+    ).order_by("first_at")
+    interval, unlogged = timedelta(hours=test.method.climate_interval_hours), []
+    missing: dict[Span, tuple[str, ...]] = {}
+    for name in UNITS:
+        own = [span for span in spans if span.quantity == name]
+        if not (own and readings.exclude(**{name: None}).exists()):
+            unlogged.append(name)
+            continue
+        starts, ends = [life[0], *(span.last_at for span in own)], [*(span.first_at for span in own), life[1]]
+        for start, end in zip(starts, ends, strict=True):
+            if end - start > interval:
+                missing[start, end] = (*missing.get((start, end), ()), name)
+    gaps = [Gap(*span, names) for span, names in sorted(missing.items())]
+    return ClimateResult(test, life, excursions_of(test), gaps, unlogged, sensor_faults(test))
+
+
+def sensor_faults(test: CreepTest) -> list[str]:
+    return calibrations.faults_in(calibrations.sensors_of(test.room, life_of(test))) if test.room else []
+
+
+def life_of(test: CreepTest, until: datetime | None = None) -> Span:
+    start = test.moment_at(0)
+    recorded = [start, until, test.last_read_at, test.room.last_read_at if test.room else None]
+    return start, test.stopped_at or max(filter(None, recorded))
+
+
+def excursions_of(test: CreepTest) -> list[Spell]:
+    """In order of time. Only readings taken in the test's life count."""
+    if not (test.room and test.loaded_at):
+        return []
+    start, end = life_of(test)
+    touching = test.room.excursions.filter(
+        Q(ends_at=None) | Q(ends_at__gt=start), method=test.method_id, starts_at__lte=end
+    )
+    spells = []
+    for one in touching.order_by("starts_at"):
+        peak, until = one.peak, one.ends_at
+        if one.starts_at < start or until is None or until > end:
+            inside = _readings_of(one).filter(observed_at__range=(start, end))
+            found = inside.aggregate(
+                peak=(Max if one.too_high else Min)(one.quantity), last=Max("observed_at")
+            )
+            peak, until = found["peak"], until or found["last"]
+        if peak is not None and until:
+            span, ongoing = (max(one.starts_at, start), min(until, end)), not (one.ends_at or test.stopped_at)
+            spells.append(Spell(*span, one.what, peak, UNITS[one.quantity], ongoing))
+    return spells
+
+
+def _readings_of(excursion: Excursion) -> QuerySet[ClimateReading]:
+    rows = excursion.room.climate.exclude(**{excursion.quantity: None})
+    rows = rows.filter(observed_at__gte=excursion.starts_at)
+    return rows.filter(observed_at__lt=excursion.ends_at) if excursion.ends_at else rows
