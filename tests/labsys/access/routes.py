@@ -119,7 +119,7 @@ technician technician -        casting-cast mixes-series
 insider    technician specimen forecasts-forecast
 technician technician specimen measuring-measure
 insider    technician set      creep-results-creep-result
-insider    technician casting  set-figures-figures
+insider    technician casting  set-figures-figures set-figures-verdict
 technician technician casting  casting-planned-age
 technician technician test     creep-tests-start
 technician technician reading  readings-correct readings-void

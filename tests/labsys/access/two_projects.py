@@ -169,8 +169,11 @@ def _reports(user, of_sets, one, two):
         report = Report(title=title, deviations=two, with_opinion=False)
         return workflow.submit(user=user, report=workflow.draft(user=user, report=report, sets=of_sets))
 
-    approved = workflow.approve(user=User.objects.get(username="manager"), report=submitted(one))
-    return {"report": approved, "draft": submitted(f"{two} {UNRIPE}")}
+    first, second = submitted(one), submitted(f"{two} {UNRIPE}")
+    return {
+        "report": workflow.approve(user=User.objects.get(username="manager"), report=first),
+        "draft": second,
+    }
 
 
 def _imports(user, test, one):
