@@ -12,7 +12,7 @@ from django.utils import timezone
 from labsys.models.reports import Report
 from predictions.models.forecasts import Forecast
 from specimens.access import visible
-from specimens.breaking.set_verdicts import verdicts_of
+from specimens.breaking.set_verdicts import SetVerdict, verdicts_of
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -107,10 +107,14 @@ def _late(specimen: Specimen) -> str:
     return f"Its test was due on {moment(min(times))}" if times else ""
 
 
-def _broken_limit(specimen: Any) -> str:
+def _broken_limit(specimen: Specimen) -> str:
+    return limit_missed(specimen, verdicts_of([specimen.set_id]).get(specimen.set_id))
+
+
+def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
+    """Of a specimen that is out of limit, and has `deformed_too_far`. The verdict is its set's."""
     if specimen.deformed_too_far:
         return excess(specimen)
-    verdict = verdicts_of([specimen.set_id]).get(specimen.set_id)
     return f"Its set fails. {' '.join(verdict.reasons)}" if verdict else ""
 
 

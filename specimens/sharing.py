@@ -51,7 +51,8 @@ PROVISIONAL_PAGES = {
     *("specimens_result_changelist", "specimens_result_change"),
     *("export_curve", "export_readings", "export_results", "readings-export-csv", "results-file"),
     # These answer with figures that are worked out, and hold nothing that staff typed.
-    *("forecasts-forecast", "creep-results-creep-result", "set-figures-figures", "mixes-batch"),
+    *("forecasts-forecast", "creep-results-creep-result", "mixes-batch"),
+    *("set-figures-figures", "set-figures-verdict"),
 }
 PROVISIONAL_PANELS = {
     *("forecast", "specimen_results", "specimen_predictions", "latest_readings", "room_climate", "details"),

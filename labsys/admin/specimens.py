@@ -1,6 +1,5 @@
 """The lists of specimens and sets, which join what was observed to what is forecast."""
 
-from statistics import fmean
 from typing import Any
 
 from django.contrib import admin
@@ -16,7 +15,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from labsys.concerns import BULKY
+from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
 from labsys.specimen_filters import (
     ConcernFilter,
     OriginFilter,
@@ -27,11 +26,12 @@ from labsys.specimen_filters import (
 )
 from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
-from specimens.standards.reporting import reported
+from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter
 from specimens.web.pages import Menu
@@ -54,6 +54,16 @@ class RegisteredAdmin(RecordAdmin):
     when_empty = "Register a set of specimens, or import them from a file."
     list_display_links = None
     paginator = KeysFirst
+    set_key: str
+    """The attribute that holds the id of a row's set."""
+
+    def get_changelist_instance(self, request: Any) -> Any:
+        """Each row of the page gets the `verdict` of its set."""
+        changelist = super().get_changelist_instance(request)
+        verdicts = verdicts_of({getattr(row, self.set_key) for row in changelist.result_list})
+        for row in changelist.result_list:
+            row.verdict = verdicts.get(getattr(row, self.set_key))
+        return changelist
 
     @admin.display(ordering="code", description="code")
     def link(self, record: Specimen | SpecimenSet) -> str:
@@ -88,9 +98,10 @@ class SpecimenAdmin(RegisteredAdmin):
         OriginFilter,
         RangesFilter,
     ]
-    list_select_related = ["set__material", "set__mix", "creep_test__load_level", "forecast"]
+    list_select_related = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     search_fields = ["code", "set__code", "set__material__name", "set__mix__name", "creep_test__rig"]
     readonly_fields = ["project", "set"]
+    set_key = "set_id"
 
     def doubts(self, user: User, record: Specimen, changed: set[str]) -> list[str]:
         doubts = [record.doubt] if changed & {*SIZE, "mass_g"} else []
@@ -103,6 +114,11 @@ class SpecimenAdmin(RegisteredAdmin):
         """What is still being tested comes before the lab's archive."""
         return ["next_due", "code"]
 
+    def get_list_display(self, request: Any) -> Any:
+        if request.GET.get(ConcernFilter.parameter_name) == OUT_OF_LIMIT.key:
+            return ["tick", "link", "project", "made_of", "status", "limit", "result"]
+        return self.list_display
+
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
         return EmptyLast
 
@@ -111,7 +127,12 @@ class SpecimenAdmin(RegisteredAdmin):
         measured = measurements_asked(request).order_by("property_id")
         means = measured.filter(specimen=OuterRef("pk")).values("property_id").annotate(mean=Avg("value"))
         planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)
-        rows = super().get_queryset(request).defer(*BULKY).annotate(forecast_is_current=forecast_is_current())
+        rows = (
+            super()
+            .get_queryset(request)
+            .defer(*BULKY)
+            .annotate(forecast_is_current=forecast_is_current(), deformed_too_far=DEFORMED_TOO_FAR)
+        )
         return rows.alias(
             result=Subquery(means.values("mean")[:1]),
             next_due=Coalesce("creep_test__next_due_at", Subquery(planned.values("due_at")[:1])),
@@ -137,12 +158,18 @@ class SpecimenAdmin(RegisteredAdmin):
         )
 
     @admin.display(ordering="creep_test__state")
-    def status(self, specimen: Specimen) -> str:
+    def status(self, specimen: Any) -> str:
         if test := getattr(specimen, "creep_test", None):
             return _noted(test.get_state_display(), _warnings(specimen))
         if any(not planned.done for planned in specimen.planned_tests.all()):
-            return "To be tested"
-        return "Tested" if specimen.planned_tests.all() or specimen.measurements.all() else "Registered"
+            status = "To be tested"
+        else:
+            status = "Tested" if specimen.planned_tests.all() or specimen.measurements.all() else "Registered"
+        verdict = specimen.verdict
+        return _noted(status, badge(verdict.tone, f"Set: {verdict.outcome}")) if verdict else status
+
+    def limit(self, specimen: Any) -> str:
+        return limit_missed(specimen, specimen.verdict)
 
     @admin.display(ordering="next_due")
     def next_due(self, specimen: Specimen) -> str:
@@ -168,8 +195,8 @@ class SpecimenAdmin(RegisteredAdmin):
             return NOTHING
         first = measured[0].property
         values = [one for one in measured if one.property_id == first.pk]
-        mean = reported(
-            fmean(one.value for one in values), values[0].step, any(one.lower_bound for one in values)
+        mean = reported_mean(
+            [one.value for one in values], values[0].step, any(one.lower_bound for one in values)
         )
         name = first.name if len(values) == 1 else f"{first.name}, mean of {len(values)}"
         flag = badge("warn", "Flagged") if any(one.flagged for one in values) else ""
@@ -205,11 +232,12 @@ class SpecimenAdmin(RegisteredAdmin):
 @admin.register(SpecimenSet)
 class SetAdmin(RegisteredAdmin):
     menu = Menu("Results", 20, "Sets")
-    list_display = ["link", "project", "made_of", "load", "specimen_count", "origin"]
+    list_display = ["link", "project", "made_of", "load", "specimen_count", "verdict", "origin"]
     list_filter = [("project", ScopedFilter)]
     list_select_related = ["project", "material", "mix"]
     search_fields = ["code", "material__name", "mix__name"]
     readonly_fields = ["project"]
+    set_key = "pk"
     ordering = ["code"]
 
     def get_queryset(self, request: Any) -> QuerySet[SpecimenSet]:
@@ -226,6 +254,10 @@ class SetAdmin(RegisteredAdmin):
 
     def load(self, specimen_set: Any) -> str:
         return "".join(map(_load, specimen_set.first)) or NOTHING
+
+    def verdict(self, specimen_set: Any) -> str:
+        verdict = specimen_set.verdict
+        return badge(verdict.tone, verdict.outcome) if verdict else NOTHING
 
     def to_do(self, specimen_set: Any) -> str:
         count, url = specimen_set.unstarted, reverse("admin:start_tests", args=[specimen_set.pk])

@@ -13,6 +13,7 @@ from django.utils.html import strip_tags
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.web.admin import RecordAdmin
 from specimens.web.pages import Request
 from specimens.web.sheets import CHUNK_ROWS, Sheet
@@ -38,6 +39,12 @@ def at(path: str) -> Callable[[Any], Any]:
 
     steps = path.split("__")
     return follow
+
+
+def verdict_at(path: str, records: QuerySet[Any]) -> Callable[[Any], Any]:
+    """The verdict of each record's set, to whose id `path` leads."""
+    verdicts, set_id = verdicts_of(records.order_by().values(path)), at(path)
+    return lambda record: verdict.outcome if (verdict := verdicts.get(set_id(record))) else None
 
 
 def columns_of(request: Request, model_admin: Any) -> Columns:

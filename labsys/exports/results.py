@@ -6,10 +6,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from labsys.exports.lists import Columns, at, sheet_of
+from labsys.exports.lists import Columns, at, sheet_of, verdict_at
 from specimens.breaking.listing import Listed, for_listing
 from specimens.breaking.registry import all_kinds
-from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.properties import Property
@@ -50,8 +49,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
     kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
     tested = sorted(results.order_by().values_list("kind", flat=True).distinct())
     keys = list(dict.fromkeys(one.key for kind in tested for one in kinds[kind].yields))
-    verdicts = verdicts_of(results.order_by().values("specimen__set"))
-    outcomes = {pk: verdict.outcome for pk, verdict in verdicts.items()}
+    verdict = verdict_at("specimen__set_id", results)
     results = for_listing(results).select_related("specimen__set__material", "specimen__set__mix")
 
     def rows() -> Iterator[list[Any]]:
@@ -59,7 +57,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
             line = Listed(result, kinds[result.kind], properties)
             values = line.outcome.values if line.counts else {}
             cells = [cell(line) for cell in RESULT.values()]
-            yield [*cells, *map(values.get, keys), outcomes.get(result.specimen.set_id)]
+            yield [*cells, *map(values.get, keys), verdict(result)]
 
     headings = [*RESULT, *(str(properties[key]) for key in keys), "Verdict of the set"]
     return Sheet("results", headings, rows(), results.count())

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from labsys.concerns import BULKY
-from labsys.exports.lists import Columns, at, sheet_of
+from labsys.exports.lists import Columns, at, sheet_of, verdict_at
 from predictions.models.forecasts import forecast_is_current
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
@@ -65,7 +65,8 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
     descriptors = {
         f"{name} (descriptor)" if name in SPECIMEN else name: descriptor(name) for name in sorted(names)
     }
-    return sheet_of("specimens", specimens, SPECIMEN | descriptors)
+    verdict = {"Verdict of the set": verdict_at("set_id", specimens)}
+    return sheet_of("specimens", specimens, SPECIMEN | descriptors | verdict)
 
 
 def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:

@@ -19,7 +19,7 @@ from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
 from specimens.models.mixes import MixDesign
 from specimens.models.results import Result
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.pages.audit import AuditFilter
 from specimens.pages.due import tasks_due
 from specimens.services import audit
@@ -63,7 +63,10 @@ def export_list(request: Request, name: str) -> Sheet:
     if own_sheet := OWN_SHEETS.get(model_admin.model):
         return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)
-    return lists.sheet_of(title, records, lists.columns_of(request, model_admin))
+    columns = lists.columns_of(request, model_admin)
+    if model_admin.model is SpecimenSet:
+        columns["Verdict"] = lists.verdict_at("pk", records)
+    return lists.sheet_of(title, records, columns)
 
 
 @export("results")

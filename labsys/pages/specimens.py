@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Count, Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -61,8 +61,10 @@ def _stamp(request: Request, pk: int) -> str:
         reading_overdue("creep_test__"),
     )
     state = get_object_or_404(states, pk=pk)
+    # The verdict is its set's, which changes with any replicate.
+    replicates = Specimen.objects.filter(set__specimens=pk).aggregate(Count("pk"), Sum("data_version"))
     calibrations = Calibration.history.filter(instrument__segments__test__specimen=pk).count()
     of_interest = Q(kind=FORECAST.name, subject=pk) | Q(kind=TRAIN.name, subject=THE_MODEL)
     failures = Job.objects.filter(of_interest).exclude(error="").count()
     # The day counts, since a calibration runs out at midnight.
-    return "-".join(map(str, (*state, failures, calibrations, timezone.localdate())))
+    return "-".join(map(str, (*state, *replicates.values(), failures, calibrations, timezone.localdate())))

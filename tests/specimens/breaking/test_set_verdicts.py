@@ -107,6 +107,7 @@ def test_slumps_taken_minutes_apart_count_together_and_can_be_given_limits(web, 
     assert "Slump (mm) at 0 d 3 128.3 7.6 120 135" in page(slump)
 
     client = web(technician)
+    assert "128.3 mm Slump, mean of 3" in text_of(client.get("/admin/specimens/specimen/"))
     link = client.get(slump.set.get_absolute_url()).text.partition('">Set limits')[0].rpartition('"')[2]
     browser_forms.submit(client.get(link.replace("&amp;", "&")), min_single="125")
     assert "Fails" in page(slump)
@@ -218,3 +219,13 @@ def test_taking_a_cube_off_the_plan_moves_no_other(web, technician, project):
     form = web(technician).get(reverse("admin:change_plan", args=[late.set_id]))
     browser_forms.submit(form, cancelled=[lost.planned_tests.get().pk], reason="Lost")
     assert late.planned_tests.get().age_days == 28
+
+
+def test_an_open_specimen_page_follows_the_verdict_of_its_set(web, technician, cubes):
+    for cube in cubes[:2]:
+        crush(technician, cube, 400)
+    client, url = web(technician), reverse("admin:specimen_changes", args=[cubes[0].pk])
+    opened = {"stamp": client.get(cubes[0].get_absolute_url()).context["stamp"]}
+    assert client.get(url, opened).status_code == 204
+    crush(technician, cubes[2], 400)
+    assert "Fails" in client.get(url, opened).text

@@ -21,8 +21,12 @@ MODES = ["interface", "interface", "interface", "substrate", "glue"]
 PULLS = st.lists(
     st.tuples(st.sampled_from([2.5, 3.6, 4.2, 5.0]), st.sampled_from(MODES)), min_size=1, max_size=6
 )
-LISTS = []
-EXPORTS = ["/admin/export/results.csv"]
+LISTS = ["/admin/specimens/specimen/", "/admin/specimens/specimenset/"]
+EXPORTS = {
+    "/admin/export/results.csv": "Verdict of the set",
+    "/admin/export/list/specimen.csv": "Verdict of the set",
+    "/admin/export/list/specimenset.csv": "Verdict",
+}
 
 with_fixtures = settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -128,7 +132,7 @@ def test_lost_evidence_passes_no_set_unless_the_report_prints_why(
                 assert f"{result.specimen}: Void: The press slipped" in section.deviations
 
 
-@settings(with_fixtures, max_examples=12)
+@settings(with_fixtures, max_examples=10)
 @given(first=PULLS, second=st.none() | PULLS)
 def test_every_page_gives_the_same_verdict(web, api, manager, project, first, second):
     with rolled_back():
@@ -144,9 +148,9 @@ def test_every_page_gives_the_same_verdict(web, api, manager, project, first, se
         for url in [*pages, *LISTS]:
             text = text_of(client.get(url))
             assert [one for one in outcomes.values() if one in text] == [outcomes[passed]], url
-        for url in EXPORTS:
+        for url, column in EXPORTS.items():
             rows = list(csv.DictReader(client.get(url).getvalue().decode("utf-8-sig").splitlines()))
-            assert {row["Verdict of the set"] for row in rows} == {outcomes[passed]}, url
+            assert {row[column] for row in rows} == {outcomes[passed]}, url
         assert results_in_report(made)[0].verdict.outcome == outcomes[passed]
         tile = next(one for one in client.get("/admin/").context["tiles"] if one.label == "Out of limit")
         assert bool(tile.total) == (passed is False)
