@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import BooleanField, Count, ExpressionWrapper, Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -53,13 +53,12 @@ def _specimen(request: Request, pk: int) -> Specimen:
 
 def _stamp(request: Request, pk: int) -> str:
     """Changes whenever the page should. It is read before the panels, so it is never newer than they."""
-    states: Any = visible(request.user, Specimen).values_list(
-        "data_version",
-        "forecast__computed_at",
-        Q(forecast__model__scores__isnull=False),
-        reading_due("creep_test__"),
-        reading_overdue("creep_test__"),
+    specimens = visible(request.user, Specimen).annotate(
+        scored=Q(forecast__model__scores__isnull=False),
+        due=ExpressionWrapper(reading_due("creep_test__"), BooleanField()),
+        overdue=ExpressionWrapper(reading_overdue("creep_test__"), BooleanField()),
     )
+    states: Any = specimens.values_list("data_version", "forecast__computed_at", "scored", "due", "overdue")
     state = get_object_or_404(states, pk=pk)
     # The verdict is its set's, which changes with any replicate.
     replicates = Specimen.objects.filter(set__specimens=pk).aggregate(Count("pk"), Sum("data_version"))

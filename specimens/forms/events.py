@@ -82,8 +82,8 @@ class FirstGaugeForm(EditForm, QuestioningForm, ReasonForm):
     zero_mm = GaugeField(label="Gauge unloaded (mm)")
     field_order = ["loaded_at", "instrument", "direction", "zero_mm", "reason"]
 
-    def __init__(self, *args: Any, gauge: GaugeSegment) -> None:
-        super().__init__(*args, initial=forms.model_to_dict(gauge) | {"loaded_at": gauge.test.loaded_at})
+    def __init__(self, data: Any, gauge: GaugeSegment) -> None:
+        super().__init__(data, initial=forms.model_to_dict(gauge) | {"loaded_at": gauge.test.loaded_at})
         self.gauge = gauge
 
     def edited_records(self) -> list[Record]:

@@ -33,8 +33,6 @@ COLUMNS = [
     "entered_by_id",
     "state",
 ]
-# The same entry again within this time is a repeat. Scheduled readings are minutes apart.
-DOUBLE_TAP = timedelta(seconds=30)
 
 
 class Entry(NamedTuple):
