@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -29,6 +29,13 @@ def sort_key(text: str) -> str:
 def in_order(items: Iterable[Any]) -> list[Any]:
     """Sorted by how they read."""
     return sorted(items, key=lambda item: (sort_key(str(item)), str(item)))
+
+
+def as_listed(typed: Iterable[str], listed: Collection[str]) -> list[str]:
+    """Each text as the list spells it, if it has it. An exact spelling goes first."""
+    typed, exact, folded = list(typed), set(listed), {fold(text): text for text in listed}
+    spellings = {text: text if text in exact else folded.get(fold(text), text) for text in set(typed)}
+    return [spellings[text] for text in typed]
 
 
 @cache

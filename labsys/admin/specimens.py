@@ -33,7 +33,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin, ScopedFilter
+from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList
 from specimens.web.pages import Menu
 from specimens.wording import NOTHING, figure, millimetres
 
@@ -73,7 +73,7 @@ class RegisteredAdmin(RecordAdmin):
         return redirect("admin:register_sets")
 
 
-class EmptyLast(ChangeList):
+class EmptyLast(TextKeyChangeList):
     """Whichever way a column is sorted, and on either database."""
 
     def get_ordering(self, request: Any, queryset: Any) -> list[Any]:
@@ -112,7 +112,7 @@ class SpecimenAdmin(RegisteredAdmin):
 
     def get_ordering(self, request: Any) -> list[Any]:
         """What is still being tested comes before the lab's archive."""
-        return ["next_due", "code"]
+        return ["next_due", "code_key"]
 
     def get_list_display(self, request: Any) -> Any:
         if request.GET.get(ConcernFilter.parameter_name) == OUT_OF_LIMIT.key:
@@ -238,7 +238,6 @@ class SetAdmin(RegisteredAdmin):
     search_fields = ["code", "material__name", "mix__name"]
     readonly_fields = ["project"]
     set_key = "pk"
-    ordering = ["code"]
 
     def get_queryset(self, request: Any) -> QuerySet[SpecimenSet]:
         first = Specimen.objects.select_related("creep_test__load_level")[:1]

@@ -10,12 +10,13 @@ from labsys.exports.specimens import readings_sheet
 from specimens.models.creep import CreepTest
 from specimens.web import sheets
 from specimens.web.api import ScopedViewSet, resource
+from specimens.web.filters import TextFilter
 
 
 class CurveFilter(filters.FilterSet):
-    specimen = filters.CharFilter("specimen__code")
-    set = filters.CharFilter("specimen__set__code")
-    project = filters.CharFilter("specimen__project__code")
+    specimen = TextFilter("specimen__code")
+    set = TextFilter("specimen__set__code")
+    project = TextFilter("specimen__project__code")
 
 
 @resource("readings", name="readings-export")

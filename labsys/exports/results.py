@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from labsys.exports.lists import Columns, at, sheet_of, verdict_at
 from specimens.breaking.listing import Listed, for_listing
 from specimens.breaking.registry import all_kinds
+from specimens.collation import in_order
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.properties import Property
@@ -65,7 +66,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
 
 def mixes_sheet(mixes: QuerySet[MixDesign], *, with_cost: bool) -> Sheet:
     ingredients = Material.objects.filter(components__mix__in=mixes.order_by().values("pk"))
-    names = ingredients.order_by("name").values_list("name", flat=True).distinct()
+    names = in_order(set(ingredients.values_list("name", flat=True)))
 
     def share_of(name: str) -> Any:
         return lambda mix: sum(one.share_pct for one in mix.used if one.material.name == name)

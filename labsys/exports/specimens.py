@@ -9,6 +9,7 @@ from django.utils import timezone
 from labsys.concerns import BULKY
 from labsys.exports.lists import Columns, at, sheet_of, verdict_at
 from predictions.models.forecasts import forecast_is_current
+from specimens.collation import in_order
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.web.sheets import CHUNK_ROWS, Sheet
@@ -63,7 +64,7 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
         return lambda specimen: specimen.descriptors.get(name)
 
     descriptors = {
-        f"{name} (descriptor)" if name in SPECIMEN else name: descriptor(name) for name in sorted(names)
+        f"{name} (descriptor)" if name in SPECIMEN else name: descriptor(name) for name in in_order(names)
     }
     verdict = {"Verdict of the set": verdict_at("set_id", specimens)}
     return sheet_of("specimens", specimens, SPECIMEN | descriptors | verdict)
@@ -71,7 +72,7 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
 
 def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:
     """The live readings, as `import_readings` takes them."""
-    tests = tests.filter(reading_count__gt=0).select_related("specimen__set").order_by("specimen__code")
+    tests = tests.filter(reading_count__gt=0).select_related("specimen__set").order_by("specimen__code_key")
     tests = tests.prefetch_related("segments")
     rows = (row for test in tests.iterator(CHUNK_ROWS) for row in _readings_of(test))
     headings = ["specimen", "observed_at", "elapsed_days", "deformation_mm", "simulated"]

@@ -17,6 +17,7 @@ from labsys.models.reports import Report
 from specimens import sharing
 from specimens.access import visible, visible_or_404
 from specimens.breaking.registry import all_kinds
+from specimens.collation import fold
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
@@ -55,9 +56,9 @@ class SpecimenFilter(ScopedForm, forms.Form):
         if not self.is_valid():
             return rows.none()
         asked = self.cleaned_data
-        for word in asked["q"].split():
+        for word in fold(asked["q"]).split():
             names = ("code", "set__code", "set__material__name", "set__mix__name")
-            rows = rows.filter(Q(*((f"{name}__icontains", word) for name in names), _connector=Q.OR))
+            rows = rows.filter(Q(*((f"{name}_key__contains", word) for name in names), _connector=Q.OR))
         if asked["project"]:
             rows = rows.filter(project=asked["project"])
         return {"open": rows.filter(_in_progress()), "done": rows.exclude(_in_progress())}.get(
@@ -162,7 +163,7 @@ def _record_page(
 def _specimens(user: Any) -> QuerySet[Specimen]:
     """The newest set first."""
     rows = visible(user, Specimen).select_related("project", "set__material", "set__mix", "creep_test")
-    return rows.prefetch_related("planned_tests").order_by("-set_id", "pk")
+    return rows.prefetch_related("planned_tests").order_by("-set_id", "code_key")
 
 
 def _approved(user: Any) -> QuerySet[Report]:

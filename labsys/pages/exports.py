@@ -73,7 +73,7 @@ def export_list(request: Request, name: str) -> Sheet:
 def export_results(request: Request) -> Sheet:
     listed = visible(request.user, Result).exclude(state=Result.State.SUPERSEDED)
     return results.results_sheet(
-        listed.filter(specimen__in=_specimen_ids(request)).order_by("specimen__code", "pk")
+        listed.filter(specimen__in=_specimen_ids(request)).order_by("specimen__code_key", "pk")
     )
 
 

@@ -19,7 +19,7 @@ from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 from specimens.models.specimens import Specimen
 from specimens.services.climate import open_excursions
-from specimens.web.pages import Request, show
+from specimens.web.pages import Request, panels_of, show
 from specimens.work import health
 
 LISTED = 5
@@ -55,6 +55,7 @@ def home(request: Request) -> HttpResponse:
         request,
         "labsys/board.html",
         "Welcome" if is_new else "The lab today",
+        panels=panels_of(request, user),
         steps=_first_steps(user) if is_new else [],
         tiles=[] if is_new else _tiles(user),
         excursions=open_excursions(user),
@@ -92,7 +93,7 @@ def _approvals(user: User) -> Tile:
 
 def _calibrations(user: User) -> Tile:
     due = visible(user, Instrument).filter(calibration_due())
-    soonest = due.order_by(F("valid_until").asc(nulls_first=True), "code")[:LISTED]
+    soonest = due.order_by(F("valid_until").asc(nulls_first=True), "code_key")[:LISTED]
     return Tile(
         "Calibrations due",
         f"within {NOTICE.days} days, or past",

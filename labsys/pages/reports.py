@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -16,6 +17,7 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
 from specimens.access import Role, visible, visible_or_404
+from specimens.models.people import User
 from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
@@ -29,6 +31,14 @@ def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
     reports = visible(request.user, Report).filter(sets=specimen_set).defer("content")
     in_force = next((one for one in reports if one.state == Report.State.APPROVED), None)
     return {"set": specimen_set, "reports": reports, "in_force": in_force}
+
+
+@panel(User, 10, "labsys/reports/rejected.html")
+def rejected_reports(request: Request, user: User) -> Context:
+    """On the home page of whoever drew them up or submitted them."""
+    own = visible(user, Report).filter(Q(author=user) | Q(submitted_by=user))
+    rejected = own.filter(state=Report.State.REJECTED).defer("content")
+    return {"rejected": rejected} if rejected else None
 
 
 @page("set/<int:pk>/report/", role=Role.TECHNICIAN)

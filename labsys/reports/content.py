@@ -15,7 +15,8 @@ from predictions.models.versions import ModelVersion
 from specimens.collation import in_order
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import Section, Table, sections_of
+from specimens.sections import Section, Table, Verdict, sections_of
+from specimens.wording import NOTHING
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
 BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
@@ -74,12 +75,7 @@ def worded(report: Report, findings: Findings) -> Content:
         "facts": frame.front_facts(report, sets),
         "replaces": frame.replaces(report, sets),
         "simulated": frame.simulated(sets),
-        "verdicts": [
-            {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
-            for chapter in chapters
-            for one in chapter.sections
-            if one.verdict and not one.opinion
-        ],
+        "verdicts": _summary(chapters),
         "chapters": [_chapter(chapter) for chapter in chapters],
         "closing": [_section(one) for one in closing],
     }
@@ -122,6 +118,20 @@ def _parts(content: Content) -> dict[str, Any]:
             if not one["opinion"]:
                 parts.setdefault(f"{chapter['title']}: {one['title']}", []).append(one)
     return parts | {one["title"]: one for one in content["closing"]}
+
+
+def _summary(chapters: list[Chapter]) -> list[Content]:
+    """If any set has a verdict, each set has a row, so that one's pass is not read as that of all."""
+    judged = [[one for one in chapter.sections if one.verdict and not one.opinion] for chapter in chapters]
+    if not any(judged):
+        return []
+    unjudged = Section(NOTHING, verdict=Verdict("No verdict", "See this set's results."))
+    return [
+        {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
+        for chapter, sections in zip(chapters, judged, strict=True)
+        for one in sections or [unjudged]
+        if one.verdict
+    ]
 
 
 def _chapter(chapter: Chapter) -> Content:

@@ -60,7 +60,8 @@
     if columns.last().slice(1).any(words => words.len() > 30) { return (..most.slice(0, -1), most.last() + spare) }
     return most.map(width => width + spare / most.len())
   }
-  let least = columns.map(texts => calc.min(widest(texts.map(words => words.split(" ")).flatten()), widest-unbroken))
+  let unbroken(words) = if words.len() > 12 { words.split(" ") } else { words } // "10 years" stays together.
+  let least = columns.map(texts => calc.min(widest(texts.map(unbroken).flatten()), widest-unbroken))
   // Too many long words: the widest columns give way first, so that figures stay whole.
   while least.sum() > room {
     let cap = calc.max(..least) - 2pt

@@ -41,6 +41,7 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
     list_display = ["username", "name", "role", "email", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["username", "name", "email"]
+    ordering = ["username_key"]
     filter_horizontal = []
     actions = None
     add_form_template = "admin/change_form.html"

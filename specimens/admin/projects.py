@@ -27,7 +27,7 @@ class ProjectForm(RecordForm):
         if members:
             # Someone who has left is listed only while they are still a member, so that they can be removed.
             offered = Q(is_active=True) | Q(pk__in=[one.pk for one in self.initial.get("members", ())])
-            members.queryset = members.queryset.filter(offered).order_by("role", "username")
+            members.queryset = members.queryset.filter(offered).order_by("role", "username_key")
 
 
 @admin.register(Project)

@@ -58,7 +58,7 @@ class ClimateFilter(filters.FilterSet):
 
 @resource("rooms")
 class RoomViewSet(RecordViewSet):
-    queryset = Room.objects.order_by("pk")
+    queryset = Room.objects.order_by("name_key")
     serializer_class = RoomSerializer
     filterset_fields = ["name"]
 

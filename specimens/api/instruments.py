@@ -17,7 +17,7 @@ class CalibrationSerializer(RecordSerializer):
 
 @resource("instruments")
 class InstrumentViewSet(RecordViewSet):
-    queryset = Instrument.objects.order_by("pk")
+    queryset = Instrument.objects.order_by("code_key")
     serializer_class = InstrumentSerializer
     filterset_fields = ["code", "kind", "in_service"]
 

@@ -10,6 +10,6 @@ class MaterialSerializer(RecordSerializer):
 
 @resource("materials")
 class MaterialViewSet(RecordViewSet):
-    queryset = Material.objects.order_by("pk")
+    queryset = Material.objects.order_by("name_key", "pk")
     serializer_class = MaterialSerializer
     filterset_fields = ["name", "project", "kind", "family"]

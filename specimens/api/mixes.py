@@ -78,7 +78,7 @@ class WeighingSerializer(serializers.Serializer):
 
 @resource("mixes")
 class MixViewSet(RecordViewSet):
-    queryset = MixDesign.objects.with_recipes().order_by("pk")
+    queryset = MixDesign.objects.with_recipes().order_by("name_key", "revision", "pk")
     serializer_class = MixSerializer
     filterset_fields = ["name", "project", "original"]
 

@@ -21,7 +21,7 @@ class LabSerializer(RecordSerializer):
 class PersonViewSet(ReadOnlyViewSet):
     """Read only, so that a token which leaks cannot let anyone else in."""
 
-    queryset = User.objects.prefetch_related("projects").order_by("pk")
+    queryset = User.objects.prefetch_related("projects").order_by("username_key")
     serializer_class = PersonSerializer
     filterset_fields = ["username", "role", "is_active"]
 

@@ -13,6 +13,6 @@ class ProjectSerializer(RecordSerializer):
 
 @resource("projects")
 class ProjectViewSet(RecordViewSet):
-    queryset = Project.objects.order_by("pk")
+    queryset = Project.objects.order_by("code_key")
     serializer_class = ProjectSerializer
     filterset_fields = ["code", "client"]

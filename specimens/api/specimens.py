@@ -28,7 +28,7 @@ class SpecimenSerializer(RecordSerializer):
 
 @resource("sets")
 class SetViewSet(RecordViewSet):
-    queryset = SpecimenSet.objects.order_by("pk")
+    queryset = SpecimenSet.objects.order_by("code_key")
     serializer_class = SetSerializer
     filterset_fields = ["code", "project", "material", "mix", "simulated"]
 
@@ -38,7 +38,7 @@ class SpecimenViewSet(RecordViewSet):
     queryset = (
         Specimen.objects.select_related("set__material", "set__mix")
         .prefetch_related("set__mix__components__material")
-        .order_by("pk")
+        .order_by("code_key")
     )
     serializer_class = SpecimenSerializer
     filterset_fields = ["code", "project", "set", "set__material", "set__mix", "creep_test__state"]

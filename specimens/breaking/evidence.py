@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from specimens.breaking.kind import Values
+from specimens.collation import sort_key
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -97,6 +98,6 @@ def left_out_of(specimen_set: SpecimenSet) -> dict[str, list[str]]:
         sentences[key] = "Not tested yet."
     tested = set(Result.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"))
     found = defaultdict(list)
-    for pk, test in sorted(sentences.keys() - tested):
+    for pk, test in sorted(sentences.keys() - tested, key=lambda pair: sort_key(latest[pair[0]].code)):
         found[test].append(f"{latest[pk].code}: {sentences[pk, test]}")
     return found

@@ -9,6 +9,7 @@ from typing import Any
 from specimens.breaking.evidence import Evidence, Tested, evidence_of
 from specimens.breaking.kind import Kind
 from specimens.breaking.registry import all_kinds
+from specimens.collation import sort_key
 from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
@@ -79,7 +80,8 @@ class Figures:
         if days and days[-1] - days[0] >= 1:
             flags.append(f"These results are of ages from {days[0]:g} to {days[-1]:g} d, and count together.")
         planned = self._strictest("planned_results", max) or 0
-        for code, made in sorted(Counter(one.code for one in self.counted).items()):
+        counts = Counter(one.code for one in self.counted)
+        for code, made in sorted(counts.items(), key=lambda pair: sort_key(pair[0])):
             if made < planned:
                 flags.append(f"{code} has {made} of the {planned} valid results that the method asks for.")
         return flags

@@ -11,11 +11,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils.text import slugify
 
 from specimens.access import visible
+from specimens.collation import fold
 from specimens.importing.options import LEAVE_OUT
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
+from specimens.models.text_keys import matching
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.table import Table
@@ -75,8 +77,8 @@ class Source:
 
     def project(self, name: str) -> Project:
         """For a manager, a name that is not known gives a project that is yet to be saved."""
-        for same in ("code", "code__iexact", "name", "name__iexact"):
-            match list(visible(self.user, Project).filter(**{same: name})[:2]):
+        for same in (matching("code", name), Q(name=name), matching("name", name)):
+            match list(visible(self.user, Project).filter(same)[:2]):
                 case [found]:
                     return found
                 case [_, _]:
@@ -89,7 +91,8 @@ class Source:
 
 def _free_code(name: str) -> str:
     """Names that begin alike must not share a code: one client would see the other's work."""
-    stem, taken = slugify(name, allow_unicode=True).upper(), {*Project.objects.values_list("code", flat=True)}
+    stem = slugify(name, allow_unicode=True).upper()
+    taken = set(map(fold, Project.objects.values_list("code", flat=True)))
     endings = chain([""], (f"-{number}" for number in count(2)))
     codes = (stem[: CODE_LENGTH - len(ending)] + ending for ending in endings)
-    return next(code for code in codes if code not in taken)
+    return next(code for code in codes if fold(code) not in taken)

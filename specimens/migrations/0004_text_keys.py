@@ -203,7 +203,30 @@ class Migration(migrations.Migration):
             name="username_key",
             field=TextKey(),
         ),
+        migrations.AddField(
+            model_name="project",
+            name="client_key",
+            field=TextKey(),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="code_key",
+            field=TextKey(),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="name_key",
+            field=TextKey(),
+        ),
+        migrations.AlterModelOptions(
+            name="project",
+            options={"ordering": ["code_key"]},
+        ),
         migrations.RunPython(fill_keys, migrations.RunPython.noop),
+        migrations.AddConstraint(
+            model_name="project",
+            constraint=UniqueText("code", name="project_code_once"),
+        ),
         migrations.AddConstraint(
             model_name="breakingmethod",
             constraint=UniqueText("name", "kind", name="test_method_name_once"),

@@ -6,6 +6,7 @@ from django.utils import timezone
 from specimens.access import Access, Role
 from specimens.models.base import Record, Size
 from specimens.models.people import User
+from specimens.models.text_keys import TextKey, UniqueText
 
 
 class Lab(Record):
@@ -66,8 +67,13 @@ class Project(Record):
         "Otherwise clients see only progress and approved reports.",
     )
 
+    code_key = TextKey()
+    name_key = TextKey()
+    client_key = TextKey()
+
     class Meta:
-        ordering = ["code"]
+        ordering = ["code_key"]
+        constraints = [UniqueText("code", name="project_code_once")]
 
     def __str__(self) -> str:
         return self.name if self.name == self.code else f"{self.code} {self.name}"

@@ -62,7 +62,7 @@ def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
 
 def _rows(request: Request, specimen_set: SpecimenSet, kind: Kind) -> list[tuple[str, RowForm]]:
     """For the specimens that await this test, or the one that was asked for, and any that was typed in."""
-    specimens = list(specimen_set.specimens.order_by("pk"))
+    specimens = list(specimen_set.specimens.order_by("code_key"))
     of_set = {"specimen__set": specimen_set, "kind": kind.key}
     planned = dict(PlannedTest.objects.filter(**of_set).values_list("specimen", "age_days"))
     numbers = dict(

@@ -2,7 +2,6 @@
 
 import re
 from http import HTTPStatus
-from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -14,12 +13,13 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from specimens.access import Role, visible
+from specimens.collation import sort_key
 from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, review
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest, reading_due
 from specimens.services import climate
 from specimens.web.forms import send_back
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Menu, Request, page, panels_of, show
 
 RIGS_A_PAGE = 50
 VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
@@ -58,6 +58,7 @@ def reading_round(request: Request) -> HttpResponse:
             (test, forms.get(test.pk))
             for test in sorted(tests, key=lambda one: rig_order(one.rig, one.specimen.code))
         ],
+        panels=panels_of(request, request.user),
         sheet=sheet,
         shared=shared,
         left=len(left),
@@ -83,10 +84,9 @@ def check_reading(request: Request) -> HttpResponse:
     return render(request, "specimens/round_verdict.html", {"form": rows[0]})
 
 
-def rig_order(rig: str, code: str) -> list[Any]:
+def rig_order(rig: str, code: str) -> tuple[bool, str, str]:
     """As people count: rig 2 before rig 10, and specimens without a rig last."""
-    parts = [re.split(r"([0-9]+)", text.casefold()) for text in (rig, code)]
-    return [not rig, *([int(part) if place % 2 else part for place, part in enumerate(one)] for one in parts)]
+    return not rig, sort_key(rig), sort_key(code)
 
 
 def _started(request: Request) -> QuerySet[CreepTest]:

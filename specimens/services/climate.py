@@ -14,6 +14,7 @@ from specimens.models.base import CLOCK_SLACK
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
+from specimens.models.text_keys import named_by
 from specimens.services import bulk, records
 from specimens.services.refusals import Problem, Refused
 from specimens.wording import moment
@@ -44,20 +45,16 @@ class Logged(NamedTuple):
 def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> Outcome:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
-    batches = defaultdict(list)
+    known = Room.objects.select_for_update(no_key=True) if lock else Room.objects.all()
+    by_key = {room.name_key: room for room in known}
+    rooms = {name: named_by(name, by_key) for name in {entry.room for entry in entries}}
+    batches, problems = defaultdict(list), []
     for position, entry in enumerate(entries):
-        batches[entry.room].append((position, entry))
-    rooms = {
-        room.name: room
-        for room in (Room.objects.select_for_update(no_key=True) if lock else Room.objects.all())
-    }
-    new: dict[Room, list[Entry]] = {}
-    problems: list[Problem] = []
-    for name, batch in batches.items():
-        if name in rooms:
-            new[rooms[name]] = _sort_out(rooms[name], batch, problems, revive)
+        if room := rooms[entry.room]:
+            batches[room].append((position, entry))
         else:
-            problems += [Problem(position, "room", f"There is no room “{name}”.") for position, _ in batch]
+            problems.append(Problem(position, "room", f"There is no room “{entry.room}”."))
+    new = {room: _sort_out(room, batch, problems, revive) for room, batch in batches.items()}
     return Outcome(new, sorted(problems))
 
 

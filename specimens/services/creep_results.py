@@ -170,7 +170,7 @@ class CreepResult:
 
 def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:
     started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
-    return started.select_related("specimen", "load_level", "method").order_by("specimen__code")
+    return started.select_related("specimen", "load_level", "method").order_by("specimen__code_key")
 
 
 def result_of(specimen_set: SpecimenSet) -> CreepResult | None:

@@ -18,6 +18,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.text_keys import matching
 from specimens.services import curves, readings, records
 from specimens.standards.findley import X0_SECONDS
 
@@ -89,7 +90,7 @@ def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason:
 
 def rig_doubt(*, user: User, test: CreepTest) -> str:
     """Names another test that stands on this one's rig; empty if none does. Each room numbers its own."""
-    others = _on_the_bench(test).filter(rig__iexact=test.rig)
+    others = _on_the_bench(test).filter(matching("rig", test.rig))
     if test.room_id:
         others = others.filter(Q(room=test.room_id) | Q(room=None))
     return _in_use(user, f"Rig {test.rig}", others.first() if test.rig else None)

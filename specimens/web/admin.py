@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.core.exceptions import BadRequest, ValidationError
 from django.db import models
@@ -13,8 +14,10 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
 from specimens.access import Role, access_to, may_write, require_role, visible
+from specimens.collation import fold
 from specimens.models.base import Record
 from specimens.models.people import User
+from specimens.models.text_keys import key_path
 from specimens.services import history, records
 from specimens.web.conflicts import EditForm
 from specimens.web.forms import QuestioningForm, scope_choices
@@ -31,6 +34,14 @@ class ScopedFilter(admin.RelatedFieldListFilter):
         return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
 
 
+class TextKeyChangeList(ChangeList):
+    """A column of text is sorted by its key."""
+
+    def get_ordering_field(self, field_name: Any) -> Any:
+        path = super().get_ordering_field(field_name)
+        return (isinstance(path, str) and key_path(self.model, path)) or path
+
+
 class Scoped(admin.ModelAdmin):
     """Permissions from the model's `access`."""
 
@@ -44,6 +55,16 @@ class Scoped(admin.ModelAdmin):
         if (record := super().get_object(request, object_id, from_field)) is None:
             raise Http404
         return record
+
+    def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
+        return TextKeyChangeList
+
+    def get_search_fields(self, request: Any) -> list[str]:
+        paths = super().get_search_fields(request)
+        return [f"{key_path(self.model, path) or path}__contains" for path in paths]
+
+    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, fold(search_term[:LONGEST_SEARCH]))
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Only the list's own filters. Django's would let anyone probe hidden fields."""
@@ -88,9 +109,6 @@ class ListAdmin(Scoped):
 
     def view_on_site(self, record: Any) -> str | None:
         return history.url_of(record) or None
-
-    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, search_term[:LONGEST_SEARCH])
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         if any("\0" in value for _, values in request.GET.lists() for value in values):

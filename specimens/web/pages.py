@@ -83,8 +83,9 @@ PANELS: dict[type[models.Model], list[Panel]] = defaultdict(list)
 def panel(
     model: type[models.Model], order: int, template: str, live: bool = False
 ) -> Callable[[Source], Source]:
-    """Add a section to the page of a specimen or set. The function gives its context, or None to hide it.
+    """Add a section to the page of a specimen or set, or to a `User`'s home page.
 
+    The function gives its context, or None to hide it.
     A live panel is drawn afresh when readings or forecasts change, so it must hold nothing typed.
     """
 
@@ -98,7 +99,7 @@ def panel(
 
 def panels_of(request: Request, record: models.Model, only_live: bool = False) -> SafeString:
     parts = []
-    for one in PANELS[type(record)]:
+    for one in PANELS[record._meta.model]:
         name = one.source.__name__
         if (only_live and not one.live) or not sharing.shows_panel(request, name):
             continue

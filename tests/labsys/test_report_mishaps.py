@@ -217,6 +217,26 @@ def test_a_set_without_readings_cannot_be_drafted_but_its_report_can_be_withdraw
     assert Report.objects.count() == 2
 
 
+def test_a_rejected_revision_is_on_its_authors_home_page_until_it_is_discarded(
+    web, technician, manager, sets
+):
+    first = submitted(technician, sets)
+    approve_unchecked(manager, first)
+    press(web(technician), "revise", first, reason="Misread")
+    revision = first.replaced_by
+    press(web(technician), "submit", revision)
+    press(web(manager), "reject", revision, reason="The first was right")
+
+    assert "The first was right" in web(technician).get("/", follow=True).text
+    assert "Rejected reports" not in web(manager).get("/", follow=True).text
+    assert ">Discard<" in web(technician).get(revision.get_absolute_url()).text
+    press(web(technician), "discard", revision)
+
+    assert "Rejected reports" not in web(technician).get("/", follow=True).text
+    assert "Draft a revision" in web(technician).get(first.get_absolute_url()).text
+    assert Report.history.filter(rejection="The first was right").exists()
+
+
 def test_the_pdf_gives_findings_but_no_advice_for_the_bench(web, technician, project):
     test = make_test(project, curve=MADE_UP_CURVE | {125: 0.30})
     work()
@@ -255,3 +275,11 @@ def test_long_text_stays_in_its_column(web, technician, manager, project, code):
         for one, other in combinations(long_words, 2):
             across, down = (min(one[at + 2], other[at + 2]) - max(one[at], other[at]) for at in (0, 1))
             assert across < 1 or down < 5, (one, other)
+
+
+def test_the_summary_does_not_pass_over_a_set_that_has_no_verdict(api, technician, project, sets):
+    declared = make_test(project, "C", MADE_UP_CURVE).specimen.set
+    report = drafted(technician, [sets[0], declared])
+
+    summary = api(technician).get(f"/api/v1/reports/{report.pk}/review/").data["content"]["verdicts"]
+    assert [(row["set"], row["outcome"][:3]) for row in summary] == [("P1-001", "No "), ("P1-003", "CC(")]

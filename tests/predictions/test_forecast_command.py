@@ -46,6 +46,11 @@ def test_it_says_why_iso_is_blank_and_warns_of_a_falling_curve(forecast):
     assert "B: No ISO figure. There is no fit without X0" in warnings
 
 
+def test_capitals_make_no_difference_between_the_files(forecast):
+    table, _ = forecast("--only", "a", readings=HEADER + ROWS.replace("A,", "a,"))
+    assert table.loc[("A", 3650), "iso"] == pytest.approx(0.4936, abs=5e-5)
+
+
 def test_a_code_does_not_come_back_as_a_formula(forecast):
     table, _ = forecast(specimens="specimen\n'=A1\n", readings=HEADER + ROWS.replace("A,", "'=A1,"))
     assert table.index.unique(0).tolist() == ["'=A1"]

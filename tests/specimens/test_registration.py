@@ -254,7 +254,8 @@ def test_a_rig_or_gauge_in_use_is_questioned_once(web, technician, manager, proj
 
 def test_moving_a_running_test_to_a_rig_in_use_is_questioned_once(web, technician, project):
     holder, test = make_test(project, "A"), make_test(project, "B")
-    CreepTest.objects.filter(pk=holder.pk).update(rig="4")
+    holder.rig = "4"
+    holder.save()
     opened = web(technician).get(reverse("admin:specimens_creeptest_change", args=[test.pk]))
 
     page = submit(opened, rig="4", reason="Moved")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.management.base import CommandError, CommandParser
 
 from predictions.models.forecasts import DAYS_PER_YEAR
+from specimens.collation import as_listed
 from specimens.management.table_command import TableCommand
 from specimens.standards.findley import HORIZON_YEARS
 from specimens.tables.errors import quoted
@@ -105,7 +106,8 @@ def _codes(only: str | None, listed: list[str]) -> list[str]:
     if only is None:
         return listed
     known = set(listed)
-    codes = [only] if only in known else [code.strip() for code in only.split(",")]
+    whole, *parts = as_listed([only, *map(str.strip, only.split(","))], listed)
+    codes = [whole] if whole in known else parts
     if unknown := [code for code in codes if code not in known]:
         raise CommandError(f"--only: the specimens file has no {', '.join(map(quoted, unknown))}.")
     return list(dict.fromkeys(codes))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from predictions.science.creep.curves import MATERIAL_DESCRIPTORS, Curve, Floats
 from predictions.science.creep.warnings import Notice, fell
+from specimens.collation import as_listed
 from specimens.standards import findley, loads
 from specimens.tables.creep import SpecimenRow
 from specimens.tables.errors import TableError, quoted
@@ -27,7 +28,9 @@ def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterato
     quantity = readings["quantity"].iloc[0]
     if quantity == "gauge_mm":
         raise TableError("These are gauge values. A forecast needs the deformation since before loading.")
-    unlisted = readings[~readings["specimen"].isin([specimen.code for specimen in specimens])]
+    codes = [specimen.code for specimen in specimens]
+    readings = readings.assign(specimen=as_listed(readings["specimen"], codes))
+    unlisted = readings[~readings["specimen"].isin(codes)]
     if len(unlisted):
         first = unlisted.iloc[0]
         raise TableError(f"{quoted(first['specimen'])} is not in the specimens file.", row=int(first["row"]))

@@ -14,6 +14,7 @@ from specimens.access import visible
 from specimens.breaking import fields
 from specimens.breaking.kind import Kind, Values
 from specimens.breaking.registry import all_kinds
+from specimens.importing import observations
 from specimens.importing.importer import Differs, RowImporter
 from specimens.importing.source import Source
 from specimens.models.instruments import Instrument
@@ -64,7 +65,8 @@ class ResultImporter(RowImporter):
         inputs = {key: self._inputs(kind) for key, kind in {kind.key: kind for kind in kinds}.items()}
         by_specimen: dict[str, list[Row]] = defaultdict(list)
         groups: dict[Any, list[Row]] = defaultdict(list)
-        for at, (code, kind, when) in enumerate(zip(codes.codes(), kinds, times, strict=True)):
+        as_stored = observations.as_stored(codes.codes(), visible(self.user, Specimen), "code")
+        for at, (code, kind, when) in enumerate(zip(as_stored, kinds, times, strict=True)):
             given = {name: values[at] for name, values in inputs[kind.key].items() if values[at] is not None}
             beside = groups[code, kind.key, when]
             row, (instrument, method, note) = int(self.table.rows[at]), (one[at] for one in texts)

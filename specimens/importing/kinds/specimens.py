@@ -18,9 +18,9 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.models.text_keys import matching
+from specimens.models.text_keys import matching, named_by
 from specimens.services import sets
-from specimens.tables.creep import SpecimenRow, parse_specimens
+from specimens.tables.creep import SPECIMEN_NAMES, SpecimenRow, parse_specimens
 from specimens.tables.errors import quoted
 from specimens.wording import moment
 
@@ -59,6 +59,7 @@ class SpecimenImporter(RowImporter):
         ]
         source.roles = {column.header: "descriptor" for column in self.table.columns}
         self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
+        self._require_distinct_codes(rows)
         self._require_alike_sets(rows)
         self.chunks = in_chunks(rows, CHUNK_ROWS)
 
@@ -105,6 +106,12 @@ class SpecimenImporter(RowImporter):
     def _simulated(self) -> list[bool]:
         """Made-up specimens must never pass for measured ones."""
         return [text.lower() not in ("", "no", "false", "0", "-") for text in self.source.texts("simulated")]
+
+    def _require_distinct_codes(self, rows: list[Row]) -> None:
+        """Two spellings of one code are two specimens only if the lab has stored both."""
+        stored = dict(visible(self.user, Specimen).values_list("code_key", "pk"))
+        named = pd.Index([named_by(row.code, stored) or fold(row.code) for row in rows])
+        self.table.require(*SPECIMEN_NAMES).reject_where(named.duplicated(), "{} is listed twice.")
 
     def _require_alike_sets(self, rows: list[Row]) -> None:
         """Across the whole file, since each chunk is checked as if the others were not there."""
