@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
@@ -77,6 +78,11 @@ class Project(Record):
 
     def __str__(self) -> str:
         return self.name if self.name == self.code else f"{self.code} {self.name}"
+
+    def clean(self) -> None:
+        if isinstance(self.deformation_limit_pct, int | float) and self.deformation_limit_pct > 100:
+            message = "No specimen is compressed by more than 100 % of its thickness."
+            raise ValidationError({"deformation_limit_pct": message})
 
     def affected_specimens(self) -> Q:
         return Q(project=self)

@@ -111,3 +111,14 @@ def test_only_what_nothing_rests_on_can_be_deleted(web, manager, project):
         url = reverse(f"admin:specimens_{record._meta.model_name}_delete", args=[record.pk])
         web(manager).post(url, {"post": "yes"})
         assert type(record).objects.filter(pk=record.pk).exists() is (record is not spare)
+
+
+def test_a_deformation_limit_beyond_the_thickness_is_refused(web, api, manager, project):
+    opened = web(manager).get(reverse("admin:specimens_project_change", args=[project.pk]))
+    assert "more than 100 %" in submit(opened, deformation_limit_pct="250", reason="Asked for").text
+
+    change = {"version": project.version, "deformation_limit_pct": 250}
+    assert list(api(manager).patch(f"/api/v1/projects/{project.pk}/", change).json()) == [
+        "deformation_limit_pct"
+    ]
+    assert submit(opened, deformation_limit_pct="2,5", reason="Asked for").status_code == 302
