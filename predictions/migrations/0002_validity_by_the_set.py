@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import F
 
 
-def outdate_forecasts(apps, schema_editor):
+def outdate_forecasts(apps: Any, schema_editor: Any) -> None:
     """Workers then judge each specimen by its set, and by its method as that is now."""
     waiting = {str(years): ["It is being judged afresh after an upgrade."] for years in (1, 10, 25, 50)}
     apps.get_model("predictions", "Forecast").objects.update(iso_reasons=waiting)

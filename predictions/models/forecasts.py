@@ -3,7 +3,6 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.expressions import Combinable
 
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Access
@@ -29,9 +28,9 @@ def awaiting_forecast() -> QuerySet[Specimen]:
     return Specimen.objects.filter(outdated, creep_test__loaded_at__isnull=False).order_by()
 
 
-def forecast_is_current() -> Combinable:
+def forecast_is_current() -> Q:
     """`Forecast.is_of_current_data`, for a query of specimens."""
-    return ~Exists(awaiting_forecast().filter(set=OuterRef("set")))
+    return ~Q(Exists(awaiting_forecast().filter(set=OuterRef("set"))))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -6,13 +7,14 @@ from django.db import migrations, models
 import specimens.models.base
 
 
-def trace_spans(apps, schema_editor):
+def trace_spans(apps: Any, schema_editor: Any) -> None:
     """Of the climate that is stored already. Every method starts with the same interval."""
     LoggedSpan, interval = apps.get_model("specimens", "LoggedSpan"), timedelta(hours=84)
     methods = apps.get_model("specimens", "CreepMethod").objects.all()
     for room in apps.get_model("specimens", "Room").objects.all():
         for quantity in ("temperature_c", "humidity_pct"):
-            rows, spans = room.climate_readings.filter(voided_at=None).exclude(**{quantity: None}), []
+            rows = room.climate_readings.filter(voided_at=None).exclude(**{quantity: None})
+            spans: list[dict[str, Any]] = []
             for when in rows.order_by("observed_at").values_list("observed_at", flat=True).iterator():
                 if not spans or when - spans[-1]["last_at"] > interval:
                     spans.append({"first_at": when})

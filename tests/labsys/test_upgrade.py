@@ -80,13 +80,25 @@ def test_a_lab_on_sqlite_keeps_every_row_and_goes_on_working(new_lab):
     new_lab.run("prepare")
     assert_nothing_changed(new_lab)
 
+    (span,) = rows_in(new_lab.folder / "upgraded.zip")["specimens_loggedspan"].values()
     released = rows_in(BACKUP)
+    times = sorted(one["observed_at"] for one in released["specimens_climatereading"].values())
+    assert [span["first_at"], span["last_at"]] == times
     new_lab.up()
     api = new_lab.api("manager")
     (pinned,) = (version for version in released["predictions_modelversion"].values() if version["pinned"])
     reading = {"specimen": "S1", "observed_at": "2027-01-01T12:00:00Z", "deformation_mm": 1.53}
     assert api.post("readings/", json=reading).status_code == 201
     assert api.fresh_forecast(api.specimen_id("S1"), pinned["number"])["model_version"] == pinned["number"]
+
+    for specimen_id in released["predictions_forecast"]:
+        set_id, forecast = (
+            released["specimens_specimen"][specimen_id]["set_id"],
+            api.fresh_forecast(specimen_id),
+        )
+        offered = api.get(f"sets/{set_id}/creep-result/").json()["on_offer"]
+        assert forecast["reportable_years"] == (offered and offered["years"])
+        assert "upgrade" not in str(forecast["horizons"])
 
     issued = [report for report in released["labsys_report"].values() if report["approved_at"]]
     assert len(issued) == 5
