@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,7 @@ from specimens.tables.durations import parse_duration, parse_time_of_day
 from specimens.tables.errors import Ambiguous, Problem, ProblemCollector, TableError, quoted
 from specimens.tables.escaping import unescape_formula
 from specimens.tables.headers import normalize_header
-from specimens.tables.numbers import (
-    DECIMAL_MARKS,
-    decimal_mark_question,
-    has_ambiguous_mark,
-    has_thousands_separators,
-    infer_decimal_mark,
-    parse_number,
-)
+from specimens.tables.numbers import has_thousands_separators, infer_decimal_mark, parse_number
 from specimens.tables.options import PERCENT_CHOICES, Options
 from specimens.tables.timezones import find_utc_offset
 from specimens.tables.units import Unit, find_unit, parse_unit, unit_symbols
@@ -54,9 +48,6 @@ class Column:
     file_decimal: str | None = None  # What the rest of the file says the decimal mark is.
     may_be_percent: bool = False  # Its workbook may show a stored 0.012 as 1.2%.
 
-    def __repr__(self) -> str:
-        return f"<Column {self.header!r}>"
-
     @cached_property
     def type(self) -> CellType:
         """The type of most filled cells, unless they are numbers that stand for codes or dates."""
@@ -65,14 +56,12 @@ class Column:
         if (commonest := CellType(int(counts.argmax()))) != CellType.NUMBER:
             return commonest
         sample = self.cells[np.flatnonzero(self.cell_types == CellType.NUMBER)[:_SAMPLE_CELLS]].tolist()
+        name = normalize_header(self.name)
         is_code = all(map(str.isdigit, sample)) and any(map(_DIGIT_CODE.fullmatch, sample))
-        if not self.unit and (is_code or _CODE_HEADER.fullmatch(normalize_header(self.name))):
+        if not self.unit and (is_code or _CODE_HEADER.fullmatch(name)):
             return CellType.TEXT
-        if _DATE_HEADER.fullmatch(normalize_header(self.name)) and all(
-            map(_DATE_AS_NUMBER.fullmatch, sample)
-        ):
-            return CellType.DATETIME
-        return CellType.NUMBER
+        is_date = _DATE_HEADER.fullmatch(name) and all(map(_DATE_AS_NUMBER.fullmatch, sample))
+        return CellType.DATETIME if is_date else CellType.NUMBER
 
     @property
     def filled(self) -> np.ndarray:
@@ -123,10 +112,8 @@ class Column:
         texts[self.cells == ""] = None
         return texts
 
-    def text(self, *, required: bool = False) -> np.ndarray:
+    def text(self) -> np.ndarray:
         """Returns the cells as typed, so that `007` stays `007`, but with plain spaces."""
-        if required:
-            self.reject_where(self.cells == "", "The cell is empty.")
         return self._map_distinct(lambda cell: unescape_formula(cell).translate(_NO_BREAK_SPACES))
 
     def _map_distinct(self, function: Callable[[str], str]) -> np.ndarray:
@@ -136,20 +123,16 @@ class Column:
     def codes(self) -> np.ndarray:
         """Returns text that names something. It has to fit on a label, so control characters are invalid."""
         texts = self._map_distinct(unescape_formula)
-        if odd := [text for text in set(texts) if _CONTROL.search(text)]:
-            self.reject_where(
-                pd.Index(texts).isin(odd), "{} holds a line break or another control character."
-            )
+        if invalid := list(filter(_CONTROL.search, set(texts))):
+            message = "{} holds a line break or another control character."
+            self.reject_where(pd.Index(texts).isin(invalid), message)
         return texts
 
-    def numbers(
-        self, unit: str | None = None, *, assume: str | None = None, required: bool = False
-    ) -> np.ndarray:
+    def numbers(self, unit: str | None = None, *, assume: str | None = None) -> np.ndarray:
         """Returns floats, with NaN for an empty cell, converted to `unit` if one is given.
 
         A column that names no unit is taken to be in `assume`; without that, the unit is asked for.
         """
-        self.reject_where(required & ~self.filled, "The cell is empty.")
         wanted = parse_unit(unit) if unit else None
         own = self._source_unit(wanted, assume) if wanted else find_unit(self.unit or "")
         values = self._parse_plain_numbers()
@@ -163,11 +146,10 @@ class Column:
             self.reject_where(np.isinf(values), "{} is too large a number.")
         return values
 
-    def durations(self, unit: str = "d", *, assume: str | None = None, required: bool = False) -> np.ndarray:
+    def durations(self, unit: str = "d", *, assume: str | None = None) -> np.ndarray:
         """Returns durations in `unit`, from numbers in any unit of time or from `h:mm:ss`."""
         if self.type != CellType.TIME:
-            return self.numbers(unit, assume=assume, required=required)
-        self.reject_where(required & ~self.filled, "The cell is empty.")
+            return self.numbers(unit, assume=assume)
         seconds = self._parse_each(lambda cell: parse_duration(cell, self.header, self.unit))
         return parse_unit("s").convert(seconds, parse_unit(unit))
 
@@ -178,13 +160,13 @@ class Column:
             return self.parsed_datetimes.utc
         time.reject_where(self.filled & ~time.filled, "The cell is empty.")
         seconds = time.numbers() * 86400 if time.holds_day_fractions else time._parse_each(parse_time_of_day)
-        header = f"{self._header_with_zone} and {time._header_with_zone}"
         times = np.round(seconds * 1000).astype("m8[ms]")
-        return parse_datetimes(self._filled_cells(), self.rows, header, self.options, times).utc
+        header = f"{self._header_with_zone} and {time._header_with_zone}"
+        return parse_datetimes(replace(self, header=header), times).utc
 
     @cached_property
     def parsed_datetimes(self) -> ParsedDatetimes:
-        return parse_datetimes(self._filled_cells(), self.rows, self._header_with_zone, self.options)
+        return parse_datetimes(replace(self, header=self._header_with_zone))
 
     @property
     def _header_with_zone(self) -> str:
@@ -192,16 +174,11 @@ class Column:
         is_zone = self.unit and find_utc_offset(self.unit) and not find_utc_offset(self.header)
         return f"{self.header} ({self.unit})" if is_zone else self.header
 
-    def _filled_cells(self) -> np.ndarray:
-        return self.cells if self.filled.all() else np.where(self.filled, self.cells, "")
-
     def reject_where(self, wrong: np.ndarray, message: str) -> None:
         """Raises TableError for the rows where `wrong` is true. `{}` in the message stands for the cell."""
         if len(at := np.flatnonzero(wrong)):
-            problems = (
-                Problem(message.replace("{}", quoted(self.cells[i])), int(self.rows[i]), self.header)
-                for i in at
-            )
+            messages = (message.replace("{}", quoted(self.cells[i])) for i in at)
+            problems = map(Problem, messages, self.rows[at].tolist(), repeat(self.header))
             raise TableError(problems, count=len(at))
 
     @property
@@ -236,7 +213,7 @@ class Column:
         doubt = f"{quoted(name)} is not a unit of {wanted.quantity}. " if name else ""
         choices = unit_symbols(wanted.quantity)
         question = f"{doubt}In which unit is it?"
-        raise Ambiguous(question, option="units", subject=self.header, choices=choices, column=self.header)
+        raise Ambiguous(question, option="units", subject=self.header, choices=choices).at(None, self.header)
 
     def _is_percent_formatted(self, values: np.ndarray) -> bool:
         if not self.may_be_percent or self.stored_numbers is None:
@@ -247,12 +224,9 @@ class Column:
         if (answer := self.options.percent.get(self.header)) in PERCENT_CHOICES:
             return answer == "formatted"
         value = values[doubtful[0]]
-        raise Ambiguous(
-            f"Does the workbook show this cell as {100 * value:g}%, or as a plain {value:g}?",
-            option="percent",
-            subject=self.header,
-            choices=PERCENT_CHOICES,
-        ).at(self.rows[doubtful[0]], self.header)
+        question = f"Does the workbook show this cell as {100 * value:g}%, or as a plain {value:g}?"
+        asked = Ambiguous(question, option="percent", subject=self.header, choices=PERCENT_CHOICES)
+        raise asked.at(self.rows[doubtful[0]], self.header)
 
     def _parse_plain_numbers(self) -> np.ndarray | None:
         """This is the fast path. It returns None unless numpy can parse every cell."""
@@ -275,17 +249,15 @@ class Column:
     def _parse_formatted_numbers(self, own: Unit | None) -> np.ndarray:
         decimal = self.decimal
         own = own or find_unit(self.cell_unit or "")
-        # Among 3,22 and 3,25, the number 3.211 may be in the thousands or a typing error, so ask.
+        ask_about = {"point": ",", "comma": ".", None: ".,"}[decimal]
+        # Among 3,22 and 3,25, the number 3.211 may be a typing error rather than thousands, so ask.
         is_inferred = self.decimal_marks and not self.options.decimal
-        doubt = is_inferred and not any(map(has_thousands_separators, self._typed_sample))
+        if decimal and (not is_inferred or any(map(has_thousands_separators, self._typed_sample))):
+            ask_about = ""
 
         def parse(cell: str) -> float:
             number, symbol = _split_unit(unescape_formula(cell).removeprefix("'"))
-            if has_ambiguous_mark(number) and (
-                not decimal or (doubt and DECIMAL_MARKS.get(number[-4]) != decimal)
-            ):
-                raise decimal_mark_question(number)
-            value = parse_number(number, decimal)
+            value = parse_number(number, decimal, ask_about)
             if not symbol:
                 return value
             if own is None or parse_unit(symbol).quantity != own.quantity:

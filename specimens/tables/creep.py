@@ -72,29 +72,28 @@ def parse_specimens(table: Table) -> list[SpecimenRow]:
     _require_rows(table)
     problems = ProblemCollector()
     fields: dict[str, list[Any]] = {"row": table.rows.tolist()}
-    taken: list[Column | None] = [code]
+    known: list[Column | None] = [code]
     with problems.collect():
         code.reject_where(code.cells == "", "The cell is empty.")
         fields["code"] = code.codes().tolist()
         code.reject_where(pd.Index(fields["code"]).duplicated(), "{} is listed twice.")
     for name, names in _TEXTS.items():
         if column := table.find(*names):
-            taken.append(column)
+            known.append(column)
             fields[name] = column.text().tolist()
     for name, (unit, assumed, names) in _NUMBERS.items():
         if column := table.find(*names, name):
-            taken.append(column)
+            known.append(column)
             with problems.collect():
                 fields[name] = _parse_sizes(column, unit, assumed, may_be_zero=name in _MAY_BE_ZERO)
     if table.find("loaded_at", *_LOADED_NAMES):
-        taken += table.datetime_columns("loaded_at", *_LOADED_NAMES) or ()
+        known += table.datetime_columns("loaded_at", *_LOADED_NAMES) or ()
         with problems.collect():
             times = table.datetimes("loaded_at", *_LOADED_NAMES)
             fields["loaded_at"] = [None if pd.isna(time) else time for time in times.to_pydatetime()]
     problems.raise_if_any()
-    fields["descriptors"] = _parse_descriptors(
-        [column for column in table.columns if column not in taken], len(table)
-    )
+    others = [column for column in table.columns if column not in known]
+    fields["descriptors"] = _parse_descriptors(others, len(table))
     return [SpecimenRow(**dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True)]
 
 
@@ -114,9 +113,8 @@ def _parse_descriptors(columns: list[Column], count: int) -> list[dict[str, floa
         slug = column.header if column.slug in slugs else column.slug
         slugs.add(slug)
         # Batches 1, 2 and 2b are names; a measurement, which has a unit, must be a number throughout.
-        is_number = column.type == CellType.NUMBER and (
-            column.unit or not (column.cell_types > CellType.NUMBER).any()
-        )
+        must_be_numbers = column.unit or not (column.cell_types > CellType.NUMBER).any()
+        is_number = column.type == CellType.NUMBER and must_be_numbers
         values = (column.numbers() if is_number else column.text()).tolist()
         for at in np.flatnonzero(column.filled):
             rows[at][slug] = values[at]
@@ -135,17 +133,16 @@ def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
     found = find_reading_columns(table, specimen)
     code, sources = found.code, found.values
     problems = ProblemCollector()
-    read = np.logical_or.reduce([column.filled for _, column in sources])
+    has_reading = np.logical_or.reduce([column.filled for _, column in sources])
     when: dict[str, Any] = {}
     with problems.collect():
-        when = _parse_times(found, read)
+        when = _parse_times(found, has_reading)
     if code:
         with problems.collect():
-            code.reject_where(read & (code.cells == ""), "The cell is empty.")
+            code.reject_where(has_reading & (code.cells == ""), "The cell is empty.")
         with problems.collect():
-            sources[0][1].reject_where(
-                ~read & table.is_short_row, "The row ends before this cell. Is one missing?"
-            )
+            is_cut_off = ~has_reading & table.is_short_row
+            sources[0][1].reject_where(is_cut_off, "The row ends before this cell. Is one missing?")
     unit = {"strain_pct": "%", "unitless": None}.get(found.quantity, "mm")
     values = np.empty((len(table), len(sources)))
     for number, (_, column) in enumerate(sources):
@@ -172,11 +169,11 @@ def _require_rows(table: Table) -> None:
         raise TableError("There are no rows below the header.")
 
 
-def _parse_times(found: ReadingColumns, read: np.ndarray) -> dict[str, Any]:
+def _parse_times(found: ReadingColumns, has_reading: np.ndarray) -> dict[str, Any]:
     when: dict[str, Any] = {}
     columns = [column for column in (found.date, found.elapsed) if column]
     timed = np.logical_or.reduce([column.filled for column in columns])
-    columns[0].reject_where(read & ~timed, "The cell is empty.")
+    columns[0].reject_where(has_reading & ~timed, "The cell is empty.")
     if found.date and found.date.filled.any():
         when["observed_at"] = found.date.datetimes(found.time)
     if found.elapsed:

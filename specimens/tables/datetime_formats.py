@@ -8,27 +8,20 @@ stands for that strptime directive: `day_d` is `%d`.
 import re
 from functools import lru_cache
 
-MONTHS = {
-    name: number
-    for number, names in enumerate(
-        [
-            "jan january januar janv janvier",
-            "feb february februar févr février",
-            "mar march mär märz mrz mars",
-            "apr april avr avril",
-            "may mai",
-            "jun june juni juin",
-            "jul july juli juil juillet",
-            "aug august août",
-            "sep sept september septembre",
-            "oct october okt oktober octobre",
-            "nov november novembre",
-            "dec december dez dezember déc décembre",
-        ],
-        start=1,
-    )
-    for name in names.split()
-}
+_MONTH_NAMES = """\
+jan january januar janv janvier
+feb february februar févr février
+mar march mär märz mrz mars
+apr april avr avril
+may mai
+jun june juni juin
+jul july juli juil juillet
+aug august août
+sep sept september septembre
+oct october okt oktober octobre
+nov november novembre
+dec december dez dezember déc décembre"""
+MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES.splitlines(), start=1) for name in names.split()}
 ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "kst": 9, "jst": 9}
 
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"

@@ -1,7 +1,7 @@
 """Parses a column of dates and times, and asks about the order of day and month where it is ambiguous.
 
 Cells with the same mask have the same format, and go to `pandas.to_datetime` together. ISO 8601 is parsed
-in one call. pandas is twenty times slower on other formats, so their dates, times and offsets are parsed
+in one call. pandas is many times slower on other formats, so their dates, times and offsets are parsed
 apart: dates and offsets repeat, and a time alone is usually ISO 8601 again.
 """
 
@@ -9,15 +9,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from specimens.tables.cell_types import masks_of
 from specimens.tables.datetime_formats import MONTHS, ZONE_HOURS, match_datetime, strptime_format
-from specimens.tables.errors import Ambiguous, Problem, TableError, quoted
-from specimens.tables.options import Options
-from specimens.tables.timezones import MAX_OFFSET, find_utc_offset, local_to_utc, parse_time_zone
+from specimens.tables.errors import Ambiguous, quoted
+from specimens.tables.timezones import MAX_OFFSET, find_utc_offset, parse_time_zone, to_utc
+
+if TYPE_CHECKING:
+    from specimens.tables.column import Column
 
 DAY_START = "at the start of the day"
 _ORDER_WORDS = {"dmy": "day-month-year", "mdy": "month-day-year", "ymd": "year-month-day"}
@@ -37,30 +40,23 @@ class ParsedDatetimes:
     description: str  # How they were understood, in words for the user.
 
 
-def parse_datetimes(
-    cells: np.ndarray, rows: np.ndarray, header: str, options: Options, times: np.ndarray | None = None
-) -> ParsedDatetimes:
+def parse_datetimes(column: "Column", times: np.ndarray | None = None) -> ParsedDatetimes:
     """Empty cells become NaT. `times` holds the times of day, if they have a column of their own.
 
     An offset in the cell overrides one in the header, and that overrides `Options.time_zone`.
     """
-    parts = _DatetimeParts(cells)
-    order, dates = _choose_date_order(parts, cells, rows, header, options.date_order)
+    parts = _DatetimeParts(column.cells)
+    order, dates = _choose_date_order(parts, column)
     local = dates + (parts.times if times is None else times)
-    if len(invalid := np.flatnonzero(np.isnat(local) & (cells != ""))):
-        expected = f"a date in {_ORDER_WORDS[order]} order" if parts.styles else "a date"
-        problems = (Problem(f"{quoted(cells[i])} is not {expected}.", int(rows[i]), header) for i in invalid)
-        raise TableError(problems, count=len(invalid))
-    utc = local - parts.offsets
-    naive = np.flatnonzero(np.isnat(parts.offsets) & ~np.isnat(local))
-    zone = find_utc_offset(header) or parse_time_zone(options.time_zone)
-    utc[naive] = local_to_utc(
-        pd.DatetimeIndex(local[naive]), zone, options.repeated_time, rows[naive], header
-    )
+    in_order = f" in {_ORDER_WORDS[order]} order" if parts.styles else ""
+    column.reject_where(column.filled & np.isnat(local), f"{{}} is not a date{in_order}.")
+    utc, naive = local - parts.offsets, column.filled & np.isnat(parts.offsets)
+    zone = find_utc_offset(column.header) or parse_time_zone(column.options.time_zone)
+    utc[naive] = to_utc(local[naive], zone, column.options, column.rows[naive], column.header)
     description = [
         _ORDER_WORDS[order] if parts.styles else "",
         "" if parts.has_times else DAY_START,
-        f"in {zone}" if len(naive) else "each with its own offset",
+        f"in {zone}" if naive.any() else "each with its own offset",
     ]
     return ParsedDatetimes(pd.DatetimeIndex(utc, tz=UTC), ", ".join(filter(None, description)))
 
@@ -80,7 +76,8 @@ class _DatetimeParts:
             iso = _ISO_8601.fullmatch(mask)
             if iso and not np.isnat(parsed := _to_datetime(texts, "ISO8601")).any():
                 self._add_datetimes(at, parsed)
-                self.offsets[at], self.has_times = 0 if iso["offset"] else _NO_TIME, True  # Already in UTC.
+                self.offsets[at] = 0 if iso["offset"] else _NO_TIME  # pandas has applied any offset.
+                self.has_times = True
             elif _EXCEL_SERIAL.fullmatch(mask):
                 self._add_datetimes(at, _parse_excel_serials(texts))
             elif match := match_datetime(mask):
@@ -96,14 +93,13 @@ class _DatetimeParts:
 
     def _add_dates(self, match: re.Match[str], at: np.ndarray, texts: list[str]) -> None:
         (start, end), rest = match.span("date"), match.end("after_date")  # C's ctime has the year at the end.
-        codes, distinct = _factorize([text[start:end] + text[rest:] for text in texts])
+        codes, distinct = pd.factorize(np.array([text[start:end] + text[rest:] for text in texts], object))
         date_format = strptime_format(match, start, end) + strptime_format(match, rest)
-        groups = match.groupdict()
-        if separator := groups.get("separator"):
+        if separator := match.groupdict().get("separator"):
             self.styles.add(separator + (match["year_Y"] or match["year_y"]))
             self._unordered.append((at, codes, distinct, date_format))
             return
-        if month := groups.get("month"):  # %B knows only the names of one language.
+        if month := match.groupdict().get("month"):  # %B knows only the names of one language.
             distinct, date_format = f"{MONTHS[month]} " + distinct, f"%m {date_format}"
         self._dates[at] = _to_datetime(distinct, date_format)[codes]
 
@@ -137,14 +133,10 @@ def _group_by_mask(cells: np.ndarray) -> Iterator[tuple[str, np.ndarray, list[st
     """Yields a mask, the positions of cells that have it, and those cells."""
     for start in range(0, len(cells), _CHUNK_ROWS):
         texts = cells[start : start + _CHUNK_ROWS].astype(object)
-        codes, masks = _factorize(masks_of(texts.tolist()))
+        codes, masks = pd.factorize(np.array(masks_of(texts.tolist()), object))
         groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
         for mask, at in zip(masks, groups, strict=True):
             yield mask, at + start, texts[at].tolist()
-
-
-def _factorize(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    return pd.factorize(np.array(texts, object))
 
 
 def _to_datetime(texts: np.ndarray | list[str], strptime: str, cache: bool = False) -> np.ndarray:
@@ -168,23 +160,20 @@ def _parse_clock(match: re.Match[str], group: str, texts: list[str]) -> np.ndarr
     return times
 
 
-def _choose_date_order(
-    parts: _DatetimeParts, cells: np.ndarray, rows: np.ndarray, header: str, given: str | None
-) -> tuple[str, np.ndarray]:
+def _choose_date_order(parts: _DatetimeParts, column: "Column") -> tuple[str, np.ndarray]:
     """Returns the order that fits most cells, with its dates. Asks if two fit all, and give other dates."""
-    if given or not parts.styles:
+    if (given := column.options.date_order) or not parts.styles:
         return given or "dmy", parts.dates(given or "dmy")
     # 24/03/04 for 2024 is too rare to hold up every American logger's file with a question.
     may_be_year_first = "-99" in parts.styles and parts.styles <= {"-99", "/99"}
     dates = {order: parts.dates(order) for order in _ORDER_WORDS if order != "ymd" or may_be_year_first}
     failures = {order: np.isnat(dates[order]).sum() for order in dates}
     best, *rivals = [order for order in dates if failures[order] == min(failures.values())]
-    has_invalid_cells = failures[best] > (cells == "").sum()  # That is an error, not a question.
+    has_invalid_cells = failures[best] > (~column.filled).sum()  # That is an error, not a question.
     has_dots = parts.styles <= {".99", ".9999"}  # Nobody writes the month first with dots.
     for rival in [] if has_invalid_cells or has_dots else rivals:
         if len(differing := np.flatnonzero((dates[best] != dates[rival]) & ~np.isnat(dates[best]))):
-            question = f"Is {quoted(cells[differing[0]])} {_ORDER_WORDS[best]} or {_ORDER_WORDS[rival]}?"
-            raise Ambiguous(question, option="date_order", choices=[best, *rivals]).at(
-                rows[differing[0]], header
-            )
+            cell, row = column.cells[differing[0]], column.rows[differing[0]]
+            question = f"Is {quoted(cell)} {_ORDER_WORDS[best]} or {_ORDER_WORDS[rival]}?"
+            raise Ambiguous(question, option="date_order", choices=[best, *rivals]).at(row, column.header)
     return best, dates[best]

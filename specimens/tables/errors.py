@@ -50,28 +50,15 @@ class Ambiguous(TableError):
     the key. `Options.with_answer` applies one of the `choices`.
     """
 
-    def __init__(
-        self,
-        question: str,
-        *,
-        option: str,
-        choices: Sequence[str],
-        subject: str | None = None,
-        row: int | None = None,
-        column: str | None = None,
-    ) -> None:
-        super().__init__(question, row=row, column=column)
-        self.question = str(self)
-        self.option = option
-        self.choices = tuple(choices)
-        self.subject = subject
+    def __init__(self, question: str, *, option: str, choices: Sequence[str], subject: str | None = None):
+        super().__init__(question)
+        self.question, self.option, self.choices, self.subject = question, option, tuple(choices), subject
 
-    def at(self, row: int, column: str) -> "Ambiguous":
-        """Returns the same question, about a certain cell."""
-        question, row = self.problems[0].message, int(row)
-        return Ambiguous(
-            question, option=self.option, choices=self.choices, subject=self.subject, row=row, column=column
-        )
+    def at(self, row: int | None, column: str) -> "Ambiguous":
+        """Names the cell or the column that the question is about."""
+        super().__init__(self.question, row=row and int(row), column=column)
+        self.question = str(self)
+        return self
 
 
 class ProblemCollector:

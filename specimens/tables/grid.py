@@ -43,7 +43,8 @@ def build_grid(rows: Iterable[list[str]]) -> Grid:
         types = np.frombuffer(bytes(map(infer_type, masks_of(texts))), np.uint8)
         blocks.append((np.array(texts, _STRING).reshape(-1, width), types.reshape(-1, width)))
     end = len(widths)
-    grid = Grid(np.empty((end, width), _STRING), np.zeros((end, width), np.uint8), np.array(widths))
+    # Column-major order makes it fast both to read a column and to count across each of many short rows.
+    grid = Grid(np.empty((end, width), _STRING, "F"), np.zeros((end, width), np.uint8, "F"), np.array(widths))
     while blocks:  # Each block is freed as soon as it is copied.
         cells, types = blocks.pop()
         place = np.s_[end - len(cells) : end, : cells.shape[1]]

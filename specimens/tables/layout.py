@@ -29,11 +29,8 @@ class Layout:
 
 def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
     """Returns the grid's tables from top to bottom, or the one whose header is on the given row."""
-    if not grid.types.any():
-        return []
-    if header_row is not None and not (
-        0 < header_row <= len(grid.cells) and grid.types[header_row - 1].any()
-    ):
+    filled_rows = np.flatnonzero(grid.types.any(axis=1)) + 1
+    if not len(filled_rows) or (header_row is not None and header_row not in filled_rows):
         return []
     rows = RowClassifier(grid)
     starts, repeats = _table_starts(rows)
@@ -41,10 +38,8 @@ def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
     if is_doubtful and rows.value_columns.sum() == 1 and rows.value_count.max() > 1:
         # `Width, 5.96, mm` many times over may be settings that outnumber a short table below them.
         wider = RowClassifier(grid, min_values=2)
-        if (
-            wider.is_typical.argmax() > np.flatnonzero(rows.is_typical)[-1]
-            and (found := _table_starts(wider))[0][-1]
-        ):
+        is_below = wider.is_typical.argmax() > np.flatnonzero(rows.is_typical)[-1]
+        if is_below and (found := _table_starts(wider))[0][-1]:
             rows, (starts, repeats) = wider, found
     if header_row is not None:
         later = [start for start in starts if start is not None and start > header_row + 1]
@@ -60,20 +55,20 @@ def _table_starts(rows: RowClassifier) -> tuple[list[int | None], list[int]]:
         return [None], []
     is_other = np.ones(len(rows), bool)
     is_other[candidates] = False
-    data_above, exact_above = np.cumsum(rows.is_data & is_other), np.cumsum(rows.is_typical & is_other)
-    valued_above = np.cumsum((rows.value_count > 0) & is_other)
+    data_above, typical_above = np.cumsum(rows.is_data & is_other), np.cumsum(rows.is_typical & is_other)
+    values_above = np.cumsum((rows.value_count > 0) & is_other)
     starts: list[int | None] = []
     repeats: list[int] = []
     # Candidates with no data between them compete, and the one of the highest rank is the header.
     for stack in np.split(candidates, np.flatnonzero(np.diff(data_above[candidates])) + 1):
         header = max(stack[:_MAX_HEADER_ROWS].tolist(), key=rows.header_rank)
         previous = starts[-1] if starts else None
-        data_between = exact_above[header] - (0 if previous is None else exact_above[previous])
+        data_between = typical_above[header] - (0 if previous is None else typical_above[previous])
         if previous is not None and rows.header_cells(header) == rows.header_cells(previous):
             repeats.append(header)
         elif not (data_between and rows.value_columns.any()):
             starts[-1:] = [header]  # All above it was the title block.
-        elif valued_above[header] == valued_above[-1] or _is_invalid_data_row(rows, header, previous):
+        elif values_above[header] == values_above[-1] or _is_invalid_data_row(rows, header, previous):
             continue
         elif previous is None and data_between > _MAX_HEADER_ROWS:
             starts += [None, header]
@@ -90,9 +85,8 @@ def _is_invalid_data_row(rows: RowClassifier, row: int, header: int | None) -> b
     if not rows.is_data[row - 1] or rank.has_units_row:
         return False
     if header is None:  # Settings above a header also look like data, but they do not start with a value.
-        return not rank.known_name_count and bool(
-            rows.value_columns[rows.first_column] and rows.is_typical[row - 1]
-        )
+        follows_data = rows.value_columns[rows.first_column] and rows.is_typical[row - 1]
+        return bool(follows_data) and not rank.known_name_count
     return rank.known_name_count < max(1, rows.header_rank(header).known_name_count)
 
 
@@ -113,10 +107,8 @@ def _layout(rows: RowClassifier, header: int | None, end: int, repeats: list[int
         if not rows.is_footer(row):
             break
         keep[row] = False
-    body = np.flatnonzero(keep)
-    return Layout(
-        header, units, body, int(rows.value_count[body].sum()), np.flatnonzero(below & ~keep).tolist()
-    )
+    body, left_out = np.flatnonzero(keep), np.flatnonzero(below & ~keep).tolist()
+    return Layout(header, units, body, int(rows.value_count[body].sum()), left_out)
 
 
 def _drop_header_block(rows: RowClassifier, keep: np.ndarray, header: int) -> None:

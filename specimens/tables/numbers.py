@@ -14,24 +14,28 @@ _SPACED_SIGN = re.compile(r"^([+-]) +")
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d*))?", re.ASCII)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-DECIMAL_MARKS = {".": "point", ",": "comma"}
+_MARK_NAMES = {".": "point", ",": "comma"}
 _MAX_LENGTH = 100
 
 
-def parse_number(text: str, decimal: str | None = None) -> float:
+def parse_number(text: str, decimal: str | None = None, ask_about: str = "") -> float:
     """`3,21` and `3.21` are both 3.21. Raises TableError, which is a ValueError.
 
-    `decimal` ("point" or "comma") matters only for the likes of `1,234`, which is otherwise asked about.
+    `decimal` ("point" or "comma") matters only for an ambiguous number such as `1,234`. `ask_about` lists the
+    marks for which such a number raises a question. By default that is the comma, if `decimal` is unknown.
     """
     typed = _SPACED_SIGN.sub(r"\1", text.strip().translate(_TO_ASCII))
     if len(typed) > _MAX_LENGTH:
         raise TableError(f"{quoted(text)} is not a number.")
     if has_ambiguous_mark(typed):
-        mark = DECIMAL_MARKS[typed[-4]]
-        if decimal is None and mark == "comma":
-            raise decimal_mark_question(typed)
-        if decimal not in (None, mark):
-            return float(typed[:-4] + typed[-3:])
+        whole, mark, fraction = typed[:-4], typed[-4], typed[-3:]
+        if mark in (ask_about or ("" if decimal else ",")):
+            either = f"a decimal ({whole}.{fraction}) or thousands ({whole}{fraction})"
+            raise Ambiguous(
+                f"{quoted(typed)} could be {either}.", option="decimal", choices=CHOICES["decimal"]
+            )
+        if decimal not in (None, _MARK_NAMES[mark]):
+            return float(whole + fraction)
     if _PLAIN.fullmatch(typed):
         value = float(typed.replace(",", "."))
     elif grouped := _GROUPED.fullmatch(typed):
@@ -53,22 +57,13 @@ def has_thousands_separators(text: str) -> bool:
     return not has_ambiguous_mark(text) and bool(_GROUPED.fullmatch(text.translate(_TO_ASCII)))
 
 
-def decimal_mark_question(text: str) -> Ambiguous:
-    whole, fraction = text[:-4], text[-3:]
-    return Ambiguous(
-        f"{quoted(text)} could be a decimal ({whole}.{fraction}) or thousands ({whole}{fraction}).",
-        option="decimal",
-        choices=CHOICES["decimal"],
-    )
-
-
 def infer_decimal_mark(text: str) -> str | None:
     """Returns "point" or "comma" if this number proves which decimal mark its writer uses."""
     typed = text.translate(_TO_ASCII)
     if len(typed) > _MAX_LENGTH or has_ambiguous_mark(typed):
         return None
     if _PLAIN.fullmatch(typed):
-        return next((name for mark, name in DECIMAL_MARKS.items() if mark in typed), None)
+        return next((name for mark, name in _MARK_NAMES.items() if mark in typed), None)
     if grouped := _GROUPED.fullmatch(typed):
-        return DECIMAL_MARKS.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
+        return _MARK_NAMES.get(grouped[3]) or {".": "comma", ",": "point"}.get(grouped[2])
     return None

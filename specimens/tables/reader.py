@@ -32,9 +32,8 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
     del data
     found = [(grid, layout) for grid in grids for layout in find_tables(grid, options.header_row)]
     if not found:
-        raise TableError(
-            "There is no header here." if options.header_row else "The file is empty.", row=options.header_row
-        )
+        message = "There is no header here." if options.header_row else "The file is empty."
+        raise TableError(message, row=options.header_row)
     grid, layout = _choose_table(found)
     _check_row_widths(grid, layout)
     header = layout.header or 0
@@ -43,12 +42,12 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
         layout.left_out.insert(0, layout.units)
         layout.units = None
     above = grid.cells[max(0, header - _CAPTION_ROWS) : header].tolist()
+    widths = grid.widths[layout.body]
     return Table(
         columns=_build_columns(grid, layout, options),
         rows=layout.body + 1,
         options=options,
-        is_short_row=grid.widths[layout.body]
-        < np.median(grid.widths[layout.body] if len(layout.body) else 0),
+        is_short_row=widths < np.median(widths if len(widths) else 0),
         header_row=None if layout.header is None else layout.header + 1,
         sheet=grid.sheet,
         caption=[" ".join(filter(None, row)) for row in above],
@@ -93,11 +92,9 @@ def _is_rival(grid: Grid, layout: Layout, largest_grid: Grid, largest: Layout) -
         return False
     headers, largest_headers = _headers(grid, layout), _headers(largest_grid, largest)
     follows = grid is largest_grid and layout.header > (largest.header or 0)
-    return (
-        headers == largest_headers
-        or (follows and list(map(bool, headers)) == list(map(bool, largest_headers)))
-        or layout.value_count > max(2, largest.value_count * _RIVAL_SHARE)
-    )
+    continues = follows and list(map(bool, headers)) == list(map(bool, largest_headers))
+    is_large = layout.value_count > max(2, largest.value_count * _RIVAL_SHARE)
+    return headers == largest_headers or continues or is_large
 
 
 def _check_row_widths(grid: Grid, layout: Layout) -> None:
@@ -118,10 +115,8 @@ def _check_row_widths(grid: Grid, layout: Layout) -> None:
         return
     hint = " Numbers with a decimal comma need quotation marks here." if grid.delimiter == "," else ""
     if len(rows := layout.body[wrong]):
-        problems = (
-            Problem(f"There are {grid.widths[row]} cells, but the header has {width}.{hint}", int(row) + 1)
-            for row in rows
-        )
+        cause = f"cells, but the header has {width}.{hint}"
+        problems = (Problem(f"There are {grid.widths[row]} {cause}", int(row) + 1) for row in rows)
         raise TableError(problems, count=len(rows))
 
 
@@ -132,32 +127,25 @@ def _build_columns(grid: Grid, layout: Layout, options: Options) -> list[Column]
     typed = _headers(grid, layout)
     headers = make_unique([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
     used = [place for place, header in enumerate(typed) if header or grid.types[body, place].any()]
-    chosen_units = {
-        normalize_header(header): parse_unit(unit).symbol for header, unit in options.units.items()
-    }
+    chosen = {normalize_header(header): parse_unit(unit).symbol for header, unit in options.units.items()}
     rows = layout.body + 1
-    columns = []
-    for place in range(max(used, default=-1) + 1) if layout.header is None else used:
-        name, unit = name_and_unit(
-            typed[place], "" if layout.units is None else grid.cells[layout.units, place]
+
+    def build(place: int) -> Column:
+        header = headers[place]
+        name, unit = name_and_unit(typed[place], grid.cells[layout.units, place] if layout.units else "")
+        return Column(
+            header=header,
+            name=name or header,
+            unit=chosen.get(normalize_header(header)) or chosen.get(normalize_header(name or header)) or unit,
+            rows=rows,
+            cells=grid.cells[body, place],
+            cell_types=grid.types[body, place],
+            options=options,
+            stored_numbers=None if grid.stored_numbers is None else grid.stored_numbers[body, place],
+            may_be_percent=grid.has_percent_format,
         )
-        name = name or headers[place]
-        chosen_unit = chosen_units.get(normalize_header(headers[place])) or chosen_units.get(
-            normalize_header(name)
-        )
-        columns.append(
-            Column(
-                header=headers[place],
-                name=name,
-                unit=chosen_unit or unit,
-                rows=rows,
-                cells=grid.cells[body, place],
-                cell_types=grid.types[body, place],
-                options=options,
-                stored_numbers=None if grid.stored_numbers is None else grid.stored_numbers[body, place],
-                may_be_percent=grid.has_percent_format,
-            )
-        )
+
+    columns = list(map(build, range(max(used, default=-1) + 1) if layout.header is None else used))
     # A column whose own numbers do not show their decimal mark follows the rest of the file.
     marks = {mark for column in columns if column.type == CellType.NUMBER for mark in column.decimal_marks}
     for column in columns:

@@ -101,11 +101,8 @@ def _gauge_column(table: Table) -> Column | None:
 
 def _unnamed_length_column(table: Table) -> Column:
     """Finds a column headed only by a unit, such as `mm`. One with a name could be any other length."""
-    bare = [
-        column
-        for column in table.columns
-        if column.quantity == "length" and column.name == column.header and find_unit(column.name)
-    ]
+    lengths = [column for column in table.columns if column.quantity == "length"]
+    bare = [column for column in lengths if column.name == column.header and find_unit(column.name)]
     return bare[0] if len(bare) == 1 else table.require("deformation")
 
 

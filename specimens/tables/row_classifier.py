@@ -79,12 +79,8 @@ class RowClassifier:
         first_type = self.types[:, self.first_column]
         named = (self.name_count * 2 > values) & (self.used_count * 2 > self.width)
         # The first column may be an index without a name.
-        named |= (
-            (first_type == CellType.EMPTY)
-            & (self.used_count == self.width - 1)
-            & (self.value_count == 0)
-            & (self.name_count > 0)
-        )
+        only_names = (self.value_count == 0) & (self.name_count > 0)
+        named |= only_names & (first_type == CellType.EMPTY) & (self.used_count == self.width - 1)
         first_data = int(self.is_typical.argmax())
         above_data = np.roll(self.is_data | (self.filled_count == 0), -1)
         # Settings such as `Size, 10, mg` or `Signal 3, Weight` are no header.
@@ -98,12 +94,7 @@ class RowClassifier:
         for row in np.flatnonzero(numbered & (self.width > 2))[-10:]:
             named[row] |= self.is_units(row + 1)
         # A table of another shape may start below an empty line.
-        apart = (
-            np.roll(self.filled_count == 0, 1)
-            & (self.value_count == 0)
-            & (self.filled_count > 1)
-            & (self.name_count > 0)
-        )
+        apart = only_names & np.roll(self.filled_count == 0, 1) & (self.filled_count > 1)
         apart[:first_data] = False
         return np.flatnonzero(named | apart)
 
@@ -114,17 +105,12 @@ class RowClassifier:
         return HeaderRank(has_units_row or not self.is_units(row), len(names), has_units_row, known, row)
 
     def is_units(self, row: int) -> bool:
-        if any(
-            cell != "1" for cell in self.cells[row, self.used_columns & (self.types[row] == CellType.NUMBER)]
-        ):
+        cells, types = self.cells[row], self.types[row]
+        if (cells[self.used_columns & (types == CellType.NUMBER)] != "1").any():  # 1 is the unit of a ratio.
             return False
-        if self.typical[self.first_column] == CellType.TEXT and _NAME_WORD.match(
-            self.cells[row, self.first_column]
-        ):
+        if self.typical[self.first_column] == CellType.TEXT and _NAME_WORD.match(cells[self.first_column]):
             return False
-        cells = self.cells[
-            row, (self.types[row] == CellType.TEXT) & (self.typical == CellType.NUMBER)
-        ].tolist()
+        cells = cells[(types == CellType.TEXT) & (self.typical == CellType.NUMBER)].tolist()
         units = sum(map(looks_like_unit, cells))
         return units > 0 and (units * 2 >= len(cells) or len(set(cells)) < len(cells))
 
@@ -148,9 +134,8 @@ class RowClassifier:
         """Tells a further line of an instrument's header from a first data row that is invalid."""
         if not self.value_columns.any() or self.types[row, self.typical == CellType.TEXT].any():
             return False
-        return (not self.match_count[row] and self.used_count[row] > 0) or (
-            self._is_setting(row) and (self._is_setting(row - 1) or self._is_setting(row + 1))
-        )
+        among_settings = self._is_setting(row) and (self._is_setting(row - 1) or self._is_setting(row + 1))
+        return among_settings or (not self.match_count[row] and self.used_count[row] > 0)
 
     def _is_setting(self, row: int) -> bool:
         """A setting such as `Gain, 1, 1` has a word in the first column, and a number for each channel."""
@@ -158,21 +143,17 @@ class RowClassifier:
         return bool(labelled and self.match_count[row] and self.first_cell(row)[:3].isalpha())
 
     def is_remark(self, row: int) -> bool:
-        if self.match_count[row]:
-            return False
         first = self.first_cell(row)
-        return bool(
-            _COMMENT.match(first) or (self.filled_count[row] == 1 < self.width and _SENTENCE.search(first))
-        )
+        is_lone_sentence = self.filled_count[row] == 1 < self.width and _SENTENCE.search(first)
+        return not self.match_count[row] and bool(is_lone_sentence or _COMMENT.match(first))
 
     def is_footer(self, row: int) -> bool:
         first, words = self.first_cell(row), self.filled_count[row] - self.value_count[row]
         if (words == 1 and _SUMMARY.fullmatch(first)) or (first.endswith(":") and not self.is_typical[row]):
             return True
-        lone_word = self.filled_count[row] == self.name_count[row] == 1 < self.width and not re.search(
-            r"\d", first
-        )
-        return lone_word or self.is_remark(row) or self._is_set_apart(row)
+        is_lone_text = self.filled_count[row] == self.name_count[row] == 1 < self.width
+        is_end_mark = is_lone_text and not re.search(r"\d", first)
+        return is_end_mark or self.is_remark(row) or self._is_set_apart(row)
 
     def _is_set_apart(self, row: int) -> bool:
         """Tells whether the row has no values, and is a few rows below the empty line that ends the data."""

@@ -59,35 +59,30 @@ class Table:
                 self.meanings[meaning] = matches[0].header
                 return matches[0]
             if matches:
-                raise self._column_question(
-                    f"Several columns could hold {quoted(meaning)}.", meaning, matches
-                )
+                raise _which_column(meaning, matches)
         if chosen:
-            raise self._column_question(f"There is no column {quoted(chosen)}.", meaning, self.columns)
+            raise _which_column(meaning, self.columns, missing=chosen)
         return None
 
     def require(self, meaning: str, *synonyms: str) -> Column:
         if column := self.find(meaning, *synonyms):
             return column
-        raise self._column_question(f"There is no column {quoted(meaning)}.", meaning, self.columns)
+        raise _which_column(meaning, self.columns, missing=meaning)
 
     def __getitem__(self, name: str) -> Column:
         return self.require(name)
 
     def number_columns(self) -> list[Column]:
         """Returns the columns with a number in most rows: a trace's channels, but no settings beside them."""
-        return [
-            column
-            for column in self.columns
-            if column.type == CellType.NUMBER and column.filled.sum() * 2 > len(self)
-        ]
+        numeric = [column for column in self.columns if column.type == CellType.NUMBER]
+        return [column for column in numeric if column.filled.sum() * 2 > len(self)]
 
     def datetime_columns(self, meaning: str, *synonyms: str) -> tuple[Column, Column | None] | None:
         """Finds the column of dates, by name or as the only one, and any separate column of their times."""
         dated = [column for column in self.columns if column.type == CellType.DATETIME]
         date = self.find(meaning, *synonyms, *_DATE_NAMES)
         if date is None and len(dated) > 1:
-            raise self._column_question(f"Several columns could hold {quoted(meaning)}.", meaning, dated)
+            raise _which_column(meaning, dated)
         if date is None and not dated:
             return None
         date = date or dated[0]
@@ -110,10 +105,12 @@ class Table:
         if (note := f"Left out column {quoted(column.header)}: {reason}.") not in self.notes:
             self.notes.append(note)
 
-    @staticmethod
-    def _column_question(question: str, meaning: str, columns: list[Column]) -> Ambiguous:
-        headers = [column.header for column in columns]
-        return Ambiguous(f"{question} Which is meant?", option="columns", subject=meaning, choices=headers)
+
+def _which_column(meaning: str, choices: list[Column], missing: str | None = None) -> Ambiguous:
+    """Asks for the column of a meaning, because several fit or because the one called `missing` is absent."""
+    cause = "There is no column" if missing else "Several columns could hold"
+    question = f"{cause} {quoted(missing or meaning)}. Which is meant?"
+    return Ambiguous(question, option="columns", subject=meaning, choices=[one.header for one in choices])
 
 
 def describe(column: Column) -> ColumnDescription:

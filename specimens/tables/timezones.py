@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from specimens.tables.errors import Ambiguous, TableError, quoted
-from specimens.tables.options import CHOICES
+from specimens.tables.options import CHOICES, Options
 
 MAX_OFFSET = timedelta(hours=14)
 _OFFSET = re.compile(r"(?<![a-z])(?:utc|gmt) ?(?:([+-])(\d\d?)(?::?(\d\d))?)?(?![a-z])", re.IGNORECASE)
@@ -34,10 +34,9 @@ def parse_time_zone(name: str) -> tzinfo:
         raise TableError(f"{quoted(name)} is not a time zone such as Europe/Berlin or UTC+01:00.") from None
 
 
-def local_to_utc(
-    local: pd.DatetimeIndex, zone: tzinfo, repeated_time: str | None, rows: np.ndarray, header: str
-) -> np.ndarray:
-    """Asks about a time that the clocks skipped, and about a repeated one unless `repeated_time` is given."""
+def to_utc(times: np.ndarray, zone: tzinfo, options: Options, rows: np.ndarray, header: str) -> np.ndarray:
+    """Asks about a time that the clocks skipped, and about a repeated one unless the options settle it."""
+    local, repeated_time = pd.DatetimeIndex(times), options.repeated_time
 
     def localize(ambiguous: np.ndarray | str) -> np.ndarray:
         return local.tz_localize(zone, ambiguous=ambiguous, nonexistent="NaT").tz_convert(None).to_numpy()

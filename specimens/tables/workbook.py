@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,8 @@ def read_workbook(data: bytes, options: Options) -> list[Grid]:
     limits.check_unpacked_size(io.BytesIO(data))
     lines = io.BytesIO(_run_subprocess(data, options.sheet or ""))
     names, has_percent_format = json.loads(next(lines))
-    grids = [_read_sheet(json.loads(heading), lines) for heading in lines]
-    for grid in grids:
-        grid.has_percent_format = has_percent_format
+    sheets = groupby(map(json.loads, lines), key=lambda chunk: chunk["sheet"])
+    grids = [_read_sheet(sheet, chunks, has_percent_format) for sheet, chunks in sheets]
     if options.sheet and not grids:
         raise Ambiguous(f"There is no sheet {quoted(options.sheet)}.", option="sheet", choices=names)
     return grids
@@ -58,18 +58,15 @@ def _run_subprocess(data: bytes, sheet: str) -> bytes:
     return done.stdout
 
 
-def _read_sheet(heading: list, lines: Iterator[bytes]) -> Grid:
-    name, height, width, chunks = heading
-    limits.check_dimensions(height, width)
-    stored_numbers: list[bool] = []
+def _read_sheet(sheet: dict, chunks: Iterator[dict], has_percent_format: bool) -> Grid:
+    limits.check_dimensions(sheet["height"], sheet["width"])
+    is_number: list[bool] = []
 
-    def rows() -> Iterator[list[str]]:
-        for _ in range(chunks):
-            for row in json.loads(next(lines)):
-                stored_numbers.extend([type(cell) is not str for cell in row])
-                yield list(map(str, row))
+    def as_text(row: list) -> list[str]:
+        is_number.extend([type(cell) is not str for cell in row])
+        return list(map(str, row))
 
-    grid = build_grid(rows())
-    grid.sheet = name
-    grid.stored_numbers = np.array(stored_numbers, bool).reshape(grid.cells.shape)
+    grid = build_grid(as_text(row) for chunk in chunks for row in chunk["rows"])
+    grid.sheet, grid.has_percent_format = sheet["name"], has_percent_format
+    grid.stored_numbers = np.array(is_number, bool).reshape(grid.cells.shape)
     return grid

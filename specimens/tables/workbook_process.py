@@ -3,8 +3,7 @@
 It runs as a process of its own because calamine allocates what a file claims to need, and aborts the
 process when it cannot: a small, damaged file would take the worker down with it.
 
-The first line holds the names of the sheets and `has_percent_format`. Each sheet then has a line with its
-name, height, width and number of chunks, followed by a line for each chunk of rows.
+The first line holds the sheets' names and `has_percent_format`. Each further line holds a chunk of rows.
 """
 
 import contextlib
@@ -18,7 +17,7 @@ import zipfile
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-CHUNK_ROWS = 2000
+CHUNK_CELLS = 20_000
 
 
 def to_json_value(cell: object) -> object:
@@ -71,10 +70,12 @@ def main(wanted: str, max_memory_bytes: int, max_cells: int, max_sheets: int) ->
         if cells > max_cells or len(sheets) > max_sheets:
             raise MemoryError
         rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        starts = range(0, len(rows), CHUNK_ROWS)
-        print(json.dumps([about.name, height, width, len(starts)]))
-        for start in starts:
-            print(json.dumps([list(map(to_json_value, row)) for row in rows[start : start + CHUNK_ROWS]]))
+        step = CHUNK_CELLS // width + 1
+        for start in range(0, len(rows), step):
+            chunk = [list(map(to_json_value, row)) for row in rows[start : start + step]]
+            print(
+                json.dumps({"sheet": {"name": about.name, "height": height, "width": width}, "rows": chunk})
+            )
 
 
 if __name__ == "__main__":

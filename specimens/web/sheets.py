@@ -15,7 +15,7 @@ from django.utils.text import slugify
 from xlsxwriter import Workbook
 
 from specimens import sharing
-from specimens.tables.guard import guarded
+from specimens.tables.escaping import escape_formula
 
 CHUNK_ROWS = 250
 MAX_XLSX_ROWS = 2**20 - 1
@@ -73,7 +73,7 @@ def _csv_cell(value: Any) -> Any:
         return value
     if isinstance(value, datetime):
         return timezone.localtime(value).isoformat()
-    return guarded(_words(value))
+    return escape_formula(_words(value))
 
 
 def _words(value: Any) -> str:

@@ -90,6 +90,12 @@ def test_a_workbook_gives_what_the_csv_gives(data):
     assert values_by_header(read_table(data)) == values_by_header(clean)
 
 
+def test_a_long_sheet_is_read_whole_and_apart_from_the_next():
+    rows = [["day", "mm"], *([day, day / 8] for day in range(1, 8001))]
+    table = read_table(xlsx(Data=rows, Cover=[["Year", 2024]]))
+    assert table["mm"].numbers().tolist() == [mm for _, mm in rows[1:]]
+
+
 def test_an_old_excel_file():
     first = parse_readings(read_table(Path(__file__).with_name("readings.xls"))).iloc[0]
     assert (first["row"], first["specimen"], first["value"]) == (4, "Köln", 1.234)
@@ -146,6 +152,7 @@ def test_a_small_workbook_that_claims_a_vast_sheet_is_refused(data):
         ("MAX_BYTES", b"a,b\n1,2\n", "larger than"),
         ("MAX_ROWS", b"a\n1\n2\n", "more than 2 rows"),
         ("MAX_COLUMNS", b"a,b,c\n1,2,3\n", "more than 2 columns"),
+        ("MAX_COLUMNS", xlsx(Data=ROWS), "more than 2 columns"),
         ("MAX_CELLS", b"a,b\n1,2\n", "more than 2 cells"),
         ("MAX_UNPACKED_BYTES", xlsx(Data=ROWS), "unpacks to more"),
         ("MAX_SHEETS", xlsx(A=ROWS, B=ROWS, C=ROWS), "2 sheets"),

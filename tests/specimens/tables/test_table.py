@@ -121,7 +121,7 @@ def test_an_empty_cell_is_no_value_unless_one_is_required():
     column = read("a,b\n1,\n2,n/a\n3,0\n")["b"]
     np.testing.assert_array_equal(column.numbers(), [np.nan, np.nan, 0])
     with pytest.raises(TableError, match=r"Row 2.*empty"):
-        column.numbers(required=True)
+        column.datetimes(required=True)
 
 
 def test_elapsed_time_on_a_clock():
