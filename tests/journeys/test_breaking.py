@@ -87,7 +87,8 @@ def test_pull_off(bench):
     page.get_by_label("Instrument").select_option(label="PULL-J")
     for number, kn in enumerate(["4.91", "5.30", "2.75", "5.10", "4.71", "2.10"], 1):
         page.get_by_label(f"pull {number}: Force").fill(kn)
-        page.get_by_label(f"pull {number}: {'Glue' if number == 6 else 'Substrate'} failure").fill("100")
+        mode = {3: "Interface", 6: "Glue"}.get(number, "Substrate")
+        page.get_by_label(f"pull {number}: {mode} failure").fill("100")
     page.get_by_role("button", name="Save the results").click()
     page.get_by_role("link", name="Set limits").click()
     page.get_by_label("Mean at least").fill("2")
