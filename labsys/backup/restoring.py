@@ -52,6 +52,9 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> None:
                 for table in manifest.tables:
                     _load(file, table)
             ContentType.objects.clear_cache()
+            if connection.vendor == "postgresql":
+                # All migrations share this transaction, and no table can be altered while checks are pending.
+                tables.run("SET CONSTRAINTS ALL IMMEDIATE")
             call_command("migrate", verbosity=0, skip_checks=True)
     except (DataError, IntegrityError) as error:
         cause = " ".join(str(error).split())[:500]

@@ -9,8 +9,6 @@ def fill_keys(apps, schema_editor):
     reports = apps.get_model("labsys", "Report").objects
     for pk, title in list(reports.values_list("pk", "title")):
         reports.filter(pk=pk).update(title_key=sort_key(title))
-    if schema_editor.connection.vendor == "postgresql":
-        schema_editor.connection.check_constraints()  # It builds no index while checks are pending.
 
 
 class Migration(migrations.Migration):

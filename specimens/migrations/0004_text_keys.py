@@ -33,8 +33,6 @@ def fill_keys(apps, schema_editor):
             tell_twins_apart(rows, *UNIQUE[model.__name__])
         if rows:
             model.objects.bulk_update(rows, [key.name for key in keys], batch_size=200)
-    if schema_editor.connection.vendor == "postgresql":
-        schema_editor.connection.check_constraints()  # It builds no index while checks are pending.
 
 
 def tell_twins_apart(rows, text, *within):
