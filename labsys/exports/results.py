@@ -42,6 +42,7 @@ MIX: Columns = {
     "How to mix": at("instructions"),
     "Density (kg/m³)": at("density_kg_m3"),
     "CO₂ (kg per kg)": at("co2_kg_per_kg"),
+    "Cost per kg": at("cost_per_kg"),
 }
 
 
@@ -64,7 +65,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
     return Sheet("results", headings, rows(), results.count())
 
 
-def mixes_sheet(mixes: QuerySet[MixDesign], *, with_cost: bool) -> Sheet:
+def mixes_sheet(mixes: QuerySet[MixDesign]) -> Sheet:
     ingredients = Material.objects.filter(components__mix__in=mixes.order_by().values("pk"))
     names = in_order(set(ingredients.values_list("name", flat=True)))
 
@@ -72,5 +73,4 @@ def mixes_sheet(mixes: QuerySet[MixDesign], *, with_cost: bool) -> Sheet:
         return lambda mix: sum(one.share_pct for one in mix.used if one.material.name == name)
 
     shares = {f"{name} (% of the whole)": share_of(name) for name in names}
-    cost = {"Cost per kg": at("cost_per_kg")} if with_cost else {}
-    return sheet_of("mix designs", mixes.select_related("project"), MIX | cost | shares)
+    return sheet_of("mix designs", mixes.select_related("project"), MIX | shares)

@@ -188,7 +188,7 @@ def _rows(user: Any, specimens: Iterable[Specimen]) -> list[Row]:
     results = Result.objects.live().filter(specimen__in=specimens).order_by("tested_at")
     for pk, kind, tested_at in results.values_list("specimen", "kind", "tested_at"):
         tested[pk][kind] = tested_at
-    reports = defaultdict(list)
+    reports: dict[int, list[Report]] = defaultdict(list)
     of_sets = _approved(user).filter(bases__set__in={one.set_id for one in specimens})
     for report in of_sets.annotate(of_set=F("bases__set")):
         reports[report.of_set].append(report)

@@ -31,6 +31,7 @@ from specimens.web.sheets import Sheet
 OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
     Specimen: specimens.specimens_sheet,
     Result: results.results_sheet,
+    MixDesign: results.mixes_sheet,
 }
 
 
@@ -58,8 +59,6 @@ def export_list(request: Request, name: str) -> Sheet:
     if model_admin.model is Specimen and not request.user.is_technician:
         return progress_sheet(request)
     records = _listed(request, model_admin)
-    if model_admin.model is MixDesign:
-        return results.mixes_sheet(records, with_cost=request.user.is_technician)
     if own_sheet := OWN_SHEETS.get(model_admin.model):
         return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)

@@ -23,7 +23,7 @@ class ModelVersionSerializer(serializers.ModelSerializer):
         model = ModelVersion
         fields = [
             *("id", "topic", "number", "in_use", "pinned", "withdrawn", "fault", "trained_at", "rebuilt_at"),
-            *("data_version", "settings", "libraries", "summary", "scores"),
+            *("erased", "data_version", "settings", "libraries", "summary", "scores"),
         ]
 
     @cached_property

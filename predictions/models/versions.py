@@ -34,6 +34,7 @@ class ModelVersion(models.Model):
     pinned = models.BooleanField(default=False)
     withdrawn = models.BooleanField(default=False, help_text="A manager has rolled back to an earlier one.")
     fault = models.TextField(blank=True, help_text="Why it cannot be loaded.")
+    erased = models.BooleanField(default=False, help_text="It learned from a project that has opted out.")
 
     objects = ModelVersionQuerySet.as_manager()
 
@@ -79,6 +80,7 @@ class ModelDecision(models.Model):
         PIN = "pin", "Pinned"
         UNPIN = "unpin", "Unpinned"
         ROLL_BACK = "roll_back", "Rolled back to"
+        ERASE = "erase", "A project opted out of learning, which erased"
         PROMOTE = "promote", "New settings were no worse, and replace the old"
         KEEP = "keep", "The settings stay: no others were as good"
 

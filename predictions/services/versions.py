@@ -51,6 +51,7 @@ def roll_back(*, user: User, version: ModelVersion) -> None:
 
 def rebuild(*, user: User, version: ModelVersion) -> None:
     require_write(user, version)
+    _refuse_erased(version)
     REBUILD.request(version.pk, user=user)
 
 
@@ -89,6 +90,11 @@ def prune(topic: str) -> None:
     old.delete()
 
 
+def _refuse_erased(version: ModelVersion) -> None:
+    if ModelVersion.objects.filter(pk=version.pk, erased=True).exists():
+        raise Conflict(f"Model {version.number} learned from a project that has opted out, and is erased.")
+
+
 def _of(topic: str) -> QuerySet[ModelVersion]:
     return ModelVersion.objects.filter(topic=topic)
 
@@ -104,6 +110,7 @@ def _decide(user: User, version: ModelVersion, kind: str, **details: Any) -> Que
     versions = _locked(version.topic)
     if not versions.filter(pk=version.pk).exists():
         raise Conflict(f"Model {version.number} has just been pruned.")
+    _refuse_erased(version)
     ModelDecision.objects.create(
         topic=version.topic, kind=kind, number=version.number, made_by=user, **details
     )

@@ -1,13 +1,19 @@
+from rest_framework import serializers
+
 from specimens.models.projects import Project
 from specimens.web.api import RecordSerializer, RecordViewSet, resource
 
 
 class ProjectSerializer(RecordSerializer):
+    notices = serializers.ListField(
+        child=serializers.CharField(), read_only=True, help_text="After a change: what it has set off."
+    )
+
     class Meta:
         model = Project
         fields = [
             *("code", "name", "client", "client_address", "deformation_limit_pct"),
-            *("learn_from", "provisional_results"),
+            *("learn_from", "provisional_results", "notices"),
         ]
 
 

@@ -1,6 +1,7 @@
 """What all edited records share: history, a version against stale forms, and sound numbers."""
 
 import math
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -105,6 +106,8 @@ class Record(models.Model):
     access: ClassVar[Access]
     derived: ClassVar[tuple[str, ...]] = ()
     """Fields that services keep up to date: an edit never writes them, and history leaves them out."""
+    notices: Sequence[str] = ()
+    """What a save has set off that the person who saved it must be told."""
 
     version = models.PositiveIntegerField(default=0, editable=False)
     history = History(inherit=True)

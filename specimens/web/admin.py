@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.core.exceptions import BadRequest, ValidationError
@@ -195,6 +195,8 @@ class RecordAdmin(ListAdmin):
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         records.save(user=request.user, record=obj, reason=form.cleaned_data.get("reason", ""))
+        for notice in obj.notices:
+            messages.warning(request, notice)
 
     def delete_model(self, request: Any, obj: Any) -> None:
         records.delete(user=request.user, record=obj)

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from html import unescape
 from itertools import product
 
 import pytest
@@ -285,6 +286,17 @@ def test_no_reason_that_staff_gave_reaches_a_client(lab, role):
     found = everything_for(Visitor(lab.people[role]), lab)
     faults = [request for request, (status, text) in found.items() if UNRIPE in text or status >= 500]
     assert not faults, str(faults)
+
+
+@pytest.mark.parametrize("role", CLIENTS)
+def test_no_link_leads_a_client_to_a_refusal(lab, role):
+    visitor = Visitor(lab.people[role])
+    pages = [
+        visitor.get(url).text for _, rule, url in cases(lab) if rule.read in CLIENTS and "/admin/" in url
+    ]
+    links = {unescape(link) for page in pages for link in re.findall(r'href="(/admin/[^"#]*)', page)}
+    assert len(links) > 10
+    assert not {link for link in links if visitor.get(link).status in (403, 404)}
 
 
 def test_provisional_results_of_one_project_open_no_other(lab):

@@ -1,0 +1,117 @@
+"""Taking a project's data out of every model, when it opts out of learning."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Min
+from django.utils import timezone
+
+from predictions.jobs import creep, properties
+from predictions.jobs.versions import REBUILD
+from predictions.models.comparisons import CreepComparison
+from predictions.models.properties import Prediction, PropertyStudy
+from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
+from predictions.topics import RETRAIN, Topic
+from specimens.breaking.registry import all_kinds
+from specimens.models.jobs import Job
+from specimens.models.people import User
+from specimens.models.projects import Lab, Project
+from specimens.models.properties import Property
+from specimens.models.readings import Reading
+from specimens.models.results import Result
+from specimens.work.kinds import cancel
+
+ERASED = "It learned from a project that has since opted out, and is erased."
+
+
+def on_project_saved(instance: Project, history_instance: Any, history_user: User | None, **_: Any) -> None:
+    """Runs in the transaction that saves the project."""
+    if not instance.learn_from and (before := history_instance.prev_record) and before.learn_from:
+        instance.notices = _leave_models(instance, history_user)
+
+
+def _leave_models(project: Project, user: User | None) -> list[str]:
+    """Returns what the manager must be told."""
+    notices = []
+    for topic, label, since in _topics_fed_by(project):
+        _stop_work(topic)
+        erased = _erase(topic, since, timezone.now(), user)
+        _forget_studies(topic)
+        if erased:
+            topic.work[RETRAIN].request(topic.subject, user=user)
+            notices.append(_notice(label, project, erased))
+    return notices
+
+
+@transaction.atomic
+def after_upgrade(**_: Any) -> None:
+    """For projects that opted out when that left the stored versions as they were."""
+    for project in Project.objects.filter(learn_from=False):
+        states = project.history.order_by("history_id")
+        if agreed := states.filter(learn_from=True).last():
+            left = states.filter(history_id__gt=agreed.history_id).first()
+            for topic, _label, since in _topics_fed_by(project):
+                if _erase(topic, since, left.history_date if left else timezone.now(), None):
+                    _forget_studies(topic)
+
+
+def _topics_fed_by(project: Project) -> list[tuple[Topic, str, datetime]]:
+    """Each with its name for people, and the time of the project's first entry. Voided entries count too."""
+    readings = Reading.objects.filter(test__specimen__project=project, test__specimen__set__simulated=False)
+    first_reading = readings.aggregate(first=Min("entered_at"))["first"]
+    fed = [(creep.TOPIC, "Creep", first_reading)] if first_reading else []
+    results = Result.objects.filter(specimen__project=project, specimen__set__mix__isnull=False)
+    if not Lab.get().is_demo:
+        results = results.filter(specimen__set__simulated=False)
+    kinds, by_key = all_kinds(), {one.key: one for one in Property.objects.all()}
+    for kind, since in results.order_by().values_list("kind").annotate(Min("entered_at")):
+        yielded = [by_key[one.key] for one in kinds[kind].yields]
+        fed += [(properties.topic_of(one), one.name, since) for one in yielded]
+    return fed
+
+
+def _stop_work(topic: Topic) -> None:
+    """A job that has read the data already must store nothing. A training that was under way starts again."""
+    kinds = [kind.name for kind in topic.work.values()]
+    for job in Job.objects.filter(kind__in=kinds, subject=topic.subject, state__in=Job.OPEN):
+        cancel(job)
+        if job.kind == topic.work[RETRAIN].name:
+            topic.work[RETRAIN].request(topic.subject)
+
+
+def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) -> list[ModelVersion]:
+    """The versions as they were. Their rows stay, since reports name them."""
+    versions = ModelVersion.objects.filter(topic=topic.name, erased=False, trained_at__range=(since, until))
+    found = list(versions.select_for_update(no_key=True).order_by("pk"))
+    ids = [one.pk for one in found]
+    for job in Job.objects.filter(kind__in=[REBUILD.name, creep.BACKTEST.name], subject__in=ids):
+        cancel(job)
+    ModelContent.objects.filter(version__in=ids).delete()
+    ModelVersion.objects.filter(pk__in=ids).update(erased=True, fault=ERASED, pinned=False, scores={})
+    ModelDecision.objects.bulk_create(
+        ModelDecision(topic=topic.name, kind=ModelDecision.Kind.ERASE, number=one.number, made_by=user)
+        for one in found
+    )
+    return found
+
+
+def _forget_studies(topic: Topic) -> None:
+    """Forecasts need no deleting: they are made afresh whenever the version in use changes."""
+    if topic is creep.TOPIC:
+        CreepComparison.objects.all().delete()
+        questions = [creep.AS_OF, creep.PAPER_CURVES]
+    else:
+        PropertyStudy.objects.filter(property=topic.subject).delete()
+        Prediction.objects.all().delete()
+        questions = [properties.PREDICT, properties.WHAT_IF, properties.PROPOSE]
+    Job.objects.filter(kind__in=[kind.name for kind in questions]).delete()
+
+
+def _notice(label: str, project: Project, erased: list[ModelVersion]) -> str:
+    numbers = ", ".join(str(one.number) for one in erased)
+    pins = "".join(f" Model {one.number} was pinned, and is so no longer." for one in erased if one.pinned)
+    return (
+        f"{label}: the models that may have learned from {project.code} are erased ({numbers}).{pins} "
+        "A new one is being trained, and its forecasts will replace theirs."
+    )
