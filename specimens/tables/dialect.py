@@ -45,6 +45,8 @@ def _most_consistent(sample: str, delimiters: list[str]) -> str:
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
+    # It raises an error for a cell of 128 kB, and takes quadratic time on a long one.
+    sample = re.sub(r'[^\t;|,"\n]{100,}', "text", sample)[: 3 * _SAMPLE_CHARACTERS]
     dialects = {delimiter: SimpleDialect(delimiter, '"', "") for delimiter in delimiters}
     scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
     return max(delimiters, key=lambda delimiter: scores[dialects[delimiter]].Q or 0)

@@ -40,3 +40,7 @@ def test_a_plain_file_does_not_wait_for_clevercsv_to_load():
         r"detect_delimiter('a;b\n1,5;2,5'); sys.exit('clevercsv' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_an_unclosed_quote_above_wide_rows_is_not_too_much_for_clevercsv():
+    assert detect_delimiter('"a;b,c\n' + ("1;x," * 740 + "\n") * 20) in ";,"
