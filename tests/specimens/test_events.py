@@ -302,7 +302,7 @@ def test_after_a_load_change_readings_go_on_but_enter_no_fit(project, happen, re
 
     assert (deformations(test), learned(test)) == ([5.4, 5.43, 9.1], [5.4, 5.43])
     assert (test.stress_kpa, test.next_due_at) == (10, test.moment_at(65 * 24))
-    assert "A: Load changed to 20 kPa" in conditions(test.specimen.set).deviations[0]
+    assert "A: Load changed to 20 kPa" in conditions(test.specimen.set).deviations[-1]
 
 
 def test_an_ended_test_takes_no_later_readings_until_that_is_undone(project, happen, read, undo):
