@@ -9,6 +9,12 @@ from django.utils.formats import date_format
 NOTHING = "–"
 
 
+def finding_of(warning: str) -> str:
+    """A warning's first sentence says what was found. The rest is advice for the bench."""
+    first, stop, _ = warning.partition(". ")
+    return first + stop.rstrip()
+
+
 def millimetres(value: float | None) -> str:
     """A measured value, whole: 0.00 is a value, and 0.026 is not 0.03."""
     return NOTHING if value is None else np.format_float_positional(value + 0.0, min_digits=2)

@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -5,7 +7,7 @@ import specimens.models.text_keys
 from specimens.collation import sort_key
 
 
-def fill_keys(apps, schema_editor):
+def fill_keys(apps: Any, schema_editor: Any) -> None:
     reports = apps.get_model("labsys", "Report").objects
     for pk, title in list(reports.values_list("pk", "title")):
         reports.filter(pk=pk).update(title_key=sort_key(title))

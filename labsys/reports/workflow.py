@@ -113,7 +113,7 @@ def obstacle_to(report: Report) -> str:
     """Why nobody may submit or approve it as it is, if so. A set has one report in force."""
     if failure_of(report):
         return "Its PDF could not be made. Mend the cause, then try again or draw it up afresh."
-    if Report.objects.filter(pk=report.replaces_id, state=State.SUPERSEDED).exists():
+    if Report.objects.filter(replaced_by=report, state=State.SUPERSEDED).exists():
         return "The report that it revises has been merged into another. Discard it, and revise that one."
     sets = list(report.sets.all())
     if overlap := _overlap(report, sets):

@@ -5,7 +5,7 @@ from predictions.models.forecasts import Forecast, Horizon
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.sections import NotReady, Section, Table, section
-from specimens.wording import figure, years
+from specimens.wording import figure, finding_of, years
 
 
 @section(80, opinion=True)
@@ -26,7 +26,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     )
     failed = [f"The forecast of {code} failed." for code, forecast in found.items() if forecast is None]
     warnings = [
-        f"{one.specimen}: {_finding(warning['message'])}" for one in forecasts for warning in one.warnings
+        f"{one.specimen}: {finding_of(warning['message'])}" for one in forecasts for warning in one.warnings
     ]
     return Section(
         title="Creep forecast by machine learning",
@@ -37,11 +37,6 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
         "“Unchecked” figures lie further ahead than the model has been compared with real readings.",
         model_id=model.pk if model else None,
     )
-
-
-def _finding(warning: str) -> str:
-    """A warning's first sentence says what was found. The rest is advice for the bench."""
-    return warning.split(". ")[0].removesuffix(".") + "."
 
 
 def _up_to_date(specimen: Specimen) -> Forecast | None:

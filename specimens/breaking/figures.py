@@ -14,7 +14,7 @@ from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
 from specimens.standards.reporting import finer_step, reported, reported_mean
-from specimens.wording import NOTHING
+from specimens.wording import NOTHING, finding_of
 
 HEADER = ["Results", "Mean", "Deviation", "Lowest", "Highest", "Range (% of the mean)"]
 OUTCOMES = {True: ("good", "Passes"), False: ("bad", "Fails"), None: ("wait", "No verdict")}
@@ -96,7 +96,7 @@ class Figures:
             if one.excluded and one.code not in valid:
                 missing.append(f"{one.code} has no valid result.")
             elif not (one.excluded or one.is_awaited or self.measured.key in one.values):
-                missing.append(f"{one.code} has no value. {one.problem}".rstrip())
+                missing.append(f"{one.code} has no value. {finding_of(one.problem)}".rstrip())
         return list(dict.fromkeys(missing))
 
     @cached_property

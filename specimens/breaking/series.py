@@ -20,6 +20,7 @@ from specimens.charts import Spec
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services.outcomes import observed_in
+from specimens.wording import finding_of
 
 PRINTED_COLUMNS = 6
 
@@ -89,7 +90,7 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
         tables=[table for table in tables if table.rows],
         charts=age_charts(series.figures) + _charts(series),
         deviations=[
-            *(f"{line.name}: {remark}" for line in lines for remark in line.remarks),
+            *(f"{line.name}: {remark}" for line in lines for remark in _findings(line)),
             *(f"{line.name}: {line.result.note}" for line in lines if line.result.note),
             *(f"{one.title}: {flag}" for one in series.figures for flag in one.flags),
             *series.left_out,
@@ -98,6 +99,12 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
         verdict=_verdict(series.figures),
         instrument_ids=sorted({pk for line in lines if line.counts and (pk := line.result.instrument_id)}),
     )
+
+
+def _findings(line: Listed) -> list[str]:
+    """What keeps a file from giving a result comes with advice, which is not for the client."""
+    problem = line.outcome.problem
+    return [remark.replace(problem, finding_of(problem)) for remark in line.remarks]
 
 
 def _tables(series: Series) -> list[sections.Table]:

@@ -1,5 +1,6 @@
 from collections import defaultdict
 from operator import attrgetter
+from typing import Any
 
 from django.db import migrations
 
@@ -22,7 +23,7 @@ UNIQUE = {
 }
 
 
-def fill_keys(apps, schema_editor):
+def fill_keys(apps: Any, schema_editor: Any) -> None:
     for model in apps.get_app_config("specimens").get_models():
         keys = [field for field in model._meta.fields if isinstance(field, TextKey)]
         rows = list(model.objects.order_by()) if keys else []
@@ -35,7 +36,7 @@ def fill_keys(apps, schema_editor):
             model.objects.bulk_update(rows, [key.name for key in keys], batch_size=200)
 
 
-def tell_twins_apart(rows, text, *within):
+def tell_twins_apart(rows: list[Any], text: str, *within: str) -> None:
     alike = defaultdict(list)
     for row in rows:
         alike[attrgetter(f"{text}_key", *within)(row)].append(row)

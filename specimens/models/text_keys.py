@@ -29,7 +29,8 @@ class TextKey(_Text):
     """The `sort_key` of the field it is named after. `save` and `bulk_create` write it, not `update`."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"editable": False, "blank": True, "default": ""} | options)
+        options.update(editable=False, blank=True, default="")
+        super().__init__(**options)
 
     def deconstruct(self) -> Any:
         name, path, _, _ = super().deconstruct()

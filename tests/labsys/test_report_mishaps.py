@@ -13,12 +13,14 @@ from labsys.models.reports import Report
 from labsys.reports import printing, workflow
 from specimens.models.jobs import Queue
 from specimens.models.people import User
+from specimens.models.properties import Property, Specification
 from specimens.models.readings import Reading
 from specimens.services import readings, records
 from specimens.work import runner
 from tests.labsys.test_reports import pdf_of, press, text_of
 from tests.making import MADE_UP_CURVE, make_test, work
 from tests.processes import program
+from tests.specimens.breaking.cases import cast, record, save, upload
 
 UNPRINTABLE = "\U0010fffd"
 
@@ -177,10 +179,10 @@ def test_a_revision_supersedes_no_report_that_its_first_page_does_not_name(web, 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("together", [True, False])
 def test_a_double_click_on_any_step_is_one_click(web, technician, manager, sets, together):
-    def click_twice(user, step, record, **form):
-        record.refresh_from_db()
-        url = reverse(f"admin:{step}_report", args=[record.pk])
-        form |= {"version": record.version, "csrfmiddlewaretoken": f"of the page at {record.version}"}
+    def click_twice(user, step, subject, **form):
+        subject.refresh_from_db()
+        url = reverse(f"admin:{step}_report", args=[subject.pk])
+        form |= {"version": subject.version, "csrfmiddlewaretoken": f"of the page at {subject.version}"}
         if step == "edit":
             form["opened"] = web(user).get(url).context["form"]["opened"].value()
         clicks = [lambda one=one: one.post(url, form, follow=True) for one in (web(user), web(user))]
@@ -248,6 +250,18 @@ def test_the_pdf_gives_findings_but_no_advice_for_the_bench(web, technician, pro
     assert "The deformation fell under constant load" in text
     for advice in ("Check the", "void a reading", "with a reading of each", "a longer test would"):
         assert advice not in text
+
+
+def test_a_result_that_could_not_be_read_is_reported_without_advice(web, technician, project):
+    cube = cast(project)[0]
+    save(Specification(set=cube.set, property=Property.objects.get(key="compressive_strength"), min_mean=30))
+    result = record(technician, cube, file=upload("Load (kN)\n2\n2\n2\n"))
+    work()
+    assert "Check that the force column" in web(technician).get(result.get_absolute_url()).text
+
+    page = web(technician).get(drafted(technician, [cube.set]).get_absolute_url()).text
+    assert "No result: The load curve shows no rise in force." in page
+    assert "Check that" not in page
 
 
 def words_on(pdf):
