@@ -57,7 +57,7 @@ PROVISIONAL_PAGES = {
 PROVISIONAL_PANELS = {
     *("forecast", "specimen_results", "specimen_predictions", "latest_readings", "room_climate", "details"),
     *("creep_tests", "cast_specimens", "creep_result", "set_results", "set_predictions", "comparisons"),
-    *("recipe", "mix_results", "mix_sets"),
+    *("recipe", "mix_results", "mix_sets", "calibration_faults", "set_calibration_faults"),
 }
 PROVISIONAL_RESOURCES = {
     "readings": Resource(
