@@ -18,7 +18,8 @@ def test_upload_question_preview_confirm(demo_lab, browse, tmp_path):
     page.get_by_role("button", name="Preview").click()
 
     page.get_by_label("03/04/2024").select_option("Day, month, year")
-    page.get_by_role("button", name="Answer").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Answer").click()
     page.get_by_label("Which is it?").select_option(index=1)
     page.get_by_role("button", name="Answer").click()
 

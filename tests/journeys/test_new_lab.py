@@ -23,7 +23,8 @@ def fill(page, fields, then):
             box.select_option(value)
         else:
             box.fill(value)
-    page.get_by_role("button", name=then, exact=True).click()
+    with page.expect_navigation():
+        page.get_by_role("button", name=then, exact=True).click()
     assert page.locator(".errorlist").all_inner_texts() == []
 
 
@@ -39,7 +40,7 @@ def set_up(admin, password):
 def add_project(manager):
     follow(manager, "Add a project")
     for member in ("technician", "client"):
-        manager.get_by_role("checkbox", name=member, exact=True).check()
+        manager.get_by_role("checkbox", name=re.compile(f"^{member}")).check()
     fill(manager, {"Code": "P", "Name": "Floors", "Client:": "Łódź äöü"}, "Save")
     follow(manager, "Home", "Add a material")
     fill(manager, {"Name": "XPS 35"}, "Save")
