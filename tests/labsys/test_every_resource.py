@@ -19,6 +19,7 @@ from specimens.access import Role, access_to, visible
 from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.results import Measurement
+from specimens.sharing import is_open_to
 from specimens.work import runner
 from tests.labsys.test_exports import table
 
@@ -67,7 +68,7 @@ def test_someone_without_projects_gets_only_what_the_pages_show(db, lab, schema,
     client = api(outsider)
     for prefix, model in MODELS.items():
         answer = client.get(f"/api/v1/{prefix}/")
-        if outsider.is_at_least(access_to(model).read):
+        if outsider.is_at_least(access_to(model).read) and is_open_to(outsider, prefix):
             assert answer.json()["count"] <= visible(outsider, model).count(), prefix
         else:
             assert answer.status_code == 403, prefix
@@ -76,7 +77,8 @@ def test_someone_without_projects_gets_only_what_the_pages_show(db, lab, schema,
             hidden = model.objects.exclude(pk__in=visible(outsider, model)).first()
             for method in methods if hidden else ():
                 assert client.generic(method.upper(), at(path, hidden.pk)).status_code in (403, 404), path
-    assert len(b"".join(client.get("/api/v1/readings/csv/").streaming_content).splitlines()) == 1
+    sheet = client.get("/api/v1/readings/csv/")
+    assert sheet.status_code == 403 if role == Role.CLIENT else len(sheet.getvalue().splitlines()) == 1
 
 
 def test_no_list_asks_the_database_once_for_each_row(db, lab, api):
