@@ -23,6 +23,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.text_keys import matching
 from specimens.web.admin import LONGEST_SEARCH
 from specimens.web.forms import ScopedForm
 from specimens.web.pages import Request, View, panels_of, show
@@ -84,8 +85,8 @@ def home(request: Request) -> HttpResponse:
 def specimen_list(request: Request) -> HttpResponse:
     form = SpecimenFilter(request.GET, user=request.user)
     sheet = Paginator(form.specimens(), PER_PAGE).get_page(request.GET.get("page"))
-    words = form.cleaned_data.get("q")
-    named = Q(number__icontains=words) | Q(title__icontains=words)
+    words = fold(form.cleaned_data.get("q", ""))
+    named = Q(number__contains=words) | Q(title_key__contains=words)
     return show(
         request,
         "labsys/clients/specimens.html",
@@ -99,7 +100,7 @@ def specimen_list(request: Request) -> HttpResponse:
 
 def search(request: Request) -> HttpResponse:
     form = SpecimenFilter(request.GET, user=request.user)
-    named = form.is_valid() and form.specimens().filter(code=form.cleaned_data["q"]).first()
+    named = form.is_valid() and form.specimens().filter(matching("code", form.cleaned_data["q"])).first()
     return redirect(named) if named else specimen_list(request)
 
 

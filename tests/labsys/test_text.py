@@ -140,6 +140,15 @@ def test_search_finds_any_alphabet_in_any_case(web, manager, project):
     assert browser.get("/admin/search/", {"q": "łÓdŹ-1"}).url == specimen.get_absolute_url()
 
 
+def test_a_client_finds_specimens_in_order_and_in_any_capitals(web, customer, project):
+    specimen = make_set(project, SHUFFLED).specimens.get(code="ż-2")
+    browser = web(customer)
+
+    assert codes_in(browser.get("/admin/search/", {"q": "ż"}, follow=True)) == IN_ORDER
+    found = browser.get("/admin/search/", {"q": "Ż-2"}, follow=True)
+    assert specimen.get_absolute_url() in dict(found.redirect_chain)
+
+
 @pytest.mark.parametrize(
     ("resource", "field", "rest"),
     [
