@@ -37,7 +37,7 @@ Room.objects.create(name="Benchmark")
 """
 HOUR = 3600
 BACKLOG = 1000
-JOB_LINE = re.compile(r"specimens\.work\.runner: (.+): (\d+) in ([\d.]+) s")
+JOB_LINE = re.compile(r"specimens\.jobqueue\.runner: (.+): (\d+) in ([\d.]+) s")
 
 
 class Bench:
@@ -62,7 +62,9 @@ class Bench:
         lab.sql("ANALYZE")
 
     def settle(self) -> None:
-        busy = "SELECT 1 FROM specimens_job WHERE state IN ('waiting', 'running') AND NOT awaits_quiet"
+        busy = (
+            "SELECT 1 FROM specimens_job WHERE state IN ('owed', 'waiting', 'running') AND NOT awaits_quiet"
+        )
         running = "SELECT 1 FROM specimens_job WHERE state = 'running'"
 
         def idle() -> bool:
@@ -140,12 +142,13 @@ class Bench:
 
     def backlog(self) -> None:
         """From the first job's start, so that the wait for beat's next sweep is no part of it."""
-        some = f"SELECT id FROM specimens_specimen WHERE code LIKE 'G%' ORDER BY id DESC LIMIT {BACKLOG}"
-        outdate = f"UPDATE specimens_specimen SET data_version = data_version + 1 WHERE id IN ({some})"
-        jobs, seconds = "SELECT 1 FROM specimens_job WHERE kind = 'forecast' LIMIT 1", {}
+        some = f"Specimen.objects.filter(code__startswith='G').order_by('-pk')[:{BACKLOG}]"
+        outdate = f"from specimens.services import records; records.mark_changed(models.Q(pk__in={some}))"
+        outdate = f"from django.db import models, transaction\nwith transaction.atomic(): {outdate}"
+        jobs, seconds = "SELECT 1 FROM specimens_job WHERE kind = 'forecast' AND state <> 'owed' LIMIT 1", {}
         for workers in (2, 1):
             self.settle()
-            self.lab.sql(outdate)
+            self.lab.python(outdate)
             wait_until(lambda: self.lab.sql(jobs), pause=0.05)
             start = perf_counter()
             wait_until(lambda: not self.lab.sql(jobs), seconds=HOUR, pause=0.2)

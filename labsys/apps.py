@@ -1,12 +1,12 @@
 from importlib import import_module
 
 from django.apps import AppConfig
-from django.conf import settings
+from django.utils.module_loading import autodiscover_modules
 
 
 class LabsysConfig(AppConfig):
     name = "labsys"
 
     def ready(self) -> None:
-        if settings.REDIS_URL:
-            import_module("labsys.celery")  # Nudges are sent through the default Celery app.
+        import_module("labsys.celery")
+        autodiscover_modules("tasks")  # In every process, since a write names the tasks that follow from it.

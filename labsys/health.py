@@ -4,7 +4,7 @@ from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from specimens.work import health
+from specimens.jobqueue import health
 
 
 @never_cache

@@ -81,7 +81,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "specimens.work": {"level": env.str("LABSYS_LOG_LEVEL", default="WARNING")},
+        "specimens.jobqueue": {"level": env.str("LABSYS_LOG_LEVEL", default="WARNING")},
         "waitress.queue": {"level": "ERROR"},
     },
 }
@@ -186,15 +186,15 @@ RETRAIN_QUIET = timedelta(seconds=env.float("LABSYS_RETRAIN_QUIET_SECONDS", defa
 RETRAIN_AT_LATEST = timedelta(seconds=env.float("LABSYS_RETRAIN_LATEST_SECONDS", default=900))
 NIGHTLY_AT = time.fromisoformat(env.str("LABSYS_NIGHTLY_AT", default="03:15"))
 JOB_LEASE = timedelta(seconds=env.float("LABSYS_LEASE_SECONDS", default=30))
-SWEEP_SECONDS = 2 if REDIS_URL else 0.5
+SWEEP_SECONDS = env.float("LABSYS_SWEEP_SECONDS", default=300)
 
-CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_connect_timeout": 1, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.05}
-)
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 10}
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# Together, these keep a busy worker from holding a message that an idle one could take.
+CELERY_TASK_ACKS_LATE = True
+CELERY_WORKER_CONCURRENCY = CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_SEND_TASK_EVENTS = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

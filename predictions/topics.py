@@ -1,25 +1,25 @@
 """What models predict. Versions, pins, rollbacks, promotion and pruning work alike for every topic."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from django.urls import reverse_lazy
 from django.utils.functional import Promise
 
-from predictions.models.versions import ModelDecision, ModelVersion
+from predictions import tasks
+from predictions.models.versions import CREEP
+from predictions.staleness.creep import THE_MODEL
+from predictions.staleness.properties import topic_name
+from specimens.jobqueue.kinds import JobKind
 from specimens.models.jobs import Job
-from specimens.work.kinds import JobKind, Owed
+from specimens.models.properties import Property
 
-SOURCES: list[Callable[[], Iterable["Topic"]]] = []
-"""Functions, because some topics are rows of the database."""
 RETRAIN = "retrain"
 
 
 @dataclass(frozen=True)
 class Topic:
     name: str
-    refit: str
-    """The dotted path of `function(settings, training_data) -> estimator`, which rebuilds a version."""
     work: Mapping[str, JobKind]
     """What a manager may start, by name. RETRAIN must be among them."""
     subject: int
@@ -27,29 +27,27 @@ class Topic:
     page: str | Promise
     """The address of its model page."""
 
-    def chosen_settings(self) -> dict[str, Any]:
-        """What the next training uses: those of the last promotion or rollback, else the defaults."""
-        deciding = ModelDecision.objects.filter(topic=self.name, settings__isnull=False).order_by("pk")
-        return deciding.values_list("settings", flat=True).last() or {}
-
-    def owed_training(self, data: Owed) -> list[Owed]:
-        """For a training's `find`. `data` is the state of all that the model would learn from now."""
-        versions = ModelVersion.objects.filter(topic=self.name).order_by("pk")
-        newest = versions.values_list("data_version", flat=True).last()
-        standing = versions.filter(withdrawn=False).values("settings", "fault").last()
-        if (
-            not standing
-            or standing["fault"]
-            or not self.chosen_settings().items() <= standing["settings"].items()
-        ):
-            # With no model to use, or new settings, there is no quiet to wait for.
-            return [Owed(data.subject, data.version)] if data.changed_at else []
-        return [data] if newest != data.version else []
-
     def failed_training(self) -> Job | None:
         job = self.work[RETRAIN].latest(self.subject)
         return job if job and job.error and job.state != Job.State.CANCELLED else None
 
 
+CREEP_TOPIC = Topic(
+    CREEP,
+    work={RETRAIN: tasks.train_creep, "search": tasks.search_creep, "compare": tasks.compare_creep},
+    subject=THE_MODEL,
+    page=reverse_lazy("admin:creep_model"),
+)
+
+
+def topic_of(measured: Property) -> Topic:
+    return Topic(
+        topic_name(measured),
+        work={RETRAIN: tasks.train_property, "search": tasks.search_property, "study": tasks.study_property},
+        subject=measured.pk,
+        page=reverse_lazy("admin:property_model", args=[measured.pk]),
+    )
+
+
 def all_topics() -> dict[str, Topic]:
-    return {topic.name: topic for source in SOURCES for topic in source()}
+    return {topic.name: topic for topic in [CREEP_TOPIC, *map(topic_of, Property.objects.all())]}

@@ -1,12 +1,126 @@
+"""The Celery tasks for imports, results' files, the climate and tidying, and the one that sends all tasks."""
+
+from datetime import timedelta
+from functools import partial
+
 from celery import shared_task
-from django.db import close_old_connections
+from django.contrib.sessions.backends.db import SessionStore
+from django.db.models import Q
+from django.utils import timezone
 
-from specimens.models.jobs import Queue
-from specimens.work import runner
-from specimens.work.broker import WORK_TASK
+from specimens.breaking.registry import kind_of
+from specimens.jobqueue import runner
+from specimens.jobqueue.decorators import job
+from specimens.jobqueue.kinds import Owed, owed_for
+from specimens.jobqueue.leases import Lease
+from specimens.jobqueue.scheduling import daily
+from specimens.models.climate import Room
+from specimens.models.creep import CreepMethod
+from specimens.models.files import StoredFile
+from specimens.models.idempotency import IdempotencyKey
+from specimens.models.imports import Import
+from specimens.models.jobs import Job, Queue
+from specimens.models.results import Result
+from specimens.models.sent_forms import SentForm
+from specimens.models.specimens import Specimen
+from specimens.services import outcomes, records, results
+from specimens.tables.errors import Ambiguous
+from specimens.web.questions import options_with, question_of
+
+KEEP_DRAFTS = timedelta(days=30)
 
 
-@shared_task(name=WORK_TASK)
-def work(queue: str) -> None:
-    close_old_connections()
-    runner.work(Queue(queue))
+@shared_task(send_events=False)
+def dispatch(queue: str) -> None:
+    """What a write and beat send. It sends the task of the queue's most urgent job."""
+    runner.dispatch(Queue(queue))
+
+
+def imports_under_way(is_large: bool) -> list[Owed]:
+    return owed_for(Import.objects.filter(state__in=Import.WORKING, is_large=is_large))
+
+
+@job("Import a file", Queue.QUICK, partial(imports_under_way, False), (Import,), priority=1)
+def import_small(lease: Lease) -> None:
+    from specimens.importing import storing  # The web process must not load pandas.
+
+    storing.advance(lease)
+
+
+@job("Import a large file", Queue.LONG, partial(imports_under_way, True), (Import,), priority=1)
+def import_large(lease: Lease) -> None:
+    """The same work, out of the forecasts' way."""
+    import_small.run(lease)
+
+
+def job_of_import(one: Import) -> Job | None:
+    """The job for its present step, which may be open, or have been given up."""
+    last = (import_large if one.is_large else import_small).latest(one.pk)
+    return (
+        last
+        if last and one.state in Import.WORKING and (last.is_open or last.version == str(one.version))
+        else None
+    )
+
+
+@job("Forget abandoned uploads", Queue.LONG, daily("forget_uploads"))
+def forget_uploads(lease: Lease) -> None:
+    """Files that nobody confirmed, and those whose upload broke off."""
+    long_ago = timezone.now() - KEEP_DRAFTS
+    for one in Import.objects.filter(state__in=Import.DRAFT, uploaded_at__lt=long_ago):
+        with lease.holding():
+            if Import.objects.filter(pk=one.pk, version=one.version).delete()[0] and one.file:
+                one.file.delete()
+    StoredFile.objects.filter(sha256="", stored_at__lt=long_ago).delete()
+
+
+def unread_results() -> list[Owed]:
+    return owed_for(Result.objects.filter(unread=True))
+
+
+@job("Read a result's file", Queue.QUICK, unread_results, (Specimen,), priority=0)
+def read_result(lease: Lease) -> None:
+    from specimens.tables.reader import read_table  # The web process must not load pandas.
+
+    result = Result.objects.get(pk=lease.subjects[0])
+    reader, digest, question = kind_of(result.kind).read, None, None
+    assert reader
+    assert result.file
+    try:
+        table = read_table(result.file.read(), options_with(result.answers))
+        digest = reader(table, outcomes.observed_in(result)) | {"notes": table.notes}
+    except Ambiguous as ambiguous:
+        question = question_of(ambiguous)
+    except ValueError as error:
+        digest = {"problem": str(error)}
+    with lease.finishing():
+        records.mark_changed(Q(pk=result.specimen_id))
+        same = Result.objects.filter(pk=result.pk, version=result.version)
+        same.update(unread=False, digest=digest, question=question)
+        outcomes.recalculate(Q(pk=result.pk))
+        results.undo_failed_adjustment(Result.objects.get(pk=result.pk))
+
+
+def methods_with_new_limits() -> list[Owed]:
+    return owed_for(CreepMethod.objects.filter(excursions_owed=True))
+
+
+@job("Judge the climate by new limits", Queue.QUICK, methods_with_new_limits, (CreepMethod,))
+def trace_excursions(lease: Lease) -> None:
+    for method in CreepMethod.objects.filter(pk__in=lease.subjects):
+        for pk in Room.objects.values_list("pk", flat=True):
+            with lease.holding():
+                for room in Room.objects.filter(pk=pk).select_for_update(no_key=True):
+                    room.trace(method)
+        with lease.finishing():
+            CreepMethod.objects.filter(pk=method.pk, version=method.version).update(excursions_owed=False)
+
+
+@job("Forget old jobs", Queue.LONG, daily("tidy"))
+def tidy(lease: Lease) -> None:
+    """Forgetting a failed job also lets it be tried afresh, if it is still owed."""
+    week_ago = timezone.now() - timedelta(days=7)
+    Job.objects.filter(finished_at__lt=week_ago).delete()
+    SentForm.objects.filter(sent_at__lt=week_ago).delete()
+    IdempotencyKey.objects.filter(sent_at__lt=week_ago).delete()
+    SessionStore.clear_expired()

@@ -4,13 +4,14 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from specimens.jobqueue import runner, scheduling
+from specimens.jobqueue.kinds import KINDS, kinds_of
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.jobs import Job, Queue
 from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import readings, records, sets
-from specimens.work import runner
 
 DAYS = (7, 9, 11, 14, 18, 24, 32, 42, 53, 65, 80, 100, 122)
 DEFORMATIONS = (0.31, 0.31, 0.32, 0.32, 0.32, 0.33, 0.34, 0.34, 0.35, 0.35, 0.36, 0.36, 0.37)
@@ -55,8 +56,18 @@ def log(test, curve, user=None):
     return outcome
 
 
+def run_jobs(queue):
+    """Do in this process what a worker of this queue would do now, going by the outbox alone."""
+    runner.work_off(kinds_of(queue))
+
+
 def work():
-    """Do in this process all that the workers would do now. No job may fail."""
+    """Do all that the workers would do now. No job may fail, and the writes must have announced them all."""
     for queue in (Queue.QUICK, Queue.LONG, Queue.QUICK):
-        runner.work(queue)
+        run_jobs(queue)
     assert not list(Job.objects.exclude(error="").values_list("kind", "error"))
+    known = set(Job.objects.values_list("pk", flat=True))
+    for kind in KINDS.values():
+        if kind.follows and not Job.outbox.filter(kind=kind.name).exists():
+            scheduling.enqueue_owed(kind)
+    assert not list(Job.objects.exclude(pk__in=known).values_list("kind", "subject"))

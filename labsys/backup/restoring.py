@@ -13,7 +13,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from labsys.backup import archive, tables
-from specimens.models.jobs import Pulse
+from specimens.models.jobs import Heartbeat
 from specimens.services import bulk
 
 
@@ -28,17 +28,17 @@ def check(file: ZipFile, manifest: archive.Manifest) -> None:
 
 
 def lab_is_running() -> bool:
-    """Whether a worker shows life again, as each does several times in a lease. It waits for that."""
-    if Pulse._meta.db_table not in tables.names() or not (last := _last_pulse()):
+    """Whether a worker sends another heartbeat, as each does several times in a lease. It waits for that."""
+    if Heartbeat._meta.db_table not in tables.names() or not (last := _last_heartbeat()):
         return False
     silent_enough = min(last, timezone.now()) + settings.JOB_LEASE / 2
-    while timezone.now() < silent_enough and _last_pulse() == last:
+    while timezone.now() < silent_enough and _last_heartbeat() == last:
         time.sleep(0.2)
-    return _last_pulse() != last
+    return _last_heartbeat() != last
 
 
-def _last_pulse() -> datetime | None:
-    return Pulse.objects.aggregate(last=Max("seen_at"))["last"]
+def _last_heartbeat() -> datetime | None:
+    return Heartbeat.objects.aggregate(last=Max("seen_at"))["last"]
 
 
 def restore(file: ZipFile, manifest: archive.Manifest) -> None:

@@ -1,7 +1,7 @@
 """A specification for the rubber specimens that are still unbroken, and a study of their strength."""
 
-from predictions.jobs.properties import topic_of
 from predictions.services import versions
+from predictions.topics import topic_of
 from specimens.models.people import User
 from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet

@@ -12,6 +12,7 @@ from django.utils.formats import date_format
 from labsys.concerns import CONCERNS
 from labsys.models.reports import Report
 from specimens.access import Role, visible
+from specimens.jobqueue import health
 from specimens.models.instruments import NOTICE, Instrument, calibration_due
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
@@ -20,7 +21,6 @@ from specimens.models.projects import Lab, Project
 from specimens.models.specimens import Specimen
 from specimens.services.climate import open_excursions
 from specimens.web.pages import Request, panels_of, show
-from specimens.work import health
 
 LISTED = 5
 WORK_OF = {

@@ -11,11 +11,11 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from labsys.jobs.reports import PRINT, failure_of
 from labsys.models.reports import Report
 from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
+from labsys.tasks import failure_of, print_report
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.people import User
 from specimens.models.sent_forms import SentForm
@@ -112,7 +112,7 @@ def report_file(request: Request, pk: int) -> HttpResponse:
     """Polled by the page until the PDF is there. Staff may post, to try again after a failure."""
     report = get_object_or_404(visible(request.user, Report).defer("content"), pk=pk)
     if request.method == "POST" and request.user.is_technician:
-        PRINT.request(report.pk, user=request.user)
+        print_report.enqueue(report.pk, user=request.user)
     return render(request, "labsys/reports/file.html", {"report": report, "failure": failure_of(report)})
 
 

@@ -9,7 +9,8 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from predictions.jobs.creep import FORECAST, THE_MODEL, TRAIN
+from predictions import tasks
+from predictions.staleness.creep import THE_MODEL
 from specimens.access import Role, visible
 from specimens.models.creep import reading_due, reading_overdue
 from specimens.models.instruments import Calibration
@@ -63,7 +64,7 @@ def _stamp(request: Request, pk: int) -> str:
     # The verdict is its set's, which changes with any replicate.
     replicates = Specimen.objects.filter(set__specimens=pk).aggregate(Count("pk"), Sum("data_version"))
     calibrations = Calibration.history.filter(instrument__segments__test__specimen=pk).count()
-    of_interest = Q(kind=FORECAST.name, subject=pk) | Q(kind=TRAIN.name, subject=THE_MODEL)
+    of_interest = Q(kind=tasks.forecast.name, subject=pk) | Q(kind=tasks.train_creep.name, subject=THE_MODEL)
     failures = Job.objects.filter(of_interest).exclude(error="").count()
     # The day counts, since a calibration runs out at midnight.
     return "-".join(map(str, (*state, *replicates.values(), failures, calibrations, timezone.localdate())))

@@ -10,11 +10,11 @@ from django.core.files.base import ContentFile
 
 from labsys.models.reports import Report
 from labsys.reports import REFUSED
+from specimens.jobqueue.leases import Lease
+from specimens.jobqueue.runner import give_way
 from specimens.models.people import User
 from specimens.services import files
 from specimens.wording import moment
-from specimens.work.leases import Lease
-from specimens.work.runner import give_way
 
 TYPESETTER = [sys.executable, "-m", "labsys.reports.typesetter"]
 LONGEST_SECONDS = 600

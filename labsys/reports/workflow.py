@@ -12,21 +12,19 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from labsys.jobs.reports import failure_of
 from labsys.models.reports import Basis, Report
 from labsys.reports import content, frame, printing
+from labsys.tasks import failure_of
 from specimens.access import Role, require_role, require_write
 from specimens.collation import in_order
 from specimens.models.creep import CreepTest
 from specimens.models.files import StoredFile
-from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.results import Result
 from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
-from specimens.work.broker import nudge
 
 MAX_SETS = 100
 State = Report.State
@@ -266,4 +264,3 @@ def _owe_file(report: Report) -> None:
     Report.objects.filter(pk=report.pk).update(file=None)
     if outdated:
         StoredFile.objects.filter(pk=outdated).delete()
-    nudge(Queue.QUICK)

@@ -7,10 +7,10 @@ from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
 from rest_framework.response import Response
 
+from predictions import tasks
 from predictions.api.properties import ConditionsSerializer, ExpectationSerializer
 from predictions.api.versions import ModelJobSerializer
 from predictions.conditions import Conditions
-from predictions.jobs.properties import PROPOSE, WHAT_IF
 from predictions.services import mix_advice
 from specimens.api.mixes import ComponentSerializer, MixSerializer
 from specimens.models.base import LARGEST
@@ -102,7 +102,7 @@ class ChosenProposalSerializer(serializers.Serializer):
 
 @resource("what-ifs")
 class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
-    queryset = Job.objects.filter(kind=WHAT_IF.name)
+    queryset = Job.objects.filter(kind=tasks.what_if.name)
     serializer_class = WhatIfSerializer
 
     @extend_schema(request=WhatIfQuestionSerializer, responses={202: WhatIfSerializer})
@@ -116,7 +116,7 @@ class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
 
 @resource("proposals")
 class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
-    queryset = Job.objects.filter(kind=PROPOSE.name)
+    queryset = Job.objects.filter(kind=tasks.propose.name)
     serializer_class = ProposalsSerializer
 
     @extend_schema(request=ProposalQuestionSerializer, responses={202: ProposalsSerializer})

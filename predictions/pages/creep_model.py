@@ -6,10 +6,11 @@ from typing import Any
 from django.http import HttpResponse
 from django.template.defaultfilters import pluralize
 
-from predictions.jobs.creep import BACKTEST, TOPIC
+from predictions import tasks
 from predictions.models.comparisons import CreepComparison
 from predictions.pages.versions import steering
 from predictions.science.creep.methods import METHODS
+from predictions.topics import CREEP_TOPIC
 from specimens.access import Role, visible
 from specimens.web.pages import Menu, Request, page, show
 
@@ -25,14 +26,14 @@ Scores = Mapping[str, Mapping[str, float | None]]
 
 @page("models/creep/", role=Role.MANAGER, menu=Menu("Models", 10, "Creep model"))
 def creep_model(request: Request) -> HttpResponse:
-    context = steering(request, TOPIC)
+    context = steering(request, CREEP_TOPIC)
     current, comparison = context["current"], visible(request.user, CreepComparison).last()
     # Rows of two backtests must never share a table: their folds and data differ.
     is_of_current = bool(current and comparison) and all(
         getattr(current, name) == getattr(comparison, name) for name in ("data_version", "settings")
     )
     scores = comparison.scores if comparison and is_of_current else current and current.scores
-    backtest = BACKTEST.latest(current.pk) if current and not current.scores else None
+    backtest = tasks.backtest_creep.latest(current.pk) if current and not current.scores else None
     context["busy"] |= bool(backtest and backtest.is_open)
     return show(
         request,

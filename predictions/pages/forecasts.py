@@ -5,11 +5,12 @@ from typing import Any
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
+from predictions import tasks
 from predictions.creep_chart import creep_chart
-from predictions.jobs.creep import FORECAST, TOPIC
 from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from predictions.services import studies
+from predictions.topics import CREEP_TOPIC
 from predictions.track_record import track_record
 from specimens import sharing
 from specimens.access import Role, visible
@@ -25,14 +26,14 @@ def forecast(request: Request, specimen: Specimen) -> Context:
     if not (hasattr(specimen, "creep_test") and specimen.creep_test.loaded_at):
         return None
     found = getattr(specimen, "forecast", None)
-    job = FORECAST.latest(specimen.pk) if found is None or found.stale else None
+    job = tasks.forecast.latest(specimen.pk) if found is None or found.stale else None
     return {
         "specimen": specimen,
         "forecast": found,
         "spans": SPANS,
         "paper_models": {name: METHODS[name] for name in PAPER_MODELS},
         "failure": job and job.error,
-        "training_failed": TOPIC.failed_training() is not None,
+        "training_failed": CREEP_TOPIC.failed_training() is not None,
         "collapsed": specimen.creep_test.state == CreepTest.State.COLLAPSED,
         "track_record": found and track_record(found),
     }

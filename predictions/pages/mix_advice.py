@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from predictions import wording
+from predictions import tasks, wording
 from predictions.forms.mix_advice import ConditionsForm, MixChoiceForm, ProjectChoiceForm, ProposalForms
-from predictions.jobs.properties import PROPOSE, WHAT_IF, versions_in_use
 from predictions.models.versions import ModelVersion
 from predictions.services import mix_advice
+from predictions.staleness.properties import versions_in_use
 from specimens.access import Role, visible
 from specimens.forms.mixes import ComponentForm, RecipeRows
 from specimens.models.jobs import Job
@@ -109,7 +109,9 @@ def mix_what_if(request: Request, mix: MixDesign) -> Context:
 
 
 def _job_or_404(request: Request, pk: int) -> Job:
-    return get_object_or_404(visible(request.user, Job), pk=pk, kind__in=[WHAT_IF.name, PROPOSE.name])
+    return get_object_or_404(
+        visible(request.user, Job), pk=pk, kind__in=[tasks.what_if.name, tasks.propose.name]
+    )
 
 
 def _predictable() -> list[Property]:

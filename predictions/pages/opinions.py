@@ -1,6 +1,6 @@
 """The ML forecast in a set's report: an opinion, apart from the standard's result."""
 
-from predictions.jobs.creep import FORECAST
+from predictions import tasks
 from predictions.models.forecasts import Forecast, Horizon
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -44,7 +44,7 @@ def _up_to_date(specimen: Specimen) -> Forecast | None:
     forecast = getattr(specimen, "forecast", None)
     if forecast and forecast.data_version == specimen.data_version:
         return forecast
-    if (job := FORECAST.latest(specimen.pk)) and job.error:
+    if (job := tasks.forecast.latest(specimen.pk)) and job.error:
         return None
     raise NotReady(f"The forecast of {specimen} is being brought up to date. Try again shortly.")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from predictions.jobs.properties import digest_of, outdated, to_predict, versions_in_use
 from predictions.models.properties import Prediction
+from predictions.staleness.properties import digest_of, outdated, to_predict, versions_in_use
 from predictions.wording import worded
 from specimens.access import visible
 from specimens.models.specimens import Specimen, SpecimenSet

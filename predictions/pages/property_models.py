@@ -3,11 +3,12 @@
 from django.db.models import Count
 from django.http import HttpResponse
 
-from predictions.jobs.properties import to_learn_from, topic_of, versions_in_use
 from predictions.models.properties import PropertyStudy
 from predictions.models.versions import ModelVersion
 from predictions.pages.versions import steering
 from predictions.science.mixes.limits import MIN_MIXES
+from predictions.staleness.properties import to_learn_from, versions_in_use
+from predictions.topics import topic_of
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.properties import Property
 from specimens.web.pages import Menu, Request, page, show

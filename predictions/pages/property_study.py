@@ -6,22 +6,23 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from predictions import study_charts
-from predictions.jobs.properties import STUDY, TrainingData, topic_of
+from predictions import study_charts, tasks
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.services import versions
+from predictions.staleness.properties import TrainingData
+from predictions.topics import topic_of
 from specimens.access import Role, visible, visible_or_404
+from specimens.jobqueue.kinds import cancel
 from specimens.models.jobs import Job
 from specimens.models.properties import Property
 from specimens.web.pages import Request, page, show
-from specimens.work.kinds import cancel
 
 
 @page("models/property/<int:pk>/study/", role=Role.MANAGER)
 def property_study(request: Request, pk: int) -> HttpResponse:
     measured = visible_or_404(request.user, Property, pk)
-    job = STUDY.latest(pk)
+    job = tasks.study_property.latest(pk)
     if request.method == "POST":
         if "cancel" not in request.POST:
             versions.start(user=request.user, topic=topic_of(measured), work="study")
@@ -29,7 +30,10 @@ def property_study(request: Request, pk: int) -> HttpResponse:
             cancel(job)
         return redirect(request.path)
     is_shown = job and (job.is_open or job.state == Job.State.FAILED)
-    work: dict[str, Any] = {"jobs": [(STUDY.label, job)] if is_shown else [], "busy": job and job.is_open}
+    work: dict[str, Any] = {
+        "jobs": [(tasks.study_property.label, job)] if is_shown else [],
+        "busy": job and job.is_open,
+    }
     if request.htmx:
         if not work["busy"]:
             return HttpResponseClientRefresh()

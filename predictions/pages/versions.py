@@ -12,8 +12,8 @@ from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import Topic, all_topics
 from specimens.access import Role, visible
+from specimens.jobqueue.kinds import KINDS, cancel
 from specimens.web.pages import Request, page
-from specimens.work.kinds import KINDS, cancel
 
 ACTIONS = {
     "pin": (versions.pin, "Model {} is pinned: it stays in use whatever is trained."),

@@ -7,8 +7,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from predictions import tasks
 from predictions.conditions import Conditions
-from predictions.jobs.properties import PROPOSE, WHAT_IF
 from specimens.access import Role, require_role
 from specimens.collation import in_order
 from specimens.models.jobs import Job
@@ -32,7 +32,7 @@ def what_if(*, user: User, components: Sequence[MixComponent], conditions: Condi
     require_role(user, Role.MANAGER)
     project_id = next((one.material.project_id for one in components if one.material.project_id), None)
     mixes.work_out(MixDesign(project_id=project_id), components)
-    return WHAT_IF.request(
+    return tasks.what_if.enqueue(
         user=user, payload={"recipe": recipe_inputs(components), "conditions": conditions._asdict()}
     )
 
@@ -87,14 +87,14 @@ def propose(
         "objective": _objective(objective, most, [*bounds]) if objective else None,
         "conditions": conditions._asdict(),
     }
-    return PROPOSE.request(user=user, payload=payload)
+    return tasks.propose.enqueue(user=user, payload=payload)
 
 
 @transaction.atomic
 def make_mix(*, user: User, job: Job, number: int) -> MixDesign:
     """Make a mix design of a proposal, counted from 1. A second click finds the first one's."""
     require_role(user, Role.MANAGER)
-    found = job.result["proposals"] if job.kind == PROPOSE.name and job.result else []
+    found = job.result["proposals"] if job.kind == tasks.propose.name and job.result else []
     if not 1 <= number <= len(found):
         raise ValidationError({"number": "There is no such proposal."})
     mix = MixDesign(name=f"Proposal {job.pk}-{number}", project_id=job.payload["project"])

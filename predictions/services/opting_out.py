@@ -7,20 +7,20 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
-from predictions.jobs import creep, properties
-from predictions.jobs.versions import REBUILD
+from predictions import tasks
 from predictions.models.comparisons import CreepComparison
 from predictions.models.properties import Prediction, PropertyStudy
 from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
-from predictions.topics import RETRAIN, Topic
+from predictions.topics import CREEP_TOPIC, RETRAIN, Topic, topic_of
 from specimens.breaking.registry import all_kinds
+from specimens.jobqueue import outbox
+from specimens.jobqueue.kinds import cancel
 from specimens.models.jobs import Job
 from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 from specimens.models.properties import Property
 from specimens.models.readings import Reading
 from specimens.models.results import Result
-from specimens.work.kinds import cancel
 
 ERASED = "It learned from a project that has since opted out, and is erased."
 
@@ -39,7 +39,7 @@ def _leave_models(project: Project, user: User | None) -> list[str]:
         erased = _erase(topic, since, timezone.now(), user)
         _forget_studies(topic)
         if erased:
-            topic.work[RETRAIN].request(topic.subject, user=user)
+            topic.work[RETRAIN].enqueue(topic.subject, user=user)
             notices.append(_notice(label, project, erased))
     return notices
 
@@ -60,14 +60,14 @@ def _topics_fed_by(project: Project) -> list[tuple[Topic, str, datetime]]:
     """Each with its name for people, and the time of the project's first entry. Voided entries count too."""
     readings = Reading.objects.filter(test__specimen__project=project, test__specimen__set__simulated=False)
     first_reading = readings.aggregate(first=Min("entered_at"))["first"]
-    fed = [(creep.TOPIC, "Creep", first_reading)] if first_reading else []
+    fed = [(CREEP_TOPIC, "Creep", first_reading)] if first_reading else []
     results = Result.objects.filter(specimen__project=project, specimen__set__mix__isnull=False)
     if not Lab.get().is_demo:
         results = results.filter(specimen__set__simulated=False)
     kinds, by_key = all_kinds(), {one.key: one for one in Property.objects.all()}
     for kind, since in results.order_by().values_list("kind").annotate(Min("entered_at")):
         yielded = [by_key[one.key] for one in kinds[kind].yields]
-        fed += [(properties.topic_of(one), one.name, since) for one in yielded]
+        fed += [(topic_of(one), one.name, since) for one in yielded]
     return fed
 
 
@@ -77,7 +77,7 @@ def _stop_work(topic: Topic) -> None:
     for job in Job.objects.filter(kind__in=kinds, subject=topic.subject, state__in=Job.OPEN):
         cancel(job)
         if job.kind == topic.work[RETRAIN].name:
-            topic.work[RETRAIN].request(topic.subject)
+            topic.work[RETRAIN].enqueue(topic.subject)
 
 
 def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) -> list[ModelVersion]:
@@ -85,7 +85,9 @@ def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) ->
     versions = ModelVersion.objects.filter(topic=topic.name, erased=False, trained_at__range=(since, until))
     found = list(versions.select_for_update(no_key=True).order_by("pk"))
     ids = [one.pk for one in found]
-    for job in Job.objects.filter(kind__in=[REBUILD.name, creep.BACKTEST.name], subject__in=ids):
+    for job in Job.objects.filter(
+        kind__in=[tasks.rebuild_model.name, tasks.backtest_creep.name], subject__in=ids
+    ):
         cancel(job)
     ModelContent.objects.filter(version__in=ids).delete()
     ModelVersion.objects.filter(pk__in=ids).update(erased=True, fault=ERASED, pinned=False, scores={})
@@ -93,18 +95,19 @@ def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) ->
         ModelDecision(topic=topic.name, kind=ModelDecision.Kind.ERASE, number=one.number, made_by=user)
         for one in found
     )
+    outbox.changed(ModelVersion)
     return found
 
 
 def _forget_studies(topic: Topic) -> None:
     """Forecasts need no deleting: they are made afresh whenever the version in use changes."""
-    if topic is creep.TOPIC:
+    if topic is CREEP_TOPIC:
         CreepComparison.objects.all().delete()
-        questions = [creep.AS_OF, creep.PAPER_CURVES]
+        questions = [tasks.creep_as_of, tasks.creep_paper_curves]
     else:
         PropertyStudy.objects.filter(property=topic.subject).delete()
         Prediction.objects.all().delete()
-        questions = [properties.PREDICT, properties.WHAT_IF, properties.PROPOSE]
+        questions = [tasks.predict, tasks.what_if, tasks.propose]
     Job.objects.filter(kind__in=[kind.name for kind in questions]).delete()
 
 

@@ -7,15 +7,15 @@ from django.core.exceptions import ValidationError
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from predictions.jobs.creep import AS_OF, PAPER_CURVES
+from predictions import tasks
 from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Role, require_role
+from specimens.jobqueue.kinds import JobKind
 from specimens.models.jobs import Job
 from specimens.models.people import User
 from specimens.models.readings import Amendment
-from specimens.work.kinds import JobKind
 
 PAPER_DAY = 90
 # A logger adds readings faster than a study can follow, so they leave an answer good for this long.
@@ -33,7 +33,7 @@ def as_of(*, user: User, forecast: Forecast, day: float) -> Job:
     if not days[0] <= known_until < days[-1]:
         span = f"the first reading (day {days[0]:.3g}) to before the last (day {days[-1]:.4g})"
         raise ValidationError({"day": f"Choose a day from {span}."})
-    return _ask(user, AS_OF, forecast, known_until=known_until)
+    return _ask(user, tasks.creep_as_of, forecast, known_until=known_until)
 
 
 def paper_curves(*, user: User, forecast: Forecast) -> Job:
@@ -42,7 +42,7 @@ def paper_curves(*, user: User, forecast: Forecast) -> Job:
     if not forecast.points:
         raise ValidationError("This needs a reading under constant load.")
     searched_in = CreepComparison.objects.values_list("pk", flat=True).last() or 0
-    return _ask(user, PAPER_CURVES, forecast, comparison=searched_in)
+    return _ask(user, tasks.creep_paper_curves, forecast, comparison=searched_in)
 
 
 def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
@@ -62,4 +62,4 @@ def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
         | Q(payload__reading_count__lt=reading_count) & is_fresh
     )
     payload = question | {"state": state, "reading_count": reading_count}
-    return asked.filter(good).order_by("pk").last() or kind.request(user=user, payload=payload)
+    return asked.filter(good).order_by("pk").last() or kind.enqueue(user=user, payload=payload)

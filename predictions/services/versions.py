@@ -9,14 +9,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
-from predictions.jobs.versions import REBUILD
+from predictions import tasks
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.topics import Topic
 from specimens.access import Role, require_role, require_write
-from specimens.models.jobs import Job, Queue
+from specimens.jobqueue import outbox
+from specimens.models.jobs import Job
 from specimens.models.people import User
 from specimens.services.records import Conflict
-from specimens.work.broker import nudge
 
 KEEP_NEWEST = 5
 KEEP_ONE_A_DAY_FOR = timedelta(days=14)
@@ -52,19 +52,19 @@ def roll_back(*, user: User, version: ModelVersion) -> None:
 def rebuild(*, user: User, version: ModelVersion) -> None:
     require_write(user, version)
     _refuse_erased(version)
-    REBUILD.request(version.pk, user=user)
+    tasks.rebuild_model.enqueue(version.pk, user=user)
 
 
 def start(*, user: User, topic: Topic, work: str) -> Job:
     require_role(user, Role.MANAGER)
     if work not in topic.work:
         raise ValidationError({"work": f"Choose one of: {', '.join(topic.work)}."})
-    return topic.work[work].request(topic.subject, user=user)
+    return topic.work[work].enqueue(topic.subject, user=user)
 
 
 def jobs_of(topic: Topic) -> list[Job]:
     """What is being done for a topic, and what has failed and not been done since."""
-    rebuilds = Job.objects.filter(kind=REBUILD.name, subject__in=_of(topic.name).values("pk"))
+    rebuilds = Job.objects.filter(kind=tasks.rebuild_model.name, subject__in=_of(topic.name).values("pk"))
     latest = [*(kind.latest(topic.subject) for kind in topic.work.values()), rebuilds.order_by("pk").last()]
     return [job for job in latest if job and (job.is_open or job.state == Job.State.FAILED)]
 
@@ -114,6 +114,5 @@ def _decide(user: User, version: ModelVersion, kind: str, **details: Any) -> Que
     ModelDecision.objects.create(
         topic=version.topic, kind=kind, number=version.number, made_by=user, **details
     )
-    nudge(Queue.QUICK)
-    nudge(Queue.LONG)
+    outbox.changed(ModelVersion)
     return versions

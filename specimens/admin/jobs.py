@@ -2,10 +2,10 @@ from django.contrib import admin
 from django.urls import reverse
 from django.utils.html import format_html
 
+from specimens.jobqueue.kinds import KINDS
 from specimens.models.jobs import Job
 from specimens.web.admin import ListAdmin
 from specimens.web.pages import Menu
-from specimens.work.kinds import KINDS
 
 
 @admin.register(Job)

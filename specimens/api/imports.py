@@ -11,9 +11,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
 from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS
-from specimens.jobs.imports import job_of
 from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
+from specimens.tasks import job_of_import
 from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
 from specimens.web.downloads import download
 
@@ -45,7 +45,7 @@ class ImportPreviewSerializer(ImportSerializer):
         fields = [*ImportSerializer.Meta.fields, "job", "preview"]
 
     def get_job(self, record: Import) -> dict[str, Any] | None:
-        job = job_of(record)
+        job = job_of_import(record)
         return (
             {name: getattr(job, name) for name in ("state", "progress", "message", "error")} if job else None
         )

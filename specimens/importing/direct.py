@@ -13,15 +13,15 @@ from specimens.access import Role, require_role
 from specimens.importing import storing
 from specimens.importing.examining import Examination
 from specimens.importing.findings import CONFLICT, NEW, WRONG
-from specimens.jobs.imports import LARGE
+from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import
 from specimens.models.jobs import Job
 from specimens.models.people import User
 from specimens.progress import Progress, no_progress
 from specimens.services import files, imports
 from specimens.tables.errors import TableError
+from specimens.tasks import import_large
 from specimens.web.questions import Answer
-from specimens.work.leases import Lease
 
 
 def import_file(
@@ -74,5 +74,7 @@ def _lease_on(one: Import) -> Lease:
     token = uuid.uuid4()
     held = {"state": Job.State.RUNNING, "lease": token, "lease_until": timezone.now() + settings.JOB_LEASE}
     return Lease(
-        LARGE, token, [Job.objects.create(kind=LARGE.name, subject=one.pk, version=str(one.version), **held)]
+        import_large,
+        token,
+        [Job.objects.create(kind=import_large.name, subject=one.pk, version=str(one.version), **held)],
     )

@@ -12,12 +12,11 @@ from specimens.importing.examining import Examination
 from specimens.importing.findings import Findings
 from specimens.importing.importer import Made
 from specimens.importing.turns import turn
+from specimens.jobqueue import outbox
+from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import, ImportedRun
-from specimens.models.jobs import Queue
 from specimens.progress import Progress
 from specimens.services import import_voids
-from specimens.work.broker import nudge
-from specimens.work.leases import Lease
 
 QUICK_CHUNKS = 10  # About two seconds, which is as long as a forecast may have to wait.
 REPORT_SECONDS = 0.5
@@ -80,7 +79,7 @@ def _read(one: Import, lease: Lease) -> None:
     if len(examination.chunks) > QUICK_CHUNKS and not one.is_large:
         with lease.finishing():
             _update(one, is_large=True)
-            nudge(Queue.LONG)
+            outbox.changed(Import)
         return
     # Again after the confirmation, since the preview may be days old.
     examination.check(progress)

@@ -13,6 +13,7 @@ from django.db import Error
 from specimens.access import visible
 from specimens.importing.findings import NEW, THERE
 from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS, merged
+from specimens.jobqueue.leases import LeaseLost
 from specimens.management.people import user_named
 from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
@@ -20,7 +21,6 @@ from specimens.models.people import User
 from specimens.models.text_keys import matching
 from specimens.tables.options import BY_SUBJECT
 from specimens.web.questions import WORDS, Answer
-from specimens.work.leases import LeaseLost
 
 REPORT_SECONDS = 3
 

@@ -1,5 +1,8 @@
+from datetime import timedelta
+
+from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from specimens.access import Access, Role
@@ -9,6 +12,24 @@ from specimens.models.people import User
 class Queue(models.TextChoices):
     QUICK = "quick"
     LONG = "long"
+
+
+class JobManager(models.Manager["Job"]):
+    def get_queryset(self) -> QuerySet["Job"]:
+        return super().get_queryset().exclude(state=Job.OWED)
+
+    def due(self) -> QuerySet["Job"]:
+        """Ready to run. A job that would wait longer than any is made to dates from before a clock change."""
+        now = timezone.now()
+        longest_wait = max(settings.RETRAIN_QUIET, timedelta(minutes=1))
+        return self.filter(
+            Q(run_after__lte=now) | Q(run_after__gt=now + longest_wait), state=Job.State.WAITING
+        )
+
+
+class OutboxManager(models.Manager["Job"]):
+    def get_queryset(self) -> QuerySet["Job"]:
+        return super().get_queryset().filter(state=Job.OWED)
 
 
 class Job(models.Model):
@@ -22,6 +43,8 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (State.WAITING, State.RUNNING)
+    OWED = "owed"
+    """The state of an outbox entry, which is no job yet: it tells a worker to look for jobs of its kind."""
 
     kind = models.CharField(max_length=50)
     subject = models.BigIntegerField(null=True, help_text="The id of what it works on.")
@@ -42,6 +65,9 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     finished_at = models.DateTimeField(null=True)
 
+    objects = JobManager()
+    outbox = OutboxManager()
+
     class Meta:
         verbose_name = "background job"
         indexes = [models.Index(fields=["state", "kind"]), models.Index(fields=["kind", "subject"])]
@@ -61,8 +87,11 @@ class Job(models.Model):
         return self.state in self.OPEN
 
 
-class Pulse(models.Model):
-    """When a worker of a queue last showed life."""
+class Heartbeat(models.Model):
+    """When a worker of a queue was last known to be alive."""
 
     queue = models.CharField(max_length=10, choices=Queue, primary_key=True)
     seen_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "specimens_pulse"

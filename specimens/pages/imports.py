@@ -15,11 +15,11 @@ from django_htmx.http import HttpResponseClientRefresh
 from specimens import importing
 from specimens.access import Role, visible, visible_or_404
 from specimens.forms.imports import HowToReadForm, MappingForm, UploadForm, VoidForm
-from specimens.jobs.imports import job_of
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
 from specimens.services import imports, records
 from specimens.services.refusals import faults_of
+from specimens.tasks import job_of_import
 from specimens.web.downloads import download
 from specimens.web.pages import Context, Menu, Request, page, panel, show
 from specimens.web.questions import QuestionForm
@@ -80,14 +80,14 @@ def import_page(request: Request, pk: int) -> HttpResponse:
             return redirect(record)
     counts, lines = record.preview.get("counts", {}), record.preview.get("lines", {})
     found = [(*STATUSES[one], counts[one], lines[one]) for one in STATUSES if counts.get(one)]
-    context = {"record": record, "job": job_of(record), "forms": offered, "found": found}
+    context = {"record": record, "job": job_of_import(record), "forms": offered, "found": found}
     return show(request, "specimens/imports/import.html", str(record), **context)
 
 
 @page("import/<int:pk>/progress/", role=Role.TECHNICIAN)
 def import_progress(request: Request, pk: int) -> HttpResponse:
     record = visible_or_404(request.user, Import, pk)
-    job = job_of(record)
+    job = job_of_import(record)
     if record.state not in Import.WORKING or (job and job.state in (job.State.FAILED, job.State.CANCELLED)):
         return HttpResponseClientRefresh()
     return render(request, "specimens/imports/progress.html", {"record": record, "job": job})

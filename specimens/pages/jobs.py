@@ -4,9 +4,9 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from specimens.access import Role, visible_or_404
+from specimens.jobqueue import failures
 from specimens.models.jobs import Job
 from specimens.web.pages import Request, page
-from specimens.work import failures
 
 
 @page("job/<int:pk>/settle/", role=Role.MANAGER)

@@ -14,7 +14,6 @@ from specimens.breaking.listing import for_listing, listed
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import section_of, series_of
 from specimens.breaking.set_verdicts import verdicts_of
-from specimens.jobs.results import READ
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.models.jobs import Job
@@ -27,6 +26,7 @@ from specimens.sections import Section, section
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
 from specimens.services.outcomes import observed_in
+from specimens.tasks import read_result
 from specimens.web.downloads import download
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
@@ -45,7 +45,7 @@ def result_page(request: Request, pk: int) -> HttpResponse:
             with errors_on(question):
                 results.answer(user=request.user, result=result, given=question.answer())
                 return redirect(result)
-    job = READ.latest(result.pk) if result.unread else None
+    job = read_result.latest(result.pk) if result.unread else None
     return show(
         request,
         "specimens/results/result.html",

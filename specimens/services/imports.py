@@ -12,14 +12,12 @@ from specimens.access import Role, require_role, require_write
 from specimens.importing import options
 from specimens.models.files import StoredFile
 from specimens.models.imports import Import, Mapping
-from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.text_keys import matching
 from specimens.services import files, import_voids, records
 from specimens.tables import limits
 from specimens.tables.errors import TableError
 from specimens.web.questions import Answer
-from specimens.work.broker import nudge
 
 SMALL_BYTES = 300_000
 # A workbook spends this many times the bytes of a text file on the same cells.
@@ -114,5 +112,4 @@ def _save(user: User, record: Import, reason: str, **derived: Any) -> Import:
     records.save(user=user, record=record, reason=reason)
     Import.objects.filter(pk=record.pk).update(**derived)
     record.refresh_from_db()
-    nudge(Queue.LONG if record.is_large else Queue.QUICK)
     return record

@@ -9,13 +9,12 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
 from specimens.access import require_write, visible
+from specimens.jobqueue import outbox
 from specimens.models.base import Record
-from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import history
 from specimens.wording import moment
-from specimens.work.broker import nudge
 
 R = TypeVar("R", bound=Record)
 
@@ -44,6 +43,7 @@ def save(*, user: User, record: R, reason: str = "") -> R:
     except IntegrityError as error:
         raise Conflict(f"Someone else has just saved such a {record._meta.verbose_name}.") from error
     record.after_save()
+    outbox.changed(type(record))
     if affected := record.affected_specimens():
         mark_changed(affected)
     return record
@@ -107,11 +107,11 @@ def _changes_since(stored: Record, version: int) -> str:
 
 
 def mark_changed(specimens: Q) -> None:
-    """Raise the data version of these specimens, which is how workers know that work is owed."""
+    """Raise the data version of these specimens, and tell the workers that what follows from them is owed."""
     Specimen.objects.filter(pk__in=_for_update(specimens).values("pk")).update(
         data_version=F("data_version") + 1, changed_at=timezone.now()
     )
-    nudge(Queue.QUICK)
+    outbox.changed(Specimen)
 
 
 def lock_specimens(specimens: Q) -> dict[int, Specimen]:

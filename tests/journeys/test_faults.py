@@ -24,7 +24,7 @@ ROUNDS = int(os.environ.get("FAULT_ROUNDS", "1"))
 FIRST_READING = datetime(2025, 6, 1, tzinfo=UTC)
 MAX_READINGS = 20_000
 OWED = """
-from predictions.jobs import creep
+from predictions.staleness import creep
 print(creep.outdated_by_data() + creep.outdated_by_model() + creep.outdated_model())
 """
 

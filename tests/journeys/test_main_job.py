@@ -96,7 +96,8 @@ def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_la
         assert api.post("readings/", json=reading).status_code == 201
     assert api.fresh_forecast(other, model_version=2)["model_version"] == 2
     assert (
-        new_lab.python("from predictions.jobs.creep import outdated_model; print(outdated_model())") == "[]"
+        new_lab.python("from predictions.staleness.creep import outdated_model; print(outdated_model())")
+        == "[]"
     )
 
     workers = psutil.Process(new_lab.running["web"].pid).children()

@@ -8,17 +8,17 @@ from tests.processes import wait_until
 # place, with one of the papers' models, which all have their own tests.
 SMALL_STUDY = """
 from django.db import transaction
-from predictions.jobs.properties import STUDY
+from predictions.staleness.properties import STUDY
 from predictions.science.mixes import comparison, explanations, forest_tuning
-from predictions.workers.property_training import study
-from specimens.work import kinds, leases, runner
+from predictions.jobs.property_training import study
+from specimens.jobqueue import kinds, leases, runner
 
 comparison.PAPER_MODELS = {"linear": comparison.PAPER_MODELS["linear"]}
 explanations.EXPLAINED_ROWS, forest_tuning.POPULATIONS = 3, (20,)
 strength = Property.objects.get(key="compressive_strength")
 with transaction.atomic():
     kinds.cancel(STUDY.latest(strength.pk))
-    STUDY.request(strength.pk)
+    STUDY.enqueue(strength.pk)
     lease = leases.Lease.take(STUDY)
 with lease.kept_alive():
     runner.give_way(STUDY)  # The first trainings, if the worker has not got to them yet.

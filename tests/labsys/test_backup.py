@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from labsys.backup import archive, restoring, tables
-from specimens.models.jobs import Job, Pulse, Queue
+from specimens.models.jobs import Heartbeat, Job, Queue
 from specimens.models.projects import Project
 from specimens.models.readings import Reading
 from specimens.services import files, readings, records
@@ -128,12 +128,12 @@ def test_nothing_is_overwritten_unasked(backup):
 
 
 def test_a_running_lab_is_not_replaced_and_one_just_stopped_may_be(backup, settings, monkeypatch):
-    Pulse.objects.create(queue=Queue.QUICK, seen_at=timezone.now())
+    Heartbeat.objects.create(queue=Queue.QUICK, seen_at=timezone.now())
     with monkeypatch.context() as running:
-        running.setattr(restoring.time, "sleep", lambda _: Pulse.objects.update(seen_at=timezone.now()))
+        running.setattr(restoring.time, "sleep", lambda _: Heartbeat.objects.update(seen_at=timezone.now()))
         with pytest.raises(CommandError, match="is running"):
             labsys("restore", backup, "--replace")
-    assert Pulse.objects.exists()
+    assert Heartbeat.objects.exists()
 
     settings.JOB_LEASE = timedelta(seconds=1)
     assert not restoring.lab_is_running()

@@ -7,13 +7,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys import concerns
-from labsys.jobs.mail import DAILY_MAIL
 from labsys.models.reports import Report
 from labsys.reports import workflow
+from labsys.tasks import daily_mail
 from predictions.models.forecasts import Forecast
 from specimens.breaking.registry import all_kinds
+from specimens.jobqueue import health
 from specimens.models.instruments import Instrument
-from specimens.models.jobs import Job, Pulse
+from specimens.models.jobs import Heartbeat, Job, Queue
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import Property, Specification
 from specimens.services import records
@@ -104,7 +105,7 @@ def test_a_set_that_fails_its_specification_is_out_of_limit_until_it_is_reported
     assert "The mean is 4.6 and must be at least 5 MPa" in out_of_limit().first[0][1]
     settings.MAIL_IS_SET_UP, manager.email = True, "manager@example.org"
     manager.save()
-    DAILY_MAIL.request()
+    daily_mail.enqueue()
     work()
     assert mailoutbox[0].subject == "labsys: 3 out of limit"
 
@@ -159,10 +160,12 @@ def test_the_boards_queries_do_not_grow_with_the_lab(web, manager, project):
 def test_stalled_and_slow_workers_show(web, manager, project):
     make_test(project)
     work()
+    for queue in Queue:
+        health.send_heartbeat(queue)
     assert web(manager).get("/admin/").text.count("Keeping up") == 2
 
     long_ago = timezone.now() - timedelta(hours=2)
-    Pulse.objects.filter(queue="quick").update(seen_at=long_ago)
+    Heartbeat.objects.filter(queue="quick").update(seen_at=long_ago)
     Job.objects.create(kind="tidy", run_after=long_ago)
     page = web(manager).get("/admin/").text
     assert "quick jobs have stopped" in page

@@ -18,8 +18,7 @@ from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.jobs import Queue
 from specimens.services import events, readings, records, sets
-from specimens.work import runner
-from tests.making import log, make_set
+from tests.making import log, make_set, run_jobs
 
 DAYS = (7, 11, 18, 32, 53, 80, 122, 153, 304)
 X0_MM = 0.22
@@ -98,7 +97,7 @@ def agreed(web, api, manager):
     browser, program = web(manager), api(manager)
 
     def ask(made):
-        runner.work(Queue.QUICK)
+        run_jobs(Queue.QUICK)
         result = program.get(f"/api/v1/sets/{made.pk}/creep-result/").json()
         offered = result["on_offer"] and result["on_offer"]["years"]
         assert years_in(browser.get(made.get_absolute_url()).text) == offered
@@ -187,7 +186,7 @@ def test_the_reason_for_a_void_reaches_a_client_only_in_a_report(web, api, manag
 def test_every_place_agrees_on_what_may_be_reported(manager, project, agreed, last_days, mishaps):
     with rolled_back():
         made = read_to(manager, project, last_days)
-        runner.work(Queue.QUICK)
+        run_jobs(Queue.QUICK)
         for name, code in mishaps:
             MISHAPS[name](manager, creep_test(code))
         agreed(made)

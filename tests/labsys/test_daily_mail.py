@@ -5,14 +5,15 @@ import pytest
 from django.core.mail.backends.locmem import EmailBackend
 from django.utils import timezone
 
-from labsys.jobs.mail import DAILY_MAIL
 from labsys.models.mail import DailyMail
-from specimens.models.jobs import Job
+from labsys.tasks import daily_mail
+from specimens.jobqueue import scheduling
+from specimens.models.jobs import Job, Queue
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.services import records
-from specimens.work import runner
-from tests.making import make_test, work
+from tests import making
+from tests.making import make_test, run_jobs
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +23,12 @@ def _readers(settings, manager, technician, customer):
     Lab.objects.update(created_at=timezone.now() - timedelta(days=2))
     for user in (manager, technician, customer):
         User.objects.filter(pk=user.pk).update(email=f"{user.username}@lab.example")
+
+
+def work():
+    """No write asks for the mail: the sweep finds that it is time."""
+    scheduling.sweep(Queue.LONG)
+    making.work()
 
 
 def readers(outbox):
@@ -50,7 +57,7 @@ def test_each_reader_hears_of_their_own_projects(mailoutbox, manager, project, o
 def test_nothing_to_tell_is_no_mail(mailoutbox, project):
     make_test(project, curve={7: 1}, days_ago=7.5)
     work()
-    assert Job.objects.filter(kind=DAILY_MAIL.name, state="done").exists()
+    assert Job.objects.filter(kind=daily_mail.name, state="done").exists()
     assert not mailoutbox
 
 
@@ -68,7 +75,7 @@ def test_nothing_is_sent_until_mail_is_set_up_or_to_those_who_left(mailoutbox, s
 def test_once_a_day(mailoutbox, project):
     make_test(project)
     work()
-    DAILY_MAIL.request()
+    daily_mail.enqueue()
     work()
     assert readers(mailoutbox) == ["manager", "technician"]
 
@@ -84,8 +91,8 @@ def test_a_second_worker_during_the_sending_repeats_nothing(mailoutbox, monkeypa
 
     def slowly(self, messages):
         monkeypatch.setattr(EmailBackend, "send_messages", send)
-        DAILY_MAIL.request()
-        runner.work(DAILY_MAIL.queue)
+        daily_mail.enqueue()
+        run_jobs(daily_mail.queue)
         return send(self, messages)
 
     monkeypatch.setattr(EmailBackend, "send_messages", slowly)

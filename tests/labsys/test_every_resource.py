@@ -20,8 +20,8 @@ from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.results import Measurement
 from specimens.sharing import is_open_to
-from specimens.work import runner
 from tests.labsys.test_exports import table
+from tests.making import run_jobs
 
 RESOURCES = [(prefix, viewset.queryset.model, viewset) for prefix, viewset, _ in urls.router.registry]
 MODELS = {prefix: model for prefix, model, viewset in RESOURCES if hasattr(viewset, "list")}
@@ -36,7 +36,7 @@ AWKWARD += [[], {}, [[]], [None], [{}], {"a": {}}, "0001-01-01", "9999-12-31", "
 def lab(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock(), transaction.atomic():
         demo.load(user := User.objects.create_superuser("admin"))
-        runner.work(Queue.QUICK)  # Forecasts, but no trainings: those take most of a minute.
+        run_jobs(Queue.QUICK)  # Forecasts, but no trainings: those take most of a minute.
         yield user
         transaction.set_rollback(True)
 

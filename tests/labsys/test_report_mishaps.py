@@ -16,9 +16,8 @@ from specimens.models.people import User
 from specimens.models.properties import Property, Specification
 from specimens.models.readings import Reading
 from specimens.services import readings, records
-from specimens.work import runner
 from tests.labsys.test_reports import pdf_of, press, text_of
-from tests.making import MADE_UP_CURVE, make_test, work
+from tests.making import MADE_UP_CURVE, make_test, run_jobs, work
 from tests.processes import program
 from tests.specimens.breaking.cases import cast, record, save, upload
 
@@ -64,7 +63,7 @@ def test_text_pasted_from_word_is_printed(web, technician, sets):
     pasted = "\uf0b7\tRead by torchlight.\r\n\uf0a7\tOne\x0bTwo \uf0b7 \uf0d8 \uf076 \uf0fc soft\xadhyphen"
     form = {"sets": [sets[0].pk], "deviations": pasted, "title": "Foam \uf0b7 floor"}
     web(technician).post(reverse("admin:draft_report", args=[sets[0].pk]), form)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     text = text_of(pdf_of(web(technician), Report.objects.get()))
     assert "Foam • floor" in text
@@ -81,7 +80,7 @@ def test_a_revision_that_cannot_be_printed_does_not_supersede_the_good_one(
     second = Report.objects.get(revision=2)
     press(web(technician), "submit", second)
     if worker_has_tried:
-        runner.work(Queue.QUICK)
+        run_jobs(Queue.QUICK)
         assert ">Approve<" not in web(manager).get(second.get_absolute_url()).text
 
     assert "install a font" in press(web(manager), "approve", second).text
@@ -99,7 +98,7 @@ def test_a_revision_that_cannot_be_printed_does_not_supersede_the_good_one(
 def test_a_report_whose_pdf_failed_for_any_reason_goes_no_further(web, technician, sets, monkeypatch):
     report = drafted(technician, sets)
     monkeypatch.setattr(printing, "TYPESETTER", [printing.TYPESETTER[0], "-c", "raise SystemExit(3)"])
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert "Its PDF could not be made" in press(web(technician), "submit", report).text
     assert Report.objects.get().state == "draft"
@@ -280,7 +279,7 @@ def test_long_text_stays_in_its_column(web, technician, manager, project, code):
     records.save(user=manager, record=its_set)
     report = submitted(technician, [its_set], title=2 * code, deviations=3 * code)
     approve_unchecked(manager, report)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     right_margin_pt = 190 / 25.4 * 72
     for words in words_on(pdf_of(web(technician), report)):

@@ -12,14 +12,14 @@ from pypdf import PdfReader
 from labsys.models.reports import Report
 from labsys.reports import content, printing, workflow
 from predictions.models.forecasts import Forecast
+from specimens.jobqueue import runner
 from specimens.models.files import FilePart
 from specimens.models.jobs import Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
 from specimens.sections import sections_of
 from specimens.services import readings, records
-from specimens.work import runner
-from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
+from tests.making import MADE_UP_CURVE, log, make_set, make_test, run_jobs, work
 
 AWKWARD = 'Łódź äöü <b>x #set page() =SUM(1+1) *a* "q"'
 
@@ -161,7 +161,7 @@ def test_no_step_holds_up_the_bench_while_it_reads_the_records(web, technician, 
 
 def test_a_character_that_no_font_has_is_named_and_never_printed_as_a_box(web, technician, test):
     report = drafted(technician, test, title="Foam \U0010fffd")
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert Report.objects.get().file is None
     assert "install a font" in web(technician).get(report.get_absolute_url()).text
@@ -180,7 +180,7 @@ def test_a_forecast_goes_ahead_while_a_pdf_is_typeset(technician, test, monkeypa
 
     monkeypatch.setattr(printing, "give_way", give_way)
     monkeypatch.setattr(printing, "_typeset", lambda _: b"after" if forecast_made.wait(30) else b"before")
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert Report.objects.get().file.read() == b"after"
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 from math import exp
 from random import Random
 
-from predictions.jobs.properties import topic_of
 from predictions.models.versions import ModelDecision, ModelVersion
+from predictions.topics import topic_of
 from specimens.models.people import User
 from specimens.models.properties import Property
 from specimens.models.specimens import Specimen

@@ -105,7 +105,7 @@ def test_retraining_waits_for_quiet_and_then_refreshes_the_others(settings, proj
 
 
 def test_a_damaged_model_is_set_aside_and_retrained(project):
-    from predictions.workers import versions
+    from predictions.jobs import versions
 
     test = make_test(project, curve=MADE_UP_CURVE)
     work()

@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from predictions.jobs.properties import PROPOSE, WHAT_IF
-from predictions.workers import mix_advice, property_models
+from predictions import tasks
+from predictions.jobs import mix_advice, property_models
 from specimens.models.jobs import Job
 from specimens.models.mixes import MixDesign
 from tests.making import log, make_test, work
@@ -39,7 +39,7 @@ def test_what_if_gives_each_property_and_says_what_is_new(project, manager, api,
     assert 'value="80"' in client.get(address, {"mix": mix.pk}).text
     recipe = typed(("Cement", 40, "parts"), ("Sand", 50, "parts"), ("<b>Ash", "10,5", "parts"))
     assert 'id="answer"' in client.post(address, recipe).text
-    assert "&lt;b&gt;Ash (share)" in answer_page(client, WHAT_IF)
+    assert "&lt;b&gt;Ash (share)" in answer_page(client, tasks.what_if)
     assert "not 100 %" in client.post(address, typed(("Cement", 40, "pct_whole"))).text
 
 
@@ -77,7 +77,7 @@ def test_proposals_must_beat_the_best_mix_that_met_the_targets(project, manager,
     prefilled = {field.html_name: field.value() for _, row in rows for field in row}
     question = {"compressive_strength-at_most": "11", "most": "least", "objective": "cost"}
     client.post(address, prefilled | question)
-    assert "Make a mix design" in answer_page(client, PROPOSE)
+    assert "Make a mix design" in answer_page(client, tasks.propose)
     assert goals[0].incumbent == pytest.approx(next(one for one in mixes if one.name == "R35").cost_per_kg)
 
 

@@ -4,13 +4,14 @@ import pytest
 from django.core.management.sql import emit_post_migrate_signal
 from django.urls import reverse
 
-from predictions.jobs.creep import AS_OF, THE_MODEL, TRAIN
-from predictions.jobs.properties import topic_of
+from predictions import tasks
+from predictions.jobs import creep_training
 from predictions.models.forecasts import Forecast
 from predictions.models.properties import Prediction, PropertyStudy
 from predictions.models.versions import CREEP, ModelContent, ModelVersion
 from predictions.services import versions
-from predictions.workers import creep_training
+from predictions.staleness.creep import THE_MODEL
+from predictions.topics import topic_of
 from specimens.models.jobs import Job
 from specimens.models.projects import Project
 from specimens.services import records
@@ -33,7 +34,7 @@ def pinned(manager, project, other_project):
     """Model 1 knows only the first project. Model 2, which is pinned, knows the other too."""
     for where, code in [(project, "STAYS"), (other_project, "LEAVES")]:
         make_test(where, code, MADE_UP_CURVE, material=code)
-        TRAIN.request(THE_MODEL)
+        tasks.train_creep.enqueue(THE_MODEL)
         work()
     versions.pin(user=manager, version=ModelVersion.current(CREEP))
     return ModelVersion.current(CREEP)
@@ -41,12 +42,12 @@ def pinned(manager, project, other_project):
 
 def test_a_pinned_model_is_erased_and_the_manager_is_told(web, api, manager, other_project, pinned):
     site = web(manager)
-    Job.objects.create(kind=AS_OF.name, state=Job.State.DONE, result={})
+    Job.objects.create(kind=tasks.creep_as_of.name, state=Job.State.DONE, result={})
 
     assert "Model 2 was pinned, and is so no longer" in opt_out(site, other_project)
 
     assert (ModelVersion.current(CREEP).number, learned_codes()) == (1, {"STAYS"})
-    assert not Job.objects.filter(kind=AS_OF.name).exists()
+    assert not Job.objects.filter(kind=tasks.creep_as_of.name).exists()
     work()
     assert ({one.model.number for one in Forecast.objects.all()}, learned_codes()) == ({3}, {"STAYS"})
     assert "opted out of learning, which erased model 2" in site.get("/admin/models/creep/").text
@@ -80,7 +81,7 @@ def test_an_upgrade_erases_what_an_earlier_opting_out_left(monkeypatch, web, man
     with monkeypatch.context() as release:
         release.setattr("predictions.services.opting_out._leave_models", lambda *_: [])
         opt_out(web(manager), other_project)
-    TRAIN.request(THE_MODEL)
+    tasks.train_creep.enqueue(THE_MODEL)
     work()
     assert "LEAVES" in learned_codes()
 

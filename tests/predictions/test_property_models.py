@@ -1,11 +1,13 @@
 import pytest
 from django.urls import reverse
 
+from predictions import tasks
 from predictions.conditions import Conditions
-from predictions.jobs import properties
 from predictions.models.properties import Prediction
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
+from predictions.staleness import properties
+from predictions.topics import topic_of
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.jobs import Job
 from specimens.models.mixes import MixComponent, MixDesign
@@ -68,8 +70,8 @@ def test_new_results_retrain_after_a_quiet_and_creep_readings_never(project, man
     crush(specimens_of(cast_mix(project, 30))[0], true_mpa(30))
     work()
     assert current().number == 1
-    assert properties.TRAIN.latest(strength().pk).awaits_quiet
-    versions.start(user=manager, topic=properties.topic_of(strength()), work="retrain")
+    assert tasks.train_property.latest(strength().pk).awaits_quiet
+    versions.start(user=manager, topic=topic_of(strength()), work="retrain")
     work()
     assert (current().number, current().summary) == (2, {"results": 21, "mixes": 11})
     assert properties.outdated_models() == properties.outdated_predictions() == []
@@ -106,7 +108,7 @@ def test_opting_out_takes_the_results_out_of_the_model(project, manager, web):
     assert current().summary == {"results": 0, "mixes": 0}
     assert "prediction" not in stored(specimen).planned[0]
     assert "Too few results" in web(manager).get(specimen.get_absolute_url()).text
-    assert "gives no predictions" in web(manager).get(properties.topic_of(strength()).page).text
+    assert "gives no predictions" in web(manager).get(topic_of(strength()).page).text
     assert properties.outdated_models() == []
 
 
@@ -145,7 +147,7 @@ def test_a_far_result_is_flagged_before_and_after_the_model_learns_it(project, m
         assert not stored(sound).surprises
         [surprise] = stored(slip).surprises
         assert surprise["prediction"] == pytest.approx(true_mpa(30), rel=0.1)
-        properties.TRAIN.request(strength().pk)
+        tasks.train_property.enqueue(strength().pk)
     assert "Far from what was expected" in web(technician).get(slip.set.get_absolute_url()).text
     results.void(user=manager, result=result, reason="A slip")
     assert "Far from what" not in web(technician).get(slip.set.get_absolute_url()).text
@@ -188,7 +190,7 @@ def test_a_model_of_lower_bounds_says_so(project, manager, web):
     specimen = specimens_of(cast_mix(project, 30))[0]
     strength().measurements.update(lower_bound=True)
     records.save(user=manager, record=Specification(set=specimen.set, property=strength(), max_single=50))
-    properties.TRAIN.request(strength().pk)
+    tasks.train_property.enqueue(strength().pk)
     work()
     assert "Learned from lower bounds" in web(manager).get(specimen.get_absolute_url()).text
     assert stored(specimen).planned[0]["chance"] is None
@@ -196,13 +198,13 @@ def test_a_model_of_lower_bounds_says_so(project, manager, web):
 
 def test_the_nightly_search_promotes_and_a_version_rebuilds_alike(project, manager, web):
     trained(project, levels=(10, 20, 30, 40))
-    properties.NIGHTLY.request(0)
+    tasks.nightly_properties.enqueue(0)
     work()
     trials = ModelDecision.objects.latest("pk").trials
     [chosen] = [one for one in trials if one["chosen"]]
     assert chosen["scores"]["rmse"] == min(one["scores"]["rmse"] for one in trials)
     assert (current().number, current().settings) == (2, chosen["settings"])
-    assert "The last search" in web(manager).get(properties.topic_of(strength()).page).text
+    assert "The last search" in web(manager).get(topic_of(strength()).page).text
 
     first = ModelVersion.objects.get(number=1)
     versions.rebuild(user=manager, version=first)

@@ -2,15 +2,13 @@ import pytest
 import vl_convert
 from django.urls import reverse
 
-from predictions import study_charts
-from predictions.jobs.properties import STUDY, TRAIN
+from predictions import study_charts, tasks
+from predictions.jobs import property_training
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes import comparison, explanations, forest_tuning
-from predictions.workers import property_training
 from specimens.models.jobs import Job, Queue
 from specimens.services import records
-from specimens.work import runner
-from tests.making import work
+from tests.making import run_jobs, work
 from tests.predictions.mix_lab import cast_mix, crush, current, specimens_of, strength, trained
 from tests.specimens.mixing import ingredient
 
@@ -58,9 +56,9 @@ def test_a_study_lets_a_training_go_first_and_can_be_cancelled(project, manager,
     client, give_way = web(manager), property_training.give_way
 
     def meanwhile(kind):
-        TRAIN.request(strength().pk)
+        tasks.train_property.enqueue(strength().pk)
         give_way(kind)
-        assert STUDY.latest(strength().pk).state == Job.State.RUNNING
+        assert tasks.study_property.latest(strength().pk).state == Job.State.RUNNING
         client.post(address, {"cancel": ""})
 
     monkeypatch.setattr(property_training, "GIVE_WAY_EVERY_S", 0)
@@ -68,11 +66,11 @@ def test_a_study_lets_a_training_go_first_and_can_be_cancelled(project, manager,
     client.post(address)
     work()
     assert current().number == 2
-    assert STUDY.latest(strength().pk).state == Job.State.CANCELLED
+    assert tasks.study_property.latest(strength().pk).state == Job.State.CANCELLED
     assert not PropertyStudy.objects.exists()
 
 
 def test_a_study_without_results_says_what_it_needs(manager, web, address):
-    STUDY.request(strength().pk)
-    runner.work(Queue.LONG)
+    tasks.study_property.enqueue(strength().pk)
+    run_jobs(Queue.LONG)
     assert "needs results of 5 mixes; there are 0" in web(manager).get(address).text

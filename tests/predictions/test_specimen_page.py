@@ -8,8 +8,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.jobs import Job, Queue
 from specimens.services import climate, events, readings, records
-from specimens.work import runner
-from tests.making import MADE_UP_CURVE, log, make_test, work
+from tests.making import MADE_UP_CURVE, log, make_test, run_jobs, work
 from tests.predictions.creep_lab import DAYS, power_law, three_products
 
 
@@ -130,7 +129,7 @@ def test_no_figure_of_a_collapsed_specimen_may_be_reported(web, manager, project
     test = make_test(project, curve=MADE_UP_CURVE)
     collapse = CreepEvent(test=test, kind="collapse", happened_at=test.moment_at(24 * 123), why="Buckled")
     events.record(user=manager, event=collapse)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert "<strong>None:</strong> the specimen collapsed" in web(manager).get(test.get_absolute_url()).text
 
@@ -213,7 +212,7 @@ def test_a_study_leaves_the_queue_of_the_forecasts_free(web, manager, project):
     assert "Waiting for a worker" in web(manager).get(url, {"day": "24,5"}).text
 
     log(test, {125: 0.38})
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
     assert not Forecast.objects.get().stale
     assert Job.objects.get(kind="creep_as_of").state == "waiting"
 
@@ -221,7 +220,7 @@ def test_a_study_leaves_the_queue_of_the_forecasts_free(web, manager, project):
 @pytest.mark.parametrize("day", ["0", "-5", "122", "1e999", "NaN", "soon"])
 def test_a_day_outside_the_test_is_refused(web, api, manager, project, day):
     test = make_test(project, curve=MADE_UP_CURVE)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert (
         "errorlist"
@@ -232,7 +231,7 @@ def test_a_day_outside_the_test_is_refused(web, api, manager, project, day):
 
 def test_studies_are_for_managers_only(web, api, technician, project):
     test = make_test(project, curve=MADE_UP_CURVE)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     assert "Koo et al" not in web(technician).get(test.get_absolute_url()).text
     for path in ("as-of", "paper-models"):

@@ -7,17 +7,19 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.models.reports import Report
-from predictions.jobs.creep import NIGHTLY, THE_MODEL, TOPIC
+from predictions import tasks
+from predictions.jobs import creep_training
+from predictions.jobs import versions as loading
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelContent, ModelDecision, ModelVersion
 from predictions.science import storage
 from predictions.science.creep import koo
 from predictions.services import versions
-from predictions.workers import creep_training
-from predictions.workers import versions as loading
+from predictions.staleness.creep import THE_MODEL
+from predictions.topics import CREEP_TOPIC
+from specimens.jobqueue import outbox
 from specimens.models.jobs import Job, Queue
-from specimens.work import runner
-from tests.making import MADE_UP_CURVE, log, make_test, work
+from tests.making import MADE_UP_CURVE, log, make_test, run_jobs, work
 from tests.predictions.creep_lab import three_products
 
 PAGE = "/admin/models/creep/"
@@ -73,6 +75,7 @@ def test_a_worker_lets_go_of_a_model_that_has_been_replaced(web, manager, test):
 def test_a_rollback_lasts_until_the_next_training_which_takes_its_settings(web, manager, test):
     browser = web(manager)
     ModelDecision.objects.create(topic=CREEP, kind="promote", settings={"n_trees": 7})
+    outbox.changed(ModelVersion)
     work()
     assert (in_use(), ModelVersion.current(CREEP).settings["n_trees"]) == (2, 7)
 
@@ -118,7 +121,7 @@ def test_a_failed_training_keeps_the_last_model_and_says_so(web, manager, custom
     with monkeypatch.context() as patch:
         patch.setattr(storage, "dumps", lambda estimator: b"would never load")
         start(browser)
-        runner.work(Queue.LONG)
+        run_jobs(Queue.LONG)
 
     assert ModelVersion.current(CREEP) == ModelVersion.objects.get()
     assert "Model 1 stays in use. UnreadableModelError" in browser.get(PAGE).text
@@ -132,7 +135,7 @@ def test_a_failed_training_keeps_the_last_model_and_says_so(web, manager, custom
 def test_a_failed_backtest_is_shown_and_leaves_its_model_in_use(web, manager, project, monkeypatch):
     monkeypatch.setattr(creep_training, "backtest", lambda *_, **__: 1 / 0)
     make_test(project, curve=MADE_UP_CURVE)
-    runner.work(Queue.LONG)
+    run_jobs(Queue.LONG)
 
     page = web(manager).get(PAGE).text
     assert "Model 1 is in use" in page
@@ -148,7 +151,7 @@ def test_a_training_shows_its_progress_and_can_be_cancelled(web, manager, test):
 
     browser.post(reverse("admin:steer_work", args=[CREEP]), {"cancel": job.pk})
     work()
-    assert (ModelVersion.objects.count(), versions.jobs_of(TOPIC)) == (1, [])
+    assert (ModelVersion.objects.count(), versions.jobs_of(CREEP_TOPIC)) == (1, [])
 
 
 @pytest.mark.parametrize(("errors", "trees"), [({7: 3.0, 9: 1.0}, 9), ({7: 1.0, 9: 1.5}, 7), ({}, None)])
@@ -184,7 +187,7 @@ def test_each_training_is_backtested_and_the_night_adds_the_papers_models(
         return [row["name"] for row in page["held_out"][0][1]], page
 
     assert held_out_rows()[0] == ["iso", "ml", "last"]
-    NIGHTLY.request(THE_MODEL)
+    tasks.nightly_creep.enqueue(THE_MODEL)
     work()
 
     rows, page = held_out_rows()

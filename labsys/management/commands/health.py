@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from specimens.jobqueue import health
 from specimens.models.jobs import Queue
-from specimens.work import health
 
 
 class Command(BaseCommand):

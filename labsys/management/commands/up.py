@@ -1,3 +1,4 @@
+import os
 import signal
 import socket
 import subprocess
@@ -34,6 +35,7 @@ class Command(BaseCommand):
             listener = socket.create_server((host, port))
         except (OSError, OverflowError) as error:
             raise CommandError(f"Port {port} cannot be used: {error}. Choose another with --port.") from error
+        os.environ["REDIS_URL"] = settings.REDIS_URL = ""  # Its workers read the job table, not a broker.
         # In a process of its own, so that what loading the demo imports does not stay in the web process.
         if status := subprocess.call([*LABSYS, "prepare", *(["--demo"] if demo else [])]):
             sys.exit(status)

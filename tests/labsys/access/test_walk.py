@@ -23,11 +23,11 @@ from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import mixes, notes, readings, results
 from specimens.web.pages import PANELS
-from specimens.work import runner
 from tests.labsys.access import two_projects
 from tests.labsys.access.routes import RANKS, routes, rules
 from tests.labsys.access.two_projects import FORMULA, MARKER, TAG, UNRIPE
 from tests.labsys.access.visitors import Visitor
+from tests.making import run_jobs
 
 pytestmark = pytest.mark.django_db
 
@@ -265,7 +265,7 @@ def test_no_figure_changes_anything_that_a_client_gets(lab):
         result.outcome["values"] = {key: value / 9 for key, value in result.outcome["values"].items()}
         Result.objects.filter(pk=result.pk).update(outcome=result.outcome)
     notes.add(user=user, specimen=own["specimen"], text="Looks weak")
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     after = everything_for(client, lab)
     assert not [request for request in before if before[request] != after[request]]
@@ -281,7 +281,7 @@ def test_no_reason_that_staff_gave_reaches_a_client(lab, role):
     mix = MixDesign.objects.get(pk=own["mix"].pk)
     mix.instructions = "Slowly"
     mixes.save(user=user, mix=mix, components=list(mix.components.all()), reason=UNRIPE)
-    runner.work(Queue.QUICK)
+    run_jobs(Queue.QUICK)
 
     found = everything_for(Visitor(lab.people[role]), lab)
     faults = [request for request, (status, text) in found.items() if UNRIPE in text or status >= 500]

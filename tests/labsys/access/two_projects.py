@@ -26,8 +26,7 @@ from specimens.models.readings import GaugeSegment
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, climate, events, imports, mixes, notes, results, sets
-from specimens.work import runner
-from tests.making import MADE_UP_CURVE, log
+from tests.making import MADE_UP_CURVE, log, run_jobs
 from tests.specimens.breaking.cases import bar_instrument, crush, save
 from tests.specimens.importing.bringing import settled
 from tests.specimens.mixing import CYLINDER
@@ -59,7 +58,7 @@ def build():
     rival.members.add(colleague := User.objects.create_user(MARKER))
     other = _fill(rival, colleague, shared, f"{MARKER} a", f"{MARKER} b")
 
-    runner.work(Queue.QUICK)  # Forecasts and PDFs. Trainings would take most of a minute.
+    run_jobs(Queue.QUICK)  # Forecasts and PDFs. Trainings would take most of a minute.
     # Only now, since an approved report may print them.
     Result.objects.filter(specimen__project=project).update(note=f"{TAG} {UNRIPE}")
     CreepEvent.objects.filter(pk=own["event"].pk).update(why=f"{TAG} {UNRIPE}")

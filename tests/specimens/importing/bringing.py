@@ -5,15 +5,15 @@ from io import StringIO
 from django.core.files.base import ContentFile
 from django.core.management import call_command
 
-from specimens.jobs.imports import LARGE, SMALL
+from specimens.jobqueue import runner
 from specimens.services import imports
-from specimens.work import runner
+from specimens.tasks import import_large, import_small
 
 
 def work():
     """The imports' jobs alone, so that no test waits for a model to be trained."""
-    for kind in (SMALL, LARGE):
-        runner._work_off(kind.queue, [kind])
+    for kind in (import_small, import_large):
+        runner.work_off([kind])
 
 
 def settled(record):

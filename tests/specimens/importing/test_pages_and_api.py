@@ -1,13 +1,13 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from specimens.jobs.imports import SMALL
+from specimens.jobqueue import kinds, scheduling
 from specimens.models.files import StoredFile
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.readings import Reading
 from specimens.tables import limits
-from specimens.work import kinds, sweeps
+from specimens.tasks import import_small
 from tests.making import make_test
 from tests.specimens.importing.bringing import command, counts, imported, previewed, settled, work
 from tests.specimens.tables.test_reader import xlsx
@@ -67,8 +67,8 @@ def test_a_void_needs_a_reason_and_the_specimen_names_its_file(web, technician, 
 def test_a_cancelled_job_is_shown_and_can_be_tried_again(web, technician):
     client = web(technician)
     client.post("/admin/import/", {"kind": "readings", "cells": "days,A (mm)\n1,3\n"})
-    sweeps.enqueue_owed(SMALL)
-    kinds.cancel(SMALL.latest((record := Import.objects.get()).pk))
+    scheduling.enqueue_owed(import_small)
+    kinds.cancel(import_small.latest((record := Import.objects.get()).pk))
     assert "was cancelled" in client.get(settled(record).get_absolute_url()).text
     assert act(client, record, "retry").state == "ready"
 

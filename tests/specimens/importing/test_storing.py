@@ -8,15 +8,15 @@ from django.utils import timezone
 
 from specimens.importing import observations
 from specimens.importing.kinds.readings import ReadingImporter
-from specimens.jobs.imports import FORGET, SMALL
+from specimens.jobqueue import runner
+from specimens.jobqueue.leases import reclaim_expired
 from specimens.models.events import CreepEvent
 from specimens.models.files import StoredFile
 from specimens.models.imports import Import
-from specimens.models.jobs import Job
+from specimens.models.jobs import Job, Queue
 from specimens.models.readings import Reading
 from specimens.services import audit, events, import_voids, imports, readings, records
-from specimens.work import runner
-from specimens.work.leases import reclaim_expired
+from specimens.tasks import forget_uploads, import_small
 from tests.making import log, make_test
 from tests.specimens.importing.bringing import command, counts, imported, places, previewed, settled, voided
 
@@ -62,7 +62,7 @@ def test_a_worker_finishes_what_a_killed_command_began(administrator, test, at_s
     assert settled(Import.objects.get()).stored_count == Reading.objects.count() == 2
 
     Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
-    reclaim_expired()
+    reclaim_expired(Queue.LONG)
     record = settled(Import.objects.get())
     assert (record.state, record.stored_count, len(made_by(record))) == ("done", 6, 6)
     assert Reading.objects.count() == 6
@@ -123,7 +123,7 @@ def test_a_stale_or_second_confirmation_is_refused(technician, test):
 def test_a_file_that_proves_large_leaves_the_quick_queue(technician, test, monkeypatch):
     monkeypatch.setattr("specimens.importing.storing.QUICK_CHUNKS", 2)
     record = imports.upload(user=technician, kind="readings", file=ContentFile(FILE.encode(), "file.csv"))
-    runner._work_off(SMALL.queue, [SMALL])
+    runner.work_off([import_small])
     record.refresh_from_db()
     assert (record.state, record.is_large) == ("reading", True)
     assert settled(record).state == "ready"
@@ -132,8 +132,8 @@ def test_a_file_that_proves_large_leaves_the_quick_queue(technician, test, monke
 def test_abandoned_uploads_are_forgotten(technician, test):
     kept, _ = imported(technician, "readings", FILE), previewed(technician, "readings", FILE)
     Import.objects.update(uploaded_at=timezone.now() - timedelta(days=31))
-    FORGET.request()
-    runner._work_off(FORGET.queue, [FORGET])
+    forget_uploads.enqueue()
+    runner.work_off([forget_uploads])
     assert (Import.objects.get(), StoredFile.objects.get()) == (kept, kept.file)
 
 

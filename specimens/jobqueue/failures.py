@@ -8,7 +8,7 @@ from specimens.models.jobs import Job
 
 
 def retry(job: Job) -> None:
-    """The next sweep finds it, with all of its attempts ahead of it."""
+    """Put it back in its queue, with all of its attempts ahead of it."""
     afresh = {"attempts": 0, "error": "", "progress": 0, "finished_at": None, "awaits_quiet": False}
     try:
         with transaction.atomic():

@@ -12,22 +12,11 @@ from django.utils import timezone
 from labsys.concerns import OUT_OF_LIMIT, OVERDUE
 from labsys.models.mail import DailyMail
 from specimens.access import Role
-from specimens.models.jobs import Queue
+from specimens.jobqueue.leases import Lease
 from specimens.models.people import User
-from specimens.work.kinds import JobKind, Owed
-from specimens.work.leases import Lease
-from specimens.work.sweeps import daily
 
-NAME = "daily_mail"
 SENT_AT = time(7)
 LISTED = 50
-
-
-def _owed() -> list[Owed]:
-    return daily(NAME, SENT_AT)() if settings.MAIL_IS_SET_UP else []
-
-
-DAILY_MAIL = JobKind(NAME, "Send the daily e-mail", Queue.LONG, f"{__name__}.send_all", find=_owed)
 
 
 def send_all(lease: Lease) -> None:

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db.models import F
 
+from predictions import tasks
 from predictions.curves import as_curve, tests_of
-from predictions.jobs.creep import THE_MODEL, TOPIC, TRAIN, to_learn_from, training_data
+from predictions.jobs import versions
 from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelContent, ModelVersion
@@ -14,10 +15,11 @@ from predictions.science.creep.curves import Curve
 from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.koo import PaperModel
 from predictions.science.creep.methods import PAPER_MODELS
-from predictions.workers import versions
+from predictions.staleness.creep import THE_MODEL, to_learn_from, training_data
+from predictions.staleness.versions import chosen_settings
+from specimens.jobqueue.leases import Lease
 from specimens.progress import part_of
 from specimens.services.curves import curve_of
-from specimens.work.leases import Lease
 
 
 def train(lease: Lease) -> None:
@@ -26,7 +28,7 @@ def train(lease: Lease) -> None:
     lease.progress(0.05, "Reading the curves")
     curves = lab_curves()
     lease.progress(0.2, f"Learning from {len(curves)} curves")
-    estimator = CreepForecaster(**TOPIC.chosen_settings()).fit(curves)
+    estimator = CreepForecaster(**chosen_settings(CREEP)).fit(curves)
     lease.progress(0.9, "Storing the model")
     versions.publish(
         lease,
@@ -69,7 +71,7 @@ def search(lease: Lease) -> None:
         decision.save()
         # The winner is refitted on the data as they are by now. At night, the old settings just were.
         if decision.settings or decision.made_by:
-            TRAIN.request(THE_MODEL)
+            tasks.train_creep.enqueue(THE_MODEL)
 
 
 def compare(lease: Lease) -> None:
@@ -103,4 +105,4 @@ def lab_curves() -> list[Curve]:
 
 
 def _all_settings() -> dict[str, Any]:
-    return CreepForecaster(**TOPIC.chosen_settings()).get_params()
+    return CreepForecaster(**chosen_settings(CREEP)).get_params()

@@ -8,17 +8,20 @@ from typing import Any
 import pandas as pd
 from django.core.exceptions import ValidationError
 
+from predictions import tasks
 from predictions.conditions import Conditions
-from predictions.jobs.properties import TRAIN, TrainingData, to_learn_from, topic_of
+from predictions.jobs import versions
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes.limits import MIN_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
-from predictions.workers import versions
+from predictions.staleness.properties import TrainingData, to_learn_from
+from predictions.staleness.versions import chosen_settings
+from predictions.topics import topic_of
+from specimens.jobqueue.leases import Lease
+from specimens.jobqueue.runner import give_way
 from specimens.models.properties import Property
 from specimens.progress import Progress, no_progress, part_of
 from specimens.services.mix_inputs import Inputs, inputs_of
-from specimens.work.leases import Lease
-from specimens.work.runner import give_way
 
 CANDIDATES = ({"tree_share": 0.15}, {"tree_share": 0.6})
 GIVE_WAY_EVERY_S = 2
@@ -74,7 +77,7 @@ class Results:
 def train(lease: Lease) -> None:
     measured, data_version, results = _read(lease)
     topic, scores = topic_of(measured), None
-    estimator = results.fit(topic.chosen_settings(), part_of(lease.progress, 0.05, 0.95))
+    estimator = results.fit(chosen_settings(topic.name), part_of(lease.progress, 0.05, 0.95))
     if results.suffice:
         [(commonest, _)] = Counter(results.conditions).most_common(1)
         scores = estimator.summary() | {"usual": commonest._asdict()}
@@ -96,7 +99,7 @@ def refit(settings: versions.Settings, stored: dict[str, Any]) -> MixPredictor:
 def search(lease: Lease) -> None:
     measured, _, results = _read(lease)
     topic = topic_of(measured)
-    current = MixPredictor(**topic.chosen_settings()).get_params()
+    current = MixPredictor(**chosen_settings(topic.name)).get_params()
     if not results.suffice:
         raise ValidationError(f"{measured.name} needs results of {MIN_MIXES} mixes first.")
     decision = versions.choose_settings(
@@ -110,7 +113,7 @@ def search(lease: Lease) -> None:
     )
     with lease.finishing():
         decision.save()
-        TRAIN.request(measured.pk)
+        tasks.train_property.enqueue(measured.pk)
 
 
 def study(lease: Lease) -> None:

@@ -1,4 +1,4 @@
-"""A worker's hold on its jobs. Whoever has lost the hold stores nothing."""
+"""A worker's lease on its jobs. A worker that has lost its lease stores nothing."""
 
 import uuid
 from collections.abc import Iterator
@@ -13,9 +13,9 @@ from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from specimens.models.jobs import Job
-from specimens.work import health
-from specimens.work.kinds import JobKind
+from specimens.jobqueue import health, outbox
+from specimens.jobqueue.kinds import JobKind, kinds_of
+from specimens.models.jobs import Job, Queue
 
 MAX_ATTEMPTS = 6
 
@@ -34,7 +34,7 @@ class Lease:
     @classmethod
     def take(cls, kind: JobKind) -> "Lease | None":
         now, token = timezone.now(), uuid.uuid4()
-        due = Job.objects.filter(kind=kind.name, state=Job.State.WAITING, run_after__lte=now)
+        due = Job.objects.due().filter(kind=kind.name)
         with transaction.atomic():
             jobs = list(due.select_for_update(skip_locked=True).order_by("attempts", "pk")[: kind.batch])
             if not jobs:
@@ -79,6 +79,7 @@ class Lease:
                 self._held().delete()
             else:
                 self._end(Job.State.DONE, progress=1, error="", result=result)
+            outbox.owe([self.kind])  # The data may have changed while it ran.
         self.finished = True
 
     def fail(self, error: str, *, retry: bool) -> None:
@@ -90,19 +91,20 @@ class Lease:
             )
         else:
             self._end(Job.State.FAILED, error=error)
+            outbox.owe([self.kind])
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
         done = Event()
 
-        def beat() -> None:
+        def renew_until_done() -> None:
             while not done.wait(settings.JOB_LEASE.total_seconds() / 4):
                 with suppress(Error, LeaseLost):
                     self._renew()
-                    health.show_life(self.kind.queue)
+                    health.send_heartbeat(self.kind.queue)
                 connection.close()
 
-        Thread(target=beat, daemon=True).start()
+        Thread(target=renew_until_done, daemon=True).start()
         try:
             yield
         finally:
@@ -122,10 +124,11 @@ class Lease:
         self._held().update(state=state, lease=None, finished_at=timezone.now(), **fields)
 
 
-def reclaim_expired() -> None:
-    """Hand the jobs of dead workers back to the queue."""
+def reclaim_expired(queue: Queue) -> None:
+    """Hand the jobs of dead workers back. A lease that ends too far ahead was taken before a clock change."""
     now = timezone.now()
-    expired = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
+    running = Job.objects.filter(state=Job.State.RUNNING, kind__in=[kind.name for kind in kinds_of(queue)])
+    expired = running.exclude(lease_until__range=(now, now + 2 * settings.JOB_LEASE))
     if expired.exists():
         lost = {"lease": None, "error": "The worker stopped before it had finished."}
         expired.filter(attempts__gte=MAX_ATTEMPTS).update(state=Job.State.FAILED, finished_at=now, **lost)

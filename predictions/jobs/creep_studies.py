@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from predictions.curves import as_curve, tests_of
+from predictions.jobs.creep_training import lab_curves
+from predictions.jobs.forecasts import DAYS, plain
 from predictions.models.comparisons import CreepComparison
 from predictions.models.versions import CREEP, ModelVersion
 from predictions.science import metrics
@@ -12,13 +14,11 @@ from predictions.science.creep import backtest
 from predictions.science.creep.curves import Curve
 from predictions.science.creep.koo import PaperModel
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
-from predictions.workers.creep_training import lab_curves
-from predictions.workers.forecasts import DAYS, plain
+from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
 from specimens.services.curves import curve_of
 from specimens.standards import findley
-from specimens.work.leases import Lease
 
 
 def as_of(lease: Lease) -> dict[str, Any]:

@@ -10,16 +10,16 @@ from django.db.models import Exists, OuterRef
 
 from predictions import conditions
 from predictions.conditions import Conditions
-from predictions.jobs.properties import digest_of, to_predict, versions_in_use
+from predictions.jobs.property_models import PropertyModel
 from predictions.models.properties import Prediction
 from predictions.science.mixes.predictor import BAND_LEVELS
-from predictions.workers.property_models import PropertyModel
+from predictions.staleness.properties import digest_of, to_predict, versions_in_use
 from specimens.breaking.registry import all_kinds
+from specimens.jobqueue.leases import Lease
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import Specification
 from specimens.models.results import Measurement, Result
 from specimens.services.mix_inputs import Inputs, inputs_of
-from specimens.work.leases import Lease
 
 # One sound result in 200 should fall beyond these.
 FAR_LEVELS = (0.0025, 0.9975)

@@ -7,19 +7,20 @@ import numpy as np
 from django.utils import timezone
 
 from predictions.curves import CURVE_RELATED, as_curve
+from predictions.jobs import versions
 from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast, awaiting_forecast
 from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.warnings import fell, notices
-from predictions.workers import versions
 from specimens.charts import thinned
+from specimens.jobqueue import outbox
+from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import SpecimenSet
 from specimens.services.creep_results import CreepResult, result_from, started_tests
 from specimens.services.curves import curve_of, under_constant_load
 from specimens.standards import findley, plausibility
-from specimens.work.leases import Lease
 
 HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
 # Ten round numbers to each tenfold of time: a smooth line on either axis.
@@ -39,6 +40,7 @@ def after_change(lease: Lease) -> None:
         Forecast.objects.bulk_create(
             forecasts, update_conflicts=True, unique_fields=["specimen"], update_fields=FIELDS
         )
+        outbox.changed(Forecast)
 
 
 def after_training(lease: Lease) -> None:

@@ -4,12 +4,11 @@ from hashlib import blake2b
 from typing import Any
 
 from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
-from django.urls import reverse_lazy
 
 from predictions.models.versions import ModelVersion
 from predictions.science.mixes.limits import MIN_MIXES
-from predictions.topics import RETRAIN, SOURCES, Topic
-from specimens.models.jobs import Queue
+from predictions.staleness.versions import owed_training
+from specimens.jobqueue.kinds import Owed
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent
 from specimens.models.planning import PlannedTest
@@ -17,23 +16,13 @@ from specimens.models.projects import Lab
 from specimens.models.properties import Property
 from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
-from specimens.work.kinds import JobKind, Owed
-from specimens.work.leases import Lease
-from specimens.work.sweeps import daily
 
-BATCH = 100
 # What `mix_inputs.recipe_inputs` reads. A new price changes no model.
 LEARNED_OF_AN_INGREDIENT = ("name", "family", "particle_min_mm", "particle_max_mm")
 
 
-def topic_of(measured: Property) -> Topic:
-    return Topic(
-        f"property:{measured.key}",
-        refit="predictions.workers.property_training.refit",
-        work={RETRAIN: TRAIN, "search": SEARCH, "study": STUDY},
-        subject=measured.pk,
-        page=reverse_lazy("admin:property_model", args=[measured.pk]),
-    )
+def topic_name(measured: Property) -> str:
+    return f"property:{measured.key}"
 
 
 def to_learn_from() -> QuerySet[Measurement]:
@@ -72,7 +61,7 @@ class TrainingData:
 
 def versions_in_use() -> dict[Property, int]:
     """The id of each property's current version, for those that have one."""
-    properties = {topic_of(one).name: one for one in Property.objects.all()}
+    properties = {topic_name(one): one for one in Property.objects.all()}
     ids = ModelVersion.current_ids(properties)
     return {one: ids[topic] for topic, one in properties.items() if topic in ids}
 
@@ -110,60 +99,8 @@ def outdated_models() -> list[Owed]:
     data, owed = TrainingData(), []
     trained = {*ModelVersion.objects.values_list("topic", flat=True).distinct()}
     for measured in Property.objects.all():
-        topic = topic_of(measured)
+        topic = topic_name(measured)
         # A model whose results are withdrawn is replaced too, by one that says that it has too few.
-        if data.mix_count(measured) >= MIN_MIXES or topic.name in trained:
-            owed += topic.owed_training(data.of(measured))
+        if data.mix_count(measured) >= MIN_MIXES or topic in trained:
+            owed += owed_training(topic, data.of(measured))
     return owed
-
-
-def start_nightly(lease: Lease) -> None:
-    for measured, pk in versions_in_use().items():
-        if ModelVersion.objects.filter(pk=pk, scores__isnull=False).exists():
-            SEARCH.request(measured.pk)
-
-
-PREDICT = JobKind(
-    "predict",
-    "Predict a specimen's results",
-    Queue.QUICK,
-    "predictions.workers.specimen_predictions.predict",
-    find=outdated_predictions,
-    priority=10,
-    batch=BATCH,
-)
-WHAT_IF = JobKind("what_if", "What-if", Queue.QUICK, "predictions.workers.mix_advice.what_if", priority=1)
-PROPOSE = JobKind(
-    "propose", "Propose mixes", Queue.QUICK, "predictions.workers.mix_advice.propose", priority=2
-)
-TRAIN = JobKind(
-    "train_property",
-    "Train a property's model",
-    Queue.LONG,
-    "predictions.workers.property_training.train",
-    find=outdated_models,
-    priority=5,
-)
-STUDY = JobKind(
-    "study_property",
-    "Study a property",
-    Queue.LONG,
-    "predictions.workers.property_training.study",
-    priority=6,
-)
-SEARCH = JobKind(
-    "search_property",
-    "Search the settings of a property's model",
-    Queue.LONG,
-    "predictions.workers.property_training.search",
-    priority=9,
-)
-NIGHTLY = JobKind(
-    "nightly_properties",
-    "Start the nightly training of the properties' models",
-    Queue.LONG,
-    f"{__name__}.start_nightly",
-    daily("nightly_properties"),
-)
-
-SOURCES.append(lambda: map(topic_of, Property.objects.all()))

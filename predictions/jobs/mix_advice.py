@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from predictions.conditions import Conditions
-from predictions.jobs.properties import to_learn_from, versions_in_use
+from predictions.jobs.property_models import TOO_FEW, PropertyModel
 from predictions.science.mixes import proposals
-from predictions.workers.property_models import TOO_FEW, PropertyModel
+from predictions.staleness.properties import to_learn_from, versions_in_use
+from specimens.jobqueue.leases import Lease
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.properties import Property
 from specimens.services.mix_inputs import recipe_inputs
-from specimens.work.leases import Lease
 
 Models = dict[str, PropertyModel]
 

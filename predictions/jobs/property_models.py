@@ -12,15 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from predictions import conditions
 from predictions.conditions import Conditions
-from predictions.jobs.properties import topic_of
+from predictions.jobs import versions
+from predictions.jobs.property_training import Results
 from predictions.models.versions import ModelContent, ModelVersion
 from predictions.science.mixes.predictor import MixPredictor
-from predictions.workers import versions
-from predictions.workers.property_training import Results
+from predictions.topics import topic_of
+from specimens.jobqueue.leases import Lease
+from specimens.jobqueue.runner import give_way
 from specimens.models.properties import Property
 from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, filled
-from specimens.work.leases import Lease
-from specimens.work.runner import give_way
 
 # Few enough that the largest model answers for them in a fraction of a second.
 ROWS_BETWEEN_PAUSES = 500

@@ -7,8 +7,8 @@ from django.conf import settings
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from specimens.models.jobs import Job, Pulse, Queue
-from specimens.work.kinds import KINDS
+from specimens.jobqueue.kinds import kinds_of
+from specimens.models.jobs import Heartbeat, Job, Queue
 
 PATIENCE = {Queue.QUICK.value: timedelta(minutes=2), Queue.LONG.value: timedelta(hours=1)}
 
@@ -23,31 +23,29 @@ class QueueHealth:
 
     @property
     def stalled(self) -> bool:
-        return self.seen_at is None or timezone.now() - self.seen_at > settings.JOB_LEASE
+        return self.seen_at is None or abs(timezone.now() - self.seen_at) > settings.JOB_LEASE
 
     @property
     def behind(self) -> bool:
         return self.waiting_since is not None and timezone.now() - self.waiting_since > PATIENCE[self.queue]
 
 
-def show_life(queue: Queue) -> None:
-    now = timezone.now()
-    if not Pulse.objects.filter(queue=queue, seen_at__gt=now - settings.JOB_LEASE / 6).exists():
-        Pulse.objects.update_or_create(queue=queue, defaults={"seen_at": now})
+def send_heartbeat(queue: Queue) -> None:
+    Heartbeat.objects.update_or_create(queue=queue, defaults={"seen_at": timezone.now()})
 
 
 def of_queues() -> list[QueueHealth]:
-    seen = dict(Pulse.objects.values_list("queue", "seen_at"))
+    seen = dict(Heartbeat.objects.values_list("queue", "seen_at"))
     jobs = Job.objects.filter(state__in=[Job.State.WAITING, Job.State.FAILED])
     ready = Q(state=Job.State.WAITING, run_after__lte=timezone.now())
     failed = Count("pk", filter=Q(state=Job.State.FAILED))
     return [
         QueueHealth(
-            queue,
+            queue.value,
             seen.get(queue),
-            **jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.queue == queue]).aggregate(
+            **jobs.filter(kind__in=[kind.name for kind in kinds_of(queue)]).aggregate(
                 waiting=Count("pk", filter=ready), failed=failed, waiting_since=Min("run_after", filter=ready)
             ),
         )
-        for queue in Queue.values
+        for queue in Queue
     ]

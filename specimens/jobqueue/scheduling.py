@@ -1,14 +1,42 @@
-"""Turning what is owed into jobs."""
+"""Turning what is owed into jobs, and choosing the most urgent."""
 
-from collections.abc import Callable
 from datetime import datetime, time, timedelta
 
 from django.conf import settings
 from django.utils import timezone
 
-from specimens.models.jobs import Job
+from specimens.jobqueue.kinds import Finder, JobKind, Owed, kinds_of
+from specimens.models.jobs import Job, Queue
 from specimens.models.projects import Lab
-from specimens.work.kinds import JobKind, Owed
+
+ENTRIES_AT_ONCE = 10_000  # The databases limit a query's parameters.
+
+
+def most_urgent(kinds: list[JobKind]) -> JobKind | None:
+    """The first of these kinds that has a job to run. With nothing to do, this is one query."""
+    entries, due = Job.outbox.values_list("kind", "state"), Job.objects.due().values_list("kind", "state")
+    pending = set(entries.union(due))
+    for kind in kinds:
+        if (kind.name, Job.OWED) in pending:
+            _settle_entries(kind)
+            if Job.objects.due().filter(kind=kind.name).exists():
+                return kind
+        elif (kind.name, Job.State.WAITING) in pending:
+            return kind
+    return None
+
+
+def _settle_entries(kind: JobKind) -> None:
+    """An entry that commits during the search stays, since the search may have missed its write."""
+    read = list(Job.outbox.filter(kind=kind.name).values_list("pk", flat=True)[:ENTRIES_AT_ONCE])
+    enqueue_owed(kind)
+    Job.outbox.filter(pk__in=read).delete()
+
+
+def sweep(queue: Queue) -> None:
+    """Find what no write announced: the daily jobs, and work owed after an upgrade or a restore."""
+    for kind in kinds_of(queue):
+        enqueue_owed(kind)
 
 
 def enqueue_owed(kind: JobKind) -> None:
@@ -18,7 +46,7 @@ def enqueue_owed(kind: JobKind) -> None:
         kind=kind.name, state__in=[*Job.OPEN, Job.State.FAILED, Job.State.CANCELLED]
     )
     if kind.batch > 1 and unsettled.filter(state=Job.State.WAITING, attempts=0).exists():
-        return
+        return  # The end of each batch asks again.
     # Read before the versions: a job that ends in between must not be owed again.
     known = list(unsettled.only("subject", "version", "state", "awaits_quiet", "created_at", "run_after"))
     open_jobs = {job.subject: job for job in known if job.is_open}
@@ -46,7 +74,7 @@ def _wait_for_quiet(job: Job, owed: Owed) -> None:
         waiting.update(version=owed.version, run_after=start)
 
 
-def daily(kind_name: str, at: time | None = None) -> Callable[[], list[Owed]]:
+def daily(kind_name: str, at: time | None = None) -> Finder:
     """A `find` that owes one job a day, by default at night.
 
     The day is recorded in the job, so a computer that was off catches up, and two beats start one job.

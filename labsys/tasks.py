@@ -1,0 +1,39 @@
+"""The Celery tasks for reports and mail."""
+
+from django.conf import settings
+
+from labsys import mail
+from labsys.models.reports import Report
+from labsys.reports import printing
+from specimens.jobqueue.decorators import job
+from specimens.jobqueue.kinds import Owed, owed_for
+from specimens.jobqueue.leases import Lease
+from specimens.jobqueue.scheduling import daily
+from specimens.models.jobs import Job, Queue
+
+
+def reports_without_pdf() -> list[Owed]:
+    return owed_for(Report.objects.filter(file=None))
+
+
+# On the quick queue, since someone is waiting and a training may take minutes. It gives way to forecasts.
+@job("Make a report's PDF", Queue.QUICK, reports_without_pdf, (Report,), priority=6)
+def print_report(lease: Lease) -> None:
+    printing.store_pdf(lease)
+
+
+def failure_of(report: Report) -> Job | None:
+    """The job that gave up on its PDF as it reads now, if one did."""
+    last = None if report.file_id else print_report.latest(report.pk)
+    if last is None or last.state not in (Job.State.FAILED, Job.State.CANCELLED) or last.finished_at is None:
+        return None
+    return last if last.finished_at >= (report.approved_at or report.drawn_up_at) else None
+
+
+def mail_due() -> list[Owed]:
+    return daily("daily_mail", mail.SENT_AT)() if settings.MAIL_IS_SET_UP else []
+
+
+@job("Send the daily e-mail", Queue.LONG, mail_due)
+def daily_mail(lease: Lease) -> None:
+    mail.send_all(lease)

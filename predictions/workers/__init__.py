@@ -1,1 +1,0 @@
-"""The bodies of the jobs. Only workers import these, because they load scikit-learn."""

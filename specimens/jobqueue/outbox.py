@@ -1,0 +1,21 @@
+"""How a write says what is owed: in its own transaction, so that the two commit together or not at all."""
+
+from collections.abc import Sequence
+
+from django.db import models
+
+from specimens.jobqueue.broker import wake
+from specimens.jobqueue.kinds import KINDS, JobKind
+from specimens.models.jobs import Job
+
+
+def changed(model: type[models.Model]) -> None:
+    """Say that rows of this model have changed, to every kind of job that follows it."""
+    owe([kind for kind in KINDS.values() if model in kind.follows])
+
+
+def owe(kinds: Sequence[JobKind]) -> None:
+    """Each entry makes a worker call its kind's `find`. Entries are never shared, so writers do not wait."""
+    Job.outbox.bulk_create(Job(kind=kind.name, state=Job.OWED) for kind in kinds if kind.find)
+    for queue in {kind.queue for kind in kinds}:
+        wake(queue)

@@ -1,1 +1,0 @@
-"""The job queue. The database knows what work is owed; the broker only hurries it."""
