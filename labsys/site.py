@@ -36,7 +36,7 @@ class LabSite(admin.AdminSite):
         self.empty_value_display = "–"
 
     def get_urls(self) -> list[Any]:
-        autodiscover_modules("pages")
+        autodiscover_modules("views")
         pages = [path(page.route, self.admin_view(page.view), name=name) for name, page in PAGES.items()]
         return [*pages, *(url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES)]
 
@@ -48,7 +48,7 @@ class LabSite(admin.AdminSite):
             name = request.resolver_match.url_name or view.__name__
             sharing.admit(request, name)
             own_pages = (
-                {} if request.user.is_technician else import_string("labsys.pages.clients.IN_PLACE_OF")
+                {} if request.user.is_technician else import_string("labsys.views.clients.IN_PLACE_OF")
             )
             return own_pages.get(name, view)(request, *args, **kwargs)
 
@@ -65,7 +65,7 @@ class LabSite(admin.AdminSite):
             return super().password_change(request, extra_context)
 
     def index(self, request: Any, extra_context: Any = None) -> Any:
-        return import_string("labsys.pages.home.home")(request)
+        return import_string("labsys.views.home.home")(request)
 
     def app_index(self, request: Any, app_label: str, extra_context: Any = None) -> Any:
         return redirect("admin:index")

@@ -7,7 +7,7 @@ from threading import Thread
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
 
-from labsys.chart_library import bundle
+from labsys.views.chart_library import bundle
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 

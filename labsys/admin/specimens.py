@@ -15,8 +15,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 
-from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
-from labsys.specimen_filters import (
+from labsys.admin.filters import (
     ConcernFilter,
     OriginFilter,
     PropertyFilter,
@@ -24,6 +23,7 @@ from labsys.specimen_filters import (
     StatusFilter,
     measurements_asked,
 )
+from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
 from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
 from specimens.breaking.set_verdicts import verdicts_of

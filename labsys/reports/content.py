@@ -15,7 +15,7 @@ from predictions.models.versions import ModelVersion
 from specimens.collation import in_order
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import Section, Table, Verdict, sections_of
+from specimens.reporting.sections import Section, Table, Verdict, sections_of
 from specimens.wording import NOTHING
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")

@@ -10,7 +10,7 @@ from labsys.models.reports import Report
 from specimens.collation import in_order
 from specimens.models.instruments import Instrument
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import Section, Table
+from specimens.reporting.sections import Section, Table
 from specimens.wording import NOTHING, figure, moment
 
 Facts = list[tuple[str, str]]

@@ -7,8 +7,8 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from specimens.creep_report import statements
 from specimens.models.specimens import SpecimenSet
+from specimens.reporting import creep_statements
 from specimens.services.creep_results import CreepResult, result_of
 from specimens.web.api import ScopedViewSet, resource
 
@@ -58,7 +58,7 @@ class CreepResultSerializer(serializers.Serializer):
         return asdict(result.fit)
 
     def get_deviations(self, result: CreepResult) -> list[str]:
-        return statements.deviations(result)
+        return creep_statements.deviations(result)
 
 
 @resource("sets", name="creep-results")

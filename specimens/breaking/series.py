@@ -8,7 +8,6 @@ from math import ceil
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from specimens import sections
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.evidence import left_out_of
 from specimens.breaking.figures import HEADER, Figures, figures_of
@@ -19,6 +18,7 @@ from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
+from specimens.reporting import sections
 from specimens.services.outcomes import observed_in
 from specimens.wording import finding_of
 

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from specimens.access import Role, require_role
 from specimens.importing import storing
-from specimens.importing.examining import Examination
 from specimens.importing.findings import CONFLICT, NEW, WRONG
+from specimens.importing.preview import Examination
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import
 from specimens.models.jobs import Job

@@ -11,7 +11,7 @@ from django.db.models import Model
 
 from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
 from specimens.importing.source import Source
-from specimens.importing.turns import rehearsal
+from specimens.importing.throttling import rehearsal
 from specimens.models.base import Record
 from specimens.services import records
 from specimens.services.refusals import faults_of

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from specimens.importing.examining import Examination
 from specimens.importing.findings import Findings
 from specimens.importing.importer import Made
-from specimens.importing.turns import turn
+from specimens.importing.preview import Examination
+from specimens.importing.throttling import turn
 from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import, ImportedRun

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.admin.specimens import SpecimenAdmin
-from labsys.pages import comparison
+from labsys.views import comparison
 from predictions.models.forecasts import Forecast
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import Specimen, SpecimenSet

@@ -17,7 +17,7 @@ from specimens.models.files import FilePart
 from specimens.models.jobs import Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
-from specimens.sections import sections_of
+from specimens.reporting.sections import sections_of
 from specimens.services import readings, records
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, run_jobs, work
 

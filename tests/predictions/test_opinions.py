@@ -1,9 +1,9 @@
 import pytest
 
 from predictions.models.versions import CREEP, ModelVersion
-from predictions.pages.opinions import forecast_opinion
+from predictions.views.opinions import forecast_opinion
 from specimens.models.jobs import Job
-from specimens.sections import NotReady, sections_of
+from specimens.reporting.sections import NotReady, sections_of
 from tests.making import MADE_UP_CURVE, log, make_test, work
 
 

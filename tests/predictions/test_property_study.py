@@ -2,7 +2,8 @@ import pytest
 import vl_convert
 from django.urls import reverse
 
-from predictions import study_charts, tasks
+from predictions import tasks
+from predictions.charts import study as study_charts
 from predictions.jobs import property_training
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes import comparison, explanations, forest_tuning

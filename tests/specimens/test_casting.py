@@ -7,7 +7,7 @@ from labsys.reports.content import Chapter
 from specimens.models.materials import Material
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import sections_of
+from specimens.reporting.sections import sections_of
 from specimens.services import records, results
 from tests.making import make_set
 from tests.specimens.mixing import CYLINDER, cast, make_mix

@@ -11,7 +11,7 @@ from specimens.importing import observations
 from specimens.importing.findings import Findings
 from specimens.importing.importer import Importer, Made, header_of
 from specimens.importing.source import Source
-from specimens.importing.turns import rehearsal
+from specimens.importing.throttling import rehearsal
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.services import readings, sets

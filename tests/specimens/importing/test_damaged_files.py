@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from specimens.importing.examining import Examination
+from specimens.importing.preview import Examination
 from specimens.models.climate import Room
-from specimens.pages.imports import SAMPLES
 from specimens.services import records
+from specimens.views.imports import SAMPLES
 from tests.specimens.importing.bringing import answers, imported
 from tests.specimens.tables.test_reader import SPLINTERS
 

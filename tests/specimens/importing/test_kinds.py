@@ -11,8 +11,8 @@ from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.pages.imports import SAMPLES
 from specimens.services import imports, records
+from specimens.views.imports import SAMPLES
 from tests.making import make_set
 from tests.shared_data import DATA, needs_shared_data
 from tests.specimens.importing.bringing import command, counts, imported, places, previewed, voided

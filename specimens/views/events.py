@@ -11,8 +11,8 @@ from specimens.forms.events import EventForm, FirstGaugeForm
 from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen
-from specimens.pages.readings import started_or_404, started_test
 from specimens.services import events
+from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why

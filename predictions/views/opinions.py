@@ -4,7 +4,7 @@ from predictions import tasks
 from predictions.models.forecasts import Forecast, Horizon
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import NotReady, Section, Table, section
+from specimens.reporting.sections import NotReady, Section, Table, section
 from specimens.wording import figure, finding_of, years
 
 

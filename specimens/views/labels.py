@@ -12,7 +12,7 @@ from django.utils.safestring import mark_safe
 
 from specimens.access import Role, visible_or_404
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.pages.readings import started_test
+from specimens.views.readings import started_test
 from specimens.web.pages import Request, page, show
 
 

@@ -12,7 +12,7 @@ from specimens.breaking.registry import all_kinds
 from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
-from specimens.sections import Section, Table, section
+from specimens.reporting.sections import Section, Table, section
 from specimens.services import mixes, records
 from specimens.web.pages import Context, Request, page, panel, panels_of, show
 from specimens.wording import figure

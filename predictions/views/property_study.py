@@ -6,7 +6,8 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
-from predictions import study_charts, tasks
+from predictions import tasks
+from predictions.charts import study as study_charts
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.services import versions

@@ -5,10 +5,10 @@ from django.http import HttpResponse
 
 from predictions.models.properties import PropertyStudy
 from predictions.models.versions import ModelVersion
-from predictions.pages.versions import steering
 from predictions.science.mixes.limits import MIN_MIXES
 from predictions.staleness.properties import to_learn_from, versions_in_use
 from predictions.topics import topic_of
+from predictions.views.versions import steering
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.properties import Property
 from specimens.web.pages import Menu, Request, page, show

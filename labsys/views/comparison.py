@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import HttpResponse
 
-from labsys.comparison_chart import SHAPES, comparison_chart
+from predictions.charts.comparison import SHAPES, comparison_chart
 from predictions.models.forecasts import Forecast, forecast_is_current
 from specimens.access import Role, visible
 from specimens.collation import sort_key

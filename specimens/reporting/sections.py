@@ -66,6 +66,6 @@ def section(order: int, *, opinion: bool = False) -> Callable[[Source], Source]:
 
 
 def sections_of(specimen_set: SpecimenSet, with_opinion: bool = True) -> list[Section]:
-    autodiscover_modules("pages")  # A worker has loaded no URLs.
+    autodiscover_modules("views")  # A worker has loaded no URLs.
     found = [source(specimen_set) for _, opinion, source in _SOURCES if with_opinion or not opinion]
     return [one for some in filter(None, found) for one in (some if isinstance(some, list) else [some])]

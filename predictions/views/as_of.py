@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from predictions.creep_chart import as_of_chart
+from predictions.charts.creep import as_of_chart
 from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS
 from predictions.services import studies

@@ -18,9 +18,9 @@ from specimens.forms.climate import ClimateForm
 from specimens.models.climate import UNITS, ClimateReading, Room
 from specimens.models.readings import Epoch
 from specimens.models.specimens import Specimen
-from specimens.pages.readings import started_test
 from specimens.services import climate
 from specimens.services.climate_results import climate_of
+from specimens.views.readings import started_test
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request, page, panel, show
 from specimens.web.reasons import ask_why

@@ -11,8 +11,8 @@ from django.urls import reverse
 from specimens.access import Role, require_write
 from specimens.forms.mixes import ChangeForm, ComponentForm, LevelsForm, MixForm, RecipeRows
 from specimens.models.mixes import MixDesign
-from specimens.pages.mixes import mix_named_by, mix_or_404
 from specimens.services import mixes
+from specimens.views.mixes import mix_named_by, mix_or_404
 from specimens.web.forms import errors_on
 from specimens.web.pages import Request, page, show
 from specimens.web.resending import fingerprint_of, stored_once

@@ -10,8 +10,8 @@ from specimens.access import Role, visible_or_404
 from specimens.breaking.registry import all_kinds
 from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, RemeasuringForm
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
-from specimens.pages.mixes import mix_named_by
 from specimens.services import casting
+from specimens.views.mixes import mix_named_by
 from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Menu, Request, page, panel, show
 from specimens.web.resending import stored_once

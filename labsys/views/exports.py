@@ -12,7 +12,7 @@ from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from labsys.exports import lists, results, specimens, trails
-from labsys.pages.clients import progress_sheet
+from labsys.views.clients import progress_sheet
 from specimens import sharing
 from specimens.access import Role, visible, visible_or_404
 from specimens.models.climate import ClimateReading, Room
@@ -20,9 +20,9 @@ from specimens.models.creep import CreepTest
 from specimens.models.mixes import MixDesign
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.pages.audit import AuditFilter
-from specimens.pages.due import tasks_due
 from specimens.services import audit
+from specimens.views.audit import AuditFilter
+from specimens.views.due import tasks_due
 from specimens.web import sheets
 from specimens.web.pages import Request, View, page
 from specimens.web.sheets import Sheet

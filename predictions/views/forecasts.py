@@ -6,7 +6,7 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 
 from predictions import tasks
-from predictions.creep_chart import creep_chart
+from predictions.charts.creep import creep_chart
 from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from predictions.services import studies

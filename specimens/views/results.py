@@ -22,7 +22,7 @@ from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.sections import Section, section
+from specimens.reporting.sections import Section, section
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
 from specimens.services.outcomes import observed_in

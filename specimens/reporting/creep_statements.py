@@ -6,7 +6,7 @@ from django.utils.formats import date_format
 
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
-from specimens.sections import Table, Verdict
+from specimens.reporting.sections import Table, Verdict
 from specimens.services.creep_results import CreepResult
 from specimens.standards import findley, plausibility
 from specimens.wording import NOTHING, elapsed, figure, millimetres, moment, readings_between, years

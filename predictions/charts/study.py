@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from predictions.taylor_chart import taylor
+from predictions.charts.taylor import taylor
 from specimens.charts import BLUE, COLOURS, GREY, ORANGE, SKY, Key, Spec, chart, legend, quantity, rows
 
 Part = dict[str, Any]

@@ -8,9 +8,9 @@ from django.template.defaultfilters import pluralize
 
 from predictions import tasks
 from predictions.models.comparisons import CreepComparison
-from predictions.pages.versions import steering
 from predictions.science.creep.methods import METHODS
 from predictions.topics import CREEP_TOPIC
+from predictions.views.versions import steering
 from specimens.access import Role, visible
 from specimens.web.pages import Menu, Request, page, show
 

@@ -1,0 +1,1 @@
+"""Every section of a report that is made from observations."""
