@@ -8,13 +8,12 @@ from django.contrib import admin
 from django.contrib.admin.forms import AdminAuthenticationForm
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
-from django.utils.module_loading import autodiscover_modules, import_string
+from django.utils.module_loading import import_string
 
+from labsys.menu import menu_for
 from specimens import sharing
 from specimens.models.projects import Lab
 from specimens.services import people
-from specimens.web.pages import MENU_GROUPS, PAGES
 
 # Django's ways to any record, which no page needs. The first asks for no permission.
 UNUSED_ROUTES = ("view_on_site", "autocomplete")
@@ -36,9 +35,7 @@ class LabSite(admin.AdminSite):
         self.empty_value_display = "–"
 
     def get_urls(self) -> list[Any]:
-        autodiscover_modules("views")
-        pages = [path(page.route, self.admin_view(page.view), name=name) for name, page in PAGES.items()]
-        return [*pages, *(url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES)]
+        return [url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES]
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """Wraps every page of the site, so that none reaches a client unless `sharing` lists it."""
@@ -71,19 +68,5 @@ class LabSite(admin.AdminSite):
         return redirect("admin:index")
 
     def each_context(self, request: Any) -> dict[str, Any]:
-        menu = self._menu(request) if request.user.is_authenticated else []
+        menu = menu_for(request) if request.user.is_authenticated else []
         return super().each_context(request) | {"menu": menu, "lab": Lab.get()}
-
-    def _menu(self, request: Any) -> list[tuple[str, list[tuple[str, str]]]]:
-        names = {page.menu: name for name, page in PAGES.items() if request.user.is_at_least(page.role)}
-        for model, model_admin in self._registry.items():
-            if model_admin.has_view_permission(request):
-                item = getattr(model_admin, "menu", None)
-                names[item] = f"{model._meta.app_label}_{model._meta.model_name}_changelist"
-        names = {item: name for item, name in names.items() if sharing.is_open_to(request.user, name)}
-        links = [(item, reverse(f"admin:{names[item]}")) for item in sorted(filter(None, names))]
-        groups = [
-            (group, [(item.label, url) for item, url in links if item.group == group])
-            for group in MENU_GROUPS
-        ]
-        return [(group, items) for group, items in groups if items]

@@ -1,19 +1,79 @@
+"""The site's routes: those of this app, joined with `predictions.urls` and `specimens.urls`.
+
+A page names the lowest role that may open it. A resource takes its roles from the `access` of its model.
+Clients get only the routes that `specimens.sharing` lists as well.
+"""
+
 from django.contrib import admin
 from django.urls import include, path
-from django.utils.module_loading import autodiscover_modules
 from django.views.generic import RedirectView
+from rest_framework.routers import DefaultRouter
 
+from labsys.api import docs
+from labsys.api.exports import ReadingExportViewSet
+from labsys.api.reports import ReportViewSet
+from labsys.views import comparison, exports, panels, reports, search, session, specimens
 from labsys.views.chart_library import chart_library
+from labsys.views.exports import as_download
 from labsys.views.health import healthz
-from specimens.web.api import router
+from predictions import urls as predictions_urls
+from specimens import urls as specimens_urls
+from specimens.access import Role
+from specimens.views.instruments import instrument_page
+from specimens.views.mixes import mix_page
+from specimens.views.round import reading_round
+from specimens.views.sets import set_page
+from specimens.web.pages import page
 
-autodiscover_modules("api")
+pages = [
+    page("compare/", comparison.compare, Role.CLIENT),
+    page("export/list/<slug:name>.<slug:ending>", as_download(exports.export_list), Role.CLIENT),
+    page("export/results.<slug:ending>", as_download(exports.export_results), Role.CLIENT),
+    page("export/readings.<slug:ending>", as_download(exports.export_readings), Role.CLIENT),
+    page("export/specimen/<int:pk>/readings.<slug:ending>", as_download(exports.export_curve), Role.CLIENT),
+    page("export/room/<int:pk>/climate.<slug:ending>", as_download(exports.export_climate), Role.TECHNICIAN),
+    page("export/due.<slug:ending>", as_download(exports.export_due), Role.TECHNICIAN),
+    page("export/audit.<slug:ending>", as_download(exports.export_audit), Role.MANAGER),
+    page(
+        "export/specimen/<int:pk>/audit.<slug:ending>",
+        as_download(exports.export_specimen_audit),
+        Role.TECHNICIAN,
+    ),
+    page("set/<int:pk>/report/", reports.draft_report, Role.TECHNICIAN),
+    page("report/<int:pk>/edit/", reports.edit_report, Role.TECHNICIAN),
+    page("report/<int:pk>/", reports.report_page, Role.CLIENT),
+    page("report/<int:pk>/file/", reports.report_file, Role.CLIENT),
+    page("report/<int:pk>/pdf/", reports.report_pdf, Role.CLIENT),
+    page("report/<int:pk>/submit/", reports.submit_report, Role.TECHNICIAN),
+    page("report/<int:pk>/approve/", reports.approve_report, Role.MANAGER),
+    page("report/<int:pk>/discard/", reports.discard_report, Role.TECHNICIAN),
+    page("report/<int:pk>/reject/", reports.reject_report, Role.MANAGER),
+    page("report/<int:pk>/revise/", reports.revise_report, Role.TECHNICIAN),
+    page("search/", search.search, Role.CLIENT),
+    page("signed-in/", session.signed_in, Role.CLIENT),
+    page("specimen/<int:pk>/", specimens.specimen_page, Role.CLIENT),
+    page("specimen/<int:pk>/changes/", specimens.specimen_changes, Role.TECHNICIAN),
+    # These pages of `specimens` show panels from every app, and only this app may import them all.
+    page("instrument/<int:pk>/", instrument_page, Role.TECHNICIAN, panels=panels.INSTRUMENT_PANELS),
+    page("mix/<int:pk>/", mix_page, Role.CLIENT, panels=panels.MIX_PANELS),
+    page("round/", reading_round, Role.TECHNICIAN, panels=panels.HOME_PANELS),
+    page("set/<int:pk>/", set_page, Role.CLIENT, panels=panels.SET_PANELS),
+    *predictions_urls.pages,
+    *specimens_urls.pages,
+]
+
+# Where viewsets share a prefix, the one with the list must come last, or the API's root leaves it out.
+router = DefaultRouter()
+router.register("readings", ReadingExportViewSet, "readings-export")
+router.register("reports", ReportViewSet, "reports")
+router.registry += predictions_urls.router.registry + specimens_urls.router.registry
 
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz, name="healthz"),
     path("charts.js", chart_library, name="chart_library"),
-    path("admin/", admin.site.urls),
+    path("admin/", include((pages + admin.site.get_urls(), "admin"))),
     path("api/v1/", include(router.urls)),
-    path("api/v1/", include("labsys.api.docs")),
+    path("api/v1/schema/", docs.schema, name="api_schema"),
+    path("api/v1/docs/", docs.reference, name="api_docs"),
 ]

@@ -10,12 +10,10 @@ from labsys.models.reports import Report
 from specimens.access import visible_or_404
 from specimens.templatetags.lab import badge
 from specimens.web.admin import ListAdmin, ScopedFilter
-from specimens.web.pages import Menu
 
 
 @admin.register(Report)
 class ReportAdmin(ListAdmin):
-    menu = Menu("Results", 30, "Reports")
     when_empty = "Staff draft a report from the page of a set. Clients see it once it is approved."
     list_display = ["link", "title", "project", "status", "author", "drawn_up_at", "approved_at"]
     list_display_links = None

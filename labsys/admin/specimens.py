@@ -34,7 +34,6 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList
-from specimens.web.pages import Menu
 from specimens.wording import NOTHING, figure, millimetres
 
 
@@ -87,7 +86,6 @@ class EmptyLast(TextKeyChangeList):
 
 @admin.register(Specimen)
 class SpecimenAdmin(RegisteredAdmin):
-    menu = Menu("Results", 10, "Specimens")
     change_list_template = "labsys/specimen_list.html"
     list_display = ["tick", "link", "made_of", "status", "next_due", "last_reading", "iso", "ml", "result"]
     list_filter = [
@@ -231,7 +229,6 @@ class SpecimenAdmin(RegisteredAdmin):
 
 @admin.register(SpecimenSet)
 class SetAdmin(RegisteredAdmin):
-    menu = Menu("Results", 20, "Sets")
     list_display = ["link", "project", "made_of", "load", "specimen_count", "verdict", "origin"]
     list_filter = [("project", ScopedFilter)]
     list_select_related = ["project", "material", "mix"]

@@ -9,7 +9,7 @@ from rest_framework.decorators import action
 from labsys.exports.specimens import readings_sheet
 from specimens.models.creep import CreepTest
 from specimens.web import sheets
-from specimens.web.api import ScopedViewSet, resource
+from specimens.web.api import ScopedViewSet
 from specimens.web.filters import TextFilter
 
 
@@ -19,7 +19,6 @@ class CurveFilter(filters.FilterSet):
     project = TextFilter("specimen__project__code")
 
 
-@resource("readings", name="readings-export")
 class ReadingExportViewSet(ScopedViewSet):
     queryset = CreepTest.objects.all()
     filterset_class = CurveFilter

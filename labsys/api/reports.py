@@ -12,7 +12,7 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from specimens.access import Role, require_role
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey, resource
+from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey
 from specimens.web.filters import FilterSet, IdFilter
 
 
@@ -80,7 +80,6 @@ class ReportFilter(FilterSet):
         fields = ["number", "project", "state"]
 
 
-@resource("reports")
 class ReportViewSet(RecordViewSet):
     """Creating a report draws it up, and changing it draws it up afresh. Deleting discards it."""
 

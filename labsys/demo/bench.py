@@ -18,7 +18,6 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import climate, events, notes, readings, records, sets
 from specimens.standards import schedules
 
-ORDER = 20
 Kind, UP, DOWN = CreepEvent.Kind, GaugeSegment.Direction.UP, GaugeSegment.Direction.DOWN
 
 

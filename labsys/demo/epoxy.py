@@ -15,7 +15,6 @@ from specimens.services import casting, mixes, records, results
 from specimens.standards.loads import circle_area_mm2
 from specimens.standards.mixes import Basis
 
-ORDER = 40
 SOURCE = (
     "Simulated within the ranges of Moj et al., 2024, doi:10.2478/sgem-2024-0024. "
     "The recipes are theirs; costs and CO₂ are made up."

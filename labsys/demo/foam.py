@@ -13,7 +13,6 @@ from specimens.models.specimens import SpecimenSet
 from specimens.services import records
 from specimens.web.questions import Answer
 
-ORDER = 10
 FILES = Path(__file__).with_name("koo-2020")
 SOURCE = "Koo, Choi and Kim, Materials 13 (2020) 4133, doi:10.3390/ma13184133. The dates are the demo's."
 DAYS_UNDER_LOAD = 505

@@ -7,7 +7,6 @@ from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
 
-ORDER = 90
 AGE_DAYS, REQUIRED_MPA = 28, 4
 
 

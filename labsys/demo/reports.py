@@ -7,8 +7,6 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import SpecimenSet
 
-ORDER = 90
-
 
 def load(admin: User) -> None:
     author = User.objects.create_user("technician", role=Role.TECHNICIAN)

@@ -16,7 +16,6 @@ from specimens.services import casting, mixes, records, results
 from specimens.standards.loads import circle_area_mm2
 from specimens.standards.mixes import Basis
 
-ORDER = 30
 SOURCE = (
     "Simulated within the ranges of Mei et al., Materials 16 (2023) 1286, doi:10.3390/ma16031286. "
     "The recipes are theirs; costs and CO₂ are made up."

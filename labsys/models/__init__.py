@@ -1,5 +1,3 @@
 """Records, one module for each subject."""
 
-from specimens.discovery import import_modules_of
-
-import_modules_of(__name__)
+from . import mail, reports  # noqa: F401

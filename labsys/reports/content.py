@@ -11,11 +11,12 @@ from django.core.exceptions import ValidationError
 
 from labsys.models.reports import Report
 from labsys.reports import frame
+from labsys.reports.sections import sections_of
 from predictions.models.versions import ModelVersion
 from specimens.collation import in_order
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import Section, Table, Verdict, sections_of
+from specimens.reporting.sections import Section, Table, Verdict
 from specimens.wording import NOTHING
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
@@ -122,7 +123,7 @@ def _parts(content: Content) -> dict[str, Any]:
 
 def _summary(chapters: list[Chapter]) -> list[Content]:
     """If any set has a verdict, each set has a row, so that one's pass is not read as that of all."""
-    judged = [[one for one in chapter.sections if one.verdict and not one.opinion] for chapter in chapters]
+    judged = [[one for one in chapter.sections if one.verdict] for chapter in chapters]
     if not any(judged):
         return []
     unjudged = Section(NOTHING, verdict=Verdict("No verdict", "See this set's results."))
@@ -135,12 +136,10 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
 
 
 def _chapter(chapter: Chapter) -> Content:
-    # The results come first; a model's advice never stands between them.
-    sections = sorted(chapter.sections, key=lambda one: bool(one.opinion))
     return {
         "title": f"Set {chapter.specimen_set}",
         "simulated": chapter.specimen_set.simulated,
-        "sections": [_section(one) for one in sections],
+        "sections": [_section(one) for one in chapter.sections],
     }
 
 
@@ -171,7 +170,7 @@ def _section(section: Section) -> Content:
         "charts": section.charts,
         # What limits an opinion stays with it, and is no deviation of the test.
         "notes": section.notes + (section.deviations if section.opinion else []),
-        "verdict": asdict(section.verdict) if section.verdict and not section.opinion else None,
+        "verdict": asdict(section.verdict) if section.verdict else None,
     }
 
 

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from labsys.models.reports import Report
+from labsys.views.panels import SET_PANELS, SPECIMEN_PANELS
 from specimens import sharing
 from specimens.access import visible, visible_or_404
 from specimens.breaking.registry import all_kinds
@@ -26,7 +27,7 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.web.admin import LONGEST_SEARCH
 from specimens.web.forms import ScopedForm
-from specimens.web.pages import Request, View, panels_of, show
+from specimens.web.pages import Request, View, render_panels, show
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 LATEST, PER_PAGE = 10, 50
@@ -156,7 +157,7 @@ def _record_page(
     rows = _rows(request.user, _specimens(request.user).filter(members))
     if record.project_id in sharing.provisional_projects(request.user):
         sharing.show_provisional(request)
-    panels = panels_of(request, record)
+    panels = render_panels(request, SET_PANELS if record is specimen_set else SPECIMEN_PANELS, record)
     context = {"set": specimen_set, "of_set": record is specimen_set, "rows": rows, "panels": panels}
     return show(request, "labsys/clients/record.html", title, **context)
 

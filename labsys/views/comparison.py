@@ -10,12 +10,12 @@ from django.http import HttpResponse
 
 from predictions.charts.comparison import SHAPES, comparison_chart
 from predictions.models.forecasts import Forecast, forecast_is_current
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.collation import sort_key
 from specimens.models.materials import Material
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.web.forms import ScopedForm, send_back
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 
 MOST_SPECIMENS = 120
 
@@ -66,7 +66,6 @@ class Choice(ScopedForm, forms.Form):
         return chosen
 
 
-@page("compare/", role=Role.CLIENT)
 def compare(request: Request) -> HttpResponse:
     form, context = Choice(request.GET, user=request.user), {}
     if form.is_valid() and (series := form.cleaned_data["series"]):
@@ -82,7 +81,6 @@ def compare(request: Request) -> HttpResponse:
     return show(request, "labsys/comparison.html", "Compare creep curves", form=form, **context)
 
 
-@panel(SpecimenSet, 85, "labsys/comparison_links.html")
 def comparisons(request: Request, specimen_set: SpecimenSet) -> Context:
     has_curves = specimen_set.specimens.filter(creep_test__reading_count__gt=0).exists()
     return {"set": specimen_set} if has_curves else None

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect
 from labsys.exports import lists, results, specimens, trails
 from labsys.views.clients import progress_sheet
 from specimens import sharing
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
 from specimens.models.mixes import MixDesign
@@ -24,7 +24,7 @@ from specimens.services import audit
 from specimens.views.audit import AuditFilter
 from specimens.views.due import tasks_due
 from specimens.web import sheets
-from specimens.web.pages import Request, View, page
+from specimens.web.pages import Request, View
 from specimens.web.sheets import Sheet
 
 # These lists pack several figures into a cell, which a sheet spreads over columns.
@@ -35,22 +35,20 @@ OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
 }
 
 
-def export(route: str, role: Role = Role.CLIENT) -> Callable[[Callable[..., Sheet]], View]:
-    def register(make_sheet: Callable[..., Sheet]) -> View:
-        @wraps(make_sheet)
-        def view(request: Request, ending: str, **arguments: Any) -> HttpResponseBase:
-            try:
-                return sheets.send(sheets.marked(request, make_sheet(request, **arguments)), ending)
-            except sheets.TooLong as error:
-                messages.error(request, str(error))
-                return redirect("admin:index")
+def as_download(make_sheet: Callable[..., Sheet]) -> View:
+    """Make a view that sends the sheet as CSV or xlsx, whichever the URL's ending asks for."""
 
-        return page(f"export/{route}.<slug:ending>", role=role)(view)
+    @wraps(make_sheet)
+    def view(request: Request, ending: str, **arguments: Any) -> HttpResponseBase:
+        try:
+            return sheets.send(sheets.marked(request, make_sheet(request, **arguments)), ending)
+        except sheets.TooLong as error:
+            messages.error(request, str(error))
+            return redirect("admin:index")
 
-    return register
+    return view
 
 
-@export("list/<slug:name>")
 def export_list(request: Request, name: str) -> Sheet:
     by_name = {model._meta.model_name: one for model, one in admin.site._registry.items()}
     if not (model_admin := by_name.get(name)):
@@ -68,7 +66,6 @@ def export_list(request: Request, name: str) -> Sheet:
     return lists.sheet_of(title, records, columns)
 
 
-@export("results")
 def export_results(request: Request) -> Sheet:
     listed = visible(request.user, Result).exclude(state=Result.State.SUPERSEDED)
     return results.results_sheet(
@@ -76,34 +73,28 @@ def export_results(request: Request) -> Sheet:
     )
 
 
-@export("readings")
 def export_readings(request: Request) -> Sheet:
     return specimens.readings_sheet("readings", CreepTest.objects.filter(specimen__in=_specimen_ids(request)))
 
 
-@export("specimen/<int:pk>/readings")
 def export_curve(request: Request, pk: int) -> Sheet:
     test = get_object_or_404(visible(request.user, CreepTest), specimen=pk)
     return specimens.readings_sheet(f"{test.specimen} readings", CreepTest.objects.filter(pk=test.pk))
 
 
-@export("room/<int:pk>/climate", Role.TECHNICIAN)
 def export_climate(request: Request, pk: int) -> Sheet:
     room = visible_or_404(request.user, Room, pk)
     return trails.climate_sheet(f"{room} climate", visible(request.user, ClimateReading).filter(room=room))
 
 
-@export("due", Role.TECHNICIAN)
 def export_due(request: Request) -> Sheet:
     return trails.due_sheet(tasks_due(request.user, request.GET.get("only", "")))
 
 
-@export("audit", Role.MANAGER)
 def export_audit(request: Request) -> Sheet:
     return trails.audit_sheet(request.user, AuditFilter(request, audit.of_lab()).narrowed())
 
 
-@export("specimen/<int:pk>/audit", Role.TECHNICIAN)
 def export_specimen_audit(request: Request, pk: int) -> Sheet:
     trail = audit.of_specimen(request.user, visible_or_404(request.user, Specimen, pk))
     return trails.audit_sheet(request.user, AuditFilter(request, trail).narrowed())

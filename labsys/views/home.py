@@ -11,6 +11,7 @@ from django.utils.formats import date_format
 
 from labsys.concerns import CONCERNS
 from labsys.models.reports import Report
+from labsys.views.panels import HOME_PANELS
 from specimens.access import Role, visible
 from specimens.jobqueue import health
 from specimens.models.instruments import NOTICE, Instrument, calibration_due
@@ -20,7 +21,7 @@ from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 from specimens.models.specimens import Specimen
 from specimens.services.climate import open_excursions
-from specimens.web.pages import Request, panels_of, show
+from specimens.web.pages import Request, render_panels, show
 
 LISTED = 5
 WORK_OF = {
@@ -55,7 +56,7 @@ def home(request: Request) -> HttpResponse:
         request,
         "labsys/board.html",
         "Welcome" if is_new else "The lab today",
-        panels=panels_of(request, user),
+        panels=render_panels(request, HOME_PANELS, user),
         steps=_first_steps(user) if is_new else [],
         tiles=[] if is_new else _tiles(user),
         excursions=open_excursions(user),

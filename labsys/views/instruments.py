@@ -3,10 +3,9 @@
 from labsys.models.reports import Report
 from specimens.access import visible
 from specimens.models.instruments import Instrument
-from specimens.web.pages import Context, Request, panel
+from specimens.web.pages import Context, Request
 
 
-@panel(Instrument, 30, "labsys/instrument_reports.html")
 def instrument_reports(request: Request, instrument: Instrument) -> Context:
     # Open at the end, since a report made after the period may hold readings from within it.
     since = instrument.period._replace(until=None).covers("drawn_up_at")

@@ -1,9 +1,8 @@
 from labsys.concerns import DEFORMED_TOO_FAR, excess
 from specimens.models.specimens import Specimen
-from specimens.web.pages import Context, Request, panel
+from specimens.web.pages import Context, Request
 
 
-@panel(Specimen, 5, "labsys/out_of_limit.html", live=True)
 def out_of_limit(request: Request, specimen: Specimen) -> Context:
     """Drawn even when empty, so that a new reading has a place to raise it in."""
     if not (specimen.project.deformation_limit_pct and hasattr(specimen, "creep_test")):

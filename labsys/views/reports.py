@@ -16,24 +16,22 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
 from labsys.tasks import failure_of, print_report
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.models.people import User
 from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
 from specimens.web.forms import refusal_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.resending import fingerprint_of
 
 
-@panel(SpecimenSet, 85, "labsys/reports/set_panel.html")
 def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
     reports = visible(request.user, Report).filter(sets=specimen_set).defer("content")
     in_force = next((one for one in reports if one.state == Report.State.APPROVED), None)
     return {"set": specimen_set, "reports": reports, "in_force": in_force}
 
 
-@panel(User, 10, "labsys/reports/rejected.html")
 def rejected_reports(request: Request, user: User) -> Context:
     """On the home page of whoever drew them up or submitted them."""
     own = visible(user, Report).filter(Q(author=user) | Q(submitted_by=user))
@@ -41,7 +39,6 @@ def rejected_reports(request: Request, user: User) -> Context:
     return {"rejected": rejected} if rejected else None
 
 
-@page("set/<int:pk>/report/", role=Role.TECHNICIAN)
 def draft_report(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = DraftForm(request.POST or None, Report(project=specimen_set.project), [specimen_set])
@@ -61,7 +58,6 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("report/<int:pk>/edit/", role=Role.TECHNICIAN)
 def edit_report(request: Request, pk: int) -> HttpResponse:
     report = visible_or_404(request.user, Report, pk)
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
@@ -78,7 +74,6 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("report/<int:pk>/", role=Role.CLIENT)
 def report_page(request: Request, pk: int) -> HttpResponse:
     user = request.user
     report = visible_or_404(user, Report, pk)
@@ -107,7 +102,6 @@ def _name_charts(worded: content.Content) -> None:
             section["charts"] = [(f"chart-{next(numbers)}", spec) for spec in section["charts"]]
 
 
-@page("report/<int:pk>/file/", role=Role.CLIENT)
 def report_file(request: Request, pk: int) -> HttpResponse:
     """Polled by the page until the PDF is there. Staff may post, to try again after a failure."""
     report = get_object_or_404(visible(request.user, Report).defer("content"), pk=pk)
@@ -116,7 +110,6 @@ def report_file(request: Request, pk: int) -> HttpResponse:
     return render(request, "labsys/reports/file.html", {"report": report, "failure": failure_of(report)})
 
 
-@page("report/<int:pk>/pdf/", role=Role.CLIENT)
 def report_pdf(request: Request, pk: int) -> HttpResponseBase:
     report = visible_or_404(request.user, Report, pk)
     try:
@@ -126,13 +119,11 @@ def report_pdf(request: Request, pk: int) -> HttpResponseBase:
         return redirect(report)
 
 
-@page("report/<int:pk>/submit/", role=Role.TECHNICIAN)
 @require_POST
 def submit_report(request: Request, pk: int) -> HttpResponse:
     return _press(request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval.")
 
 
-@page("report/<int:pk>/approve/", role=Role.MANAGER)
 @require_POST
 def approve_report(request: Request, pk: int) -> HttpResponse:
     return _press(
@@ -140,13 +131,11 @@ def approve_report(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("report/<int:pk>/discard/", role=Role.TECHNICIAN)
 @require_POST
 def discard_report(request: Request, pk: int) -> HttpResponse:
     return _press(request, pk, VersionForm, workflow.discard, "The report is discarded.")
 
 
-@page("report/<int:pk>/reject/", role=Role.MANAGER)
 def reject_report(request: Request, pk: int) -> HttpResponse:
     return _ask_why(
         request,
@@ -157,7 +146,6 @@ def reject_report(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("report/<int:pk>/revise/", role=Role.TECHNICIAN)
 def revise_report(request: Request, pk: int) -> HttpResponse:
     if request.method == "GET" and (drafted := visible(request.user, Report).filter(replaces=pk).first()):
         messages.info(request, f"Revision {drafted.revision} has been drafted already. This is it.")

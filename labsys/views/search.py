@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from labsys.models.reports import Report
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -19,7 +19,7 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.services.history import url_of
 from specimens.web.admin import LONGEST_SEARCH
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 
 LISTED = 8
 # Each kind, with the field that tells like-named records apart.
@@ -38,7 +38,6 @@ class SearchForm(forms.Form):
     q = forms.CharField(max_length=LONGEST_SEARCH, required=False)
 
 
-@page("search/", role=Role.CLIENT)
 def search(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
     words = form.cleaned_data["q"] if form.is_valid() else ""

@@ -3,11 +3,9 @@
 from django.http import HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 
-from specimens.access import Role
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 
 
-@page("signed-in/", role=Role.CLIENT)
 def signed_in(request: Request) -> HttpResponse:
     """Also where someone lands who signs in again in a second tab."""
     if request.htmx:

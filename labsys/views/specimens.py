@@ -9,14 +9,15 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from labsys.views.panels import SPECIMEN_PANELS
 from predictions import tasks
 from predictions.staleness.creep import THE_MODEL
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.models.creep import reading_due, reading_overdue
 from specimens.models.instruments import Calibration
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
-from specimens.web.pages import Request, page, panels_of, show
+from specimens.web.pages import Request, render_panels, show
 
 RELATED = (
     "project",
@@ -28,14 +29,12 @@ RELATED = (
 )
 
 
-@page("specimen/<int:pk>/", role=Role.CLIENT)
 def specimen_page(request: Request, pk: int) -> HttpResponse:
     stamp, specimen = _stamp(request, pk), _specimen(request, pk)
-    panels = panels_of(request, specimen)
+    panels = render_panels(request, SPECIMEN_PANELS, specimen)
     return show(request, "labsys/specimen.html", specimen.code, specimen=specimen, panels=panels, stamp=stamp)
 
 
-@page("specimen/<int:pk>/changes/", role=Role.CLIENT)
 def specimen_changes(request: Request, pk: int) -> HttpResponse:
     """Polled by the page: nothing, or its summary and live panels afresh."""
     stamp = _stamp(request, pk)
@@ -45,7 +44,7 @@ def specimen_changes(request: Request, pk: int) -> HttpResponse:
     context = {"specimen": specimen, "stamp": stamp, "refreshing": True}
     poll = render_to_string("labsys/poll.html", context)
     summary = render_to_string("labsys/specimen_summary.html", context, request)
-    return HttpResponse(poll + summary + panels_of(request, specimen, only_live=True))
+    return HttpResponse(poll + summary + render_panels(request, SPECIMEN_PANELS, specimen, only_live=True))
 
 
 def _specimen(request: Request, pk: int) -> Specimen:

@@ -1,5 +1,1 @@
 """REST resources, one module for each subject."""
-
-from specimens.discovery import import_modules_of
-
-import_modules_of(__name__)

@@ -12,7 +12,7 @@ from predictions.track_record import track_record
 from specimens.access import visible_or_404
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
-from specimens.web.api import ScopedViewSet, resource
+from specimens.web.api import ScopedViewSet
 
 
 class FiguresSerializer(serializers.Serializer):
@@ -96,7 +96,6 @@ class StudySerializer(serializers.Serializer):
 STUDY = {200: StudySerializer, 202: StudySerializer}
 
 
-@resource("specimens", name="forecasts")
 class ForecastViewSet(ScopedViewSet):
     queryset = Specimen.objects.select_related("forecast__model")
 

@@ -20,7 +20,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.services.mixes import MAX_COMPONENTS
-from specimens.web.api import Number, ScopedViewSet, VisibleKey, resource
+from specimens.web.api import Number, ScopedViewSet, VisibleKey
 
 MAX_TARGETS = 50
 
@@ -100,7 +100,6 @@ class ChosenProposalSerializer(serializers.Serializer):
     number = serializers.IntegerField(help_text="Counted from 1.")
 
 
-@resource("what-ifs")
 class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
     queryset = Job.objects.filter(kind=tasks.what_if.name)
     serializer_class = WhatIfSerializer
@@ -114,7 +113,6 @@ class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
 
 
-@resource("proposals")
 class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
     queryset = Job.objects.filter(kind=tasks.propose.name)
     serializer_class = ProposalsSerializer

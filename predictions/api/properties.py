@@ -9,7 +9,7 @@ from predictions.models.properties import Prediction, PropertyStudy
 from predictions.staleness.properties import TrainingData, digest_of, to_predict, versions_in_use
 from specimens.models.base import LARGEST, SMALLEST
 from specimens.models.planning import MAX_AGE_DAYS
-from specimens.web.api import Number, ReadOnlyViewSet, resource
+from specimens.web.api import Number, ReadOnlyViewSet
 
 
 class ConditionsSerializer(serializers.Serializer):
@@ -83,7 +83,6 @@ class PropertyStudySerializer(serializers.ModelSerializer):
         return one.data_version != self._training_data.of(one.property).version
 
 
-@resource("predictions")
 class PredictionViewSet(ReadOnlyViewSet):
     """By the id of the specimen."""
 
@@ -92,7 +91,6 @@ class PredictionViewSet(ReadOnlyViewSet):
     filterset_fields = ["specimen__set", "specimen__code"]
 
 
-@resource("property-studies")
 class PropertyStudyViewSet(ReadOnlyViewSet):
     """By the id of the property. `models/start/` starts one."""
 

@@ -13,7 +13,7 @@ from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import all_topics
 from specimens.models.jobs import Job
-from specimens.web.api import ReadOnlyViewSet, resource
+from specimens.web.api import ReadOnlyViewSet
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
@@ -64,7 +64,6 @@ class ModelWorkSerializer(serializers.Serializer):
         return name
 
 
-@resource("models")
 class ModelVersionViewSet(ReadOnlyViewSet):
     queryset = ModelVersion.objects.order_by("-pk")
     serializer_class = ModelVersionSerializer
@@ -109,14 +108,12 @@ class ModelVersionViewSet(ReadOnlyViewSet):
         return Response(self.get_serializer(self.get_object()).data, code)
 
 
-@resource("model-decisions")
 class ModelDecisionViewSet(ReadOnlyViewSet):
     queryset = ModelDecision.objects.order_by("-pk")
     serializer_class = ModelDecisionSerializer
     filterset_fields = ["topic"]
 
 
-@resource("creep-comparisons")
 class CreepComparisonViewSet(ReadOnlyViewSet):
     queryset = CreepComparison.objects.order_by("-pk")
     serializer_class = CreepComparisonSerializer

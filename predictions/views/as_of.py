@@ -11,17 +11,16 @@ from predictions.charts.creep import as_of_chart
 from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS
 from predictions.services import studies
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen
 from specimens.web.inputs import NumberField
-from specimens.web.pages import Context, Request, page, panel
+from specimens.web.pages import Context, Request
 
 
 class DayForm(forms.Form):
     day = NumberField(label="As of day")
 
 
-@panel(Specimen, 60, "predictions/as_of.html")
 def as_of(request: Request, specimen: Specimen) -> Context:
     days = specimen.forecast.curve["days"] if hasattr(specimen, "forecast") else []
     if not request.user.is_manager or len(days) < 2:
@@ -31,7 +30,6 @@ def as_of(request: Request, specimen: Specimen) -> Context:
     return {"specimen": specimen, "form": DayForm(initial={"day": day})}
 
 
-@page("specimen/<int:pk>/as-of/", role=Role.MANAGER)
 def specimen_as_of(request: Request, pk: int) -> HttpResponse:
     """Polled until the answer is there."""
     forecast, form = visible_or_404(request.user, Forecast, pk), DayForm(request.GET)

@@ -11,8 +11,8 @@ from predictions.models.comparisons import CreepComparison
 from predictions.science.creep.methods import METHODS
 from predictions.topics import CREEP_TOPIC
 from predictions.views.versions import steering
-from specimens.access import Role, visible
-from specimens.web.pages import Menu, Request, page, show
+from specimens.access import visible
+from specimens.web.pages import Request, show
 
 # Table 3 of Koo, Choi and Kim, Materials 13 (2020) 4133, with its percentages as shares.
 PRINTED = {
@@ -24,7 +24,6 @@ PRINTED = {
 Scores = Mapping[str, Mapping[str, float | None]]
 
 
-@page("models/creep/", role=Role.MANAGER, menu=Menu("Models", 10, "Creep model"))
 def creep_model(request: Request) -> HttpResponse:
     context = steering(request, CREEP_TOPIC)
     current, comparison = context["current"], visible(request.user, CreepComparison).last()

@@ -13,15 +13,14 @@ from predictions.services import studies
 from predictions.topics import CREEP_TOPIC
 from predictions.track_record import track_record
 from specimens import sharing
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
-from specimens.web.pages import Context, Request, page, panel
+from specimens.web.pages import Context, Request
 
 SPANS = {"0": "The test so far", "1": "1 year", "10": "10 years", "25": "25 years", "50": "50 years"}
 
 
-@panel(Specimen, 10, "predictions/forecast.html", live=True)
 def forecast(request: Request, specimen: Specimen) -> Context:
     if not (hasattr(specimen, "creep_test") and specimen.creep_test.loaded_at):
         return None
@@ -39,7 +38,6 @@ def forecast(request: Request, specimen: Specimen) -> Context:
     }
 
 
-@page("specimen/<int:pk>/chart.json", role=Role.CLIENT)
 def specimen_chart(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(visible(request.user, Forecast).select_related("specimen__creep_test"), pk=pk)
     years = request.GET.get("years", "")

@@ -12,7 +12,7 @@ from predictions.forms.mix_advice import ConditionsForm, MixChoiceForm, ProjectC
 from predictions.models.versions import ModelVersion
 from predictions.services import mix_advice
 from predictions.staleness.properties import versions_in_use
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.forms.mixes import ComponentForm, RecipeRows
 from specimens.models.jobs import Job
 from specimens.models.mixes import MixDesign
@@ -20,10 +20,9 @@ from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.standards.reporting import reported
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Menu, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 
 
-@page("mix/what-if/", role=Role.MANAGER, menu=Menu("Mixes", 30, "What-if"))
 def what_if(request: Request) -> HttpResponse:
     choice = MixChoiceForm(request.GET, user=request.user)
     start = choice.cleaned_data["mix"] if choice.is_valid() else None
@@ -49,7 +48,6 @@ def what_if(request: Request) -> HttpResponse:
     )
 
 
-@page("mix/propose/", role=Role.MANAGER, menu=Menu("Mixes", 40, "Propose a mix"))
 def propose(request: Request) -> HttpResponse:
     properties, choice = _predictable(), ProjectChoiceForm(request.GET, user=request.user)
     project = choice.cleaned_data["project"] if choice.is_valid() else _busiest_project(request)
@@ -69,7 +67,6 @@ def propose(request: Request) -> HttpResponse:
     )
 
 
-@page("mix/answer/<int:pk>/", role=Role.MANAGER)
 def mix_answer(request: Request, pk: int) -> HttpResponse:
     """Polled until the answer is there."""
     job = _job_or_404(request, pk)
@@ -93,7 +90,6 @@ def mix_answer(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("mix/answer/<int:pk>/<int:number>/", role=Role.MANAGER)
 @require_POST
 def make_proposed_mix(request: Request, pk: int, number: int) -> HttpResponse:
     try:
@@ -103,7 +99,6 @@ def make_proposed_mix(request: Request, pk: int, number: int) -> HttpResponse:
         return redirect("admin:propose")
 
 
-@panel(MixDesign, 45, "predictions/mixes/of_mix.html")
 def mix_what_if(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix} if request.user.is_manager and versions_in_use() else None
 

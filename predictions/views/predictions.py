@@ -9,19 +9,15 @@ from predictions.staleness.properties import digest_of, outdated, to_predict, ve
 from predictions.wording import worded
 from specimens.access import visible
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.web.pages import Context, Request, panel
-
-TEMPLATE = "predictions/mixes/predictions.html"
+from specimens.web.pages import Context, Request
 
 
-@panel(Specimen, 16, TEMPLATE, live=True)
 def specimen_predictions(request: Request, specimen: Specimen) -> Context:
     return (
         _predictions(request, specimen, to_predict().filter(pk=specimen.pk)) if specimen.set.mix_id else None
     )
 
 
-@panel(SpecimenSet, 21, TEMPLATE)
 def set_predictions(request: Request, made: SpecimenSet) -> Context:
     return _predictions(request, made, to_predict().filter(set=made)) if made.mix_id else None
 

@@ -9,12 +9,11 @@ from predictions.science.mixes.limits import MIN_MIXES
 from predictions.staleness.properties import to_learn_from, versions_in_use
 from predictions.topics import topic_of
 from predictions.views.versions import steering
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.models.properties import Property
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Request, show
 
 
-@page("models/properties/", role=Role.MANAGER, menu=Menu("Models", 20, "Mix models"))
 def property_models(request: Request) -> HttpResponse:
     in_use = versions_in_use()
     versions = visible(request.user, ModelVersion).in_bulk(in_use.values())
@@ -35,7 +34,6 @@ def property_models(request: Request) -> HttpResponse:
     )
 
 
-@page("models/property/<int:pk>/", role=Role.MANAGER)
 def property_model(request: Request, pk: int) -> HttpResponse:
     measured = visible_or_404(request.user, Property, pk)
     return show(

@@ -13,14 +13,13 @@ from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.services import versions
 from predictions.staleness.properties import TrainingData
 from predictions.topics import topic_of
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.jobqueue.kinds import cancel
 from specimens.models.jobs import Job
 from specimens.models.properties import Property
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 
 
-@page("models/property/<int:pk>/study/", role=Role.MANAGER)
 def property_study(request: Request, pk: int) -> HttpResponse:
     measured = visible_or_404(request.user, Property, pk)
     job = tasks.study_property.latest(pk)
@@ -55,7 +54,6 @@ def property_study(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("models/property/<int:pk>/study/<slug:name>/", role=Role.MANAGER)
 def study_chart(request: Request, pk: int, name: str) -> HttpResponse:
     study = visible_or_404(request.user, PropertyStudy, pk).content
     if name in study_charts.OF_STUDY:

@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import Topic, all_topics
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.jobqueue.kinds import KINDS, cancel
-from specimens.web.pages import Request, page
+from specimens.web.pages import Request
 
 ACTIONS = {
     "pin": (versions.pin, "Model {} is pinned: it stays in use whatever is trained."),
@@ -42,7 +42,6 @@ def steering(request: Request, topic: Topic) -> dict[str, Any]:
     }
 
 
-@page("models/version/<int:pk>/", role=Role.MANAGER)
 @require_POST
 def steer_version(request: Request, pk: int) -> HttpResponse:
     version = get_object_or_404(visible(request.user, ModelVersion), pk=pk)
@@ -57,7 +56,6 @@ def steer_version(request: Request, pk: int) -> HttpResponse:
     return redirect(str(all_topics()[version.topic].page))
 
 
-@page("models/work/<str:name>/", role=Role.MANAGER)
 @require_POST
 def steer_work(request: Request, name: str) -> HttpResponse:
     if (topic := all_topics().get(name)) is None:

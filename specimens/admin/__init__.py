@@ -1,5 +1,3 @@
 """Lists and edit forms, one module for each subject."""
 
-from specimens.discovery import import_modules_of
-
-import_modules_of(__name__)
+from . import climate, creep, instruments, jobs, materials, mixes, people, projects, results  # noqa: F401

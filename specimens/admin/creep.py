@@ -6,18 +6,15 @@ from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.people import User
 from specimens.services import sets
 from specimens.web.admin import RecordAdmin
-from specimens.web.pages import Menu
 
 
 @admin.register(CreepMethod)
 class MethodAdmin(RecordAdmin):
-    menu = Menu("Set-up", 40, "Creep methods")
     list_display = ["name", "schedule", "min_r2", "min_test_days", "replicates"]
 
 
 @admin.register(LoadLevel)
 class LoadLevelAdmin(RecordAdmin):
-    menu = Menu("Set-up", 45, "Load levels")
     when_empty = "Load levels are made when specimens are registered."
     list_display = ["__str__", "project", "weights_kg", "plate_kg"]
     list_select_related = ["project"]

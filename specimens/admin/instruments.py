@@ -10,7 +10,6 @@ from django.utils.html import format_html
 from specimens.models.instruments import NOTICE, Calibration, Instrument, calibration_due, calibration_expired
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin
-from specimens.web.pages import Menu
 
 
 class CalibrationFilter(admin.SimpleListFilter):
@@ -26,7 +25,6 @@ class CalibrationFilter(admin.SimpleListFilter):
 
 @admin.register(Instrument)
 class InstrumentAdmin(RecordAdmin):
-    menu = Menu("Set-up", 30, "Instruments")
     when_empty = "Add your gauges, testing machines and climate sensors. Then record their calibrations."
     list_display = ["instrument", "kind", "description", "valid_until", "status"]
     list_display_links = None

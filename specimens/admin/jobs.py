@@ -5,12 +5,10 @@ from django.utils.html import format_html
 from specimens.jobqueue.kinds import KINDS
 from specimens.models.jobs import Job
 from specimens.web.admin import ListAdmin
-from specimens.web.pages import Menu
 
 
 @admin.register(Job)
 class JobAdmin(ListAdmin):
-    menu = Menu("Set-up", 92, "Background jobs")
     when_empty = "Trainings, imports and failures of the last week appear here."
     list_display = ["what", "state", "created_at", "finished_at", "attempts", "error", "settle"]
     list_display_links = None

@@ -11,7 +11,6 @@ from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter
-from specimens.web.pages import Menu
 
 
 class RevisionFilter(admin.SimpleListFilter):
@@ -28,7 +27,6 @@ class RevisionFilter(admin.SimpleListFilter):
 class MixAdmin(RecordAdmin):
     """Only the list, the history and deleting: a mix is written on pages of its own."""
 
-    menu = Menu("Mixes", 10, "Mix designs")
     when_empty = "Add the ingredients under Materials, then combine them in a mix design."
     change_list_template = "specimens/mix_list.html"
     list_display = ["link", "shares", "set_count"]

@@ -15,7 +15,6 @@ from specimens.models.people import User
 from specimens.services import people
 from specimens.web.admin import Scoped
 from specimens.web.conflicts import EditForm
-from specimens.web.pages import Menu
 from specimens.web.reasons import ReasonField
 from specimens.wording import moment
 
@@ -37,7 +36,7 @@ class PersonForm(EditForm, UserChangeForm):
 
 @admin.register(User)
 class UserAdmin(Scoped, auth_admin.UserAdmin):
-    menu = Menu("Set-up", 80, "People")
+    title = "People"
     list_display = ["username", "name", "role", "email", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["username", "name", "email"]
@@ -70,7 +69,7 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": self.menu.label, **(extra_context or {})})
+        return super().changelist_view(request, {"title": self.title, **(extra_context or {})})
 
     def response_add(self, request: Any, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         """Back to the list: Django's own goes on to a second form, which has nothing more to ask."""

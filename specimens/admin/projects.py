@@ -9,7 +9,6 @@ from django.shortcuts import redirect
 from specimens.models.projects import Lab, Project
 from specimens.services import people
 from specimens.web.admin import RecordAdmin, RecordForm
-from specimens.web.pages import Menu
 
 
 class MembersField(forms.ModelMultipleChoiceField):
@@ -32,7 +31,6 @@ class ProjectForm(RecordForm):
 
 @admin.register(Project)
 class ProjectAdmin(RecordAdmin):
-    menu = Menu("Set-up", 10, "Projects")
     when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
     list_display = ["code", "name", "client", "learn_from", "provisional_results"]
     search_fields = ["code", "name", "client"]
@@ -57,7 +55,6 @@ class LabForm(RecordForm):
 
 @admin.register(Lab)
 class LabAdmin(RecordAdmin):
-    menu = Menu("Set-up", 90, "Lab details")
     form = LabForm
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:

@@ -16,7 +16,6 @@ from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
 from specimens.web.admin import ListAdmin, RecordAdmin, RecordForm, ScopedFilter
-from specimens.web.pages import Menu
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -46,7 +45,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Result)
 class ResultAdmin(ListAdmin):
-    menu = Menu("Results", 35, "Test results")
+    title = "Test results"
     when_empty = "Open a set and choose its test to enter results."
     list_display = ["name", "test", "tested_at", "age", "value", "status"]
     list_display_links = None
@@ -93,7 +92,6 @@ class ResultAdmin(ListAdmin):
 
 @admin.register(Property)
 class PropertyAdmin(RecordAdmin):
-    menu = Menu("Set-up", 42, "Properties")
     list_display = ["name", "unit", "lowest", "highest", "built_in"]
 
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
@@ -119,7 +117,6 @@ class MethodForm(RecordForm):
 class MethodAdmin(RecordAdmin):
     """A new method is named first; its limits depend on the test, and follow on the next form."""
 
-    menu = Menu("Set-up", 41, "Test methods")
     list_display = ["name", "test"]
     exclude = ["limits"]
 

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from specimens.models.access_changes import AccessChange
-from specimens.web.api import ReadOnlyViewSet, resource
+from specimens.web.api import ReadOnlyViewSet
 
 
 class AccessChangeSerializer(serializers.ModelSerializer):
@@ -10,7 +10,6 @@ class AccessChangeSerializer(serializers.ModelSerializer):
         fields = ["id", "person", "label", "old", "new", "reason", "made_at", "made_by"]
 
 
-@resource("access-changes")
 class AccessChangeViewSet(ReadOnlyViewSet):
     queryset = AccessChange.objects.order_by("pk")
     serializer_class = AccessChangeSerializer

@@ -18,7 +18,6 @@ from specimens.web.api import (
     ReadOnlyViewSet,
     ScopedViewSet,
     VisibleKey,
-    resource,
 )
 from specimens.web.reasons import ReasonSerializer
 
@@ -73,7 +72,6 @@ class PlannedTestSerializer(serializers.ModelSerializer):
         fields = ["id", "specimen", "kind", "age_days", *PlannedTest.derived, "simulated"]
 
 
-@resource("sets", "casting")
 class CastingViewSet(ScopedViewSet):
     queryset = SpecimenSet.objects.all()
     serializer_class = SetSerializer
@@ -99,7 +97,6 @@ class CastingViewSet(ScopedViewSet):
         return Response(self.get_serializer(specimen_set).data)
 
 
-@resource("specimens", "measuring")
 class MeasuringViewSet(ScopedViewSet):
     queryset = Specimen.objects.all()
     serializer_class = SpecimenSerializer
@@ -116,7 +113,6 @@ class MeasuringViewSet(ScopedViewSet):
         return Response(self.get_serializer(specimen).data)
 
 
-@resource("planned-tests")
 class PlannedTestViewSet(ReadOnlyViewSet):
     queryset = PlannedTest.objects.select_related("specimen__set").order_by("pk")
     serializer_class = PlannedTestSerializer

@@ -14,7 +14,6 @@ from specimens.web.api import (
     RecordSerializer,
     RecordViewSet,
     ScopedViewSet,
-    resource,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import TextFilter
@@ -56,14 +55,12 @@ class ClimateFilter(filters.FilterSet):
     observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
 
 
-@resource("rooms")
 class RoomViewSet(RecordViewSet):
     queryset = Room.objects.order_by("name_key")
     serializer_class = RoomSerializer
     filterset_fields = ["name"]
 
 
-@resource("climate")
 class ClimateViewSet(BatchViewSet):
     queryset = ClimateReading.objects.prefetch_related("room", "entered_by").order_by(
         "room_id", "observed_at", "pk"
@@ -85,7 +82,6 @@ class ClimateViewSet(BatchViewSet):
         return Response(self.get_serializer(self.get_object()).data)
 
 
-@resource("excursions")
 class ExcursionViewSet(mixins.ListModelMixin, ScopedViewSet):
     queryset = Excursion.objects.order_by("starts_at", "pk")
     serializer_class = ExcursionSerializer

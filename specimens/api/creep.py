@@ -16,7 +16,6 @@ from specimens.web.api import (
     RecordViewSet,
     VisibleKey,
     own_fields,
-    resource,
 )
 
 
@@ -63,20 +62,17 @@ class StartSerializer(serializers.Serializer):
     zero_mm = Number(required=False, help_text="The gauge's value before loading.")
 
 
-@resource("creep-methods")
 class MethodViewSet(RecordViewSet):
     queryset = CreepMethod.objects.order_by("pk")
     serializer_class = MethodSerializer
 
 
-@resource("load-levels")
 class LoadLevelViewSet(RecordViewSet):
     queryset = LoadLevel.objects.order_by("pk")
     serializer_class = LoadLevelSerializer
     filterset_fields = ["project"]
 
 
-@resource("creep-tests")
 class CreepTestViewSet(RecordViewSet):
     queryset = CreepTest.objects.select_related("specimen", "load_level").order_by("pk")
     serializer_class = CreepTestSerializer

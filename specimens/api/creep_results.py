@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting import creep_statements
 from specimens.services.creep_results import CreepResult, result_of
-from specimens.web.api import ScopedViewSet, resource
+from specimens.web.api import ScopedViewSet
 
 
 class CreepHorizonSerializer(serializers.Serializer):
@@ -61,7 +61,6 @@ class CreepResultSerializer(serializers.Serializer):
         return creep_statements.deviations(result)
 
 
-@resource("sets", name="creep-results")
 class CreepResultViewSet(ScopedViewSet):
     queryset = SpecimenSet.objects.select_related("project", "material")
 

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from specimens.models.events import CreepEvent
 from specimens.services import events
-from specimens.web.api import ReadOnlyViewSet, RecordSerializer, resource
+from specimens.web.api import ReadOnlyViewSet, RecordSerializer
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -28,7 +28,6 @@ class EventSerializer(RecordSerializer):
         return events.record(user=self.context["request"].user, event=CreepEvent(**validated_data))
 
 
-@resource("events")
 class EventViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
     """Re-zeroes, gauge swaps, load changes, unloadings, collapses and ends. A retry stores nothing twice."""
 

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from specimens.models.readings import GaugeSegment
-from specimens.web.api import ReadOnlyViewSet, resource
+from specimens.web.api import ReadOnlyViewSet
 
 
 class GaugeSettingSerializer(serializers.ModelSerializer):
@@ -10,7 +10,6 @@ class GaugeSettingSerializer(serializers.ModelSerializer):
         fields = ["id", "test", "starts_at", "instrument", "direction", "zero_mm", "base_mm"]
 
 
-@resource("gauge-settings")
 class GaugeSettingViewSet(ReadOnlyViewSet):
     """How a gauge's values become deformation. Starting a test makes the first; events make the rest."""
 

@@ -14,7 +14,7 @@ from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
 from specimens.tasks import job_of_import
-from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.api import ReadOnlyViewSet, VisibleKey
 from specimens.web.downloads import download
 
 
@@ -90,7 +90,6 @@ def _step(request: type[serializers.Serializer]) -> Any:
     return lambda method: schema(action(detail=True, methods=["post"])(method))
 
 
-@resource("imports")
 class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     """Poll an import until its `state` is none of `reading`, `storing` and `voiding`."""
 
@@ -153,7 +152,6 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
         return Response(ImportPreviewSerializer(record).data, status.HTTP_202_ACCEPTED)
 
 
-@resource("import-mappings")
 class MappingViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     queryset = Mapping.objects.order_by("pk")
     serializer_class = MappingSerializer

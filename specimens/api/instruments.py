@@ -1,5 +1,5 @@
 from specimens.models.instruments import Calibration, Instrument
-from specimens.web.api import RecordSerializer, RecordViewSet, resource
+from specimens.web.api import RecordSerializer, RecordViewSet
 
 
 class InstrumentSerializer(RecordSerializer):
@@ -15,14 +15,12 @@ class CalibrationSerializer(RecordSerializer):
         fixed = ["instrument"]
 
 
-@resource("instruments")
 class InstrumentViewSet(RecordViewSet):
     queryset = Instrument.objects.order_by("code_key")
     serializer_class = InstrumentSerializer
     filterset_fields = ["code", "kind", "in_service"]
 
 
-@resource("calibrations")
 class CalibrationViewSet(RecordViewSet):
     queryset = Calibration.objects.order_by("pk")
     serializer_class = CalibrationSerializer

@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from specimens.models.jobs import Job
-from specimens.web.api import ReadOnlyViewSet, resource
+from specimens.web.api import ReadOnlyViewSet
 
 
 class JobSerializer(serializers.ModelSerializer):
@@ -10,7 +10,6 @@ class JobSerializer(serializers.ModelSerializer):
         fields = ["id", "kind", "state", "progress", "created_at", "finished_at", "attempts", "error"]
 
 
-@resource("jobs")
 class JobViewSet(ReadOnlyViewSet):
     queryset = Job.objects.defer("payload", "result").order_by("pk")
     serializer_class = JobSerializer

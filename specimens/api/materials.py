@@ -1,5 +1,5 @@
 from specimens.models.materials import Material
-from specimens.web.api import RecordSerializer, RecordViewSet, own_fields, resource
+from specimens.web.api import RecordSerializer, RecordViewSet, own_fields
 
 
 class MaterialSerializer(RecordSerializer):
@@ -8,7 +8,6 @@ class MaterialSerializer(RecordSerializer):
         fields = own_fields(Material)
 
 
-@resource("materials")
 class MaterialViewSet(RecordViewSet):
     queryset = Material.objects.order_by("name_key", "pk")
     serializer_class = MaterialSerializer

@@ -12,7 +12,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.services import mixes
 from specimens.standards.series import MAX_MIXES
-from specimens.web.api import Number, RecordSerializer, RecordViewSet, VisibleKey, resource
+from specimens.web.api import Number, RecordSerializer, RecordViewSet, VisibleKey
 
 
 class ComponentSerializer(serializers.Serializer):
@@ -76,7 +76,6 @@ class WeighingSerializer(serializers.Serializer):
     mass = serializers.FloatField(help_text="In the unit of the mass asked for.")
 
 
-@resource("mixes")
 class MixViewSet(RecordViewSet):
     queryset = MixDesign.objects.with_recipes().order_by("name_key", "revision", "pk")
     serializer_class = MixSerializer

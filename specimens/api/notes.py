@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
-from specimens.web.api import ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.api import ReadOnlyViewSet, VisibleKey
 from specimens.web.downloads import download
 from specimens.web.reasons import ReasonSerializer
 
@@ -33,7 +33,6 @@ class SharingSerializer(serializers.Serializer):
     shared = serializers.BooleanField()
 
 
-@resource("notes")
 class NoteViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
     queryset = Note.objects.filter(withdrawn=False).select_related("entered_by", "photo").order_by("pk")
     serializer_class = NoteSerializer

@@ -2,7 +2,7 @@ from rest_framework import serializers
 
 from specimens.models.people import User
 from specimens.models.projects import Lab
-from specimens.web.api import ReadOnlyViewSet, RecordSerializer, RecordViewSet, resource
+from specimens.web.api import ReadOnlyViewSet, RecordSerializer, RecordViewSet
 
 
 class PersonSerializer(serializers.ModelSerializer):
@@ -17,7 +17,6 @@ class LabSerializer(RecordSerializer):
         fields = ["name", "address", "one_person", "is_demo"]
 
 
-@resource("people")
 class PersonViewSet(ReadOnlyViewSet):
     """Read only, so that a token which leaks cannot let anyone else in."""
 
@@ -26,7 +25,6 @@ class PersonViewSet(ReadOnlyViewSet):
     filterset_fields = ["username", "role", "is_active"]
 
 
-@resource("lab")
 class LabViewSet(RecordViewSet):
     """The one record that describes the lab itself."""
 

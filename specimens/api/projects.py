@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from specimens.models.projects import Project
-from specimens.web.api import RecordSerializer, RecordViewSet, resource
+from specimens.web.api import RecordSerializer, RecordViewSet
 
 
 class ProjectSerializer(RecordSerializer):
@@ -17,7 +17,6 @@ class ProjectSerializer(RecordSerializer):
         ]
 
 
-@resource("projects")
 class ProjectViewSet(RecordViewSet):
     queryset = Project.objects.order_by("code_key")
     serializer_class = ProjectSerializer

@@ -10,7 +10,7 @@ from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, own_fields, resource
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, own_fields
 
 
 class PropertySerializer(RecordSerializer):
@@ -67,35 +67,30 @@ class SetVerdictSerializer(serializers.Serializer):
     statements = serializers.ListField(child=serializers.CharField(), help_text="Empty if it has no limits.")
 
 
-@resource("properties")
 class PropertyViewSet(RecordViewSet):
     queryset = Property.objects.order_by("pk")
     serializer_class = PropertySerializer
     filterset_fields = ["key", "built_in"]
 
 
-@resource("test-methods")
 class BreakingMethodViewSet(RecordViewSet):
     queryset = BreakingMethod.objects.order_by("pk")
     serializer_class = BreakingMethodSerializer
     filterset_fields = ["kind"]
 
 
-@resource("specifications")
 class SpecificationViewSet(RecordViewSet):
     queryset = Specification.objects.order_by("pk")
     serializer_class = SpecificationSerializer
     filterset_fields = ["set", "property"]
 
 
-@resource("bar-setups")
 class BarSetupViewSet(RecordViewSet):
     queryset = BarSetup.objects.order_by("pk")
     serializer_class = BarSetupSerializer
     filterset_fields = ["instrument"]
 
 
-@resource("sets", "set-figures")
 class FiguresViewSet(ScopedViewSet):
     queryset = SpecimenSet.objects.all()
     serializer_class = FiguresSerializer

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from specimens.models.readings import Reading
 from specimens.services import readings
-from specimens.web.api import Number, OffsetDateTime, resource
+from specimens.web.api import Number, OffsetDateTime
 from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import TextFilter
 from specimens.web.reasons import ReasonSerializer
@@ -76,7 +76,6 @@ class ReadingFilter(filters.FilterSet):
         return super().filter_queryset(queryset if self.form.cleaned_data["state"] else queryset.live())
 
 
-@resource("readings")
 class ReadingViewSet(BatchViewSet):
     queryset = (
         Reading.objects.select_related("segment", "amendment", "corrects")

@@ -20,7 +20,7 @@ from specimens.models.text_keys import matching, named_by
 from specimens.services import results
 from specimens.services.records import Conflict
 from specimens.services.refusals import Problem, Refused
-from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, resource
+from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet, TextFilter
@@ -112,7 +112,6 @@ def _refuse_ambiguous(twins: list[Result]) -> None:
         )
 
 
-@resource("results")
 class ResultViewSet(BatchViewSet):
     queryset = (
         Result.objects.select_related("specimen__set", "file", "entered_by")
@@ -201,7 +200,6 @@ class MeasurementSerializer(serializers.ModelSerializer):
         ]
 
 
-@resource("measurements")
 class MeasurementViewSet(ReadOnlyViewSet):
     queryset = Measurement.objects.select_related("specimen__set", "property").order_by(
         "result", "property_id"

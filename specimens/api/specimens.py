@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, resource
+from specimens.web.api import RecordSerializer, RecordViewSet
 
 
 class SetSerializer(RecordSerializer):
@@ -26,14 +26,12 @@ class SpecimenSerializer(RecordSerializer):
         fixed = ["project", "set"]
 
 
-@resource("sets")
 class SetViewSet(RecordViewSet):
     queryset = SpecimenSet.objects.order_by("code_key")
     serializer_class = SetSerializer
     filterset_fields = ["code", "project", "material", "mix", "simulated"]
 
 
-@resource("specimens")
 class SpecimenViewSet(RecordViewSet):
     queryset = (
         Specimen.objects.select_related("set__material", "set__mix")

@@ -2,27 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
-from math import ceil
 
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from specimens.breaking.age_charts import age_charts
 from specimens.breaking.evidence import left_out_of
-from specimens.breaking.figures import HEADER, Figures, figures_of
+from specimens.breaking.figures import Figures, figures_of
 from specimens.breaking.kind import Kind
 from specimens.breaking.listing import Listed, for_listing, listed, tabulated
 from specimens.breaking.registry import all_kinds
-from specimens.breaking.set_verdicts import verdict_from
-from specimens.charts import Spec
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting import sections
-from specimens.services.outcomes import observed_in
-from specimens.wording import finding_of
-
-PRINTED_COLUMNS = 6
 
 
 @dataclass
@@ -70,72 +60,6 @@ def series_of(specimen_set: SpecimenSet) -> list[Series]:
         )
         for key, kind in sorted(kinds.items())
     ]
-
-
-def section_of(specimen_set: SpecimenSet, series: Series) -> sections.Section:
-    lines = series.lines
-    for line in lines:
-        if line.result.is_live and (line.result.unread or line.result.question):
-            raise sections.NotReady(f"The file of {line.name} has not been read yet. Open its result.")
-    tables = [
-        *_tables(series),
-        sections.Table("The set", ["Property", *HEADER], [[one.title, *one.cells] for one in series.figures]),
-    ]
-    casting = {"Curing": specimen_set.curing}
-    if specimen_set.cast_at:
-        casting["Cast or made on"] = date_format(timezone.localdate(specimen_set.cast_at))
-    return sections.Section(
-        title=series.kind.label + " (simulated)" * specimen_set.simulated,
-        facts=series.facts + [fact for fact in casting.items() if fact[1]],
-        tables=[table for table in tables if table.rows],
-        charts=age_charts(series.figures) + _charts(series),
-        deviations=[
-            *(f"{line.name}: {remark}" for line in lines for remark in _findings(line)),
-            *(f"{line.name}: {line.result.note}" for line in lines if line.result.note),
-            *(f"{one.title}: {flag}" for one in series.figures for flag in one.flags),
-            *series.left_out,
-            *series.instrument_faults,
-        ],
-        verdict=_verdict(series.figures),
-        instrument_ids=sorted({pk for line in lines if line.counts and (pk := line.result.instrument_id)}),
-    )
-
-
-def _findings(line: Listed) -> list[str]:
-    """What keeps a file from giving a result comes with advice, which is not for the client."""
-    problem = line.outcome.problem
-    return [remark.replace(problem, finding_of(problem)) for remark in line.remarks]
-
-
-def _tables(series: Series) -> list[sections.Table]:
-    """The results, in as many parts as a printed page's width needs."""
-    header, rows = series.table
-    parts = max(1, ceil(len(header) / PRINTED_COLUMNS))
-    edges = [len(header) * part // parts for part in range(parts + 1)]
-    return [
-        sections.Table(
-            "Results, continued" if start else "Results",
-            ["Specimen", "Age", *header[start:end]],
-            [
-                [line.name + " (void)" * line.is_struck_out, line.age, *cells[start:end]]
-                for line, cells in rows
-            ],
-        )
-        for start, end in pairwise(edges)
-    ]
-
-
-def _charts(series: Series) -> list[Spec]:
-    """Of each result with a file, the last chart: the curve that the test is made for."""
-    draw, results = series.kind.charts, [line.result for line in series.lines if line.counts]
-    drawn = [list(draw(observed_in(result)).values()) for result in results if draw and result.file_id]
-    return [specs[-1] for specs in drawn if specs]
-
-
-def _verdict(figures: list[Figures]) -> sections.Verdict | None:
-    basis = "Values are compared as reported, without measurement uncertainty."
-    verdict = verdict_from(figures)
-    return sections.Verdict(verdict.outcome, " ".join([*verdict.statements, basis])) if verdict else None
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

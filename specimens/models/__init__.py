@@ -1,5 +1,27 @@
 """Records, one module for each subject."""
 
-from specimens.discovery import import_modules_of
-
-import_modules_of(__name__)
+from . import (  # noqa: F401
+    access_changes,
+    bars,
+    base,
+    climate,
+    creep,
+    events,
+    files,
+    idempotency,
+    imports,
+    instruments,
+    jobs,
+    materials,
+    mixes,
+    notes,
+    people,
+    planning,
+    projects,
+    properties,
+    readings,
+    results,
+    sent_forms,
+    specimens,
+    text_keys,
+)

@@ -9,12 +9,12 @@ from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import capfirst
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import audit
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Request, show
 
 PER_PAGE = 50
 
@@ -61,12 +61,10 @@ class AuditFilter(forms.Form):
         return trail
 
 
-@page("audit/", role=Role.MANAGER, menu=Menu("Results", 90, "Audit"))
 def lab_audit(request: Request) -> HttpResponse:
     return _show(request, "Audit", audit.of_lab())
 
 
-@page("specimen/<int:pk>/audit/", role=Role.TECHNICIAN)
 def specimen_audit(request: Request, pk: int) -> HttpResponse:
     specimen = visible_or_404(request.user, Specimen, pk)
     trail = audit.of_specimen(request.user, specimen)

@@ -8,18 +8,14 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services.calibrations import faults_in, gauges_of
 from specimens.services.climate_results import sensor_faults
 from specimens.services.creep_results import started_tests
-from specimens.web.pages import Context, Request, panel
-
-TEMPLATE = "specimens/panels/calibration_faults.html"
+from specimens.web.pages import Context, Request
 
 
-@panel(Specimen, 6, TEMPLATE, live=True)
 def calibration_faults(request: Request, specimen: Specimen) -> Context:
     of_results = [line.instrument_fault for line in listed(for_listing(specimen.results.live()))]
     return _shown(_of_tests(started_tests(specimen.set).filter(specimen=specimen)) + of_results)
 
 
-@panel(SpecimenSet, 6, TEMPLATE)
 def set_calibration_faults(request: Request, specimen_set: SpecimenSet) -> Context:
     """Those of a breaking test stand with its results."""
     return _shown(_of_tests(started_tests(specimen_set)))

@@ -6,18 +6,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.breaking.registry import all_kinds
 from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, RemeasuringForm
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import casting
 from specimens.views.mixes import mix_named_by
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Menu, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.resending import stored_once
 
 
-@page("cast/", role=Role.TECHNICIAN, menu=Menu("Mixes", 20, "Cast or register"))
 @stored_once
 def cast(request: Request) -> HttpResponse:
     mix = mix_named_by(request, "mix")
@@ -33,7 +32,6 @@ def cast(request: Request) -> HttpResponse:
     return show(request, "specimens/cast.html", "Cast or register specimens", form=form, rows=rows, back=mix)
 
 
-@panel(SpecimenSet, 15, "specimens/panels/casting.html")
 def cast_specimens(request: Request, specimen_set: SpecimenSet) -> Context:
     specimens = list(specimen_set.specimens.filter(creep_test=None).prefetch_related("planned_tests"))
     if not specimens:
@@ -44,7 +42,6 @@ def cast_specimens(request: Request, specimen_set: SpecimenSet) -> Context:
     return {"set": specimen_set, "rows": rows, "waiting": waiting, "now": timezone.now()}
 
 
-@page("set/<int:pk>/measure/", role=Role.TECHNICIAN)
 @stored_once
 def measure_set(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
@@ -96,7 +93,6 @@ def _measure(request: Request, row: MeasureForm, reason: str) -> None:
             raise
 
 
-@page("set/<int:pk>/plan/", role=Role.TECHNICIAN)
 @stored_once
 def change_plan(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from specimens import charts
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.forms.climate import ClimateForm
 from specimens.models.climate import UNITS, ClimateReading, Room
 from specimens.models.readings import Epoch
@@ -22,7 +22,7 @@ from specimens.services import climate
 from specimens.services.climate_results import climate_of
 from specimens.views.readings import started_test
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 from specimens.wording import moment
@@ -32,7 +32,6 @@ DRAWN = timedelta(days=30)
 TITLES = {"temperature_c": "Temperature (°C)", "humidity_pct": "Humidity (% RH)"}
 
 
-@page("room/<int:pk>/", role=Role.TECHNICIAN)
 @stored_once
 def room_page(request: Request, pk: int) -> HttpResponse:
     room, form = visible_or_404(request.user, Room, pk), ClimateForm(request.POST or None)
@@ -63,7 +62,6 @@ def room_page(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("room/<int:pk>/place/", role=Role.TECHNICIAN)
 @require_POST
 def place_tests(request: Request, pk: int) -> HttpResponse:
     room = visible_or_404(request.user, Room, pk)
@@ -72,7 +70,6 @@ def place_tests(request: Request, pk: int) -> HttpResponse:
     return redirect(room)
 
 
-@page("room/<int:pk>/chart/<slug:quantity>/", role=Role.TECHNICIAN)
 def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
     if quantity not in UNITS:
         raise Http404
@@ -102,7 +99,6 @@ def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
     return JsonResponse(charts.chart(f"{TITLES[quantity]} of {room}, with its limits", 200, layer=layers))
 
 
-@page("climate/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_climate(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, ClimateReading, pk)
     return ask_why(
@@ -114,7 +110,6 @@ def void_climate(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@panel(Specimen, 40, "specimens/panels/climate.html")
 def room_climate(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
     if test is None:

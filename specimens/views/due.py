@@ -8,19 +8,18 @@ from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, Va
 from django.http import HttpResponse
 from django.utils import timezone
 
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.breaking.registry import all_kinds
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument, calibration_due
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Request, show
 
 VIEWS = {"": "Due now", "overdue": "Only overdue", "week": "The next 7 days"}
 READING = "Creep reading"
 
 
-@page("due/", role=Role.TECHNICIAN, menu=Menu("Bench", 20, "Due list"))
 def due_list(request: Request) -> HttpResponse:
     only = request.GET.get("only", "")
     sheet = Paginator(tasks_due(request.user, only), 100).get_page(request.GET.get("page"))

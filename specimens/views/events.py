@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.forms.events import EventForm, FirstGaugeForm
 from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
@@ -14,7 +14,7 @@ from specimens.models.specimens import Specimen
 from specimens.services import events
 from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 from specimens.wording import moment
@@ -43,7 +43,6 @@ ACTIONS = {
 }
 
 
-@panel(Specimen, 35, "specimens/panels/events.html", live=True)
 def test_events(request: Request, specimen: Specimen) -> Context:
     if not (test := started_test(specimen)):
         return None
@@ -59,7 +58,6 @@ def test_events(request: Request, specimen: Specimen) -> Context:
     return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}
 
 
-@page("specimen/<int:pk>/event/<slug:kind>/", role=Role.TECHNICIAN)
 @stored_once
 def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     if kind not in Kind.values:
@@ -81,7 +79,6 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     )
 
 
-@page("event/<int:pk>/undo/", role=Role.TECHNICIAN)
 def undo_event(request: Request, pk: int) -> HttpResponse:
     event = visible_or_404(request.user, CreepEvent, pk)
     intro = f"{event.description}, on {moment(event.happened_at)}. Readings will count as if it had not been."
@@ -95,7 +92,6 @@ def undo_event(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("specimen/<int:pk>/gauge/", role=Role.TECHNICIAN)
 @stored_once
 def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
     gauge = get_object_or_404(visible(request.user, GaugeSegment), test__specimen=pk, starts_at=None)

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from specimens import importing
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.forms.imports import HowToReadForm, MappingForm, UploadForm, VoidForm
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
@@ -21,7 +21,7 @@ from specimens.services import imports, records
 from specimens.services.refusals import faults_of
 from specimens.tasks import job_of_import
 from specimens.web.downloads import download
-from specimens.web.pages import Context, Menu, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.questions import QuestionForm
 
 SAMPLES = Path(importing.__file__).with_name("samples")
@@ -33,7 +33,6 @@ STATUSES = {
 }
 
 
-@page("import/", role=Role.TECHNICIAN, menu=Menu("Bench", 80, "Import a file"))
 def import_file(request: Request) -> HttpResponse:
     form = UploadForm(
         request.POST or None,
@@ -63,7 +62,6 @@ def import_file(request: Request) -> HttpResponse:
     )
 
 
-@page("import/<int:pk>/", role=Role.TECHNICIAN)
 def import_page(request: Request, pk: int) -> HttpResponse:
     record = visible_or_404(request.user, Import, pk)
     action, offered = request.POST.get("action", ""), _forms(request, record)
@@ -84,7 +82,6 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     return show(request, "specimens/imports/import.html", str(record), **context)
 
 
-@page("import/<int:pk>/progress/", role=Role.TECHNICIAN)
 def import_progress(request: Request, pk: int) -> HttpResponse:
     record = visible_or_404(request.user, Import, pk)
     job = job_of_import(record)
@@ -93,28 +90,24 @@ def import_progress(request: Request, pk: int) -> HttpResponse:
     return render(request, "specimens/imports/progress.html", {"record": record, "job": job})
 
 
-@page("import/<int:pk>/file/", role=Role.TECHNICIAN)
 def imported_file(request: Request, pk: int) -> HttpResponseBase:
     file = visible_or_404(request.user, Import, pk).file
     assert file
     return download(file)
 
 
-@page("import/samples/<slug:kind>.csv", role=Role.TECHNICIAN)
 def import_sample(request: Request, kind: str) -> HttpResponseBase:
     if kind not in Contents.values:
         raise Http404
     return FileResponse((SAMPLES / f"{kind}.csv").open("rb"), as_attachment=True)
 
 
-@page("import/mappings/<int:pk>/delete/", role=Role.TECHNICIAN)
 @require_POST
 def delete_mapping(request: Request, pk: int) -> HttpResponse:
     records.delete(user=request.user, record=visible_or_404(request.user, Mapping, pk))
     return redirect("admin:import_file")
 
 
-@panel(Specimen, 85, "specimens/imports/of_specimen.html")
 def imported_from(request: Request, specimen: Specimen) -> Context:
     sources = visible(request.user, Import).filter(specimens=specimen).select_related("uploaded_by")
     return {"imports": found} if (found := list(sources.defer("preview", "answers")[:20])) else None

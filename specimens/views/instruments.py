@@ -4,15 +4,14 @@ from django.core.paginator import Paginator
 from django.db.models import Count, Max, Min, QuerySet
 from django.http import HttpResponse
 
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
-from specimens.web.pages import Context, Request, page, panel, panels_of, show
+from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 
-@page("instrument/<int:pk>/", role=Role.TECHNICIAN)
-def instrument_page(request: Request, pk: int) -> HttpResponse:
+def instrument_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
     """`?calibration=` chooses an earlier period, such as that of a failure which has since been mended."""
     instrument = visible_or_404(request.user, Instrument, pk)
     calibrations = list(instrument.calibrations.reverse())
@@ -25,7 +24,7 @@ def instrument_page(request: Request, pk: int) -> HttpResponse:
         f"{instrument.get_kind_display()} {instrument}",
         instrument=instrument,
         calibrations=calibrations,
-        panels=panels_of(request, instrument),
+        panels=render_panels(request, panels, instrument),
     )
 
 
@@ -36,7 +35,6 @@ def _readings(request: Request, instrument: Instrument) -> QuerySet[Reading]:
     return mine.filter(instrument.period.covers("observed_at"))
 
 
-@panel(Instrument, 10, "specimens/panels/gauge_specimens.html")
 def gauge_specimens(request: Request, instrument: Instrument) -> Context:
     if instrument.kind != Instrument.Kind.GAUGE:
         return None
@@ -48,7 +46,6 @@ def gauge_specimens(request: Request, instrument: Instrument) -> Context:
     return {"rows": [(tests[span["test"]], span) for span in spans]}
 
 
-@panel(Instrument, 90, "specimens/panels/gauge_readings.html")
 def gauge_readings(request: Request, instrument: Instrument) -> Context:
     rows = _readings(request, instrument).prefetch_related("segment", "test__specimen", "entered_by")
     sheet = Paginator(rows.order_by("-observed_at", "-pk"), 100).get_page(request.GET.get("page"))

@@ -3,13 +3,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.jobqueue import failures
 from specimens.models.jobs import Job
-from specimens.web.pages import Request, page
+from specimens.web.pages import Request
 
 
-@page("job/<int:pk>/settle/", role=Role.MANAGER)
 @require_POST
 def settle_job(request: Request, pk: int) -> HttpResponse:
     job = visible_or_404(request.user, Job, pk)

@@ -10,13 +10,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.safestring import mark_safe
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.views.readings import started_test
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 
 
-@page("set/<int:pk>/labels/", role=Role.TECHNICIAN)
 def set_labels(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     return _sheet(
@@ -24,13 +23,11 @@ def set_labels(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("specimen/<int:pk>/label/", role=Role.TECHNICIAN)
 def specimen_label(request: Request, pk: int) -> HttpResponse:
     specimen = visible_or_404(request.user, Specimen, pk)
     return _sheet(request, specimen, [specimen])
 
 
-@page("s/<int:pk>/", role=Role.CLIENT)
 def scanned(request: Request, pk: int) -> HttpResponse:
     """A label outlives each stage of a test, so where it leads is decided when it is scanned."""
     specimen = visible_or_404(request.user, Specimen, pk)

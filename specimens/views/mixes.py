@@ -7,14 +7,13 @@ from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from specimens.access import Role, may_write, visible
+from specimens.access import may_write, visible
 from specimens.breaking.registry import all_kinds
 from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import Section, Table, section
 from specimens.services import mixes, records
-from specimens.web.pages import Context, Request, page, panel, panels_of, show
+from specimens.web.pages import Context, Panel, Request, render_panels, show
 from specimens.wording import figure
 
 
@@ -27,8 +26,7 @@ def mix_named_by(request: Request, parameter: str) -> MixDesign | None:
     return mix_or_404(request, int(pk)) if pk.isdecimal() and len(pk) < 19 else None
 
 
-@page("mix/<int:pk>/", role=Role.CLIENT)
-def mix_page(request: Request, pk: int) -> HttpResponse:
+def mix_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
     mix = mix_or_404(request, pk)
     newest = (mix.all_revisions() & visible(request.user, MixDesign)).last()
     may_edit = newest == mix and may_write(request.user, mix)
@@ -41,11 +39,10 @@ def mix_page(request: Request, pk: int) -> HttpResponse:
         may_edit=may_edit,
         may_delete=may_edit and not records.holders_of(mix),
         simulated=visible(request.user, SpecimenSet).filter(mix=mix, simulated=True).exists(),
-        panels=panels_of(request, mix),
+        panels=render_panels(request, panels, mix),
     )
 
 
-@panel(MixDesign, 10, "specimens/panels/recipe.html")
 def recipe(request: Request, mix: MixDesign) -> Context:
     total_parts, density = mix.total_parts, mix.density_kg_m3
     rates = [
@@ -65,7 +62,6 @@ def recipe(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix, "rows": rows, "totals": totals, "form": BatchForm(mix=mix)}
 
 
-@panel(MixDesign, 70, "specimens/panels/mix_sets.html")
 def mix_sets(request: Request, mix: MixDesign) -> Context:
     sets = (
         visible(request.user, SpecimenSet)
@@ -82,7 +78,6 @@ def mix_sets(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix, "sets": [(one, kinds.get(one.kind)) for one in sets]}
 
 
-@panel(MixDesign, 90, "specimens/panels/mix_revisions.html")
 def mix_revisions(request: Request, mix: MixDesign) -> Context:
     revisions = list(mix.all_revisions() & visible(request.user, MixDesign))
     if len(revisions) < 2:
@@ -97,18 +92,6 @@ def mix_revisions(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix, "revisions": [(one, made.get(one.pk)) for one in reversed(revisions)]}
 
 
-@section(5)
-def recipe_section(specimen_set: SpecimenSet) -> Section | None:
-    """What the broken specimens were made of."""
-    mix = specimen_set.mix
-    if mix is None or not specimen_set.specimens.filter(results__isnull=False).exists():
-        return None
-    shares = [[one.material.name, one.dose, figure(one.share_pct)] for one in mix.used]
-    header = ["Ingredient", "Amount", "Share of the whole (%)"]
-    return Section("Mix", tables=[Table(f"Recipe of {mix}", header, shares)])
-
-
-@page("mix/<int:pk>/batch/", role=Role.CLIENT)
 def batch_sheet(request: Request, pk: int) -> HttpResponse:
     mix = mix_or_404(request, pk)
     form, rows = BatchForm(request.GET or None, mix=mix), []

@@ -7,13 +7,13 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
 from specimens.web.downloads import PHOTO_TYPES, download
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 
@@ -34,7 +34,6 @@ class NoteForm(forms.Form):
     )
 
 
-@panel(Specimen, 70, "specimens/panels/notes.html")
 def specimen_notes(request: Request, specimen: Specimen) -> Context:
     shown = list(
         visible(request.user, Note).filter(specimen=specimen, withdrawn=False).select_related("entered_by")
@@ -44,7 +43,6 @@ def specimen_notes(request: Request, specimen: Specimen) -> Context:
     return {"specimen": specimen, "notes": shown, "form": NoteForm()}
 
 
-@page("specimen/<int:pk>/note/", role=Role.TECHNICIAN)
 @stored_once
 def add_note(request: Request, pk: int) -> HttpResponse:
     specimen = visible_or_404(request.user, Specimen, pk)
@@ -56,7 +54,6 @@ def add_note(request: Request, pk: int) -> HttpResponse:
     return show(request, "specimens/form.html", f"Note on {specimen}", form=form, verb="Add", back=specimen)
 
 
-@page("note/<int:pk>/share/", role=Role.TECHNICIAN)
 @require_POST
 def share_note(request: Request, pk: int) -> HttpResponse:
     note = visible_or_404(request.user, Note, pk)
@@ -64,7 +61,6 @@ def share_note(request: Request, pk: int) -> HttpResponse:
     return redirect(f"{note.get_absolute_url()}#specimen_notes")
 
 
-@page("note/<int:pk>/withdraw/", role=Role.TECHNICIAN)
 def withdraw_note(request: Request, pk: int) -> HttpResponse:
     note = visible_or_404(request.user, Note, pk)
     return ask_why(
@@ -77,7 +73,6 @@ def withdraw_note(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("note/<int:pk>/photo/", role=Role.CLIENT)
 def note_photo(request: Request, pk: int) -> HttpResponseBase:
     note = get_object_or_404(visible(request.user, Note), pk=pk, withdrawn=False, photo__isnull=False)
     assert note.photo is not None

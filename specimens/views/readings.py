@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.forms.readings import CorrectionForm, ReadingForm, log_the_good
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
@@ -17,7 +17,7 @@ from specimens.models.specimens import Specimen
 from specimens.services import gauges, readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 from specimens.wording import millimetres
@@ -34,26 +34,22 @@ def started_or_404(request: Request, specimen_id: int) -> CreepTest:
     return get_object_or_404(visible(request.user, CreepTest), specimen=specimen_id, loaded_at__isnull=False)
 
 
-@panel(Specimen, 7, "specimens/panels/gauge_status.html", live=True)
 def gauge_status(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
     return {"test": test} if test and not test.ended_at and request.user.is_technician else None
 
 
-@panel(Specimen, 8, "specimens/panels/log_reading.html")
 def new_reading(request: Request, specimen: Specimen) -> Context:
     """Never drawn afresh, since it holds what is being typed. It shows and hides with `gauge_status`."""
     test = getattr(specimen, "creep_test", None)
     return {"test": test, "form": ReadingForm(test=test)} if test and request.user.is_technician else None
 
 
-@panel(Specimen, 30, "specimens/panels/readings.html", live=True)
 def latest_readings(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
     return {"test": test, "readings": _marked(test, list(_newest_first(test)[:LATEST]))} if test else None
 
 
-@page("specimen/<int:pk>/readings/", role=Role.CLIENT)
 def all_readings(request: Request, pk: int) -> HttpResponse:
     test = get_object_or_404(visible(request.user, CreepTest), specimen=pk)
     sheet = Paginator(_newest_first(test), 200).get_page(request.GET.get("page"))
@@ -82,7 +78,6 @@ def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading,
     return [(reading, fell.get(reading, False)) for reading in newest_first]
 
 
-@page("specimen/<int:pk>/log/", role=Role.TECHNICIAN)
 @stored_once
 def log_reading(request: Request, pk: int) -> HttpResponse:
     test = started_or_404(request, pk)
@@ -96,7 +91,6 @@ def log_reading(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("reading/<int:pk>/correct/", role=Role.TECHNICIAN)
 @stored_once
 def correct_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
@@ -111,7 +105,6 @@ def correct_reading(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("reading/<int:pk>/void/", role=Role.TECHNICIAN)
 def void_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
     return ask_why(

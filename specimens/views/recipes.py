@@ -8,19 +8,18 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from specimens.access import Role, require_write
+from specimens.access import require_write
 from specimens.forms.mixes import ChangeForm, ComponentForm, LevelsForm, MixForm, RecipeRows
 from specimens.models.mixes import MixDesign
 from specimens.services import mixes
 from specimens.views.mixes import mix_named_by, mix_or_404
 from specimens.web.forms import errors_on
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 from specimens.web.resending import fingerprint_of, stored_once
 
 TEMPLATE = "specimens/mix_form.html"
 
 
-@page("mix/new/", role=Role.TECHNICIAN)
 @stored_once
 def new_mix(request: Request) -> HttpResponse:
     form, rows = _new_forms(request, ComponentForm)
@@ -32,7 +31,6 @@ def new_mix(request: Request) -> HttpResponse:
     return show(request, TEMPLATE, "New mix design", form=form, recipe=rows)
 
 
-@page("mix/<int:pk>/edit/", role=Role.TECHNICIAN)
 @stored_once
 def edit_mix(request: Request, pk: int) -> HttpResponse:
     """A form that was opened on a revision since replaced is saved to the newest, after its conflict."""
@@ -65,7 +63,6 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("mix/series/", role=Role.TECHNICIAN)
 @stored_once
 def new_series(request: Request) -> HttpResponse:
     """Shows the mixes before it makes them."""

@@ -8,18 +8,17 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.forms.registration import MAX_LOADS, MAX_REPLICATES, SetsForm, SpecimenForm, StartForm
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Request, show
 from specimens.web.resending import stored_once
 from specimens.wording import NOTHING, moment
 
 
-@page("register/", role=Role.TECHNICIAN, menu=Menu("Bench", 50, "Register for creep"))
 @stored_once
 def register_sets(request: Request) -> HttpResponse:
     """One form, which grows a row for each specimen once the loads are known."""
@@ -74,7 +73,6 @@ def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> li
     return made
 
 
-@page("set/<int:pk>/start/", role=Role.TECHNICIAN)
 @stored_once
 def start_tests(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)

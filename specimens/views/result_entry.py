@@ -9,7 +9,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from specimens.access import Role, visible_or_404
+from specimens.access import visible_or_404
 from specimens.breaking.kind import Kind
 from specimens.breaking.listing import listed
 from specimens.breaking.registry import all_kinds, kind_of
@@ -20,11 +20,10 @@ from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services import results
 from specimens.services.refusals import Refused, faults_of
-from specimens.web.pages import Request, page, show
+from specimens.web.pages import Request, show
 from specimens.web.resending import stored_once
 
 
-@page("set/<int:pk>/test/<slug:key>/", role=Role.TECHNICIAN)
 @stored_once
 def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
     specimen_set, kind = visible_or_404(request.user, SpecimenSet, pk), all_kinds().get(key)
@@ -103,13 +102,11 @@ def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> resu
     return None
 
 
-@page("result/<int:pk>/correct/", role=Role.TECHNICIAN)
 @stored_once
 def correct_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), CorrectionForm, _correct, "Correct")
 
 
-@page("result/<int:pk>/adjust/", role=Role.TECHNICIAN)
 @stored_once
 def adjust_result(request: Request, pk: int) -> HttpResponse:
     result = visible_or_404(request.user, Result, pk)
@@ -119,7 +116,6 @@ def adjust_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, result, AdjustmentForm, _correct, kind.adjusting_label, kind.adjusting_template)
 
 
-@page("result/<int:pk>/void/", role=Role.TECHNICIAN)
 @stored_once
 def void_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), AmendmentForm, _void, "Void")

@@ -4,7 +4,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from specimens.access import Role, visible, visible_or_404
+from specimens.access import visible, visible_or_404
 from specimens.breaking import figures
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.fields import worded
@@ -12,7 +12,7 @@ from specimens.breaking.kind import Kind
 from specimens.breaking.kinds import hopkinson
 from specimens.breaking.listing import for_listing, listed
 from specimens.breaking.registry import all_kinds
-from specimens.breaking.series import section_of, series_of
+from specimens.breaking.series import series_of
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
@@ -22,19 +22,17 @@ from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import Section, section
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
 from specimens.services.outcomes import observed_in
 from specimens.tasks import read_result
 from specimens.web.downloads import download
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, page, panel, show
+from specimens.web.pages import Context, Request, show
 from specimens.web.questions import QuestionForm
 from specimens.wording import NOTHING, moment
 
 
-@page("result/<int:pk>/", role=Role.CLIENT)
 def result_page(request: Request, pk: int) -> HttpResponse:
     result = visible_or_404(request.user, Result, pk)
     [line] = listed([result])
@@ -59,7 +57,6 @@ def result_page(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@page("result/<int:pk>/file/", role=Role.CLIENT)
 def result_file(request: Request, pk: int) -> HttpResponseBase:
     if (file := visible_or_404(request.user, Result, pk).file) is None:
         raise Http404
@@ -110,7 +107,6 @@ def _tests_on_offer(request: Request, **planned_for: object) -> dict[str, list[K
     }
 
 
-@panel(SpecimenSet, 20, "specimens/results/of_set.html")
 def set_results(request: Request, specimen_set: SpecimenSet) -> Context:
     series, tests = series_of(specimen_set), _tests_on_offer(request, specimen__set=specimen_set)
     reading = any(line.result.unread for one in series for line in one.lines)
@@ -118,7 +114,6 @@ def set_results(request: Request, specimen_set: SpecimenSet) -> Context:
     return context if series or tests else None
 
 
-@panel(Specimen, 15, "specimens/results/of_specimen.html", live=True)
 def specimen_results(request: Request, specimen: Specimen) -> Context:
     found = Result.objects.listed().filter(specimen=specimen).order_by("kind", "number", "pk")
     lines = listed(for_listing(found))
@@ -133,14 +128,12 @@ def specimen_results(request: Request, specimen: Specimen) -> Context:
     }
 
 
-@panel(MixDesign, 40, "specimens/results/of_mix.html")
 def mix_results(request: Request, mix: MixDesign) -> Context:
     found = figures.figures_of(list(visible(request.user, SpecimenSet).filter(mix=mix)))
     charts = {spec["description"]: spec for spec in age_charts(found)}
     return {"figures": found, "header": figures.HEADER, "charts": charts} if found else None
 
 
-@panel(Instrument, 15, "specimens/results/bar_setup.html")
 def bar_setup(request: Request, instrument: Instrument) -> Context:
     if instrument.kind != Instrument.Kind.HOPKINSON_BAR:
         return None
@@ -149,7 +142,6 @@ def bar_setup(request: Request, instrument: Instrument) -> Context:
     return {"instrument": instrument, "setup": setup, "facts": facts}
 
 
-@panel(Instrument, 40, "specimens/results/of_instrument.html")
 def instrument_results(request: Request, instrument: Instrument) -> Context:
     found = visible(request.user, Result).filter(
         instrument.period.covers("tested_at"), instrument=instrument, state=Result.State.LIVE
@@ -158,9 +150,3 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
         request.GET.get("results")
     )
     return {"sheet": sheet, "lines": listed(sheet)} if sheet else None
-
-
-@section(15)
-def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
-    found = series_of(specimen_set)
-    return [section_of(specimen_set, one) for one in found] if any(one.lines for one in found) else []

@@ -12,21 +12,20 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
-from specimens.access import Role, visible
+from specimens.access import visible
 from specimens.collation import sort_key
 from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, review
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest, reading_due
 from specimens.services import climate
 from specimens.web.forms import send_back
-from specimens.web.pages import Menu, Request, page, panels_of, show
+from specimens.web.pages import Panel, Request, render_panels, show
 
 RIGS_A_PAGE = 50
 VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
 
 
-@page("round/", role=Role.TECHNICIAN, menu=Menu("Bench", 10, "Reading round"))
-def reading_round(request: Request) -> HttpResponse:
+def reading_round(request: Request, panels: list[Panel]) -> HttpResponse:
     shared = RoundForm(request.POST or None)
     left = _typed(request, request.POST, shared)
     if gone := len(_typed_ids(request.POST)) - len(left):
@@ -58,7 +57,7 @@ def reading_round(request: Request) -> HttpResponse:
             (test, forms.get(test.pk))
             for test in sorted(tests, key=lambda one: rig_order(one.rig, one.specimen.code))
         ],
-        panels=panels_of(request, request.user),
+        panels=render_panels(request, panels, request.user),
         sheet=sheet,
         shared=shared,
         left=len(left),
@@ -74,7 +73,6 @@ def reading_round(request: Request) -> HttpResponse:
     )
 
 
-@page("round/check/", role=Role.TECHNICIAN)
 def check_reading(request: Request) -> HttpResponse:
     """What saving would say of one row. Nothing is stored."""
     rows = _typed(request, request.GET, RoundForm(request.GET))[:1]

@@ -6,16 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from specimens.access import Role
 from specimens.services import tokens
-from specimens.web.pages import Menu, Request, page, show
+from specimens.web.pages import Request, show
 
 
 class TokenForm(forms.Form):
     name = forms.CharField(label="What will use it", max_length=100, help_text="Such as: logger of rig 4.")
 
 
-@page("tokens/", role=Role.CLIENT, menu=Menu("Set-up", 95, "API tokens"))
 def api_tokens(request: Request) -> HttpResponse:
     """The key is shown in the answer itself, so that it is never stored, not even in the session."""
     form, key = TokenForm(request.POST or None), None
@@ -25,7 +23,6 @@ def api_tokens(request: Request) -> HttpResponse:
     return show(request, "specimens/tokens.html", "API tokens", form=form, key=key, tokens=listed)
 
 
-@page("tokens/<int:pk>/revoke/", role=Role.CLIENT)
 @require_POST
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     if tokens.revoke(user=request.user, token_id=pk):

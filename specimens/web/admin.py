@@ -21,7 +21,7 @@ from specimens.models.text_keys import key_path
 from specimens.services import history, records
 from specimens.web.conflicts import EditForm
 from specimens.web.forms import QuestioningForm, scope_choices
-from specimens.web.pages import Menu, show
+from specimens.web.pages import show
 from specimens.web.reasons import ReasonField
 
 LONGEST_SEARCH = 200
@@ -97,7 +97,8 @@ class Scoped(admin.ModelAdmin):
 class ListAdmin(Scoped):
     """A list that is only read."""
 
-    menu: Menu | None = None
+    title = ""
+    """The heading of the list, where the model's plural name will not do."""
     when_empty = ""
     """What to do next, shown in place of an empty list."""
     actions = None
@@ -113,7 +114,7 @@ class ListAdmin(Scoped):
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         if any("\0" in value for _, values in request.GET.lists() for value in values):
             raise BadRequest("PostgreSQL cannot compare a text that holds a null character.")
-        title = self.menu.label if self.menu else str(self.opts.verbose_name_plural).capitalize()
+        title = self.title or str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:

@@ -1,14 +1,13 @@
 """The base of every REST resource: scoped by access, and written through the services."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import routers, serializers, viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.response import Response
@@ -19,20 +18,6 @@ from specimens.models.text_keys import own_fields_of
 from specimens.services import history, records
 from specimens.web import idempotency
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
-
-router = routers.DefaultRouter()
-
-V = TypeVar("V", bound=type[viewsets.GenericViewSet])
-
-
-def resource(prefix: str, name: str = "") -> Callable[[V], V]:
-    """`name` lets a second resource add actions under the same prefix."""
-
-    def register(viewset: V) -> V:
-        router.register(prefix, viewset, basename=name or prefix)
-        return viewset
-
-    return register
 
 
 class VisibleKey(serializers.PrimaryKeyRelatedField):

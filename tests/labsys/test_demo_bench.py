@@ -4,8 +4,8 @@ from labsys.demo import bench
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.instruments import Instrument, calibration_due, calibration_expired
 from specimens.models.specimens import SpecimenSet
+from specimens.reporting.creep import creep_section
 from specimens.services.climate_results import excursions_of
-from specimens.views.creep_results import creep_section
 
 
 def test_the_demo_shows_the_whole_bench_at_once(administrator):

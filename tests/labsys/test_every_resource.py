@@ -14,7 +14,8 @@ from drf_spectacular.generators import SchemaGenerator
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from labsys import demo, urls
+from labsys import urls
+from labsys.demo import lab as demo
 from specimens.access import Role, access_to, visible
 from specimens.models.jobs import Queue
 from specimens.models.people import User

@@ -5,15 +5,15 @@ from collections import defaultdict
 from django.contrib import admin
 from django.urls import reverse
 
-from labsys import demo
+from labsys.demo import lab as demo
 from labsys.models.reports import Basis, Report
+from labsys.urls import router
 from specimens.models.climate import ClimateReading
 from specimens.models.materials import Material
 from specimens.models.readings import Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.services import records
-from specimens.web.api import router
 from tests.labsys.test_board import add_report
 from tests.making import make_set
 

@@ -11,13 +11,13 @@ from pypdf import PdfReader
 
 from labsys.models.reports import Report
 from labsys.reports import content, printing, workflow
+from labsys.reports.sections import sections_of
 from predictions.models.forecasts import Forecast
 from specimens.jobqueue import runner
 from specimens.models.files import FilePart
 from specimens.models.jobs import Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
-from specimens.reporting.sections import sections_of
 from specimens.services import readings, records
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, run_jobs, work
 

@@ -1,9 +1,10 @@
 import pytest
 
+from labsys.reports.sections import sections_of
 from predictions.models.versions import CREEP, ModelVersion
-from predictions.views.opinions import forecast_opinion
+from predictions.reporting import forecast_opinion
 from specimens.models.jobs import Job
-from specimens.reporting.sections import NotReady, sections_of
+from specimens.reporting.sections import NotReady
 from tests.making import MADE_UP_CURVE, log, make_test, work
 
 

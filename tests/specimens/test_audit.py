@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from labsys import demo
+from labsys.demo import lab as demo
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen

@@ -4,10 +4,10 @@ import pytest
 from django.utils import timezone
 
 from labsys.reports.content import Chapter
+from labsys.reports.sections import sections_of
 from specimens.models.materials import Material
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import sections_of
 from specimens.services import records, results
 from tests.making import make_set
 from tests.specimens.mixing import CYLINDER, cast, make_mix

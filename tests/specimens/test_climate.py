@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.events import CreepEvent
+from specimens.reporting.conditions import conditions
 from specimens.reporting.sections import NotReady
 from specimens.services import climate, events, records
 from specimens.services.climate_results import climate_of, excursions_of
-from specimens.views.conditions import conditions
 from tests.making import make_test, work
 
 URL = "/api/v1/climate/"

@@ -7,9 +7,9 @@ import time_machine
 
 from specimens.models.creep import CreepTest, LoadLevel
 from specimens.models.events import CreepEvent
+from specimens.reporting.creep import creep_section
 from specimens.services import events, records, sets
 from specimens.standards import schedules
-from specimens.views.creep_results import creep_section
 from tests.making import MADE_UP_CURVE, log, make_set
 
 LOADED = datetime(2026, 1, 5, 9, tzinfo=UTC)

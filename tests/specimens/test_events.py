@@ -12,10 +12,10 @@ from specimens.models.creep import CreepTest, reading_due
 from specimens.models.events import CreepEvent
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
+from specimens.reporting.conditions import conditions
 from specimens.services import events, readings, records, sets
 from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
-from specimens.views.conditions import conditions
 from tests.browser_forms import submit
 from tests.making import DEFORMATIONS, MADE_UP_CURVE, log, make_set, make_test
 

@@ -4,12 +4,12 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.reports.sections import sections_of
 from specimens.models.climate import Room
 from specimens.models.instruments import Calibration, Instrument, calibration_due, calibration_expired
 from specimens.models.readings import GaugeSegment
-from specimens.reporting.sections import sections_of
+from specimens.reporting.conditions import conditions
 from specimens.services import climate, records
-from specimens.views.conditions import conditions
 from tests.making import make_set, make_test
 from tests.specimens.breaking.cases import cast, crush
 

@@ -7,8 +7,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from labsys import demo
 from labsys.backup.saving import back_up_before
+from labsys.demo import lab as demo
 from specimens.access import Role
 from specimens.models.creep import CreepMethod
 from specimens.models.people import User

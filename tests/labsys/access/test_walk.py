@@ -11,6 +11,7 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import F
 
+from labsys.views import panels
 from specimens import sharing
 from specimens.access import Role, access_to
 from specimens.models.creep import CreepTest
@@ -22,7 +23,6 @@ from specimens.models.readings import Reading
 from specimens.models.results import Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import mixes, notes, readings, results
-from specimens.web.pages import PANELS
 from tests.labsys.access import two_projects
 from tests.labsys.access.routes import RANKS, routes, rules
 from tests.labsys.access.two_projects import FORMULA, MARKER, TAG, UNRIPE
@@ -319,8 +319,9 @@ def test_the_allowlist_names_only_what_exists():
     listed = {*sharing.PROGRESS_PAGES, *sharing.PROVISIONAL_PAGES}
     listed |= {*sharing.PROGRESS_RESOURCES, *sharing.PROVISIONAL_RESOURCES}
     assert not {re.sub("^(labsys|specimens)_", "", name) for name in listed} - names
-    panels = {one.source.__name__ for of_model in PANELS.values() for one in of_model}
-    assert not (sharing.PROGRESS_PANELS | sharing.PROVISIONAL_PANELS) - panels
+    lists = [value for name, value in vars(panels).items() if name.endswith("_PANELS")]
+    panel_names = {panel.get_context.__name__ for of_page in lists for panel in of_page}
+    assert not (sharing.PROGRESS_PANELS | sharing.PROVISIONAL_PANELS) - panel_names
 
 
 def test_a_client_has_no_way_to_a_draft(lab):

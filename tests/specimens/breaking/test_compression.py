@@ -8,9 +8,9 @@ from django.utils import timezone
 from specimens.models.instruments import Calibration, Instrument
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
+from specimens.reporting.results import results_in_report
 from specimens.reporting.sections import NotReady
 from specimens.services import results
-from specimens.views.results import results_in_report
 from tests.making import work
 from tests.specimens.breaking.cases import amend, cast, crush, record, save, submit, text_of, upload
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 from specimens.breaking import kinds, registry
 from specimens.models.properties import Property, Specification
 from specimens.models.results import Measurement, Result
-from specimens.views.results import results_in_report
+from specimens.reporting.results import results_in_report
 from tests.specimens.breaking.cases import amend, cast, save, submit, text_of
 
 MANUAL = Path(__file__).parents[3] / "docs" / "extending.md"

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Result
-from specimens.views.results import results_in_report
+from specimens.reporting.results import results_in_report
 from tests.specimens.breaking.cases import amend, cast, record, save, submit, text_of
 
 

@@ -12,8 +12,8 @@ from labsys.reports import workflow
 from specimens.breaking.figures import figures_of
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property, Specification
+from specimens.reporting.results import results_in_report
 from specimens.services import results
-from specimens.views.results import results_in_report
 from tests import browser_forms
 from tests.making import work
 from tests.specimens.breaking.cases import cast, crush, record, save, submit, text_of, upload

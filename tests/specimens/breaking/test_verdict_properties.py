@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.properties import Property, Specification
+from specimens.reporting.results import results_in_report
 from specimens.services import casting, results
-from specimens.views.results import results_in_report
 from tests.making import work
 from tests.specimens.breaking.cases import cast, crush, save, text_of, upload
 

@@ -12,7 +12,7 @@ from specimens.models.climate import UNITS, Room
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import NotReady, Section, Table, section
+from specimens.reporting.sections import NotReady, Section, Table
 from specimens.services import calibrations, events
 from specimens.services.climate_results import ClimateResult, Gap, Spell, climate_of
 from specimens.services.creep_results import started_tests
@@ -24,7 +24,6 @@ T = TypeVar("T")
 Stretch = TypeVar("Stretch", Spell, Gap)
 
 
-@section(20)
 def conditions(specimen_set: SpecimenSet) -> Section | None:
     tests = list(started_tests(specimen_set).select_related("room"))
     if not tests:

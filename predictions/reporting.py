@@ -4,11 +4,10 @@ from predictions import tasks
 from predictions.models.forecasts import Forecast, Horizon
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import NotReady, Section, Table, section
+from specimens.reporting.sections import NotReady, Section, Table
 from specimens.wording import figure, finding_of, years
 
 
-@section(80, opinion=True)
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     read = specimen_set.specimens.filter(creep_test__reading_count__gt=0)
     standing = read.exclude(creep_test__state=CreepTest.State.COLLAPSED)
@@ -33,8 +32,6 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
         facts=[] if model else [("Model", "None yet: each curve's own trend is continued")],
         tables=[figures],
         deviations=failed + warnings,
-        opinion="This is a model's advice, not a result of the standard, and it decides no verdict. "
-        "“Unchecked” figures lie further ahead than the model has been compared with real readings.",
         model_id=model.pk if model else None,
     )
 

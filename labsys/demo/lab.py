@@ -1,0 +1,18 @@
+"""Loading the demo lab, part by part."""
+
+from django.db import transaction
+
+from labsys.demo import bench, epoxy, foam, impact, mix_models, reports, rubber
+from specimens.models.people import User
+from specimens.models.projects import Lab
+
+PARTS = [foam.load, bench.load, rubber.load, epoxy.load, impact.load, mix_models.load, reports.load]
+"""In the order of loading. A part may use the records of those before it."""
+
+
+@transaction.atomic
+def load(admin: User) -> None:
+    Lab.get()
+    Lab.objects.update(is_demo=True, name="Demo lab")
+    for load_part in PARTS:
+        load_part(admin)
