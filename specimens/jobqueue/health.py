@@ -36,15 +36,17 @@ def send_heartbeat(queue: Queue) -> None:
 
 def of_queues() -> list[QueueHealth]:
     seen = dict(Heartbeat.objects.values_list("queue", "seen_at"))
-    jobs = Job.objects.filter(state__in=[Job.State.WAITING, Job.State.FAILED])
+    jobs = Job._base_manager.filter(state__in=[Job.OWED, Job.State.WAITING, Job.State.FAILED])
     ready = Q(state=Job.State.WAITING, run_after__lte=timezone.now())
+    # An outbox entry is no job yet, but its age shows a worker that is alive and gets nowhere.
+    oldest = Min("run_after", filter=ready | Q(state=Job.OWED))
     failed = Count("pk", filter=Q(state=Job.State.FAILED))
     return [
         QueueHealth(
             queue.value,
             seen.get(queue),
             **jobs.filter(kind__in=[kind.name for kind in kinds_of(queue)]).aggregate(
-                waiting=Count("pk", filter=ready), failed=failed, waiting_since=Min("run_after", filter=ready)
+                waiting=Count("pk", filter=ready), failed=failed, waiting_since=oldest
             ),
         )
         for queue in Queue

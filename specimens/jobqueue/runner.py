@@ -39,8 +39,18 @@ def dispatch(queue: Queue) -> None:
 def run_task(kind: JobKind) -> None:
     """Run a Celery task's job and send the next, unless a more urgent job has come since it was sent."""
     overtaken = Job.objects.due().filter(kind__in=[one.name for one in _more_urgent(kind)]).exists()
-    if not overtaken and run(kind):
+    if not overtaken and take_turn(kind):
         dispatch(kind.queue)
+
+
+def take_turn(kind: JobKind) -> bool:
+    """As `run`. Under a steady logger the next batch is always due, so one other job then goes before it."""
+    if not run(kind):
+        return False
+    others = [other for other in kinds_of(kind.queue) if other is not kind]
+    if kind.batch > 1 and scheduling.most_urgent([kind]) and (other := scheduling.most_urgent(others)):
+        run(other)
+    return True
 
 
 def work_off(kinds: list[JobKind]) -> None:
@@ -51,7 +61,11 @@ def work_off(kinds: list[JobKind]) -> None:
 
 def give_way(waiting: JobKind) -> None:
     """For a job that takes long or waits on another process: do what is more urgent in its queue."""
-    work_off(_more_urgent(waiting))
+    kinds = _more_urgent(waiting)
+    while kind := scheduling.most_urgent(kinds):
+        run(kind)
+        if kind.batch > 1:
+            kinds.remove(kind)  # Its batches may never end.
 
 
 def run(kind: JobKind) -> bool:

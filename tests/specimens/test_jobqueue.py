@@ -47,7 +47,7 @@ def kind(monkeypatch):
 def poll():
     """As a worker does, upkeep included."""
     while found := runner.next_kind(Queue.QUICK):
-        runner.run(found)
+        runner.take_turn(found)
 
 
 def sweep_and_work():
@@ -222,3 +222,38 @@ def test_a_task_that_a_more_urgent_job_has_overtaken_leaves_its_own_waiting(kind
     assert done == sent == []
     runner.run_task(urgent)
     assert sent == [routine.task_name]
+
+
+@pytest.fixture
+def steady(kind):
+    """As forecasts are under a logger: new data arrive during each batch."""
+
+    def calculate(lease):
+        done.append("batch")
+        assert len(done) < 10, "Nothing else gets a turn."
+
+    made = kind(calculate, lambda: [Owed(1, str(len(done)))], priority=0, batch=10)
+    outbox.owe([made])
+    return made
+
+
+def test_a_steady_logger_leaves_other_jobs_their_turn(kind, steady):
+    kind(priority=6).enqueue(7)
+    runner.take_turn(runner.next_kind(Queue.QUICK))
+    assert done == ["batch", 7]
+
+
+def test_a_job_that_gives_way_to_a_steady_logger_gets_its_worker_back(kind, steady):
+    runner.give_way(kind(priority=6))
+    assert done == ["batch"]
+
+
+def test_a_worker_that_is_alive_but_follows_no_write_is_behind(kind, clock):
+    kind(find=list, follows=(Lab,))
+    outbox.changed(Lab)
+    clock.shift(timedelta(minutes=3))
+    health.send_heartbeat(Queue.QUICK)
+    assert health.of_queues()[0].behind
+
+    poll()
+    assert not health.of_queues()[0].behind

@@ -62,7 +62,7 @@ def _poll(queue: Queue) -> None:
     stop_at = math.inf
     while True:
         if kind := runner.next_kind(queue):
-            runner.run(kind)
+            runner.take_turn(kind)
             stop_at = time.monotonic() + IDLE_SECONDS if queue == Queue.LONG else math.inf
         elif time.monotonic() > stop_at:
             return
