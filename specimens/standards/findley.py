@@ -95,7 +95,7 @@ class Fit:
     def has_run(self, days: float) -> bool:
         return self.test_days + self.early_tolerance_hours / 24 >= days
 
-    def reasons(self, years: float) -> list[str]:
+    def reasons(self, years: float, unit: str = "mm") -> list[str]:
         """Why the figure for this horizon is not valid; empty when it is."""
         reasons = list(self.flags)
         needed = self.days_needed(years)
@@ -108,7 +108,7 @@ class Fit:
             after_years = passes / HOURS_PER_YEAR
             when = f"{after_years:.1f} years" if passes > HOURS_PER_YEAR else f"{passes / 24:.0f} days"
             reasons.append(
-                f"The curve passes the specimen's thickness of {self.thickness_mm:g} mm after {when}."
+                f"The curve passes the specimen's thickness of {self.thickness_mm:g} {unit} after {when}."
             )
         return reasons
 

@@ -109,3 +109,22 @@ def test_a_foam_cut_at_day_90_stays_inside_its_thickness_where_the_standard_does
     foam = table.loc["PE-24-F-250N"]
     assert foam.ml_upper.max() < 31 < foam.iso.min()
     assert foam.ml[500] == pytest.approx(23.78, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("column", "thickness", "warning"),
+    [
+        ("strain_pct", "50", "passes the specimen's thickness of 50 mm after 1.1 years"),
+        ("strain_pct", "", "passes the specimen's thickness of 100 % after 1.1 years"),
+        ("deformation_mm", "", "There is no thickness to check the curve against"),
+    ],
+)
+def test_the_curve_is_checked_against_the_thickness(forecast, column, thickness, warning):
+    rows = "".join(f"A,{day},{5 * day**0.5}\n" for day in DAYS)
+    files = {
+        "specimens": f"specimen,thickness_mm\nA,{thickness}\n",
+        "readings": f"specimen,elapsed_days,{column}\nA,{1 / 1440},0\n{rows}",
+    }
+    _, warnings = forecast(**files)
+    assert "A: ISO figure not valid." in warnings
+    assert warning in warnings

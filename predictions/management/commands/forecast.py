@@ -61,21 +61,21 @@ class Command(TableCommand):
         writer.writerow(["specimen", "elapsed_days", "iso", "ml", "ml_lower", "ml_upper"])
         for record, p in zip(records, predictions, strict=True):
             code = escape_formula(record.curve.code)
-            for row in zip(p.days, record.fit.at(24 * p.days), p.ml, p.lower, p.upper, strict=True):
+            for row in zip(p.days, record.iso(p.days), p.ml, p.lower, p.upper, strict=True):
                 writer.writerow([code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
 
     def _caution(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
         from predictions.science.creep.warnings import notices
 
         for record, prediction in zip(records, predictions, strict=True):
-            iso = record.fit.at(24 * prediction.days)
+            iso = record.iso(prediction.days)
             found = [record.fall, *notices(record.curve, prediction, iso, unit=record.unit)]
             for notice in filter(None, found):
                 self._warn(f"{record.curve.code}: {notice.message}")
             if record.fit.m is None:
                 self._warn(f"{record.curve.code}: No ISO figure. {' '.join(record.fit.flags)}")
                 continue
-            for reason in record.fit.reasons(prediction.days.max() / DAYS_PER_YEAR):
+            for reason in record.reasons(prediction.days.max() / DAYS_PER_YEAR):
                 self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
         if not predictions[0].learned:
             self._warn("There are too few curves to learn from: ml continues each curve's own trend.")

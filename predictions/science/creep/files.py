@@ -21,6 +21,16 @@ class Record:
     fit: findley.Fit
     unit: str
     fall: Notice | None
+    mm_per_unit: float | None
+    """The fit is in mm, in which the standard sets its limits, unless the strains come with no thickness."""
+
+    def iso(self, days: Floats) -> Floats:
+        return self.fit.at(24 * days) / (self.mm_per_unit or 1)
+
+    def reasons(self, years: float) -> list[str]:
+        """Why the ISO figure is not valid."""
+        unchecked = [] if self.fit.thickness_mm else ["There is no thickness to check the curve against."]
+        return self.fit.reasons(years, "mm" if self.mm_per_unit else "%") + unchecked
 
 
 def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterator[Record]:
@@ -63,10 +73,10 @@ def _elapsed_days(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> F
 
 
 def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: bool) -> Record:
+    mm_per_unit = (specimen.thickness_mm and specimen.thickness_mm / 100) if in_percent else 1
+
     def in_unit(mm: float | None) -> float | None:
-        if mm is None or not in_percent:
-            return mm
-        return 100 * mm / specimen.thickness_mm if specimen.thickness_mm else None
+        return mm / mm_per_unit if mm is not None and mm_per_unit else None
 
     x0 = in_unit(specimen.x0_mm)
     described = {name: getattr(specimen, name) for name in MATERIAL_DESCRIPTORS if getattr(specimen, name)}
@@ -81,10 +91,11 @@ def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: boo
         load=_load(specimen),
         descriptors=described | specimen.descriptors,
     )
-    fit = findley.fit(24 * days, values, curve.x0, thickness_mm=None if in_percent else curve.thickness)
+    scale, thickness = (mm_per_unit, specimen.thickness_mm) if mm_per_unit else (1, 100)
+    fit = findley.fit(24 * days, scale * values, curve.x0 and scale * curve.x0, thickness_mm=thickness)
     unit, division = "%" if in_percent else "mm", findley.Rules.gauge_division_mm
     fall = fell(*findley.readings(days, values), in_unit(division) or division, unit)
-    return Record(curve, fit, unit, fall)
+    return Record(curve, fit, unit, fall, mm_per_unit)
 
 
 def _load(specimen: SpecimenRow) -> float | None:
