@@ -1,11 +1,11 @@
 """What has been tested of a set, what has yet to be, and what never will be."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from specimens.breaking.kind import Values
+from specimens.breaking.kind import Kind, Values
 from specimens.collation import sort_key
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
@@ -43,13 +43,13 @@ class Evidence:
 
     results: list[Tested] = field(default_factory=list)
     untested: list[float | None] = field(default_factory=list)
-    """The planned age of each specimen that has no result. One with a void result is spent."""
+    """The planned age of each specimen that has no result. A void one spends a cube, but not a test field."""
 
     def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[Tested]]:
         """The results that count together."""
         planned = {age for age in [*self.untested, *(one.planned_days for one in self.results)] if age}
-        unplanned = [age for one in self.results if (age := one.unplanned_age_days) is not None]
-        grouped = ages.grouped(unplanned, specified_days | planned, pooled)
+        tested = [age for one in self.results if (age := one.planned_days or one.age_days) is not None]
+        grouped = ages.grouped(tested, specified_days | planned, pooled)
         groups = defaultdict(list)
         for one in self.results:
             age = one.unplanned_age_days
@@ -57,7 +57,7 @@ class Evidence:
         return dict(groups)
 
 
-def evidence_of(sets: Sequence[SpecimenSet]) -> dict[tuple[int, str], Evidence]:
+def evidence_of(sets: Sequence[SpecimenSet], kinds: Mapping[str, Kind]) -> dict[tuple[int, str], Evidence]:
     """By set and test, in two queries."""
     plans = PlannedTest.objects.filter(specimen__set__in=sets).order_by()
     planned = {
@@ -72,7 +72,8 @@ def evidence_of(sets: Sequence[SpecimenSet]) -> dict[tuple[int, str], Evidence]:
     found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
     untested = dict(planned)
     for set_id, test, specimen, state, outcome, *stored in rows:
-        untested.pop((set_id, test, specimen), None)
+        if state == Result.State.LIVE or not kinds[test].repeat:
+            untested.pop((set_id, test, specimen), None)
         if state == Result.State.LIVE:
             values = {} if outcome["excluded"] else outcome["values"]
             status = outcome["lower_bound"], outcome["excluded"], outcome["problem"]
@@ -94,9 +95,11 @@ def left_out_of(specimen_set: SpecimenSet) -> dict[str, list[str]]:
         why_deleted = specimen.history_change_reason if specimen.history_type == "-" else ""
         reason = plan.history_change_reason or why_deleted or "No reason was given."
         sentences[plan.specimen_id, plan.kind] = f"Taken off the plan: {reason}"
-    for key in PlannedTest.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"):
-        sentences[key] = "Not tested yet."
-    tested = set(Result.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"))
+    results = Result.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind")
+    planned = set(PlannedTest.objects.filter(specimen__set=specimen_set).values_list("specimen", "kind"))
+    sentences |= dict.fromkeys(planned, "Not tested yet.")
+    # A void speaks for itself, unless its specimen was then taken off the plan.
+    tested = {*results.filter(state=Result.State.LIVE), *planned.intersection(results)}
     found = defaultdict(list)
     for pk, test in sorted(sentences.keys() - tested, key=lambda pair: sort_key(latest[pair[0]].code)):
         found[test].append(f"{latest[pk].code}: {sentences[pk, test]}")

@@ -13,6 +13,7 @@ from specimens.collation import sort_key
 from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
+from specimens.standards.compression import age_flag
 from specimens.standards.reporting import finer_step, reported, reported_mean
 from specimens.wording import NOTHING, finding_of
 
@@ -79,6 +80,7 @@ class Figures:
         days = sorted({ages.rounded(age) for one in self.counted if (age := one.unplanned_age_days)})
         if days and days[-1] - days[0] >= 1:
             flags.append(f"These results are of ages from {days[0]:g} to {days[-1]:g} d, and count together.")
+        flags += dict.fromkeys(filter(None, map(_missed_age, self.counted)))
         planned = self._strictest("planned_results", max) or 0
         counts = Counter(one.code for one in self.counted)
         for code, made in sorted(counts.items(), key=lambda pair: sort_key(pair[0])):
@@ -126,9 +128,18 @@ class Figures:
         return pick((one.limits[name] for one in self.counted if one.limits.get(name)), default=None)
 
 
+def _missed_age(one: Tested) -> str:
+    """By the due list's windows. A method with windows of its own flags the result itself."""
+    if not one.planned_days or one.age_days is None or "age_windows" in one.limits:
+        return ""
+    is_missed = age_flag(24 * one.age_days, one.planned_days)
+    return f"{one.code} was tested at {one.age_days:.1f} d, outside its age window." if is_missed else ""
+
+
 def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
     """By property, age and set. A specification that has no results yet is among them."""
-    evidence, kinds = evidence_of(sets), all_kinds()
+    kinds = all_kinds()
+    evidence = evidence_of(sets, kinds)
     properties = {one.key: one for one in Property.objects.all()}
     tests = {properties[one.key].pk: key for key, kind in kinds.items() for one in kind.yields}
     specified: dict[tuple[int, str], list[Specification]] = defaultdict(list)

@@ -1,6 +1,6 @@
 """Which results count together where no age was planned for them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from specimens.standards.rounding import half_up
 
@@ -14,31 +14,27 @@ def rounded(age_days: float) -> float:
 
 
 def grouped(
-    ages_days: Iterable[float], stated_days: Collection[float] = (), pooled: bool = False
+    ages_days: Collection[float], stated_days: Collection[float] = (), pooled: bool = False
 ) -> dict[float, float]:
     """For each true age, the age of its group. `stated_days` are those that a plan or a limit names.
 
-    Rounding each age alone would split results that were taken minutes apart. So a group takes in all that
-    follow its first result closely. If `pooled`, it goes on until results of a later stated age begin.
+    Rounding each age alone would split results that were taken minutes apart. So a stated age at which there
+    is a result takes in all that are close to it, and any other group all that follow its first closely.
+    If `pooled`, a group goes on until results near a later stated age begin.
     """
-    groups: list[list[float]] = []
-    for age in sorted(ages_days):
-        if groups and not _begins_group(age, groups[-1][0], stated_days, pooled):
-            groups[-1].append(age)
-        else:
-            groups.append([age])
+    met = {*stated_days} & {*ages_days, *map(rounded, ages_days)}
     found: dict[float, float] = {}
-    for group in groups:
-        names = [rounded(age) for age in group]
-        found |= dict.fromkeys(group, next((name for name in names if name in stated_days), names[0]))
+    first = name = 0.0
+    for age in sorted(ages_days):
+        if near := [stated for stated in met if _are_close(age, stated)]:
+            first = name = min(near, key=lambda stated: (abs(stated - age), -stated))
+        elif not found or _begins_group(age, first, stated_days, pooled):
+            first, name = age, rounded(age)
+        found[age] = name
     return found
 
 
 def _begins_group(age: float, first: float, stated_days: Collection[float], pooled: bool) -> bool:
-    if rounded(age) == rounded(first):
-        return False
-    if rounded(age) in stated_days and rounded(first) in stated_days:
-        return True
     is_stated = any(_are_close(age, stated) and not _are_close(first, stated) for stated in stated_days)
     return not _are_close(age, first) and (is_stated or not pooled)
 
