@@ -41,7 +41,7 @@ PROGRESS_RESOURCES = {
     "notes": Resource("id specimen text photo_name shared entered_at entered_by", "specimen specimen__code"),
     "reports": Resource(
         "id number revision replaces correction project sets title deviations with_opinion simulated state "
-        "author drawn_up_at approved_by approved_at sha256",
+        "author drawn_up_at approved_by approved_at sha256 merged_into",
         "number project state set",
     ),
 }

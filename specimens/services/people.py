@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.utils import timezone
 
 from specimens.access import require_write
 from specimens.models.access_changes import AccessChange
@@ -20,6 +21,9 @@ def save(*, user: User, person: User, reason: str = "") -> User:
     require_write(user, person)
     stored = User.objects.select_for_update(no_key=True).filter(pk=person.pk).first()
     person.save()
+    if stored and not (stored.is_active and person.is_active):
+        # Someone who comes back must not bring back the programs that still hold their old tokens.
+        person.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
     AccessChange.objects.bulk_create(
         AccessChange(person=person, reason=reason, made_by=user, **change._asdict())
         for change in differences(RECORDED, stored, person)

@@ -38,8 +38,8 @@ class EditForm(forms.Form):
         return []
 
     def conflict_heading(self) -> str:
-        latest = max(self.edited_records(), key=lambda one: one.history.latest().history_date)
-        return records.who_changed(latest)
+        latest = max(self.edited_records(), key=lambda one: one.history.latest().history_date, default=None)
+        return records.who_changed(latest) if latest else "Someone changed this after you had opened it."
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         if field_name == "opened":

@@ -35,6 +35,23 @@ def test_a_leaver_stays_out_when_an_older_form_is_saved(web, api, administrator,
     assert (leaver.get("/admin/").status_code, token.get("/api/v1/sets/").status_code) == (302, 401)
 
 
+@pytest.mark.parametrize("left_before_the_upgrade", [False, True])
+def test_a_leaver_who_comes_back_does_so_without_their_tokens(
+    web, api, administrator, technician, left_before_the_upgrade
+):
+    site, token = web(administrator), api(technician)
+    submit(site.get(change_url(technician)), email="bench@example.org", reason="New address")
+    assert token.get("/api/v1/sets/").status_code == 200
+    if left_before_the_upgrade:
+        User.objects.filter(pk=technician.pk).update(is_active=False)
+    else:
+        submit(site.get(change_url(technician)), is_active=[], reason="Has left")
+
+    submit(site.get(change_url(technician)), is_active="on", reason="Is back")
+
+    assert [one.get("/api/v1/sets/").status_code for one in (token, api(technician))] == [401, 200]
+
+
 def test_a_removed_member_stays_out_and_an_added_one_comes_in(web, manager, technician, customer, project):
     site, new = web(manager), User.objects.create_user("new")
     opened = site.get(change_url(project))
@@ -117,6 +134,14 @@ def test_taking_a_specimen_off_the_plan_does_not_restore_the_old_age(web, manage
     assert "from 28 to 56" in told.text
     assert submit(told).status_code == 302
     assert {one.age_days for one in PlannedTest.objects.waiting()} == {56}
+
+
+def test_a_plan_that_was_emptied_meanwhile_is_a_conflict(web, manager, technician, project):
+    (made,) = cast(make_mix(project), [28])
+    opened, other = (web(user).get(f"/admin/set/{made.pk}/plan/") for user in (technician, manager))
+    submit(other, cancelled=[PlannedTest.objects.get().pk], reason="Dropped")
+
+    assert "Someone changed this" in submit(opened, age_days=56, reason="Asked for").text
 
 
 def test_a_set_that_was_taken_out_of_a_draft_stays_out(web, manager, technician, project):

@@ -32,7 +32,7 @@ def plain_client(project):
 @pytest.fixture
 def weak(manager, project):
     """44.8 kN on a cylinder of 50 mm is 22.8 MPa, where 30 are asked for."""
-    (made,) = cast(make_mix(project), [28, 28], days_ago=28)
+    made, _ = cast(make_mix(project), [28, 56], days_ago=28)
     strength = Property.objects.get(key="compressive_strength")
     records.save(user=manager, record=Specification(set=made, property=strength, min_single=30))
     return crush(manager, made.specimens.first(), 44.8, note="Press stuttered")
@@ -45,6 +45,7 @@ def rows_of(response):
 def test_a_result_shows_as_progress_until_provisional_results_are_on(web, api, manager, plain_client, weak):
     site, program, made = web(plain_client), api(plain_client), weak.specimen.set
     pages = ["/admin/", LIST, made.get_absolute_url(), weak.specimen.get_absolute_url()]
+    assert "Fails" in web(manager).get(made.get_absolute_url()).text
     for url in pages:
         text = site.get(url).text
         assert "Tested" in text
@@ -54,8 +55,8 @@ def test_a_result_shows_as_progress_until_provisional_results_are_on(web, api, m
     assert [one["done"] for one in program.get("/api/v1/planned-tests/").json()["results"]] == [True, False]
     listed = rows_of(site.get("/admin/export/list/specimen.csv"))
     assert [(row["Test"], row["Status"]) for row in listed] == [
+        ("Compression at 56 d", "Planned"),
         ("Compression at 28 d", "Tested"),
-        ("Compression at 28 d", "Planned"),
     ]
 
     form = web(manager).get(reverse("admin:specimens_project_change", args=[made.project_id]))
