@@ -57,8 +57,9 @@ class CorrectionSerializer(ValueSerializer, ReasonSerializer):
 class LoggedReadingsSerializer(LoggedSerializer):
     warnings = serializers.SerializerMethodField(help_text="Gauges without a valid calibration.")
 
-    def get_warnings(self, outcome: readings.Outcome) -> list[str]:
-        last_uses = {gauge: entry.observed_at for new in outcome.new.values() for entry, gauge in new}
+    def get_warnings(self, batch: readings.ReadingBatch) -> list[str]:
+        uses = (use for test, new in batch.new.items() for use in readings.with_segments(test, new))
+        last_uses = {gauge: entry.observed_at for entry, gauge in uses}
         prefetch_related_objects(list(last_uses), "instrument__calibrations")
         faults = {
             gauge.instrument.calibration_fault(when) for gauge, when in last_uses.items() if gauge.instrument

@@ -1,18 +1,20 @@
 """What readings and climate share: they come by the million, and their services take batches."""
 
 import gc
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import Max, Model, QuerySet
+from django.db.models import Model, QuerySet
 
 from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
+from specimens.importing.importer import Importer, Made
+from specimens.models.creep import CreepTest
 from specimens.models.text_keys import named_by
-from specimens.services import refusals
+from specimens.services.observations import ObservationBatch
 from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 5000
@@ -51,33 +53,49 @@ def datetimes(times: np.ndarray) -> Sequence[datetime]:
     return pd.DatetimeIndex(times, tz="UTC").to_pydatetime().tolist()
 
 
-def report(
-    findings: Findings,
-    entries: Sequence[Any],
-    new: Iterable[Any],
-    problems: Sequence[refusals.Problem],
-    line: Callable[[int, str, str], Problem],
-) -> None:
-    """`line(position, field, message)` places an entry in the file, and words it if there is no message."""
-    for status, is_conflict in ((CONFLICT, True), (WRONG, False)):
-        found = [problem for problem in problems if problem.is_conflict == is_conflict]
-        findings.add(
-            status, (line(at, "" if is_conflict else field, text) for at, field, text, _ in found), len(found)
-        )
-    fresh, faulty = set(map(id, new)), {problem.position for problem in problems}
-    sound = [at for at in range(len(entries)) if at not in faulty]
-    for status, is_new in ((NEW, True), (THERE, False)):
-        count = len(fresh) if is_new else len(sound) - len(fresh)
-        findings.add(
-            status, (line(at, "", "") for at in sound if (id(entries[at]) in fresh) == is_new), count
-        )
+class ObservationImporter(Importer):
+    """Imports through a service that checks and logs batches. A chunk is an array of positions."""
 
+    model: type[Model]
+    subject_field: str
 
-def last_id(model: type[Model]) -> int:
-    return model._base_manager.aggregate(last=Max("pk"))["last"] or 0
+    def entries(self, chunk: np.ndarray) -> Sequence[Any]:
+        raise NotImplementedError
 
+    def submit(self, entries: Sequence[Any], store: bool) -> ObservationBatch[Any, Any]:
+        """Have the service log the entries, or only check them."""
+        raise NotImplementedError
 
-def ids_just_stored(model: type[Model], after: int, subject: str, ids: set[int], count: int) -> list[int]:
-    """The service still holds these subjects locked, so the newest of their rows are its own."""
-    rows = model._base_manager.filter(pk__gt=after).order_by("-pk").values_list("pk", subject)
-    return [pk for pk, of in rows if of in ids][:count]
+    def line(self, at: int, entry: Any, field: str = "", message: str = "") -> Problem:
+        """Locate an entry in the file. Without a message, the line describes the entry."""
+        raise NotImplementedError
+
+    @collector_paused()
+    def check(self, chunk: np.ndarray, findings: Findings) -> None:
+        entries = self.entries(chunk)
+        batch = self.submit(entries, store=False)
+        for status, is_conflict in ((CONFLICT, True), (WRONG, False)):
+            found = [problem for problem in batch.problems if problem.is_conflict == is_conflict]
+            lines = (
+                self.line(chunk[at], entries[at], "" if is_conflict else field, text)
+                for at, field, text, _ in found
+            )
+            findings.add(status, lines, len(found))
+        new = {id(entry) for own in batch.new.values() for entry in own}
+        invalid = {problem.position for problem in batch.problems}
+        for status, count in ((NEW, batch.new_count), (THERE, batch.already_there)):
+            listed = (at for at, entry in enumerate(entries) if (id(entry) in new) == (status == NEW))
+            findings.add(
+                status, (self.line(chunk[at], entries[at]) for at in listed if at not in invalid), count
+            )
+
+    @collector_paused()
+    def store(self, chunk: np.ndarray) -> Made:
+        rows = self.model._base_manager.order_by("-pk").values_list("pk", self.subject_field)
+        last_id, _ = rows.first() or (0, None)
+        batch = self.submit(self.entries(chunk), store=True)
+        # The service still holds these subjects locked, so the newest of their rows are this chunk's.
+        subjects = {subject.pk for subject in batch.new}
+        ids = [pk for pk, subject in rows.filter(pk__gt=last_id) if subject in subjects][: batch.new_count]
+        specimen_ids = {one.specimen_id for one in batch.new if isinstance(one, CreepTest)}
+        return Made(batch.new_count, {self.model: ids}, specimen_ids)

@@ -32,9 +32,14 @@ def positive(value: float) -> None:
         raise ValidationError("Enter a number above zero.")
 
 
+def future_error(when: datetime, now: datetime | None = None) -> str:
+    """Return the message for a time in the future, or else an empty text."""
+    return "This time is in the future." if when > (now or timezone.now()) + CLOCK_SLACK else ""
+
+
 def past(when: datetime) -> None:
-    if when > timezone.now() + CLOCK_SLACK:
-        raise ValidationError("This time is in the future.")
+    if error := future_error(when):
+        raise ValidationError(error)
 
 
 def flat_descriptors(value: Any) -> None:
@@ -51,9 +56,8 @@ def flat_descriptors(value: Any) -> None:
 
 if TYPE_CHECKING:
     _Float = models.FloatField[Any, Any]
-    _DateTime = models.DateTimeField[Any, Any]
 else:
-    _Float, _DateTime = models.FloatField, models.DateTimeField
+    _Float = models.FloatField
 
 
 class Quantity(_Float):
@@ -71,7 +75,7 @@ class Size(Quantity):
     default_validators = [sound, positive]
 
 
-class Moment(_DateTime):
+class Moment(models.DateTimeField):
     """A time that people type, and are asked about when the clock change repeats it."""
 
     def formfield(self, **kwargs: Any) -> Any:

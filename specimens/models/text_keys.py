@@ -7,7 +7,7 @@ that both can be kept and edited, and each is found by that spelling alone.
 """
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.contrib.admin.utils import NotRelationField, get_fields_from_path
 from django.core.exceptions import FieldDoesNotExist, ValidationError
@@ -19,13 +19,8 @@ from specimens.collation import SEPARATOR, sort_key
 
 T = TypeVar("T")
 
-if TYPE_CHECKING:
-    _Text = models.TextField[Any, Any]
-else:
-    _Text = models.TextField
 
-
-class TextKey(_Text):
+class TextKey(models.TextField):
     """The `sort_key` of the field it is named after. `save` and `bulk_create` write it, not `update`."""
 
     def __init__(self, **options: Any) -> None:

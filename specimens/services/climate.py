@@ -1,7 +1,7 @@
 """Logging a room's climate. One reading is a batch of one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -10,19 +10,22 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from specimens.access import Role, require_role, visible
-from specimens.models.base import CLOCK_SLACK
+from specimens.models.base import future_error
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
 from specimens.models.text_keys import named_by
 from specimens.services import bulk, records
-from specimens.services.refusals import Problem, Refused
+from specimens.services.observations import FieldError, ObservationBatch
 from specimens.wording import moment
 
 COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]
 POSSIBLE = {"temperature_c": (-100, 300), "humidity_pct": (0, 100)}
 # A typed value is questioned if it is further than this from both the methods' aims and the last reading.
 USUAL_DIFFERENCE = {"temperature_c": 10, "humidity_pct": 30}
+
+
+Values = tuple[float | None, ...]
 
 
 class Entry(NamedTuple):
@@ -32,49 +35,56 @@ class Entry(NamedTuple):
     humidity_pct: float | None = None
 
 
-class Outcome(NamedTuple):
-    new: dict[Room, list[Entry]]
-    problems: list[Problem]
+class ClimateBatch(ObservationBatch[Room, Entry]):
+    """Climate readings are compared as pairs of temperature and humidity."""
+
+    def subject_or_time_error(self, room: Room | None, entry: Entry) -> FieldError | None:
+        if room is None:
+            return "room", f"There is no room “{entry.room}”."
+        error = future_error(entry.observed_at, self.now)
+        return ("observed_at", error) if error else None
+
+    def values_of(self, room: Room, entries: Iterable[Entry]) -> Iterator[Values]:
+        return (entry[2:] for entry in entries)
+
+    def stored_values(self, room: Room, times: Q) -> Iterator[tuple[datetime, Values, bool]]:
+        rows = room.climate_readings.filter(times).values_list("observed_at", "voided_at", *UNITS)
+        return ((row[0], row[2:], row[1] is None) for row in rows)
+
+    def value_error(self, room: Room, when: datetime, values: Values) -> FieldError | None:
+        if values == (None, None):
+            return "temperature_c", "Give a temperature, a humidity, or both."
+        for (name, (low, high)), value in zip(POSSIBLE.items(), values, strict=True):
+            if value is not None and not low <= value <= high:
+                return name, f"Enter a value from {low} to {high} {UNITS[name]}."
+        return None
+
+    def conflict_message(self, room: Room, when: datetime, stored: Values) -> str:
+        return f"{room} already has other values at {moment(when)}."
 
 
-class Logged(NamedTuple):
-    new_count: int
-    already_there: int
-
-
-def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> Outcome:
+def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> ClimateBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     known = Room.objects.select_for_update(no_key=True) if lock else Room.objects.all()
     by_key = {room.name_key: room for room in known}
     rooms = {name: named_by(name, by_key) for name in {entry.room for entry in entries}}
-    batches, problems = defaultdict(list), []
-    for position, entry in enumerate(entries):
-        if room := rooms[entry.room]:
-            batches[room].append((position, entry))
-        else:
-            problems.append(Problem(position, "room", f"There is no room “{entry.room}”."))
-    new = {room: _sort_out(room, batch, problems, revive) for room, batch in batches.items()}
-    return Outcome(new, sorted(problems))
+    return ClimateBatch(revive).check(entries, rooms)
 
 
 @transaction.atomic
-def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> Logged:
+def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> ClimateBatch:
     """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
 
     So is one that was voided, unless `revive`: a logger repeats itself, but a person means it.
     """
-    new, problems = check(user=user, entries=entries, revive=revive, lock=True)
-    if problems:
-        raise Refused(problems)
+    batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
     entered = bulk.stamp(timezone.now()), user.pk
-    for room, fresh in new.items():
-        if fresh:
-            rows = ((room.pk, bulk.stamp(entry.observed_at), *entry[2:], *entered) for entry in fresh)
-            bulk.insert(ClimateReading, COLUMNS, rows)
-            _changed(room, [entry.observed_at.astimezone(UTC) for entry in fresh])
-    stored = sum(map(len, new.values()))
-    return Logged(stored, len(entries) - stored)
+    for room, new in batch.new.items():
+        rows = ((room.pk, bulk.stamp(entry.observed_at), *entry[2:], *entered) for entry in new)
+        bulk.insert(ClimateReading, COLUMNS, rows)
+        _changed(room, [entry.observed_at.astimezone(UTC) for entry in new])
+    return batch
 
 
 def doubts(room: Room, entry: Entry) -> list[str]:
@@ -130,41 +140,6 @@ def open_excursions(user: User) -> QuerySet[Excursion]:
         room=OuterRef("room"), method=OuterRef("method"), next_due_at__isnull=False
     )
     return visible(user, Excursion).filter(Exists(touched), ends_at=None).select_related("room")
-
-
-def _sort_out(
-    room: Room, batch: list[tuple[int, Entry]], problems: list[Problem], revive: bool
-) -> list[Entry]:
-    """The new entries of one room. What is wrong is added to `problems`."""
-    times = [entry.observed_at.astimezone(UTC) for _, entry in batch]
-    near = Q(observed_at__in=times) if len(times) <= 100 else Q(observed_at__range=(min(times), max(times)))
-    rows = list(room.climate_readings.filter(near).values_list("observed_at", *UNITS, "voided_at"))
-    live = {row[0]: row[1:3] for row in rows if not row[3]}
-    voided = {row[:3] for row in rows if row[3] and not revive}
-    new, latest = [], timezone.now() + CLOCK_SLACK
-    for (position, entry), when in zip(batch, times, strict=True):
-        if when > latest:
-            problems.append(Problem(position, "observed_at", "This time is in the future."))
-        elif fault := _value_fault(entry):
-            problems.append(Problem(position, *fault))
-        elif live.get(when) == entry[2:] or (when, *entry[2:]) in voided:
-            continue
-        elif when in live:
-            message = f"{room} already has other values at {moment(when)}."
-            problems.append(Problem(position, "observed_at", message, is_conflict=True))
-        else:
-            live[when] = entry[2:]
-            new.append(entry)
-    return new
-
-
-def _value_fault(entry: Entry) -> tuple[str, str] | None:
-    if entry[2:] == (None, None):
-        return "temperature_c", "Give a temperature, a humidity, or both."
-    for (name, (low, high)), value in zip(POSSIBLE.items(), entry[2:], strict=True):
-        if value is not None and not low <= value <= high:
-            return name, f"Enter a value from {low} to {high} {UNITS[name]}."
-    return None
 
 
 def _changed(room: Room, times: list[datetime]) -> None:

@@ -35,7 +35,7 @@ class Recovery(NamedTuple):
 def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None) -> CreepEvent:
     """`last_gauge_mm` is logged as the last reading before it. A retry returns the event that is there."""
     require_write(user, event)
-    test = event.test = _locked(event.test_id)
+    test = event.test = records.lock(CreepTest, event.test_id)
     if test.loaded_at is None:
         raise ValidationError(f"The test of {test.specimen} has not been started.")
     if last_gauge_mm is None and (stored := _already_recorded(event)):
@@ -57,7 +57,7 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
 def undo(*, user: User, event: CreepEvent, reason: str) -> None:
     require_write(user, event)
     records.require_reason(reason)
-    event.test = _locked(event.test_id)
+    event.test = records.lock(CreepTest, event.test_id)
     if event.undone:
         raise records.Conflict("This event has been undone already.")
     event.undone, event.why_undone = True, reason.strip()
@@ -68,7 +68,7 @@ def undo(*, user: User, event: CreepEvent, reason: str) -> None:
 @transaction.atomic
 def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None:
     """Mend the setting at loading. Those after it build on it, and follow."""
-    gauge.test = _locked(gauge.test_id)
+    gauge.test = records.lock(CreepTest, gauge.test_id)
     stored = records.current(gauge)
     records.save(user=user, record=gauge, reason=reason)
     gauges.rebuild(user, gauge.test, reason)
@@ -83,10 +83,6 @@ def recovery_of(test: CreepTest) -> Recovery | None:
         return None
     loaded = test.readings.live().filter(observed_at__lte=test.unloaded_at).order_by("observed_at").last()
     return Recovery(loaded.deformation_mm, test.last_deformation_mm or 0) if loaded else None
-
-
-def _locked(test_id: int) -> CreepTest:
-    return CreepTest.objects.select_for_update(no_key=True).get(pk=test_id)
 
 
 def _already_recorded(event: CreepEvent) -> CreepEvent | None:

@@ -79,6 +79,11 @@ def holders_of(record: models.Model) -> list[str]:
     return sorted(holders)
 
 
+def lock(model: type[R], pk: int) -> R:
+    """Lock a record until the transaction ends, and return it as it is stored now."""
+    return model._default_manager.select_for_update(no_key=True).get(pk=pk)
+
+
 def current(record: R) -> R:
     """Lock and return the stored row, unless someone has changed it since `record` was read."""
     stored = (

@@ -10,13 +10,12 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
 from django.db.models import Q
-from django.utils import timezone
 
 from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import Kind, Values
 from specimens.breaking.registry import kind_of
-from specimens.models.base import CLOCK_SLACK
+from specimens.models.base import future_error
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import BreakingMethod
@@ -149,7 +148,7 @@ def undo_failed_adjustment(result: Result) -> None:
 def _retire(user: User, result: Result, state: Result.State, reason: str) -> Result:
     require_write(user, result)
     records.require_reason(reason)
-    result = Result.objects.select_for_update(no_key=True).get(pk=result.pk)
+    result = records.lock(Result, result.pk)
     if not result.is_live:
         change = result.history.latest()
         raise records.Conflict(
@@ -252,8 +251,8 @@ class _Batch:
 
 
 def _check_time(tested_at: datetime, specimen: Specimen) -> None:
-    if tested_at > timezone.now() + CLOCK_SLACK:
-        raise ValidationError({"tested_at": "This time is in the future."})
+    if error := future_error(tested_at):
+        raise ValidationError({"tested_at": error})
     if (cast_at := specimen.set.cast_at) and tested_at < cast_at:
         raise ValidationError({"tested_at": f"The set was not cast or made until {moment(cast_at)}."})
 

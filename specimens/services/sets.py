@@ -28,7 +28,7 @@ def register(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Speci
     """Store a new set with its specimens, and give a code to whichever has none."""
     if specimen_set.mix_id:
         # Whoever is changing the recipe just now either finishes first, or finds it cast.
-        MixDesign.objects.select_for_update(no_key=True).get(pk=specimen_set.mix_id)
+        records.lock(MixDesign, specimen_set.mix_id)
     specimen_set.code = specimen_set.code or _free_code(specimen_set.project)
     records.save(user=user, record=specimen_set)
     for number, specimen in enumerate(specimens, start=1):
@@ -128,7 +128,7 @@ def _log_at_60_s(user: User, test: CreepTest, value_mm: float, *, from_gauge: bo
 
 def _free_code(project: Project) -> str:
     # The lock makes two people who register at once take turns.
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    records.lock(Project, project.pk)
     codes = (f"{project.code}-{number:03}" for number in count(project.sets.count() + 1))
     return next(code for code in codes if not _is_taken(code))
 

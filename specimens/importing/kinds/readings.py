@@ -8,8 +8,7 @@ import pandas as pd
 
 from specimens.access import visible
 from specimens.importing import observations
-from specimens.importing.findings import Findings
-from specimens.importing.importer import Importer, Made, header_of
+from specimens.importing.importer import header_of
 from specimens.importing.source import Source
 from specimens.importing.throttling import rehearsal
 from specimens.models.creep import CreepTest
@@ -27,7 +26,9 @@ from specimens.wording import millimetres, moment
 LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.
 
 
-class ReadingImporter(Importer):
+class ReadingImporter(observations.ObservationImporter):
+    model, subject_field = Reading, "test"
+
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         specimen = source.given("specimen") or None
@@ -49,43 +50,24 @@ class ReadingImporter(Importer):
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
-    @observations.collector_paused()
-    def check(self, chunk: np.ndarray, findings: Findings) -> None:
-        entries = self._entries(chunk)
-        with rehearsal() if self.to_start.intersection(self.codes[chunk]) else nullcontext():
-            self._start_tests(chunk)
-            outcome = readings.check(user=self.user, entries=entries)
-
-        def line(position: int, field: str, message: str) -> Problem:
-            entry, at = entries[position], chunk[position]
-            message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {self._worded(entry)}"
-            if field == "specimen" and entry.specimen in self.unstarted:
-                message += " Start it, or give the loading time (--loaded-at)."
-            return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
-
-        new = (entry for pairs in outcome.new.values() for entry, _ in pairs)
-        observations.report(findings, entries, new, outcome.problems, line)
-
-    @observations.collector_paused()
-    def store(self, chunk: np.ndarray) -> Made:
-        self._start_tests(chunk)
-        before = observations.last_id(Reading)
-        outcome = readings.log(user=self.user, entries=self._entries(chunk))
-        tests = {test.pk for test in outcome.new}
-        ids = observations.ids_just_stored(Reading, before, "test", tests, outcome.new_count)
-        return Made(outcome.new_count, {Reading: ids}, {test.specimen_id for test in outcome.new})
-
-    def _entries(self, chunk: np.ndarray) -> Sequence[readings.Entry]:
+    def entries(self, chunk: np.ndarray) -> Sequence[readings.Entry]:
         columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values_mm[chunk].tolist()
         return [readings.Entry(*row, self.from_gauge) for row in zip(*columns, strict=True)]
 
-    def _worded(self, entry: readings.Entry) -> str:
-        return f"{'gauge at' if self.from_gauge else 'deformation'} {millimetres(entry.value_mm)} mm"
-
-    def _start_tests(self, chunk: np.ndarray) -> None:
-        if self.source.loaded_at and (codes := self.to_start.intersection(self.codes[chunk])):
+    def submit(self, entries: Sequence[readings.Entry], store: bool) -> readings.ReadingBatch:
+        codes = self.to_start.intersection(entry.specimen for entry in entries)
+        with rehearsal() if codes and not store else nullcontext():
             for test in CreepTest.objects.filter(specimen__code__in=codes, loaded_at=None):
+                assert self.source.loaded_at
                 sets.start(user=self.user, test=test, loaded_at=self.source.loaded_at)
+            return (readings.log if store else readings.check)(user=self.user, entries=entries)
+
+    def line(self, at: int, entry: readings.Entry, field: str = "", message: str = "") -> Problem:
+        value = f"{'gauge at' if self.from_gauge else 'deformation'} {millimetres(entry.value_mm)} mm"
+        message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {value}"
+        if field == "specimen" and entry.specimen in self.unstarted:
+            message += " Start it, or give the loading time (--loaded-at)."
+        return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
 
     def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, bool]:
         """In mm, and whether they are the gauge's. A unit in the file holds over one in an answer."""
