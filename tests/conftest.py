@@ -10,6 +10,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services import records, tokens
 from tests import processes
+from tests.shared_data import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -17,12 +18,35 @@ settings.load_profile("seeded")
 LAB_FIXTURES = {"demo_lab", "new_lab", "servers"}
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if LAB_FIXTURES.intersection(item.fixturenames):
             item.add_marker("processes")
         if {"db", "transactional_db"}.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if group := group_of(item):
+            item.add_marker(pytest.mark.xdist_group(group))
+    yield
+    # The long tests go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("processes"))
+
+
+def group_of(item):
+    """Tests that share a costly fixture go to one worker, which makes it once."""
+    if "demo_lab" in item.fixturenames:
+        return "demo"
+    database = item.get_closest_marker("django_db")
+    # A test that commits keeps its place after those that do not.
+    if item.get_closest_marker("processes") or (database and database.kwargs.get("transaction")):
+        return None
+    return f"{item.path.parent.name}.{item.path.stem}"
+
+
+@pytest.fixture
+def shared_data():
+    if not DATA.is_dir():
+        processes.skip_outside_ci("the third-party data sets of ../shared are not here")
 
 
 @pytest.fixture
@@ -86,6 +110,7 @@ def demo_lab(tmp_path_factory):
     """`labsys up --demo`, shared by the tests that only add to it."""
     with processes.Lab(tmp_path_factory.mktemp("demo")) as lab:
         lab.up("--demo")
+        lab.cancel_study()
         lab.add_cast()
         yield lab
 
@@ -103,24 +128,31 @@ def servers():
         yield started
 
 
-@pytest.fixture
-def browse():
-    """`browse(lab, "technician")` is a signed-in Playwright page. A script error fails the test."""
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session, since Django refuses queries while Playwright's event loop runs."""
     chromium = processes.program("chromium", "chromium-browser", "google-chrome")
-    errors = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        yield (launched := playwright.chromium.launch(executable_path=chromium))
+        launched.close()
 
-        def sign_in(lab, username, **options):
-            page = browser.new_context(base_url=lab.url, **options).new_page()
-            page.on("pageerror", errors.append)
-            page.goto("/")
-            page.get_by_label("Username").fill(username)
-            page.get_by_label("Password").fill(lab.password)
-            page.get_by_role("button", name="Log in").click()
-            page.wait_for_selector("#nav-sidebar", state="attached")
-            return page
 
-        yield sign_in
-        browser.close()
+@pytest.fixture
+def browse(browser):
+    """`browse(lab, "technician")` is a signed-in Playwright page. A script error fails the test."""
+    errors = []
+
+    def sign_in(lab, username, **options):
+        page = browser.new_context(base_url=lab.url, **options).new_page()
+        page.on("pageerror", errors.append)
+        page.goto("/")
+        page.get_by_label("Username").fill(username)
+        page.get_by_label("Password").fill(lab.password)
+        page.get_by_role("button", name="Log in").click()
+        page.wait_for_selector("#nav-sidebar", state="attached")
+        return page
+
+    yield sign_in
+    for context in browser.contexts:
+        context.close()
     assert not errors

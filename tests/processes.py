@@ -31,13 +31,18 @@ for role in ("administrator", "manager", "technician", "client"):
 """
 
 
+def skip_outside_ci(reason):
+    """CI has all that the tests need, so there the test fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def program(*names):
-    """Its path. Without it a test is skipped, except in CI."""
+    """The path of the first that is installed."""
     debian = [str(folder) for folder in sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)]
     for name in names:
         if found := shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"]])):
             return found
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+    return skip_outside_ci(f"{names[0]} is not installed")
 
 
 def free_port():
@@ -142,7 +147,7 @@ class Lab(Processes):
     def __init__(self, folder):
         super().__init__(folder)
         self.port, self.password = free_port(), secrets.token_urlsafe()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url, self.tokens = f"http://127.0.0.1:{self.port}", {}
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -191,6 +196,10 @@ class Lab(Processes):
         """admin, manager, technician and client, as members of every project so far."""
         self.python(CAST.format(hashed=PBKDF2PasswordHasher().encode(self.password, secrets.token_hex(), 1)))
 
+    def cancel_study(self):
+        """The demo's study of a property takes minutes. test_mix_models.py runs a smaller one."""
+        self.sql("UPDATE specimens_job SET state = 'cancelled', lease = NULL WHERE kind = 'study_property'")
+
     def sql(self, statement):
         """Straight to the database: quicker than `python`, and blind to what the lab's code believes."""
         if url := self.env.get("DATABASE_URL"):
@@ -203,7 +212,9 @@ class Lab(Processes):
             return cursor.fetchall() if cursor.description else None
 
     def api(self, username="admin"):
-        return Api(f"{self.url}/api/v1/", self.run("token", username).stdout.strip())
+        if username not in self.tokens:
+            self.tokens[username] = self.run("token", username).stdout.strip()
+        return Api(f"{self.url}/api/v1/", self.tokens[username])
 
 
 class Api(requests.Session):

@@ -1,6 +1,8 @@
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
 
 # Set first, so that no test can touch a real lab.
@@ -8,6 +10,10 @@ os.environ["LABSYS_DATA_DIR"] = tempfile.mkdtemp(prefix="labsys-test-")
 os.environ["LABSYS_TIME_ZONE"] = "Europe/Berlin"
 os.environ.pop("REDIS_URL", None)
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the command does, before numpy is loaded.
+# Without cached bytecode, each of the hundreds of commands that the tests start compiles its libraries again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+gc.set_threshold(50_000)  # The default spends much of the run searching the libraries for garbage.
 atexit.register(shutil.rmtree, os.environ["LABSYS_DATA_DIR"], ignore_errors=True)
 
 from labsys.settings import *  # noqa: E402, F403
@@ -19,5 +25,6 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads have real connections to race on.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 1000
 else:
     DATABASES["default"]["TEST"] = {"NAME": f"test_labsys_{os.getpid()}"}

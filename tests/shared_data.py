@@ -6,4 +6,4 @@ import pytest
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
-needs_shared_data = pytest.mark.skipif(not DATA.is_dir(), reason="the third-party data sets are not here")
+needs_shared_data = pytest.mark.usefixtures("shared_data")
