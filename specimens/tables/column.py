@@ -108,9 +108,7 @@ class Column:
             return self.numbers()
         if self.type == CellType.DATETIME:
             return self.datetimes()
-        texts = self.text()
-        texts[self.cells == ""] = None
-        return texts
+        return np.where(self.cells == "", np.array(None), self.text())
 
     def text(self) -> np.ndarray:
         """Returns the cells as typed, so that `007` stays `007`, but with plain spaces."""
@@ -182,12 +180,12 @@ class Column:
             raise TableError(problems, count=len(at))
 
     @property
-    def _typed_sample(self) -> list[str]:
-        """A sample of the numbers that are written as text, without their units."""
+    def _typed_sample(self) -> set[str]:
+        """The patterns, such as `1,101`, in a sample of the numbers that are written as text."""
         at = np.flatnonzero(self.cell_types == CellType.NUMBER)
-        if self.stored_numbers is not None:
-            at = at[~self.stored_numbers[at]]
-        return [_split_unit(cell)[0] for cell in self.cells[at[:: len(at) // _SAMPLE_CELLS + 1]]]
+        at = at if self.stored_numbers is None else at[~self.stored_numbers[at]]
+        numbers = [_split_unit(cell)[0] for cell in self.cells[at[:: len(at) // _SAMPLE_CELLS + 1]]]
+        return set("\0".join(numbers).translate(str.maketrans("23456789", "11111111")).split("\0"))
 
     @cached_property
     def decimal_marks(self) -> set[str]:

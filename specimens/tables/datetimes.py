@@ -81,7 +81,7 @@ class _DatetimeParts:
             elif _EXCEL_SERIAL.fullmatch(mask):
                 self._add_datetimes(at, _parse_excel_serials(texts))
             elif match := match_datetime(mask):
-                self._add_dates(match, at, texts)
+                self._add_dates(match, at, texts := texts.astype(f"U{len(mask)}"))  # These slice quickly.
                 if match["time"]:
                     self._add_times(match, at, texts)
 
@@ -91,9 +91,12 @@ class _DatetimeParts:
             dates[at] = _to_datetime(distinct, day_first.translate(_REORDER[order]))[codes]
         return dates
 
-    def _add_dates(self, match: re.Match[str], at: np.ndarray, texts: list[str]) -> None:
+    def _add_dates(self, match: re.Match[str], at: np.ndarray, texts: np.ndarray) -> None:
         (start, end), rest = match.span("date"), match.end("after_date")  # C's ctime has the year at the end.
-        codes, distinct = pd.factorize(np.array([text[start:end] + text[rest:] for text in texts], object))
+        dates = np.strings.slice(texts, start, end) + np.strings.slice(texts, rest, None)
+        is_new = np.append(True, dates[1:] != dates[:-1])  # A logger writes one date many times in a row.
+        codes, distinct = pd.factorize(dates[is_new].astype(object))
+        codes = codes[is_new.cumsum() - 1]
         date_format = strptime_format(match, start, end) + strptime_format(match, rest)
         if separator := match.groupdict().get("separator"):
             self.styles.add(separator + (match["year_Y"] or match["year_y"]))
@@ -103,7 +106,7 @@ class _DatetimeParts:
             distinct, date_format = f"{MONTHS[month]} " + distinct, f"%m {date_format}"
         self._dates[at] = _to_datetime(distinct, date_format)[codes]
 
-    def _add_times(self, match: re.Match[str], at: np.ndarray, texts: list[str]) -> None:
+    def _add_times(self, match: re.Match[str], at: np.ndarray, texts: np.ndarray) -> None:
         times = _parse_clock(match, "time", texts)
         if match["am_pm"]:
             times = np.where(times < 13 * _HOUR, times % (12 * _HOUR), _NO_TIME)
@@ -122,38 +125,37 @@ class _DatetimeParts:
         self.has_times |= bool(self.times[at].any())
 
 
-def _parse_excel_serials(texts: list[str]) -> np.ndarray:
+def _parse_excel_serials(texts: np.ndarray) -> np.ndarray:
     """A spreadsheet counts days from 30 December 1899. Those of 1954 to 2119 are accepted."""
     days = np.array([float(text.replace(",", ".")) for text in texts])
     days[(days <= 20_000) | (days >= 80_000)] = np.nan
     return np.datetime64("1899-12-30") + np.round(days * 86400).astype("m8[s]")
 
 
-def _group_by_mask(cells: np.ndarray) -> Iterator[tuple[str, np.ndarray, list[str]]]:
+def _group_by_mask(cells: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Yields a mask, the positions of cells that have it, and those cells."""
     for start in range(0, len(cells), _CHUNK_ROWS):
         texts = cells[start : start + _CHUNK_ROWS].astype(object)
         codes, masks = pd.factorize(np.array(masks_of(texts.tolist()), object))
         groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-        for mask, at in zip(masks, groups, strict=True):
-            yield mask, at + start, texts[at].tolist()
+        yield from ((mask, at + start, texts[at]) for mask, at in zip(masks, groups, strict=True))
 
 
-def _to_datetime(texts: np.ndarray | list[str], strptime: str, cache: bool = False) -> np.ndarray:
+def _to_datetime(texts: np.ndarray, strptime: str) -> np.ndarray:
     """An invalid text gives NaT, and so does a year that can only be a typing error."""
-    parsed = pd.to_datetime(texts, format=strptime, errors="coerce", utc=True, cache=cache).to_numpy("M8[us]")
+    parsed = pd.to_datetime(texts, format=strptime, errors="coerce", utc=True, cache=False).to_numpy("M8[us]")
     return np.where((parsed >= np.datetime64("1901")) & (parsed < np.datetime64("2200")), parsed, _NO_DATE)
 
 
-def _parse_clock(match: re.Match[str], group: str, texts: list[str]) -> np.ndarray:
+def _parse_clock(match: re.Match[str], group: str, texts: np.ndarray) -> np.ndarray:
     """Parses the hours, minutes and seconds that stand in a group of the mask, as timedeltas."""
     start, end = match.span(group)
     prefix = "1970-01-01 " if len(match[f"{group}_H"]) == 2 else "1970-01-01 0"  # 130 is 01:30, not 13:00.
     time_format = f"%Y-%m-%d {strptime_format(match, start, end)}"
-    parsed = _to_datetime([prefix + text[start:end] for text in texts], time_format, cache=True)
-    times = parsed - np.datetime64("1970-01-01")
+    clocks = prefix + np.strings.slice(texts, start, end)
+    times = _to_datetime(clocks.astype(object), time_format) - np.datetime64("1970-01-01")
     if group == "time" and (tens := match.start("time_S")) > 0:  # %S would take 61 for a minute and a second.
-        times[[i for i, text in enumerate(texts) if text[tens] == "6"]] = _NO_TIME
+        times[np.strings.startswith(texts, "6", tens)] = _NO_TIME
     for i in np.flatnonzero(np.isnat(times)):
         if re.fullmatch(r"24[0\D]*", texts[i][start:end]):  # Some loggers end the day at 24:00.
             times[i] = 24 * _HOUR

@@ -48,13 +48,10 @@ def _decode(data: bytes, options: Options) -> str:
         raise TableError(f"{quoted(encodings[-1])} is not the name of an encoding.") from None
     # With a sample of one byte, the first encoding that decodes the whole file wins. The library's usual
     # test, how much the text looks like prose, takes `⌀50 × 100` in UTF-8 for cp1252.
-    match = from_bytes(
-        data, steps=1, chunk_size=1, threshold=100, cp_isolation=names, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise TableError(
-            f"This is not a workbook, nor text in {' or '.join(names)}. If it is text, give its encoding."
-        )
+    matches = from_bytes(data, 1, 1, threshold=100, cp_isolation=names, preemptive_behaviour=False)
+    if (match := matches.best()) is None:
+        tried = " or ".join(names)
+        raise TableError(f"This is not a workbook, nor text in {tried}. If it is text, give its encoding.")
     return unicodedata.normalize("NFC", str(match))
 
 

@@ -1,10 +1,12 @@
 """Detects the CSV dialect of a text. Only the delimiter varies: quoting is always with `"`.
 
-clevercsv decides between delimiters. It knows neither decimal commas nor columns that are aligned with
-spaces, so those are handled here. csv.Sniffer is no alternative: it gives up on most title blocks.
+csv.Sniffer decides between delimiters. It knows neither title blocks, decimal commas nor columns that are
+aligned with spaces, so it is given a sample without those.
 """
 
+import csv
 import re
+from contextlib import suppress
 
 from specimens.tables.cell_types import CellType, infer_type, masks_of
 from specimens.tables.headers import split_header
@@ -14,6 +16,7 @@ _SAMPLE_CHARACTERS = 20_000
 _SAMPLE_LINES = 40
 _DECIMAL_COMMA = re.compile(r'(?<![^\t;|])([ "+-]*[\d.]+),(?=\d[^\t;|,]*(?:[\t;|]|$))')
 _NUMERIC_CELL = re.compile(r'(^|[\t;|,])[ "+-]*\d')
+_NUMBER_BESIDE = r'(?m)(^|[{0}])[ "+-]*\d[\d.]*[ "]*([{0}]|$)'
 _ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
 # A quoted text, a date with its time, or a word with the bracketed unit that follows it.
 _SPACED_CELL = re.compile(
@@ -29,27 +32,29 @@ def detect_delimiter(text: str) -> str:
     if has_one_header and all(map(_ONE_DECIMAL.fullmatch, lines[1:])):
         return "\t"
     lines += 2 * [line for line in lines if _NUMERIC_CELL.search(line)]  # Data must outweigh a title.
-    spaced = [_space_evidence(line) for line in lines]
+    commas_are_decimal = not re.search(r",(\D|(?<=\D,))", text[:_SAMPLE_CHARACTERS])  # No header has one.
+    spaced = [_space_evidence(line.replace(",", ".") if commas_are_decimal else line) for line in lines]
     lines = [_with_decimal_points(line) for line, evidence in zip(lines, spaced, strict=True) if not evidence]
     counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in _DELIMITERS}
     if sum(spaced) > max(counts.values()):
         return " "
     # One that few lines hold is punctuation in a title or a note.
     candidates = [delimiter for delimiter in counts if counts[delimiter] * 4 > max(counts.values())] or ["\t"]
-    return _most_consistent("\n".join(lines), candidates) if len(candidates) > 1 else candidates[0]
+    sample = "\n".join(filter(_NUMERIC_CELL.search, lines))
+    best, *rivals = sorted(candidates, key=lambda one: -counts[one])
+    # The comma in `wet, cold` stands beside no number, and is no rival.
+    rivals = [one for one in rivals if re.search(_NUMBER_BESIDE.format(one), sample)]
+    return _most_consistent(sample, [best, *rivals])
 
 
 def _most_consistent(sample: str, delimiters: list[str]) -> str:
-    """Returns the delimiter that gives the most regular rows, and the most cells of a known type."""
-    # Importing clevercsv takes 0.14 s, and most files have only one candidate.
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
-    # It raises an error for a cell of 128 kB, and takes quadratic time on a long one.
-    sample = re.sub(r'[^\t;|,"\n]{100,}', "text", sample)[: 3 * _SAMPLE_CHARACTERS]
-    dialects = {delimiter: SimpleDialect(delimiter, '"', "") for delimiter in delimiters}
-    scores = ConsistencyDetector().compute_consistency_scores(sample, list(dialects.values()))
-    return max(delimiters, key=lambda delimiter: scores[dialects[delimiter]].Q or 0)
+    """Returns the delimiter that each row holds equally often, or else the first."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = delimiters
+    with suppress(csv.Error):
+        if len(delimiters) > 1:  # Its search for a quotation mark takes quadratic time, so it is shown none.
+            return sniffer.sniff(re.sub(r'"[^"\n]*"|["\']', "", sample), "".join(delimiters)).delimiter
+    return delimiters[0]
 
 
 def _sample_lines(text: str) -> list[str]:

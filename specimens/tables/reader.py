@@ -78,11 +78,9 @@ def _choose_table(found: list[tuple[Grid, Layout]]) -> tuple[Grid, Layout]:
     if len(sheets := list(dict.fromkeys(str(grid.sheet) for grid, _ in rivals))) > 1:
         raise Ambiguous("Several sheets hold a table. Which is meant?", option="sheet", choices=sheets)
     if len(rivals) > 1:
-        raise Ambiguous(
-            "There are several tables, one below the other. On which row is the header of the one meant?",
-            option="header_row",
-            choices=[str(layout.header + 1) for _, layout in rivals if layout.header is not None],
-        )
+        question = "There are several tables, one below the other. On which row is the right one's header?"
+        rows = [str(layout.header + 1) for _, layout in rivals if layout.header is not None]
+        raise Ambiguous(question, option="header_row", choices=rows)
     return largest
 
 

@@ -73,13 +73,9 @@ def _elapsed_column(table: Table, date: Column | None, time: Column | None) -> C
         return column if is_elapsed else None
     if column:
         return column
-    raise Ambiguous(
-        "No column says when the readings were taken: “observed_at” for dates, or “elapsed_days”. "
-        "Which holds the elapsed time?",
-        option="columns",
-        subject="elapsed_days",
-        choices=[column.header for column in table.columns],
-    )
+    cause = "No column says when the readings were taken: “observed_at” for dates, or “elapsed_days”."
+    question, headers = f"{cause} Which holds the elapsed time?", [column.header for column in table.columns]
+    raise Ambiguous(question, option="columns", subject="elapsed_days", choices=headers)
 
 
 def _value_column(table: Table) -> Column | None:

@@ -41,6 +41,8 @@ def to_utc(times: np.ndarray, zone: tzinfo, options: Options, rows: np.ndarray, 
     def localize(ambiguous: np.ndarray | str) -> np.ndarray:
         return local.tz_localize(zone, ambiguous=ambiguous, nonexistent="NaT").tz_convert(None).to_numpy()
 
+    if not np.isnat(utc := localize("NaT")).any():
+        return utc
     summer, winter = (localize(np.full(len(local), is_dst)) for is_dst in (True, False))
     first, second = np.minimum(summer, winter), np.maximum(summer, winter)
     if len(skipped := np.flatnonzero(np.isnat(first))):
@@ -53,7 +55,7 @@ def to_utc(times: np.ndarray, zone: tzinfo, options: Options, rows: np.ndarray, 
             choices=[str(timezone(offset or timedelta())) for offset in offsets],
         ).at(rows[skipped[0]], header)
     repeated = np.flatnonzero(first != second)
-    if not len(repeated) or repeated_time in ("first", "second"):
+    if repeated_time in ("first", "second"):
         return second if repeated_time == "second" else first
     if repeated_time is None:
         raise Ambiguous(
