@@ -39,7 +39,8 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
 def _up_to_date(specimen: Specimen) -> Forecast | None:
     """None if it cannot be made, which must not hold up the standard's result."""
     forecast = getattr(specimen, "forecast", None)
-    if forecast and forecast.data_version == specimen.data_version:
+    is_erased = forecast and forecast.model and forecast.model.erased
+    if forecast and forecast.data_version == specimen.data_version and not is_erased:
         return forecast
     if (job := tasks.forecast.latest(specimen.pk)) and job.error:
         return None

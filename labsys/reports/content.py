@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from specimens.wording import NOTHING
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
 BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
+NO_VERDICT = "No verdict"
 
 Content = dict[str, Any]
 
@@ -88,10 +90,13 @@ class Changes:
     parts: list[str]
     digest: str
     """Of how those parts would read now, so that an approval covers no change that came later."""
+    unsupported: list[str]
+    """A sentence on each verdict that the records no longer give, or on why that cannot be told."""
 
     @classmethod
-    def of(cls, parts: dict[str, Any]) -> "Changes":
-        return cls(list(parts), hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest())
+    def of(cls, parts: dict[str, Any], unsupported: list[str]) -> "Changes":
+        digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+        return cls(list(parts), digest, unsupported)
 
     def __bool__(self) -> bool:
         return bool(self.parts)
@@ -105,11 +110,24 @@ def changes_since(report: Report) -> Changes:
     try:
         now = worded(report, Findings.of(list(report.sets.all()), with_opinion=False))
     except ValidationError as error:
-        return Changes.of(dict.fromkeys(error.messages))
+        return Changes.of(dict.fromkeys(error.messages), error.messages)
     before, after = _parts(report.content), _parts(now)
-    return Changes.of(
-        {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
+    parts = {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
+    return Changes.of(parts, _overturned(report.content, now))
+
+
+def _overturned(printed: Content, now: Content) -> list[str]:
+    before, after = (
+        defaultdict(
+            lambda: NO_VERDICT, {(one["set"], one["test"]): one["outcome"] for one in said["verdicts"]}
+        )
+        for said in (printed, now)
     )
+    return [
+        f"Set {code}, {test}: it says “{before[code, test]}”, and the records now give “{after[code, test]}”."
+        for code, test in before | after
+        if before[code, test] != after[code, test]
+    ]
 
 
 def _parts(content: Content) -> dict[str, Any]:
@@ -126,7 +144,7 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
     judged = [[one for one in chapter.sections if one.verdict] for chapter in chapters]
     if not any(judged):
         return []
-    unjudged = Section(NOTHING, verdict=Verdict("No verdict", "See this set's results."))
+    unjudged = Section(NOTHING, verdict=Verdict(NO_VERDICT, "See this set's results."))
     return [
         {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
         for chapter, sections in zip(chapters, judged, strict=True)

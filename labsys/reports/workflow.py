@@ -82,7 +82,7 @@ def approve(*, user: User, report: Report, despite_changes: str = "", form_key: 
         _require_state(report, "approved", State.SUBMITTED)
         if objection := objection_to(user, report):
             raise PermissionDenied(objection)
-        if obstacle := obstacle_to(report):
+        if obstacle := obstacle_to(report, changes):
             raise records.Conflict(obstacle)
         if changes and despite_changes != changes.digest:
             since = "again since you opened it" if despite_changes else "since it was drawn up"
@@ -107,8 +107,10 @@ def _issue(user: User, report: Report, reason: str) -> Report:
     return report
 
 
-def obstacle_to(report: Report) -> str:
+def obstacle_to(report: Report, changes: content.Changes | None = None) -> str:
     """Why nobody may submit or approve it as it is, if so. A set has one report in force."""
+    if changes and changes.unsupported:
+        return f"{' '.join(changes.unsupported)} Draw it up afresh."
     if failure_of(report):
         return "Its PDF could not be made. Mend the cause, then try again or draw it up afresh."
     if Report.objects.filter(replaced_by=report, state=State.SUPERSEDED).exists():

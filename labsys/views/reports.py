@@ -87,7 +87,7 @@ def report_page(request: Request, pk: int) -> HttpResponse:
         report=report,
         failure=failure_of(report),
         overlapping=[] if report.state == Report.State.SUPERSEDED else report.overlapping(),
-        obstacle="" if report.is_issued else workflow.obstacle_to(report),
+        obstacle="" if report.is_issued else workflow.obstacle_to(report, changed),
         successor=visible(user, Report).filter(replaces=report).defer("content").first(),
         changed=changed,
         objection=workflow.objection_to(user, report),

@@ -15,11 +15,11 @@ from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.properties import Property, Specification
 from specimens.models.readings import Reading
-from specimens.services import readings, records
+from specimens.services import readings, records, results
 from tests.labsys.test_reports import pdf_of, press, text_of
 from tests.making import MADE_UP_CURVE, make_test, run_jobs, work
 from tests.processes import program
-from tests.specimens.breaking.cases import cast, record, save, upload
+from tests.specimens.breaking.cases import cast, crush, record, save, upload
 
 UNPRINTABLE = "\U0010fffd"
 
@@ -261,6 +261,47 @@ def test_a_result_that_could_not_be_read_is_reported_without_advice(web, technic
     page = web(technician).get(drafted(technician, [cube.set]).get_absolute_url()).text
     assert "No result: The load curve shows no rise in force." in page
     assert "Check that" not in page
+
+
+@pytest.fixture
+def passed(technician, project):
+    """A submitted report that says Passes, and its only result."""
+    [cube] = cast(project, ages=[28], length_mm=150, width_mm=150, thickness_mm=150)
+    save(Specification(set=cube.set, property=Property.objects.get(key="compressive_strength"), min_mean=30))
+    result = crush(technician, cube, 800)
+    return submitted(technician, [cube.set]), result
+
+
+@pytest.mark.parametrize(
+    ("changes", "refusal"),
+    [
+        ({"inputs": {"peak_force_kn": 300}}, "says “Passes”, and the records now give “Fails”"),
+        ({"file": upload("Load (kN)\n0\n300\n3\n")}, "has not been read yet"),
+        ({"inputs": {"peak_force_kn": 790}}, ""),
+    ],
+)
+def test_only_a_verdict_that_still_holds_is_approved_as_it_stands(web, manager, passed, changes, refusal):
+    report, result = passed
+    results.correct(user=manager, result=result, changes=changes, reason="Misread")
+    page = web(manager).get(report.get_absolute_url())
+    assert (">Approve<" in page.text) == (not refusal)
+
+    answer = press(page.client, "approve", report, despite_changes=page.context["changed"].digest)
+
+    assert refusal in str(*answer.context["messages"])
+    assert bool(in_force()) == (not refusal)
+
+
+def test_staff_are_told_which_approved_verdict_no_longer_holds(web, manager, customer, passed):
+    report, result = passed
+    approve_unchecked(manager, report)
+    results.void(user=manager, result=result, reason="Another client's cube")
+
+    told = "says “Passes”, and the records now give “No verdict”"
+    assert [told in web(one).get(report.get_absolute_url()).text for one in (manager, customer)] == [
+        True,
+        False,
+    ]
 
 
 def words_on(pdf):

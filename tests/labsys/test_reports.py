@@ -130,7 +130,7 @@ def test_approving_despite_changes_covers_only_those_that_were_shown(web, api, t
     log(test, {125: 0.38})
     shown = api(manager).get(f"/api/v1/reports/{report.pk}/review/").data["changes_digest"]
     assert shown in browser.get(report.get_absolute_url()).text
-    log(test, {126: 0.39})
+    log(test, {126: 0.36})
 
     page = press(browser, "approve", report, despite_changes=shown)
     assert "changed again since you opened it" in page.text

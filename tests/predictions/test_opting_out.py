@@ -4,6 +4,7 @@ import pytest
 from django.core.management.sql import emit_post_migrate_signal
 from django.urls import reverse
 
+from labsys.models.reports import Report
 from predictions import tasks
 from predictions.jobs import creep_training
 from predictions.models.forecasts import Forecast
@@ -53,6 +54,16 @@ def test_a_pinned_model_is_erased_and_the_manager_is_told(web, api, manager, oth
     assert "opted out of learning, which erased model 2" in site.get("/admin/models/creep/").text
     for action in ("pin", "roll-back", "rebuild"):
         assert api(manager).post(f"/api/v1/models/{pinned.pk}/{action}/").status_code == 409
+
+
+def test_no_new_report_gives_an_erased_models_forecast(web, api, manager, project, other_project, pinned):
+    opt_out(web(manager), other_project)
+    asked = {"sets": [project.sets.get().pk]}
+
+    assert "being brought up to date" in api(manager).post("/api/v1/reports/", asked).text
+    work()
+    api(manager).post("/api/v1/reports/", asked)
+    assert Report.objects.get().bases.exclude(model=None).get().model.number == 3
 
 
 def test_a_project_without_data_costs_no_pin(web, manager, pinned):

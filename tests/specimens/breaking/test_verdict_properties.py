@@ -1,10 +1,10 @@
 """What holds of a verdict whatever the results are. Each example is rolled back."""
 
 import csv
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 
-from django.core.exceptions import ValidationError
+import pytest
 from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.properties import Property, Specification
 from specimens.reporting.results import results_in_report
-from specimens.services import casting, results
+from specimens.services import casting, records, results
 from tests.making import work
 from tests.specimens.breaking.cases import cast, crush, save, text_of, upload
 
@@ -95,7 +95,10 @@ def lose(how, user, result):
         cube.length_mm = cube.width_mm = None
         save(cube)
     elif how == "plan":
-        casting.cancel(user=user, planned=cube.planned_tests.get())
+        with pytest.raises(records.Conflict):
+            casting.cancel(user=user, planned=cube.planned_tests.get())
+        with pytest.raises(records.Conflict):
+            records.delete(user=user, record=cube)
     elif how == "void":
         results.void(user=user, result=result, reason="The press slipped")
     else:
@@ -125,8 +128,7 @@ def test_lost_evidence_passes_no_set_unless_the_report_prints_why(
         ]
         for how, result in zip(losses, weakest_first, strict=False):
             before = verdict_of(cubes[0]).passed
-            with suppress(ValidationError):
-                lose(how, manager, result)
+            lose(how, manager, result)
             if verdict_of(cubes[0]).passed and not before:
                 [section] = results_in_report(cubes[0].set)
                 assert f"{result.specimen}: Void: The press slipped" in section.deviations
