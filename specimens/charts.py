@@ -41,6 +41,14 @@ def chart(description: str, height: int = 320, **spec: Any) -> Spec:
     }
 
 
+def line_chart(description: str, columns: Mapping[str, Sequence[Any]], x: Spec, y: Spec, order: str) -> Spec:
+    """Return a chart of one curve whose points are joined in the order of a column, so that it can loop."""
+    encoding = {"x": x, "y": y, "order": quantity(order)}
+    return chart(
+        description, 240, data=rows(columns), mark={"type": "line", "color": BLUE}, encoding=encoding
+    )
+
+
 def rows(columns: Mapping[str, Sequence[Any]], **constants: Any) -> Spec:
     """Columns of equal length as a specification's `data`."""
     table = zip(*columns.values(), strict=True)

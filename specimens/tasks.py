@@ -56,11 +56,8 @@ def import_large(lease: Lease) -> None:
 def job_of_import(one: Import) -> Job | None:
     """The job for its present step, which may be open, or have been given up."""
     last = (import_large if one.is_large else import_small).latest(one.pk)
-    return (
-        last
-        if last and one.state in Import.WORKING and (last.is_open or last.version == str(one.version))
-        else None
-    )
+    is_current = last and (last.is_open or last.version == str(one.version))
+    return last if is_current and one.state in Import.WORKING else None
 
 
 @job("Forget abandoned uploads", Queue.LONG, daily("forget_uploads"))

@@ -52,10 +52,9 @@ def store(one: Import, examination: Examination, lease: Lease, progress: Progres
         examination.check(progress)
         if not examination.findings.fault_count:
             examination.refuse(error)
-        _refuse(one, examination, lease)
+        _finish_check(one, examination, lease)
     else:
-        with lease.finishing():
-            _update(one, state=Import.State.DONE)
+        _finish(one, lease, state=Import.State.DONE)
 
 
 def reporter(lease: Lease) -> Progress:
@@ -72,10 +71,8 @@ def reporter(lease: Lease) -> Progress:
 
 def _read(one: Import, lease: Lease) -> None:
     assert one.file
-    examination, progress = (
-        Examination(one.uploaded_by, one.kind, one.file.read(), one.answers),
-        reporter(lease),
-    )
+    examination = Examination(one.uploaded_by, one.kind, one.file.read(), one.answers)
+    progress = reporter(lease)
     if len(examination.chunks) > QUICK_CHUNKS and not one.is_large:
         with lease.finishing():
             _update(one, is_large=True)
@@ -83,24 +80,23 @@ def _read(one: Import, lease: Lease) -> None:
         return
     # Again after the confirmation, since the preview may be days old.
     examination.check(progress)
-    if examination.state != Import.State.READY:
-        _refuse(one, examination, lease)
-    elif one.state == Import.State.STORING:
-        if not one.stored_count:
-            with lease.holding():
-                _update(one, preview=examination.preview())
-        store(one, examination, lease, progress)
-    else:
-        with lease.finishing():
-            _update(one, state=Import.State.READY, preview=examination.preview())
+    if examination.state != Import.State.READY or one.state != Import.State.STORING:
+        _finish_check(one, examination, lease)
+        return
+    if not one.stored_count:
+        with lease.holding():
+            _update(one, preview=examination.preview())
+    store(one, examination, lease, progress)
 
 
-def _refuse(one: Import, examination: Examination, lease: Lease) -> None:
+def _finish_check(one: Import, examination: Examination, lease: Lease) -> None:
+    state = Import.State.STOPPED if one.stored_count else examination.state
+    _finish(one, lease, state=state, preview=examination.preview())
+
+
+def _finish(one: Import, lease: Lease, **values: Any) -> None:
     with lease.finishing():
-        if one.stored_count:
-            _update(one, state=Import.State.STOPPED, preview=examination.preview())
-        else:
-            _update(one, state=examination.state, preview=examination.preview())
+        _update(one, **values)
 
 
 def _void(one: Import, lease: Lease) -> None:
@@ -110,8 +106,7 @@ def _void(one: Import, lease: Lease) -> None:
         progress(number / len(runs), "Voiding")
         with _step(one, lease):
             kept += import_voids.void_run(user=user, run=run, reason=f"Import voided: {one.void_reason}")
-    with lease.finishing():
-        _update(one, state=Import.State.VOID, preview=one.preview | {"kept": kept[:200]})
+    _finish(one, lease, state=Import.State.VOID, preview=one.preview | {"kept": kept[:200]})
 
 
 @contextmanager

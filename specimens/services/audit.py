@@ -6,7 +6,7 @@ fields such as `made_by` and `made_at`.
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, singledispatch
+from functools import cache
 from typing import Any
 
 from django.apps import apps
@@ -181,22 +181,13 @@ def _change(kind: Kind, row: Any, named: Named) -> Change:
         url=url_of(row),
         is_first=True,
     )
-    return _worded(row, change)
+    # These two tables hold an old and a new value themselves.
+    if isinstance(row, AccessChange):
+        fields = [FieldChange(row.label, row.old, row.new)]
+        return change._replace(what="Changed", subject=str(row), fields=fields, is_first=False)
+    return _amendment(row, change) if isinstance(row, Amendment) else change
 
 
-@singledispatch
-def _worded(row: Any, change: Change) -> Change:
-    """Tables that hold an old and a new value say so in their own way."""
-    return change
-
-
-@_worded.register
-def _access(row: AccessChange, change: Change) -> Change:
-    fields = [FieldChange(row.label, row.old, row.new)]
-    return change._replace(what="Changed", subject=str(row), fields=fields, is_first=False)
-
-
-@_worded.register
 def _amendment(row: Amendment, change: Change) -> Change:
     old, new, specimen = row.reading, row.replacement, row.reading.test.specimen
     label = "gauge value (mm)" if old.from_gauge else "deformation (mm)"

@@ -13,11 +13,9 @@ def store(*, user: User, project: Project | None, file: File) -> StoredFile:
     """Outside a transaction, each part commits on its own. A file is whole once it has its digest."""
     name = "".join(filter(str.isprintable, file.name or "file"))[-255:]
     stored = StoredFile.objects.create(project=project, name=name, size=file.size, stored_by=user)
-    digest = hashlib.sha256()
     for content in file.chunks(PART_BYTES):
-        digest.update(content)
         FilePart.objects.create(file=stored, content=content)
-    stored.sha256 = digest.hexdigest()
+    stored.sha256 = sha256_of(file)
     stored.save(update_fields=["sha256"])
     return stored
 

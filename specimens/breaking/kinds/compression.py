@@ -93,19 +93,9 @@ def load_curve(observed: Observed) -> dict[str, charts.Spec]:
     if not observed.digest or "curve" not in observed.digest:
         return {}
     curve = observed.digest["curve"]
-    return {
-        "Load curve": charts.chart(
-            f"The load curve of {observed.specimen}",
-            height=240,
-            data=charts.rows({**curve, "row": range(len(curve["along"]))}),
-            mark={"type": "line", "color": charts.BLUE},
-            encoding={
-                "x": charts.quantity("along", observed.digest["axis"]),
-                "y": charts.quantity("force_kn", "Force (kN)"),
-                "order": charts.quantity("row"),
-            },
-        )
-    }
+    columns = {**curve, "row": range(len(curve["along"]))}
+    axes = charts.quantity("along", observed.digest["axis"]), charts.quantity("force_kn", "Force (kN)")
+    return {"Load curve": charts.line_chart(f"The load curve of {observed.specimen}", columns, *axes, "row")}
 
 
 KIND = Kind(

@@ -180,16 +180,12 @@ def _forces_chart(waves: Waves, bar: Bar) -> charts.Spec:
 
 def _stress_chart(curve: StressStrain, specimen: str) -> charts.Spec:
     columns = {"strain": 100 * curve.strain, "stress": curve.stress_mpa, "time": curve.time_s}
-    return charts.chart(
+    return charts.line_chart(
         f"Engineering stress against strain of {specimen}",
-        240,
-        data=charts.rows({name: column.tolist() for name, column in columns.items()}),
-        mark={"type": "line", "color": charts.BLUE},
-        encoding={
-            "x": charts.quantity("strain", "Strain (%)", scale={"nice": False, "padding": 8}),
-            "y": charts.quantity("stress", "Stress (MPa)"),
-            "order": charts.quantity("time"),
-        },
+        {name: column.tolist() for name, column in columns.items()},
+        x=charts.quantity("strain", "Strain (%)", scale={"nice": False, "padding": 8}),
+        y=charts.quantity("stress", "Stress (MPa)"),
+        order="time",
     )
 
 
