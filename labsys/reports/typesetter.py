@@ -2,6 +2,7 @@
 
 import json
 import sys
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ CHART_WIDTH = 660
 CHART_FONT = "Libertinus Serif"
 # Pasted from Word, bullets arrive as private characters of its Symbol and Wingdings fonts.
 WORD_BULLETS = str.maketrans("\uf0b7\uf0a7\uf0d8\uf076\uf0fc", "•▪➢❖✓")
+WORD_SYMBOLS = range(0xF020, 0xF100)
+ONE_CHARACTER = b"#set document(date: datetime.today()); #sys.inputs.report"
 
 
 def pdf_of(document: dict[str, Any]) -> bytes:
@@ -24,9 +27,27 @@ def pdf_of(document: dict[str, Any]) -> bytes:
             section["charts"] = [
                 {"caption": one["description"], "svg": _svg(one)} for one in section["charts"]
             ]
-    # The archival format refuses a character that no font has, where a plain PDF would print a box.
     data = json.dumps(document, ensure_ascii=False).translate(WORD_BULLETS)
-    return typst.compile(TEMPLATE, sys_inputs={"report": data}, pdf_standards=["a-2b"])
+    try:
+        return _compile(TEMPLATE, data)
+    except typst.TypstError:
+        # The reason for a void cannot be edited, so an emoji in it must not bar its set from every report.
+        return _compile(TEMPLATE, data.translate({ord(one): _in_words(one) for one in set(data)}))
+
+
+def _compile(source: Path | bytes, data: str) -> bytes:
+    """The archival format refuses a character that no font has, where a plain PDF would print a box."""
+    return typst.compile(source, sys_inputs={"report": data}, pdf_standards=["a-2b"])
+
+
+def _in_words(character: str) -> str:
+    """A symbol that no font has is printed by its name. A letter is not: it needs its font."""
+    if unicodedata.category(character) in ("So", "Sk") or ord(character) in WORD_SYMBOLS:
+        try:
+            _compile(ONE_CHARACTER, character)
+        except typst.TypstError:
+            return f"[{unicodedata.name(character, 'symbol').lower()}]"
+    return character
 
 
 def _svg(spec: dict[str, Any]) -> str:

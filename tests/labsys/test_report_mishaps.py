@@ -304,6 +304,19 @@ def test_staff_are_told_which_approved_verdict_no_longer_holds(web, manager, cus
     ]
 
 
+def test_a_symbol_in_a_reason_that_cannot_be_edited_bars_no_report(web, technician, project):
+    kept, lost, _ = cast(project)
+    crush(technician, kept, 60)
+    results.void(
+        user=technician, result=crush(technician, lost, 9), reason="Wet \U0001fae0 at 5 °C, 3 \uf06dm"
+    )
+    report = drafted(technician, [kept.set])
+    work()
+
+    text = text_of(pdf_of(web(technician), report))
+    assert re.search(r"Void: Wet (\[melting face\]|\U0001fae0) at 5 °C, 3 (\[symbol\]|\uf06d)m", text)
+
+
 def words_on(pdf):
     """The box of each word, page by page."""
     command = [program("pdftotext"), "-bbox", "-", "-"]
