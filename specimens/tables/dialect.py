@@ -16,7 +16,7 @@ _SAMPLE_CHARACTERS = 20_000
 _SAMPLE_LINES = 40
 _DECIMAL_COMMA = re.compile(r'(?<![^\t;|])([ "+-]*[\d.]+),(?=\d[^\t;|,]*(?:[\t;|]|$))')
 _NUMERIC_CELL = re.compile(r'(^|[\t;|,])[ "+-]*\d')
-_NUMBER_BESIDE = r'(?m)(^|[{0}])[ "+-]*\d[\d.]*[ "]*([{0}]|$)'
+_NUMBER_BESIDE = r'(?m)(^|[{0}])["+-]*\d[\d.]*"?(?=[{0}]|$)'
 _ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
 # A quoted text, a date with its time, or a word with the bracketed unit that follows it.
 _SPACED_CELL = re.compile(
@@ -36,15 +36,14 @@ def detect_delimiter(text: str) -> str:
     spaced = [_space_evidence(line.replace(",", ".") if commas_are_decimal else line) for line in lines]
     lines = [_with_decimal_points(line) for line, evidence in zip(lines, spaced, strict=True) if not evidence]
     counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in _DELIMITERS}
-    if sum(spaced) > max(counts.values()):
+    if sum(spaced) > (most := max(counts.values())):
         return " "
     # One that few lines hold is punctuation in a title or a note.
-    candidates = [delimiter for delimiter in counts if counts[delimiter] * 4 > max(counts.values())] or ["\t"]
+    candidates = [delimiter for delimiter in counts if counts[delimiter] * 4 > most] or ["\t"]
     sample = "\n".join(filter(_NUMERIC_CELL.search, lines))
-    best, *rivals = sorted(candidates, key=lambda one: -counts[one])
-    # The comma in `wet, cold` stands beside no number, and is no rival.
-    rivals = [one for one in rivals if re.search(_NUMBER_BESIDE.format(one), sample)]
-    return _most_consistent(sample, [best, *rivals])
+    # The comma in `wet, cold` stands beside no number, and is no rival to a delimiter that does.
+    beside = [d for d in candidates if len(re.findall(_NUMBER_BESIDE.format(d), sample)) * 2 > most]
+    return _most_consistent(sample, sorted(beside or candidates, key=lambda one: -counts[one]))
 
 
 def _most_consistent(sample: str, delimiters: list[str]) -> str:

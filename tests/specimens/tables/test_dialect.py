@@ -20,6 +20,8 @@ TITLES = ["", "Lab 3, room 2, March\n", "Rate 5 mm\nGain 2\nRange 10 kN\n", "Set
         ("a|b", "1,5|2", "|"),
         ("a b", "1,5 2,5", " "),
         ("code,n", "EPS 100,5", ","),
+        ("code;note", "A;cubes 1, 2", ";"),
+        ("n|tags", "5|a;b", "|"),
         ("tags,n", "a;b,47.29", ","),
         ("a    b", "1.5  2.5", " "),
     ],
