@@ -10,7 +10,7 @@ from specimens.wording import figure, finding_of, years
 
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     read = specimen_set.specimens.filter(creep_test__reading_count__gt=0)
-    standing = read.exclude(creep_test__state=CreepTest.State.COLLAPSED)
+    standing = read.exclude(creep_test__state__in=CreepTest.WITHOUT_RESULT)
     found = {one.code: _up_to_date(one) for one in standing.select_related("forecast__model")}
     forecasts = [forecast for forecast in found.values() if forecast and forecast.points]
     if not forecasts:

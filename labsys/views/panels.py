@@ -29,7 +29,7 @@ SPECIMEN_PANELS = [
     Panel(predictions.specimen_predictions, "predictions/mixes/predictions.html", live=True),
     Panel(readings.latest_readings, "specimens/panels/readings.html", live=True),
     Panel(events.test_events, "specimens/panels/events.html", live=True),
-    Panel(climate.room_climate, "specimens/panels/climate.html"),
+    Panel(climate.room_climate, "specimens/panels/climate.html", live=True),
     Panel(as_of.as_of, "predictions/as_of.html"),
     Panel(notes.specimen_notes, "specimens/panels/notes.html"),
     Panel(sets.details, "specimens/panels/details.html", live=True),
@@ -57,6 +57,7 @@ MIX_PANELS = [
 
 INSTRUMENT_PANELS = [
     Panel(instruments.gauge_specimens, "specimens/panels/gauge_specimens.html"),
+    Panel(instruments.sensor_specimens, "specimens/panels/sensor_specimens.html"),
     Panel(results.bar_setup, "specimens/results/bar_setup.html"),
     Panel(lab_instruments.instrument_reports, "labsys/instrument_reports.html"),
     Panel(results.instrument_results, "specimens/results/of_instrument.html"),

@@ -3,7 +3,7 @@
 from http import HTTPStatus
 from typing import Any
 
-from django.db.models import BooleanField, Count, ExpressionWrapper, Q, Sum
+from django.db.models import BooleanField, Count, ExpressionWrapper, Max, Q, Sum
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
@@ -13,6 +13,7 @@ from labsys.views.panels import SPECIMEN_PANELS
 from predictions import tasks
 from predictions.staleness.creep import THE_MODEL
 from specimens.access import visible
+from specimens.models.climate import LoggedSpan
 from specimens.models.creep import reading_due, reading_overdue
 from specimens.models.instruments import Calibration
 from specimens.models.jobs import Job
@@ -58,12 +59,19 @@ def _stamp(request: Request, pk: int) -> str:
         due=ExpressionWrapper(reading_due("creep_test__"), BooleanField()),
         overdue=ExpressionWrapper(reading_overdue("creep_test__"), BooleanField()),
     )
-    states: Any = specimens.values_list("data_version", "forecast__computed_at", "scored", "due", "overdue")
+    states: Any = specimens.values_list(
+        *("data_version", "forecast__computed_at", "scored", "due", "overdue"),
+        *("creep_test__room__version", "creep_test__method__excursions_owed"),
+    )
     state = get_object_or_404(states, pk=pk)
     # The verdict is its set's, which changes with any replicate.
     replicates = Specimen.objects.filter(set__specimens=pk).aggregate(Count("pk"), Sum("data_version"))
-    calibrations = Calibration.history.filter(instrument__segments__test__specimen=pk).count()
+    calibrations = Calibration.history.aggregate(Max("pk"))
+    # Each climate reading that comes or goes replaces a span.
+    climate = LoggedSpan.objects.filter(room__tests__specimen=pk).aggregate(Count("pk"), Max("pk"))
     of_interest = Q(kind=tasks.forecast.name, subject=pk) | Q(kind=tasks.train_creep.name, subject=THE_MODEL)
     failures = Job.objects.filter(of_interest).exclude(error="").count()
-    # The day counts, since a calibration runs out at midnight.
-    return "-".join(map(str, (*state, *replicates.values(), failures, calibrations, timezone.localdate())))
+    # Time alone opens a gap in the climate, and ends a calibration.
+    hour = f"{timezone.localtime():%F %H}"
+    counts = (*replicates.values(), *calibrations.values(), *climate.values(), failures)
+    return "-".join(map(str, (*state, *counts, hour)))

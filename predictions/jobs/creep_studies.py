@@ -34,7 +34,7 @@ def as_of(lease: Lease) -> dict[str, Any]:
         _lab_with(cut), cut.code, until, days, model.settings if model else None, paper_models=True
     )
     # The backtest's fit is made to answer always; here the standard speaks for itself.
-    fit = findley.fit(24 * read_days[known], read_mm[known], cut.x0, test.method.rules, cut.thickness)
+    fit = findley.fit(24 * read_days[known], read_mm[known], cut.x0, test.method_as_run.rules, cut.thickness)
     said["iso"] = plain(fit.at(24 * days))
     at_readings = np.isin(days, curve.days[later])
     errors = {}

@@ -64,7 +64,7 @@ def _of_set(specimen_set: SpecimenSet) -> list[Forecast]:
 
 def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformation_mm: Floats) -> Forecast:
     curve, constant = as_curve(test, days, deformation_mm), under_constant_load(test, days)
-    division_mm = test.method.gauge_division_mm
+    division_mm = result.method.gauge_division_mm
     fall = fell(days[constant], deformation_mm[constant], division_mm)
     shown = thinned(days, deformation_mm)
     limit_pct = test.specimen.project.deformation_limit_pct

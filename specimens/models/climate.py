@@ -66,6 +66,20 @@ class Room(Record):
         for quantity in UNITS:
             self._trace_spans(method, quantity, changed)
 
+    def excursions_by(self, method: "CreepMethod", since: datetime, until: datetime) -> list["Excursion"]:
+        """Those that touch this time, unsaved: for limits that the stored ones no longer follow."""
+        found = []
+        for quantity, limits in method.climate_limits.items():
+            rows = self.climate.exclude(**{quantity: None})
+            if before := rows.filter(observed_at__lte=since).last():
+                rows = rows.filter(observed_at__gte=before.observed_at)
+            if calm := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
+                rows = rows.filter(observed_at__lte=calm.observed_at)
+            found += self._follow(
+                method, quantity, rows.values_list("observed_at", quantity).iterator(), None
+            )
+        return sorted(found, key=lambda one: one.starts_at)
+
     def _trace_spans(
         self, method: "CreepMethod", quantity: str, changed: tuple[datetime, datetime] | None
     ) -> None:

@@ -1,6 +1,8 @@
 """A specimen under load, and the method that its test follows."""
 
 from datetime import UTC, datetime
+from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
@@ -193,6 +195,10 @@ class CreepTest(Record):
         RECOVERING = "recovering"
         COLLAPSED = "collapsed"
         ENDED = "ended"
+        VOID = "void"
+
+    OVER = (State.COLLAPSED, State.ENDED, State.VOID)
+    WITHOUT_RESULT = (State.COLLAPSED, State.VOID)
 
     specimen = models.OneToOneField(Specimen, models.PROTECT, related_name="creep_test")
     load_level = models.ForeignKey(LoadLevel, models.PROTECT, null=True, blank=True, related_name="tests")
@@ -272,6 +278,16 @@ class CreepTest(Record):
         if self.state == self.State.COLLAPSED and not self.ended_at:
             return max(filter(None, [self.constant_until, self.last_read_at]), default=None)
         return self.ended_at
+
+    @cached_property
+    def method_as_run(self) -> CreepMethod:
+        """What it is judged by. Once it is over, later edits of its method do not reach it."""
+        if self.state not in self.OVER:
+            return self.method
+        newest_first = self.history.values_list("history_date", "state", "method")
+        over = list(takewhile(lambda row: row[1] in self.OVER and row[2] == self.method_id, newest_first))
+        then = over and self.method.history.filter(history_date__lte=over[-1][0]).first()
+        return then.instance if then and then.version != self.method.version else self.method
 
     @property
     def gauge(self) -> "GaugeSegment":

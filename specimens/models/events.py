@@ -26,6 +26,7 @@ class CreepEvent(Record):
         UNLOADING = "unloading", "Unloaded"
         COLLAPSE = "collapse", "Collapsed"
         END = "end", "Test ended"
+        VOID = "void", "Test voided"
 
     DETAILS: dict[str, tuple[str, ...]] = {
         Kind.REZERO: ("gauge_before_mm", "gauge_after_mm"),

@@ -29,7 +29,9 @@ def conditions(specimen_set: SpecimenSet) -> Section | None:
     if not tests:
         return None
     part, rooms = Section("Conditions and events"), defaultdict(list)
-    part.facts.append(("Required climate", "; ".join(sorted({test.method.climate_text for test in tests}))))
+    part.facts.append(
+        ("Required climate", "; ".join(sorted({test.method_as_run.climate_text for test in tests})))
+    )
     for test in tests:
         if test.room and test.method.excursions_owed:
             raise NotReady(f"The climate is being judged by the new limits of {test.method}. Try again soon.")

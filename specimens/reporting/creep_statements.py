@@ -72,7 +72,7 @@ def _against_limit(result: CreepResult) -> Verdict:
     if horizon is None:
         return Verdict("Deformation limit not judged", f"{rule}; there is no valid figure.")
     if result.within_limit is None:
-        lacking = f"the mean lacks {', '.join(result.mean.left_out)}, which may have deformed the most"
+        lacking = f"the mean lacks {', '.join(result.lacking)}, which may have deformed the most"
         return Verdict("Deformation limit not judged", f"{rule}; {lacking}.")
     outcome = "Within" if result.within_limit else "Exceeds"
     return Verdict(
@@ -148,7 +148,7 @@ def deviations(result: CreepResult) -> list[str]:
         if test.x0_derived:
             found.append(f"The X0 of {curve.name} is derived, not measured.")
         hours, deformation_mm = findley.readings(curve.hours, curve.deformation_mm)
-        if (fell := plausibility.falls(deformation_mm, test.method.gauge_division_mm)).any():
+        if (fell := plausibility.falls(deformation_mm, result.method.gauge_division_mm)).any():
             since = elapsed(hours[fell][0] / 24)
             found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
     return found

@@ -3,6 +3,7 @@
 Excursions and logged spans are stored as the climate comes in, so little of a logger's climate is read.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from math import floor
@@ -131,11 +132,15 @@ def excursions_of(test: CreepTest) -> list[Spell]:
     if not (test.room and test.loaded_at):
         return []
     start, end = life_of(test)
-    touching = test.room.excursions.filter(
-        Q(ends_at=None) | Q(ends_at__gt=start), method=test.method_id, starts_at__lte=end
-    )
+    touching: Iterable[Excursion]
+    if test.method_as_run.climate_limits == test.method.climate_limits:
+        touching = test.room.excursions.filter(
+            Q(ends_at=None) | Q(ends_at__gt=start), method=test.method_id, starts_at__lte=end
+        ).order_by("starts_at")
+    else:
+        touching = test.room.excursions_by(test.method_as_run, start, end)
     spells = []
-    for one in touching.order_by("starts_at"):
+    for one in touching:
         peak, until = one.peak, one.ends_at
         if one.starts_at < start or until is None or until > end:
             inside = _readings_of(one).filter(observed_at__range=(start, end))

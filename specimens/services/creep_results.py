@@ -11,11 +11,14 @@ from functools import cached_property
 from statistics import fmean
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.specimens import SpecimenSet
+from specimens.services import gauges
 from specimens.services.curves import Floats, curve_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
+from specimens.wording import moment
 
 # One force gives slightly different stresses on specimens of slightly different areas.
 SAME_STRESS_SHARE = 0.05
@@ -47,10 +50,13 @@ class CreepResult:
     tests: list[CreepTest]
     curves: list[replicates.Replicate]
     mean: replicates.MeanCurve
+    method: CreepMethod
 
     @property
-    def method(self) -> CreepMethod:
-        return self.tests[0].method
+    def lacking(self) -> list[str]:
+        """The specimens that left the mean with no reason on record, and so may have deformed the most."""
+        void = {curve.name for curve in self.curves if curve.void}
+        return [name for name in self.mean.left_out if name not in void]
 
     @cached_property
     def averaged(self) -> list[CreepTest]:
@@ -76,6 +82,12 @@ class CreepResult:
                 flags.append(f"{test.specimen} has no thickness to check the curve against.")
             if len(self.averaged) > 1 and not test.stress_kpa:
                 flags.append(f"{test.specimen} has no stress to compare with its replicates'.")
+            flags += (
+                f"The gauge setting of {test.specimen} on {moment(event.happened_at)} rests on a reading "
+                "that was corrected or voided since. Undo that event, and record it again."
+                for event in gauges.left_behind(test)
+                if event.happened_at < (test.constant_until or timezone.now())
+            )
         if len({test.method_id for test in self.tests}) > 1:
             flags.append("The specimens follow different test methods.")
         return replace(self.mean.fit, flags=tuple(flags))
@@ -83,7 +95,7 @@ class CreepResult:
     @cached_property
     def own_fits(self) -> dict[CreepTest, findley.Fit]:
         return {
-            test: findley.fit(one.hours, one.deformation_mm, one.x0_mm, test.method.rules, one.thickness_mm)
+            test: findley.fit(one.hours, one.deformation_mm, one.x0_mm, self.method.rules, one.thickness_mm)
             for test, one in zip(self.tests, self.curves, strict=True)
         }
 
@@ -91,6 +103,8 @@ class CreepResult:
         """Why a specimen's own figure is not valid. It never is further than the mean of its set."""
         if test.state == CreepTest.State.COLLAPSED:
             return ["The specimen collapsed."]
+        if test.state == CreepTest.State.VOID:
+            return ["The test is void."]
         of_mean = [f"For the mean of its set: {reason}" for reason in self.fit.reasons(years)]
         return self.own_fits[test].reasons(years) or of_mean
 
@@ -130,8 +144,8 @@ class CreepResult:
             return "A CC level needs a valid figure for 10 years or more."
         if not self.stress_kpa:
             return "A CC level needs the stress of every specimen."
-        if self.mean.left_out:
-            return f"A CC level needs every specimen, and the mean lacks {', '.join(self.mean.left_out)}."
+        if self.lacking:
+            return f"A CC level needs every specimen, and the mean lacks {', '.join(self.lacking)}."
         return ""
 
     @property
@@ -154,7 +168,7 @@ class CreepResult:
             return None
         if round(self.on_offer.total_pct, 2) > self.limit_pct:
             return False
-        return None if self.mean.left_out else True
+        return None if self.lacking else True
 
     def _horizon(self, years: int) -> Horizon:
         fit, reasons = self.fit, self.fit.reasons(years)
@@ -182,9 +196,10 @@ def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
 def result_from(specimen_set: SpecimenSet, read: Mapping[CreepTest, tuple[Floats, Floats]]) -> CreepResult:
     """`read` gives each of the set's `started_tests` its `curve_of`."""
     tests, curves = list(read), [_replicate(test, *curve) for test, curve in read.items()]
-    method = tests[0].method
+    # One method for all, as the replicate that ran last knew it.
+    method = max((test.method_as_run for test in tests), key=lambda one: one.version)
     mean = replicates.mean_curve(curves, method.schedule_hours, method.rules, method.replicates)
-    return CreepResult(specimen_set, tests, curves, mean)
+    return CreepResult(specimen_set, tests, curves, mean, method)
 
 
 def _replicate(test: CreepTest, days: Floats, deformation_mm: Floats) -> replicates.Replicate:
@@ -196,4 +211,5 @@ def _replicate(test: CreepTest, days: Floats, deformation_mm: Floats) -> replica
         x0_mm=x0_of(test, days, deformation_mm),
         thickness_mm=test.specimen.thickness_mm,
         collapsed=test.state == CreepTest.State.COLLAPSED,
+        void=test.state == CreepTest.State.VOID,
     )

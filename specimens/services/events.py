@@ -93,10 +93,12 @@ def _already_recorded(event: CreepEvent) -> CreepEvent | None:
 
 def _order_fault(new: CreepEvent) -> str:
     """Why this event cannot stand among the others."""
-    others = list(new.test.events.filter(undone=False))
+    # A void stands in no order with the rest, since a mishap may come to light at any time.
+    is_void = new.kind == Kind.VOID
+    others = [one for one in new.test.events.filter(undone=False) if (one.kind == Kind.VOID) == is_void]
     for other in others:
         said = f"“{other.get_kind_display()}” is recorded for {moment(other.happened_at)}."
-        if other.kind == new.kind and new.kind in (Kind.COLLAPSE, Kind.END):
+        if other.kind == new.kind and new.kind in (Kind.COLLAPSE, Kind.END, Kind.VOID):
             return f"{said} Undo that first, if it is wrong."
         if other.kind == Kind.END and other.happened_at < new.happened_at:
             return f"{said} Nothing can happen after that."
@@ -124,7 +126,7 @@ def _set_state(user: User, test: CreepTest, reason: str) -> None:
     times = {event.kind: event.happened_at for event in events}
     loads = [event for event in events if event.kind in (Kind.UNLOADING, Kind.LOAD_CHANGE)]
     test.unloaded_at = loads[-1].happened_at if loads and loads[-1].kind == Kind.UNLOADING else None
-    test.ended_at = times.get(Kind.END)
+    test.ended_at = times.get(Kind.END) or times.get(Kind.VOID)
     stops = [event.happened_at for event in events]
     if Kind.COLLAPSE in times:
         # Also once it has been ended, so that it never returns to its set's mean.
@@ -132,6 +134,8 @@ def _set_state(user: User, test: CreepTest, reason: str) -> None:
         stops.append(max(times[Kind.COLLAPSE] - COLLAPSE_MARGIN, test.loaded_at))
     else:
         test.state = State.ENDED if test.ended_at else State.RECOVERING if test.unloaded_at else State.RUNNING
+    if Kind.VOID in times:
+        test.state = State.VOID
     test.constant_until = min(stops, default=None)
     records.save(user=user, record=test, reason=reason)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
@@ -46,6 +46,24 @@ def resting_on_readings(test: CreepTest) -> dict[CreepEvent, Reading]:
     """The re-zeroes and swaps whose "gauge before" repeats the last reading, as their form offers."""
     last = {event: _last_reading_before(event) for event in _gauge_events(test)}
     return {event: one for event, one in last.items() if one and one.gauge_mm == event.gauge_before_mm}
+
+
+def left_behind(test: CreepTest) -> list[CreepEvent]:
+    """The re-zeroes and swaps that still repeat a last reading which was amended after them.
+
+    Each puts a step in the curve. It had no other reading to follow, or dates from the first release.
+    """
+    found = []
+    for event in _gauge_events(test):
+        last = _last_reading_before(event)
+        if last and last.gauge_mm != event.gauge_before_mm:
+            amended = test.readings.filter(
+                observed_at__range=(last.observed_at, event.happened_at),
+                amendment__made_at__gt=event.history.latest().history_date,
+            ).exclude(amendment__replacement__value_mm=F("value_mm"))
+            if any(one.gauge_mm == event.gauge_before_mm for one in amended.select_related("segment")):
+                found.append(event)
+    return found
 
 
 @contextmanager

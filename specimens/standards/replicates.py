@@ -29,6 +29,7 @@ class Replicate:
     x0_mm: float | None
     thickness_mm: float | None = None
     collapsed: bool = False
+    void: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ def mean_curve(
 
 
 def _why_left_out(replicate: Replicate, hours: NDArray[np.float64]) -> str:
+    if replicate.void:
+        return "its test is void"
     if replicate.collapsed:
         return "it collapsed"
     if not (hours > 0).any():

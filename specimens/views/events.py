@@ -40,6 +40,11 @@ ACTIONS = {
         "and it leaves the mean of its set.",
     ),
     Kind.END: ("End test", "Its reminders stop, and it takes no later readings. Its results stay."),
+    Kind.VOID: (
+        "Void test",
+        "Only for a fault of the rig or of the work, not of the specimen. Give the time of the fault. "
+        "The test ends, its set is judged without it, and the report prints your reason.",
+    ),
 }
 
 
@@ -53,6 +58,7 @@ def test_events(request: Request, specimen: Specimen) -> Context:
         Kind.UNLOADING: test.unloaded_at,
         Kind.COLLAPSE: test.state == "collapsed",
         Kind.END: test.ended_at,
+        Kind.VOID: test.state == "void",
     }
     actions = [(kind, label) for kind, (label, _) in ACTIONS.items() if not done.get(kind)]
     return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}

@@ -3,11 +3,15 @@
 from django.core.paginator import Paginator
 from django.db.models import Count, Max, Min, QuerySet
 from django.http import HttpResponse
+from django.utils import timezone
 
 from specimens.access import visible, visible_or_404
+from specimens.models.base import CLOCK_SLACK
+from specimens.models.climate import Room
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
+from specimens.services.calibrations import sensors_of
 from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 
@@ -44,6 +48,23 @@ def gauge_specimens(request: Request, instrument: Instrument) -> Context:
     )
     tests = CreepTest.objects.select_related("specimen__project").in_bulk([span["test"] for span in spans])
     return {"rows": [(tests[span["test"]], span) for span in spans]}
+
+
+def sensor_specimens(request: Request, instrument: Instrument) -> Context:
+    """The tests that stood in a room while this sensor read it."""
+    if instrument.kind != Instrument.Kind.CLIMATE_SENSOR:
+        return None
+    rows, now = [], timezone.now() + CLOCK_SLACK
+    for room in Room.objects.filter(pk__in=Room.history.filter(sensor=instrument.pk).values("id")):
+        tests = visible(request.user, CreepTest).filter(room=room, loaded_at__isnull=False)
+        since = tests.aggregate(first=Min("loaded_at"))["first"] or now
+        read = sensors_of(room, (since, now)).get(instrument, room.climate.none())
+        times = read.filter(instrument.period.covers("observed_at")).values_list("observed_at", flat=True)
+        if (first := times.first()) and (last := times.last()):
+            for test in tests.filter(loaded_at__lte=last).select_related("specimen__project"):
+                if (until := min(last, test.stopped_at or last)) >= first:
+                    rows.append((test, room, max(first, test.moment_at(0)), until))
+    return {"rows": sorted(rows, key=lambda row: (row[2], row[0].specimen.code_key))}
 
 
 def gauge_readings(request: Request, instrument: Instrument) -> Context:

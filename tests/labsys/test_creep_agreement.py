@@ -66,6 +66,7 @@ WITH_REASON = {
     "void the last": lambda manager, test: void_from(manager, test, 150),
     "void all": lambda manager, test: void_from(manager, test, 0),
     "end early": lambda manager, test: happen(manager, test, "end", 125),
+    "void the test": lambda manager, test: happen(manager, test, "void", 126),
 }
 MISHAPS = WITH_REASON | {
     "collapse": lambda manager, test: happen(manager, test, "collapse", 124),
@@ -148,14 +149,57 @@ def test_nothing_is_called_valid_while_a_replicates_change_awaits_a_worker(
     assert api(manager).get(f"/api/v1/specimens/{specimen.pk}/forecast/").json()["stale"]
 
 
-def test_an_edited_method_reaches_ended_tests_everywhere(manager, project, agreed):
+def test_an_ended_set_keeps_the_values_of_its_method_everywhere(web, manager, project, agreed):
     made = read_to(manager, project, [153] * 3)
     for code in "ABC":
         happen(manager, creep_test(code), "end", 154)
+    reported = sections(made)
+
+    edit(manager, CreepMethod.default(), min_test_days=200, temperature_c=20, replicates=5)
+    edit(manager, creep_test("A"), rig="7")
+    assert agreed(made) == 10
+    assert sections(made) == reported
+    assert "they keep its earlier values" in web(manager).get(made.get_absolute_url()).text
+
+    stricter = records.save(user=manager, record=CreepMethod(name="Stricter", min_test_days=200))
+    for code in "ABC":
+        edit(manager, creep_test(code), method=stricter)
+    assert agreed(made) is None
+
+
+def test_an_edited_method_reaches_a_whole_set_while_one_replicate_runs(manager, project, agreed):
+    edit(manager, CreepMethod.default(), min_test_days=200)
+    made = read_to(manager, project, [153] * 3)
+    for code in "AB":
+        happen(manager, creep_test(code), "end", 154)
+    assert agreed(made) is None
+
+    edit(manager, CreepMethod.default(), min_test_days=90)
+    assert agreed(made) == 10
+    happen(manager, creep_test("C"), "end", 154)
     assert agreed(made) == 10
 
-    edit(manager, CreepMethod.default(), min_test_days=200)
-    assert agreed(made) is None
+
+@pytest.mark.parametrize("before", ["collapse", "end"])
+def test_a_set_is_judged_without_a_test_that_is_voided_for_a_printed_reason(
+    web, manager, project, agreed, before
+):
+    edit(manager, project, deformation_limit_pct=2)
+    made = read_to(manager, project, [153, 153, 32])
+    happen(manager, creep_test("C"), before, 33)
+    assert sections(made)["Compressive creep"].verdict.outcome == "Deformation limit not judged"
+
+    url = reverse("admin:record_event", args=[creep_test("C").specimen_id, "void"])
+    assert web(manager).post(url, {"why": "A trolley hit the rig"}).status_code == 302
+
+    assert agreed(made) == 10
+    parts = sections(made)
+    assert parts["Compressive creep"].verdict.outcome.endswith("Within the deformation limit at 10 years")
+    assert "C is left out of the whole mean: its test is void." in parts["Compressive creep"].deviations
+    assert "Reason: A trolley hit the rig." in parts["Conditions and events"].deviations[-1]
+
+    events.undo(user=manager, event=CreepEvent.objects.get(kind="void"), reason="Wrong specimen")
+    assert sections(made)["Compressive creep"].verdict.outcome == "Deformation limit not judged"
 
 
 def test_a_collapse_leaves_the_others_a_figure_but_no_pass(manager, project, agreed):
@@ -194,6 +238,7 @@ def test_every_place_agrees_on_what_may_be_reported(manager, project, agreed, la
 
 @settings(SEEDED, max_examples=25)
 @given(worst=st.sampled_from([1.5, 4, 100]), limit_pct=st.sampled_from([1.15, 1.2, 2]), mishaps=mishaps)
+@example(worst=4, limit_pct=1.2, mishaps=[("void the test", "C")])
 @example(worst=4, limit_pct=1.2, mishaps=[("no X0", "C")])
 @example(worst=4, limit_pct=1.2, mishaps=[("collapse", "C")])
 @example(worst=1.5, limit_pct=1.15, mishaps=[("void the last", "C")])

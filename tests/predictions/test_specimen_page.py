@@ -80,7 +80,7 @@ def test_the_page_says_what_may_be_reported_and_how_wrong_each_has_been(
     page, spec = web(customer).get(test.get_absolute_url()).text, chart(web(customer), test)
     answer = api(customer).get(f"/api/v1/specimens/{test.specimen_id}/forecast/")
     record = answer.json()["track_record"]
-    assert "The ISO figure, up to 10&nbsp;years" in page
+    assert "The ISO figure of its set, up to 10&nbsp;years" in page
     assert "Model 1 was trained on" in page
     assert (record["family"], record["stretches"][0]["products"]) == ("EPS", 4)
     assert f"{record['stretches'][0]['ml_error_pct']:.1f} %" in page

@@ -221,6 +221,36 @@ def test_a_method_may_allow_a_weekly_log(api, web, manager, test):
     assert "Within limits" in web(manager).get(test.get_absolute_url()).text
 
 
+@pytest.mark.parametrize("tolerance_c", [0.5, 20])
+def test_an_ended_test_keeps_the_climate_limits_that_it_ran_under(web, manager, test, tolerance_c):
+    for day, temperature_c in {-1: 35, 1: 26, 2: 24, 5: 24, 7: 20, 9: 12, 9.5: 23}.items():
+        daily(manager, test, [day], temperature_c)
+    end(manager, test, 8)
+    _, reported = said(web, manager, test)
+
+    method = CreepMethod.default()
+    method.temperature_tolerance_c = tolerance_c
+    records.save(user=manager, record=method)
+    work()
+
+    page, deviations = said(web, manager, test)
+    assert (len(deviations), deviations, "The room left 23 ± 2 °C" in page) == (2, reported, True)
+
+
+def test_an_open_specimen_follows_its_climate(web, manager, test):
+    browser, poll = web(manager), reverse("admin:specimen_changes", args=[test.specimen_id])
+
+    def after(change):
+        stamp = {"stamp": browser.get(test.get_absolute_url()).context["stamp"]}
+        change()
+        return browser.get(poll, stamp).text
+
+    assert "Within limits" in after(lambda: daily(manager, test, range(11)))
+    assert "Too warm" in after(lambda: daily(manager, test, [4.5], 30))
+    warm = ClimateReading.objects.get(temperature_c=30)
+    assert "Within limits" in after(lambda: climate.void(user=manager, reading=warm, reason="Misread"))
+
+
 def test_a_peak_is_taken_from_the_tests_own_life(web, manager, test):
     end(manager, test, 8)
     for day, temperature_c in {-1: 35, 1: 26, 2: 23, 5: 23, 7: 20, 9: 12}.items():

@@ -13,7 +13,7 @@ from specimens.models.events import CreepEvent
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.reporting.conditions import conditions
-from specimens.services import events, readings, records, sets
+from specimens.services import events, gauges, readings, records, sets
 from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
 from tests.browser_forms import submit
@@ -173,6 +173,25 @@ def test_a_rezero_follows_the_correction_of_the_reading_that_it_rested_on(rezero
 
     assert (deformations(rezeroed), rezeroed.last_deformation_mm) == ([5.33, 5.43, 5.47], 5.47)
     assert "Misread" in rezeroed.events.get().history.latest().history_change_reason
+
+
+def test_a_step_that_the_first_release_left_makes_no_figure_valid(
+    web, technician, rezeroed, amend, undo, happen, monkeypatch
+):
+    def is_flagged():
+        return "rests on a reading that was corrected" in web(technician).get(set_page).text
+
+    CreepTest.objects.update(x0_mm=5)
+    set_page = rezeroed.specimen.set.get_absolute_url()
+    assert not is_flagged()
+    with monkeypatch.context() as released:
+        released.setattr(gauges, "resting_on_readings", lambda test: {})
+        amend("correct_reading", rezeroed, 50, value_mm="5.35")
+    assert is_flagged()
+
+    undo(rezeroed)
+    happen(rezeroed, "rezero", 51, gauge_before_mm="5.34", gauge_after_mm="0")  # Meant, this time.
+    assert (rezeroed.segments.count(), is_flagged()) == (2, False)
 
 
 def test_a_rezero_follows_a_void_and_the_value_that_is_then_typed(rezeroed, amend, read):

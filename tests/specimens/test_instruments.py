@@ -191,3 +191,21 @@ def test_a_room_is_not_within_limits_by_a_sensor_that_failed(web, manager, proje
 
     for page in pages_of(web, manager, test.specimen):
         assert ("G1 failed its calibration" in page, "Within limits" in page) == (True, False)
+
+
+def test_a_sensor_lists_the_tests_that_relied_on_it(
+    web, manager, technician, project, other_project, gauge, calibrate
+):
+    Instrument.objects.update(kind="climate_sensor")
+    calibrate(-100, 200)
+    room = records.save(user=manager, record=Room(name="Cellar", sensor=gauge))
+    during, later = make_test(project, days_ago=9), make_test(project, "B", days_ago=2)
+    hidden = make_test(other_project, "C", days_ago=9)
+    climate.log(user=manager, entries=[climate.Entry("Cellar", during.moment_at(24), 23, 50)])
+    calibrate(0)
+    room.sensor = None
+    records.save(user=manager, record=room)
+
+    page = web(technician).get(gauge.get_absolute_url()).text
+    listed = [f'href="{test.get_absolute_url()}"' in page for test in (during, later, hidden)]
+    assert listed == [True, False, False]
