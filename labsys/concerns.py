@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
 from labsys.models.reports import Report
@@ -41,7 +40,8 @@ class Concern:
 
     @property
     def url(self) -> str:
-        return reverse("admin:specimens_specimen_changelist", query={"show": self.key})
+        """Written out, since `reverse` would load every view into the worker that sends the daily mail."""
+        return f"/admin/specimens/specimen/?show={self.key}"
 
     def specimens(self, user: User, condition: Q | None = None) -> QuerySet[Specimen]:
         """With what `detail` reads. `condition` is its own, if that has been worked out already."""

@@ -120,7 +120,7 @@ if SITE_URL.startswith("https:"):
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
-CSRF_FAILURE_VIEW = "labsys.views.csrf.failure"
+CSRF_FAILURE_VIEW = "labsys.views.session.csrf_failure"
 
 AUTH_USER_MODEL = "specimens.User"
 LOGIN_URL = "admin:login"

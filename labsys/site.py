@@ -29,10 +29,7 @@ class LabSite(admin.AdminSite):
     site_header = site_title = "labsys"
     site_url = None
     login_form = SignInForm
-
-    def __init__(self, name: str = "admin") -> None:
-        super().__init__(name)
-        self.empty_value_display = "–"
+    empty_value_display = "–"
 
     def get_urls(self) -> list[Any]:
         return [url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES]

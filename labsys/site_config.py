@@ -1,5 +1,7 @@
-from django.contrib.admin.apps import AdminConfig
+from django.contrib.admin.apps import SimpleAdminConfig
 
 
-class SiteConfig(AdminConfig):
+class SiteConfig(SimpleAdminConfig):
+    """The admin without autodiscovery at start-up. `labsys.urls` loads the lists, so a worker never does."""
+
     default_site = "labsys.site.LabSite"

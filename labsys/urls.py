@@ -6,6 +6,7 @@ Clients get only the routes that `specimens.sharing` lists as well.
 
 from django.contrib import admin
 from django.urls import include, path
+from django.views.decorators.http import require_POST
 from django.views.generic import RedirectView
 from rest_framework.routers import DefaultRouter
 
@@ -24,6 +25,8 @@ from specimens.views.mixes import mix_page
 from specimens.views.round import reading_round
 from specimens.views.sets import set_page
 from specimens.web.pages import page
+
+admin.autodiscover()
 
 pages = [
     page("compare/", comparison.compare, Role.CLIENT),
@@ -44,9 +47,9 @@ pages = [
     page("report/<int:pk>/", reports.report_page, Role.CLIENT),
     page("report/<int:pk>/file/", reports.report_file, Role.CLIENT),
     page("report/<int:pk>/pdf/", reports.report_pdf, Role.CLIENT),
-    page("report/<int:pk>/submit/", reports.submit_report, Role.TECHNICIAN),
-    page("report/<int:pk>/approve/", reports.approve_report, Role.MANAGER),
-    page("report/<int:pk>/discard/", reports.discard_report, Role.TECHNICIAN),
+    page("report/<int:pk>/submit/", require_POST(reports.submit_report), Role.TECHNICIAN),
+    page("report/<int:pk>/approve/", require_POST(reports.approve_report), Role.MANAGER),
+    page("report/<int:pk>/discard/", require_POST(reports.discard_report), Role.TECHNICIAN),
     page("report/<int:pk>/reject/", reports.reject_report, Role.MANAGER),
     page("report/<int:pk>/revise/", reports.revise_report, Role.TECHNICIAN),
     page("search/", search.search, Role.CLIENT),

@@ -4,6 +4,7 @@ A page names the lowest role that may open it. A resource takes its roles from t
 Clients get only the routes that `specimens.sharing` lists as well.
 """
 
+from django.views.decorators.http import require_POST
 from rest_framework.routers import SimpleRouter
 
 from predictions.api.forecasts import ForecastViewSet
@@ -29,13 +30,13 @@ pages = [
     page("mix/what-if/", mix_advice.what_if, Role.MANAGER),
     page("mix/propose/", mix_advice.propose, Role.MANAGER),
     page("mix/answer/<int:pk>/", mix_advice.mix_answer, Role.MANAGER),
-    page("mix/answer/<int:pk>/<int:number>/", mix_advice.make_proposed_mix, Role.MANAGER),
+    page("mix/answer/<int:pk>/<int:number>/", require_POST(mix_advice.make_proposed_mix), Role.MANAGER),
     page("models/properties/", property_models.property_models, Role.MANAGER),
     page("models/property/<int:pk>/", property_models.property_model, Role.MANAGER),
     page("models/property/<int:pk>/study/", property_study.property_study, Role.MANAGER),
     page("models/property/<int:pk>/study/<slug:name>/", property_study.study_chart, Role.MANAGER),
-    page("models/version/<int:pk>/", versions.steer_version, Role.MANAGER),
-    page("models/work/<str:name>/", versions.steer_work, Role.MANAGER),
+    page("models/version/<int:pk>/", require_POST(versions.steer_version), Role.MANAGER),
+    page("models/work/<str:name>/", require_POST(versions.steer_work), Role.MANAGER),
 ]
 
 router = SimpleRouter()

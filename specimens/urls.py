@@ -4,23 +4,21 @@ A page names the lowest role that may open it. A resource takes its roles from t
 Clients get only the routes that `specimens.sharing` lists as well.
 """
 
+from django.views.decorators.http import require_POST
 from rest_framework.routers import SimpleRouter
 
 from specimens.access import Role
-from specimens.api.access_changes import AccessChangeViewSet
 from specimens.api.casting import CastingViewSet, MeasuringViewSet, PlannedTestViewSet
 from specimens.api.climate import ClimateViewSet, ExcursionViewSet, RoomViewSet
 from specimens.api.creep import CreepTestViewSet, LoadLevelViewSet, MethodViewSet
 from specimens.api.creep_results import CreepResultViewSet
-from specimens.api.events import EventViewSet
-from specimens.api.gauge_settings import GaugeSettingViewSet
+from specimens.api.events import EventViewSet, GaugeSettingViewSet
 from specimens.api.imports import ImportViewSet, MappingViewSet
 from specimens.api.instruments import CalibrationViewSet, InstrumentViewSet
 from specimens.api.jobs import JobViewSet
-from specimens.api.materials import MaterialViewSet
-from specimens.api.mixes import MixViewSet
+from specimens.api.mixes import MaterialViewSet, MixViewSet
 from specimens.api.notes import NoteViewSet
-from specimens.api.people import LabViewSet, PersonViewSet
+from specimens.api.people import AccessChangeViewSet, LabViewSet, PersonViewSet
 from specimens.api.projects import ProjectViewSet
 from specimens.api.properties import (
     BarSetupViewSet,
@@ -60,7 +58,7 @@ pages = [
     page("set/<int:pk>/measure/", casting.measure_set, Role.TECHNICIAN),
     page("set/<int:pk>/plan/", casting.change_plan, Role.TECHNICIAN),
     page("room/<int:pk>/", climate.room_page, Role.TECHNICIAN),
-    page("room/<int:pk>/place/", climate.place_tests, Role.TECHNICIAN),
+    page("room/<int:pk>/place/", require_POST(climate.place_tests), Role.TECHNICIAN),
     page("room/<int:pk>/chart/<slug:quantity>/", climate.climate_chart, Role.TECHNICIAN),
     page("climate/<int:pk>/void/", climate.void_climate, Role.TECHNICIAN),
     page("due/", due.due_list, Role.TECHNICIAN),
@@ -72,14 +70,14 @@ pages = [
     page("import/<int:pk>/progress/", imports.import_progress, Role.TECHNICIAN),
     page("import/<int:pk>/file/", imports.imported_file, Role.TECHNICIAN),
     page("import/samples/<slug:kind>.csv", imports.import_sample, Role.TECHNICIAN),
-    page("import/mappings/<int:pk>/delete/", imports.delete_mapping, Role.TECHNICIAN),
-    page("job/<int:pk>/settle/", jobs.settle_job, Role.MANAGER),
+    page("import/mappings/<int:pk>/delete/", require_POST(imports.delete_mapping), Role.TECHNICIAN),
+    page("job/<int:pk>/settle/", require_POST(jobs.settle_job), Role.MANAGER),
     page("set/<int:pk>/labels/", labels.set_labels, Role.TECHNICIAN),
     page("specimen/<int:pk>/label/", labels.specimen_label, Role.TECHNICIAN),
     page("s/<int:pk>/", labels.scanned, Role.CLIENT),
     page("mix/<int:pk>/batch/", mixes.batch_sheet, Role.CLIENT),
     page("specimen/<int:pk>/note/", notes.add_note, Role.TECHNICIAN),
-    page("note/<int:pk>/share/", notes.share_note, Role.TECHNICIAN),
+    page("note/<int:pk>/share/", require_POST(notes.share_note), Role.TECHNICIAN),
     page("note/<int:pk>/withdraw/", notes.withdraw_note, Role.TECHNICIAN),
     page("note/<int:pk>/photo/", notes.note_photo, Role.CLIENT),
     page("specimen/<int:pk>/readings/", readings.all_readings, Role.CLIENT),
@@ -99,7 +97,7 @@ pages = [
     page("result/<int:pk>/file/", results.result_file, Role.CLIENT),
     page("round/check/", round.check_reading, Role.TECHNICIAN),
     page("tokens/", tokens.api_tokens, Role.CLIENT),
-    page("tokens/<int:pk>/revoke/", tokens.revoke_token, Role.CLIENT),
+    page("tokens/<int:pk>/revoke/", require_POST(tokens.revoke_token), Role.CLIENT),
 ]
 
 router = SimpleRouter()

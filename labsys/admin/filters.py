@@ -46,11 +46,8 @@ class StatusFilter(admin.SimpleListFilter):
             return queryset.filter(waiting)
         if self.value() == "tested":
             return queryset.filter(~waiting, pk__in=Result.objects.live().values("specimen"))
-        return (
-            queryset.filter(creep_test__state=self.value())
-            if self.value() in CreepTest.State.values
-            else queryset
-        )
+        is_state = self.value() in CreepTest.State.values
+        return queryset.filter(creep_test__state=self.value()) if is_state else queryset
 
 
 class PropertyFilter(admin.SimpleListFilter):

@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from labsys.models.reports import Report
 from specimens.access import visible_or_404
 from specimens.templatetags.lab import badge
-from specimens.web.admin import ListAdmin, ScopedFilter
+from specimens.web.admin import ListAdmin, ScopedFilter, link_column
 
 
 @admin.register(Report)
@@ -24,9 +24,7 @@ class ReportAdmin(ListAdmin):
     def get_queryset(self, request: Any) -> QuerySet[Report]:
         return super().get_queryset(request).defer("content")
 
-    @admin.display(ordering="number", description="number")
-    def link(self, report: Report) -> str:
-        return format_html('<a class="code" href="{}">{}</a>', report.get_absolute_url(), report)
+    link = link_column("number", "number")
 
     @admin.display(ordering="state")
     def status(self, report: Report) -> str:

@@ -33,7 +33,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList
+from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList, link_column
 from specimens.wording import NOTHING, figure, millimetres
 
 
@@ -64,9 +64,7 @@ class RegisteredAdmin(RecordAdmin):
             row.verdict = verdicts.get(getattr(row, self.set_key))
         return changelist
 
-    @admin.display(ordering="code", description="code")
-    def link(self, record: Specimen | SpecimenSet) -> str:
-        return format_html('<a class="code" href="{}">{}</a>', record.get_absolute_url(), record.code)
+    link = link_column("code", "code")
 
     def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         return redirect("admin:register_sets")

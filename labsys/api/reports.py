@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.decorators import action
@@ -12,7 +11,7 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from specimens.access import Role, require_role
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey
+from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey, file_action, post_action
 from specimens.web.filters import FilterSet, IdFilter
 
 
@@ -95,23 +94,19 @@ class ReportViewSet(RecordViewSet):
     def perform_destroy(self, instance: Report) -> None:
         workflow.discard(user=self.request.user, report=instance)
 
-    @extend_schema(request=ReportStepSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReportStepSerializer)
     def submit(self, request: Any, pk: Any) -> Response:
         return Response(self._step(workflow.submit, ReportStepSerializer))
 
-    @extend_schema(request=ReportApprovalSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReportApprovalSerializer)
     def approve(self, request: Any, pk: Any) -> Response:
         return Response(self._step(workflow.approve, ReportApprovalSerializer))
 
-    @extend_schema(request=ReportReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReportReasonSerializer)
     def reject(self, request: Any, pk: Any) -> Response:
         return Response(self._step(workflow.reject, ReportReasonSerializer))
 
-    @extend_schema(request=ReportReasonSerializer, responses={201: ReportSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(ReportReasonSerializer, {201: ReportSerializer})
     def revise(self, request: Any, pk: Any) -> Response:
         return Response(self._step(workflow.revise, ReportReasonSerializer), status.HTTP_201_CREATED)
 
@@ -132,8 +127,7 @@ class ReportViewSet(RecordViewSet):
             }
         )
 
-    @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
-    @action(detail=True)
+    @file_action("application/pdf")
     def pdf(self, request: Any, pk: Any) -> HttpResponseBase:
         """409 while `sha256` is null."""
         return pdf_response(self.get_object())

@@ -1,10 +1,12 @@
 """What goes by time: a room's climate, the due list and the audit trail."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
 
+from labsys.exports.lists import Columns, sheet_of
 from specimens.breaking.registry import all_kinds
 from specimens.models.climate import ClimateReading
 from specimens.models.people import User
@@ -21,21 +23,16 @@ def climate_sheet(name: str, readings: QuerySet[ClimateReading]) -> Sheet:
 
 def due_sheet(tasks: QuerySet[Any]) -> Sheet:
     labels = {key: kind.label for key, kind in all_kinds().items()}
-    rows = (
-        (
-            one["overdue"],
-            one["due"],
-            one["code"],
-            labels.get(one["what"], one["what"]),
-            one["place"],
-            one["project"],
-            one["simulated"],
-        )
-        for one in tasks.iterator(CHUNK_ROWS)
-    )
-    return Sheet(
-        "due", ["Overdue", "Due", "Specimen", "What", "Rig", "Project", "Simulated"], rows, tasks.count()
-    )
+    columns: Columns = {
+        "Overdue": itemgetter("overdue"),
+        "Due": itemgetter("due"),
+        "Specimen": itemgetter("code"),
+        "What": lambda task: labels.get(task["what"], task["what"]),
+        "Rig": itemgetter("place"),
+        "Project": itemgetter("project"),
+        "Simulated": itemgetter("simulated"),
+    }
+    return sheet_of("due", tasks, columns)
 
 
 def audit_sheet(reader: User, trail: audit.Trail) -> Sheet:

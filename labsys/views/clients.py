@@ -27,7 +27,7 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.web.admin import LONGEST_SEARCH
 from specimens.web.forms import ScopedForm
-from specimens.web.pages import Request, View, render_panels, show
+from specimens.web.pages import Request, View, paginate, render_panels, show
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 LATEST, PER_PAGE = 10, 50
@@ -85,7 +85,7 @@ def home(request: Request) -> HttpResponse:
 
 def specimen_list(request: Request) -> HttpResponse:
     form = SpecimenFilter(request.GET, user=request.user)
-    sheet = Paginator(form.specimens(), PER_PAGE).get_page(request.GET.get("page"))
+    sheet = paginate(request, form.specimens(), PER_PAGE)
     words = fold(form.cleaned_data.get("q", ""))
     named = Q(number__contains=words) | Q(title_key__contains=words)
     return show(
@@ -131,11 +131,8 @@ def progress_sheet(request: Request) -> Sheet:
     chunks = Paginator(specimens, CHUNK_ROWS)
 
     def cells(row: Row) -> list[Any]:
-        one, stages = (
-            row.specimen,
-            ("; ".join(filter(None, column)) for column in zip(*row.stages, strict=True)),
-        )
-        reports = "; ".join(map(str, row.reports))
+        one, reports = row.specimen, "; ".join(map(str, row.reports))
+        stages = ("; ".join(filter(None, column)) for column in zip(*row.stages, strict=True))
         return [
             one.code,
             one.project.code,

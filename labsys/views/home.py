@@ -43,7 +43,7 @@ class Tile(NamedTuple):
 class Step(NamedTuple):
     label: str
     why: str
-    url: str
+    url_name: str
     done: bool
 
 
@@ -113,39 +113,30 @@ def _validity(instrument: Instrument) -> str:
 
 
 def _first_steps(user: User) -> list[Step]:
-    def step(label: str, why: str, view: str, done: bool) -> Step:
-        return Step(label, why, reverse(f"admin:{view}"), done)
-
+    is_named, has_people = bool(Lab.get().name), User.objects.count() > 1
+    has_project, has_material, has_gauge = (
+        model.objects.exists() for model in (Project, Material, Instrument)
+    )
     for_administrators = [
-        step(
-            "Name the lab",
-            "Reports carry its name and address.",
-            "specimens_lab_changelist",
-            bool(Lab.get().name),
-        ),
-        step("Add the people", "Give each a role.", "specimens_user_add", User.objects.count() > 1),
+        Step("Name the lab", "Reports carry its name and address.", "specimens_lab_changelist", is_named),
+        Step("Add the people", "Give each a role.", "specimens_user_add", has_people),
     ]
     return [
         *(for_administrators if user.is_at_least(Role.ADMINISTRATOR) else []),
-        step(
+        Step(
             "Add a project",
             "It holds one client's work. Name its members.",
             "specimens_project_add",
-            Project.objects.exists(),
+            has_project,
         ),
-        step(
-            "Add a material",
-            "The product that you test.",
-            "specimens_material_add",
-            Material.objects.exists(),
-        ),
-        step(
+        Step("Add a material", "The product that you test.", "specimens_material_add", has_material),
+        Step(
             "Add your gauges",
             "With their calibrations. This can wait.",
             "specimens_instrument_add",
-            Instrument.objects.exists(),
+            has_gauge,
         ),
-        step(
+        Step(
             "Register specimens",
             "Then start their tests, and this page becomes the board.",
             "register_sets",

@@ -5,11 +5,9 @@ from itertools import count
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import Q
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from labsys.models.reports import Report
 from labsys.reports import content, workflow
@@ -21,8 +19,8 @@ from specimens.models.people import User
 from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
-from specimens.web.forms import refusal_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.forms import errors_as_message, refusal_on
+from specimens.web.pages import Context, Request, show, show_form
 from specimens.web.resending import fingerprint_of
 
 
@@ -112,38 +110,28 @@ def report_file(request: Request, pk: int) -> HttpResponse:
 
 def report_pdf(request: Request, pk: int) -> HttpResponseBase:
     report = visible_or_404(request.user, Report, pk)
-    try:
+    with errors_as_message(request):
         return pdf_response(report)
-    except ValidationError as error:
-        messages.error(request, error.message)
-        return redirect(report)
+    return redirect(report)
 
 
-@require_POST
 def submit_report(request: Request, pk: int) -> HttpResponse:
     return _press(request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval.")
 
 
-@require_POST
 def approve_report(request: Request, pk: int) -> HttpResponse:
     return _press(
         request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it."
     )
 
 
-@require_POST
 def discard_report(request: Request, pk: int) -> HttpResponse:
     return _press(request, pk, VersionForm, workflow.discard, "The report is discarded.")
 
 
 def reject_report(request: Request, pk: int) -> HttpResponse:
-    return _ask_why(
-        request,
-        pk,
-        workflow.reject,
-        "Reject",
-        "Say what must change. The author sees this; the client does not.",
-    )
+    intro = "Say what must change. The author sees this; the client does not."
+    return _ask_why(request, pk, workflow.reject, "Reject", intro)
 
 
 def revise_report(request: Request, pk: int) -> HttpResponse:
@@ -201,12 +189,5 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
         report.version = form.cleaned_data["version"]
         with refusal_on(form):
             return redirect(_take(request, step, report, reason=form.cleaned_data["reason"]))
-    return _repeat(request) or show(
-        request,
-        "specimens/form.html",
-        f"{verb} report {report}",
-        form=form,
-        intro=intro,
-        verb=verb,
-        back=report,
-    )
+    title = f"{verb} report {report}"
+    return _repeat(request) or show_form(request, title, form, report, verb=verb, intro=intro)

@@ -4,7 +4,6 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from predictions import tasks
@@ -20,7 +19,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.services.mixes import MAX_COMPONENTS
-from specimens.web.api import Number, ScopedViewSet, VisibleKey
+from specimens.web.api import Number, ScopedViewSet, VisibleKey, post_action
 
 MAX_TARGETS = 50
 
@@ -128,8 +127,7 @@ class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
         )
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(request=ChosenProposalSerializer, responses={201: MixSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(ChosenProposalSerializer, {201: MixSerializer})
     def mix(self, request: Any, pk: Any) -> Response:
         """Make a mix design of one proposal."""
         chosen = self.validated(ChosenProposalSerializer)

@@ -13,7 +13,7 @@ from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import all_topics
 from specimens.models.jobs import Job
-from specimens.web.api import ReadOnlyViewSet
+from specimens.web.api import ReadOnlyViewSet, post_action
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
@@ -69,28 +69,23 @@ class ModelVersionViewSet(ReadOnlyViewSet):
     serializer_class = ModelVersionSerializer
     filterset_fields = ["topic", "number", "pinned"]
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def pin(self, request: Request, pk: Any) -> Response:
         return self._steer(versions.pin)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
+    @post_action(None)
     def unpin(self, request: Request, pk: Any) -> Response:
         return self._steer(versions.unpin)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="roll-back")
+    @post_action(None, url_path="roll-back")
     def roll_back(self, request: Request, pk: Any) -> Response:
         return self._steer(versions.roll_back)
 
-    @extend_schema(request=None, responses={202: ModelVersionSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(None, {202: ModelVersionSerializer})
     def rebuild(self, request: Request, pk: Any) -> Response:
         return self._steer(versions.rebuild, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(request=ModelWorkSerializer, responses={202: ModelJobSerializer})
-    @action(detail=False, methods=["post"])
+    @post_action(ModelWorkSerializer, {202: ModelJobSerializer}, detail=False)
     def start(self, request: Any) -> Response:
         asked = self.validated(ModelWorkSerializer)
         job = versions.start(user=request.user, topic=all_topics()[asked["topic"]], work=asked["work"])

@@ -63,10 +63,8 @@ class Drawing:
     def spans(self, series: str, colour: str, spans: Sequence[tuple[float, float, str]]) -> None:
         """Stretches of time. The outline keeps one of a few hours visible among decades."""
         if spans:
-            key, data = (
-                Key(colour, "area", opacity=0.3),
-                [dict(zip(("day", "end", "note"), one, strict=True)) for one in spans],
-            )
+            key = Key(colour, "area", opacity=0.3)
+            data = [dict(zip(("day", "end", "note"), one, strict=True)) for one in spans]
             encoding = {"x2": {"field": "end"}, "y": None, "tooltip": {"field": "note"}}
             self._add(series, key, key.layer({"values": data}, encoding, type="rect", stroke=colour))
 

@@ -108,10 +108,8 @@ def scatter(study: Part, model: Part) -> Spec:
 
 
 def errors(study: Part, model: Part) -> Spec:
-    x, y = (
-        quantity("measured", f"Measured: {study['property']}", scale=FREE),
-        quantity("error", "Relative error (%)"),
-    )
+    x = quantity("measured", f"Measured: {study['property']}", scale=FREE)
+    y = quantity("error", "Relative error (%)")
     points = rows({"measured": study["measured"], "error": model["relative_errors_pct"]})
     layers = [_rule({"y": y}, error=[-10, 10]), POINTS.layer(points, {"x": x, "y": y}, tooltip=True)]
     return chart(f"{model['label']}: relative errors", layer=layers)
@@ -131,10 +129,8 @@ def histogram(study: Part, model: Part) -> Spec:
 
 
 def convergence(tuning: Part) -> Spec:
-    x, y = (
-        quantity("iteration", "Iteration", scale={"type": "log", "nice": False}),
-        quantity("rmse", "Held-out RMSE", scale=FREE),
-    )
+    x = quantity("iteration", "Iteration", scale={"type": "log", "nice": False})
+    y = quantity("rmse", "Held-out RMSE", scale=FREE)
     encoding = {"x": x, "y": y, "detail": {"field": "population"}}
     layers = []
     for start, (_, key) in STARTS.items():

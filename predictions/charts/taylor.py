@@ -31,21 +31,13 @@ def taylor(study: dict[str, Any]) -> Spec:
         keys[one["model"]].layer({"values": [one]}, {"tooltip": tooltip}, size=90, clip=one["sd"] > reach)
         for one in places
     ]
+
+    def axis(field: str, start: float) -> Spec:
+        scale = {"domain": [start, 1.1 * reach], "nice": False}
+        return quantity(field, "Standard deviation", scale=scale, axis={"grid": False})
+
     plot = {
-        "encoding": {
-            "x": quantity(
-                "x",
-                "Standard deviation",
-                scale={"domain": [left, 1.1 * reach], "nice": False},
-                axis={"grid": False},
-            ),
-            "y": quantity(
-                "y",
-                "Standard deviation",
-                scale={"domain": [0, 1.1 * reach], "nice": False},
-                axis={"grid": False},
-            ),
-        },
+        "encoding": {"x": axis("x", left), "y": axis("y", 0)},
         "layer": [*_grid(measured_sd, reach), *points],
     }
     width = round(HEIGHT_PX * (1 - left / (1.1 * reach)))

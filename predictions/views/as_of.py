@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -13,6 +12,7 @@ from predictions.science.creep.methods import METHODS
 from predictions.services import studies
 from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen
+from specimens.web.forms import refusal_on
 from specimens.web.inputs import NumberField
 from specimens.web.pages import Context, Request
 
@@ -35,11 +35,8 @@ def specimen_as_of(request: Request, pk: int) -> HttpResponse:
     forecast, form = visible_or_404(request.user, Forecast, pk), DayForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        try:
+        with refusal_on(form):
             context["job"] = job = studies.as_of(user=request.user, forecast=forecast, **form.cleaned_data)
-        except ValidationError as error:
-            form.add_error(None, error)
-        else:
             if job.result:
                 context |= {"study": job.result, "spec": as_of_chart(job.result), "rows": _rows(job.result)}
     return render(request, "predictions/as_of_answer.html", context)

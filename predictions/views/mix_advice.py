@@ -1,11 +1,8 @@
 """What-if, and proposals for the next mix. For managers only: the models know every project."""
 
-from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST
 
 from predictions import tasks, wording
 from predictions.forms.mix_advice import ConditionsForm, MixChoiceForm, ProjectChoiceForm, ProposalForms
@@ -19,17 +16,15 @@ from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.standards.reporting import reported
-from specimens.web.forms import errors_on
+from specimens.web.forms import errors_as_message, errors_on
 from specimens.web.pages import Context, Request, show
 
 
 def what_if(request: Request) -> HttpResponse:
     choice = MixChoiceForm(request.GET, user=request.user)
     start = choice.cleaned_data["mix"] if choice.is_valid() else None
-    form, rows = (
-        ConditionsForm(request.POST or None),
-        RecipeRows(ComponentForm, request.POST, request.user, start),
-    )
+    form = ConditionsForm(request.POST or None)
+    rows = RecipeRows(ComponentForm, request.POST, request.user, start)
     job = None
     if "more" not in request.POST and all([form.is_valid(), rows.is_valid()]):
         with errors_on(form):
@@ -90,13 +85,10 @@ def mix_answer(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@require_POST
 def make_proposed_mix(request: Request, pk: int, number: int) -> HttpResponse:
-    try:
+    with errors_as_message(request):
         return redirect(mix_advice.make_mix(user=request.user, job=_job_or_404(request, pk), number=number))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-        return redirect("admin:propose")
+    return redirect("admin:propose")
 
 
 def mix_what_if(request: Request, mix: MixDesign) -> Context:
@@ -111,12 +103,8 @@ def _job_or_404(request: Request, pk: int) -> Job:
 
 def _predictable() -> list[Property]:
     in_use = versions_in_use()
-    sound = {
-        *ModelVersion.objects.filter(pk__in=in_use.values(), scores__beats_mean=True).values_list(
-            "pk", flat=True
-        )
-    }
-    return [measured for measured, pk in in_use.items() if pk in sound]
+    useful = ModelVersion.objects.filter(scores__beats_mean=True).in_bulk(in_use.values())
+    return [measured for measured, pk in in_use.items() if pk in useful]
 
 
 def _busiest_project(request: Request) -> Project | None:

@@ -3,16 +3,15 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
 from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import Topic, all_topics
 from specimens.access import visible
 from specimens.jobqueue.kinds import KINDS, cancel
+from specimens.web.forms import errors_as_message
 from specimens.web.pages import Request
 
 ACTIONS = {
@@ -42,21 +41,17 @@ def steering(request: Request, topic: Topic) -> dict[str, Any]:
     }
 
 
-@require_POST
 def steer_version(request: Request, pk: int) -> HttpResponse:
     version = get_object_or_404(visible(request.user, ModelVersion), pk=pk)
     if request.POST.get("action") not in ACTIONS:
         raise Http404
     act, done = ACTIONS[request.POST["action"]]
-    try:
+    with errors_as_message(request):
         act(user=request.user, version=version)
         messages.success(request, done.format(version.number))
-    except ValidationError as error:
-        messages.error(request, error.message)
     return redirect(str(all_topics()[version.topic].page))
 
 
-@require_POST
 def steer_work(request: Request, name: str) -> HttpResponse:
     if (topic := all_topics().get(name)) is None:
         raise Http404

@@ -1,8 +1,7 @@
 from django.contrib import admin
-from django.utils.html import format_html
 
 from specimens.models.climate import Room
-from specimens.web.admin import RecordAdmin
+from specimens.web.admin import RecordAdmin, link_column
 
 
 @admin.register(Room)
@@ -13,6 +12,4 @@ class RoomAdmin(RecordAdmin):
     list_display_links = None
     list_select_related = ["sensor"]
 
-    @admin.display(ordering="name")
-    def room(self, room: Room) -> str:
-        return format_html('<a href="{}">{}</a>', room.get_absolute_url(), room)
+    room = link_column("room", "name", "")

@@ -5,11 +5,10 @@ from django.contrib import admin
 from django.db import models
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.html import format_html
 
 from specimens.models.instruments import NOTICE, Calibration, Instrument, calibration_due, calibration_expired
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin
+from specimens.web.admin import RecordAdmin, link_column
 
 
 class CalibrationFilter(admin.SimpleListFilter):
@@ -31,9 +30,7 @@ class InstrumentAdmin(RecordAdmin):
     list_filter = [CalibrationFilter, "kind", "in_service"]
     search_fields = ["code", "description", "serial_number"]
 
-    @admin.display(ordering="code")
-    def instrument(self, instrument: Instrument) -> str:
-        return format_html('<a class="code" href="{}">{}</a>', instrument.get_absolute_url(), instrument)
+    instrument = link_column("instrument", "code")
 
     @admin.display(ordering="valid_until")
     def status(self, instrument: Instrument) -> str:

@@ -7,10 +7,11 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from specimens.access import visible, visible_or_404
+from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin, ScopedFilter
+from specimens.web.admin import RecordAdmin, ScopedFilter, link_column
 
 
 class RevisionFilter(admin.SimpleListFilter):
@@ -42,9 +43,7 @@ class MixAdmin(RecordAdmin):
             simulated=Count("sets", filter=seen & Q(sets__simulated=True)),
         )
 
-    @admin.display(ordering="name", description="mix")
-    def link(self, mix: MixDesign) -> str:
-        return format_html('<a class="key" href="{}">{}</a>', mix.get_absolute_url(), mix)
+    link = link_column("mix", "name", "key")
 
     @admin.display(description="shares of the whole")
     def shares(self, mix: MixDesign) -> str:
@@ -60,3 +59,11 @@ class MixAdmin(RecordAdmin):
 
     def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(visible_or_404(request.user, MixDesign, object_id if object_id.isdecimal() else None))
+
+
+@admin.register(Material)
+class MaterialAdmin(RecordAdmin):
+    when_empty = "Add the products that you test, and the ingredients of your mixes."
+    list_display = ["name", "kind", "family", "density_kg_m3", "particle_size"]
+    list_filter = ["kind", ("project", ScopedFilter)]
+    search_fields = ["name", "family"]

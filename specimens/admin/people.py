@@ -68,9 +68,6 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
 
-    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": self.title, **(extra_context or {})})
-
     def response_add(self, request: Any, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         """Back to the list: Django's own goes on to a second form, which has nothing more to ask."""
         return admin.ModelAdmin.response_add(self, request, obj, post_url_continue)

@@ -2,7 +2,6 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.api.specimens import SetSerializer, SpecimenSerializer
@@ -18,6 +17,7 @@ from specimens.web.api import (
     ReadOnlyViewSet,
     ScopedViewSet,
     VisibleKey,
+    post_action,
 )
 from specimens.web.reasons import ReasonSerializer
 
@@ -77,8 +77,7 @@ class CastingViewSet(ScopedViewSet):
     serializer_class = SetSerializer
     pagination_class = None
 
-    @extend_schema(request=CastingSerializer, responses={201: SetSerializer(many=True)})
-    @action(detail=False, methods=["post"])
+    @post_action(CastingSerializer, {201: SetSerializer(many=True)}, detail=False)
     def cast(self, request: Any) -> Response:
         """Make specimens for breaking tests: one set for each test and age."""
         asked = self.validated(CastingSerializer)
@@ -86,8 +85,7 @@ class CastingViewSet(ScopedViewSet):
         made = casting.cast(user=request.user, like=SpecimenSet(**asked), plans=plans)
         return Response(self.get_serializer(made, many=True).data, status.HTTP_201_CREATED)
 
-    @extend_schema(request=PlannedAgeSerializer)
-    @action(detail=True, methods=["post"], url_path="planned-age")
+    @post_action(PlannedAgeSerializer, url_path="planned-age")
     def planned_age(self, request: Any, pk: Any) -> Response:
         """Move all of a set's planned tests to another age."""
         specimen_set = self.get_object()
@@ -101,8 +99,7 @@ class MeasuringViewSet(ScopedViewSet):
     queryset = Specimen.objects.all()
     serializer_class = SpecimenSerializer
 
-    @extend_schema(request=MeasurementSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(MeasurementSerializer)
     def measure(self, request: Any, pk: Any) -> Response:
         """Store mass and size. A density that is hard to believe is refused until it is confirmed."""
         specimen, asked = self.get_object(), self.validated(MeasurementSerializer)

@@ -3,7 +3,6 @@ from typing import Any
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.models.climate import ClimateReading, Excursion, Room
@@ -14,6 +13,7 @@ from specimens.web.api import (
     RecordSerializer,
     RecordViewSet,
     ScopedViewSet,
+    post_action,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import TextFilter
@@ -75,8 +75,7 @@ class ClimateViewSet(BatchViewSet):
         logged = climate.log(user=request.user, entries=entries)
         return self.answer_with(LoggedSerializer(logged).data, logged.new_count)
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer)
     def void(self, request: Any, pk: Any) -> Response:
         climate.void(user=request.user, reading=self.get_object(), **self.validated(ReasonSerializer))
         return Response(self.get_serializer(self.get_object()).data)

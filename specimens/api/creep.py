@@ -1,8 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
@@ -16,6 +14,7 @@ from specimens.web.api import (
     RecordViewSet,
     VisibleKey,
     own_fields,
+    post_action,
 )
 
 
@@ -42,15 +41,8 @@ class CreepTestSerializer(RecordSerializer):
         model = CreepTest
         fields = [
             *("specimen", "load_level", "stress_kpa", "method", "rig", "room", "state", "loaded_at"),
-            *(
-                "constant_until",
-                "unloaded_at",
-                "ended_at",
-                "x0_mm",
-                "x0_derived",
-                "limit_mm",
-                *CreepTest.derived,
-            ),
+            *("constant_until", "unloaded_at", "ended_at", "x0_mm", "x0_derived", "limit_mm"),
+            *CreepTest.derived,
         ]
         fixed = ["specimen"]
 
@@ -78,8 +70,7 @@ class CreepTestViewSet(RecordViewSet):
     serializer_class = CreepTestSerializer
     filterset_fields = ["specimen", "specimen__code", "specimen__project", "state", "rig"]
 
-    @extend_schema(request=StartSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(StartSerializer)
     def start(self, request: Any, pk: Any) -> Response:
         test, asked = self.get_object(), self.validated(StartSerializer)
         sets.start(

@@ -1,13 +1,12 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.models.events import CreepEvent
+from specimens.models.readings import GaugeSegment
 from specimens.services import events
-from specimens.web.api import ReadOnlyViewSet, RecordSerializer
+from specimens.web.api import ReadOnlyViewSet, RecordSerializer, post_action
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -35,9 +34,22 @@ class EventViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
     serializer_class = EventSerializer
     filterset_fields = ["test", "test__specimen__code", "kind", "undone"]
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer)
     def undo(self, request: Any, pk: Any) -> Response:
         event = self.get_object()
         events.undo(user=request.user, event=event, **self.validated(ReasonSerializer))
         return Response(self.get_serializer(event).data)
+
+
+class GaugeSettingSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = GaugeSegment
+        fields = ["id", "test", "starts_at", "instrument", "direction", "zero_mm", "base_mm"]
+
+
+class GaugeSettingViewSet(ReadOnlyViewSet):
+    """How a gauge's values become deformation. Starting a test makes the first; events make the rest."""
+
+    queryset = GaugeSegment.objects.order_by("pk")
+    serializer_class = GaugeSettingSerializer
+    filterset_fields = ["test", "instrument"]

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
@@ -14,7 +13,7 @@ from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
 from specimens.tasks import job_of_import
-from specimens.web.api import ReadOnlyViewSet, VisibleKey
+from specimens.web.api import ReadOnlyViewSet, VisibleKey, file_action, post_action
 from specimens.web.downloads import download
 
 
@@ -85,9 +84,7 @@ class NewMappingSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=100)
 
 
-def _step(request: type[serializers.Serializer]) -> Any:
-    schema = extend_schema(request=request, responses={202: ImportPreviewSerializer})
-    return lambda method: schema(action(detail=True, methods=["post"])(method))
+ACCEPTED = {202: ImportPreviewSerializer}
 
 
 class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
@@ -99,33 +96,30 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     def get_serializer_class(self) -> type[serializers.Serializer]:
         return ImportSerializer if self.action == "list" else ImportPreviewSerializer
 
-    @extend_schema(
-        request={MultiPartParser.media_type: UploadSerializer}, responses={202: ImportPreviewSerializer}
-    )
+    @extend_schema(request={MultiPartParser.media_type: UploadSerializer}, responses=ACCEPTED)
     def create(self, request: Any) -> Response:
         return self._accepted(imports.upload(user=request.user, **self.validated(UploadSerializer)))
 
     def perform_destroy(self, instance: Import) -> None:
         imports.discard(user=self.request.user, record=instance)
 
-    @_step(ImportAnswersSerializer)
+    @post_action(ImportAnswersSerializer, ACCEPTED)
     def answer(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.answer(**self._asked(ImportAnswersSerializer)))
 
-    @_step(StepSerializer)
+    @post_action(StepSerializer, ACCEPTED)
     def confirm(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.confirm(**self._asked(StepSerializer)))
 
-    @_step(StepSerializer)
+    @post_action(StepSerializer, ACCEPTED)
     def retry(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.retry(**self._asked(StepSerializer)))
 
-    @_step(ImportVoidSerializer)
+    @post_action(ImportVoidSerializer, ACCEPTED)
     def void(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.void(**self._asked(ImportVoidSerializer)))
 
-    @extend_schema(request=NewMappingSerializer, responses={201: MappingSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(NewMappingSerializer, {201: MappingSerializer})
     def mapping(self, request: Any, pk: Any) -> Response:
         saved = imports.save_mapping(
             user=request.user, record=self.get_object(), **self.validated(NewMappingSerializer)
@@ -138,8 +132,7 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
         """The ids of the rows that it made."""
         return Response(RunSerializer(self.get_object().runs.order_by("pk"), many=True).data)
 
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
-    @action(detail=True)
+    @file_action("application/octet-stream")
     def file(self, request: Any, pk: Any) -> HttpResponseBase:
         return download(self.get_object().file)
 

@@ -12,7 +12,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.services import mixes
 from specimens.standards.series import MAX_MIXES
-from specimens.web.api import Number, RecordSerializer, RecordViewSet, VisibleKey
+from specimens.web.api import Number, RecordSerializer, RecordViewSet, VisibleKey, own_fields
 
 
 class ComponentSerializer(serializers.Serializer):
@@ -126,3 +126,15 @@ class MixViewSet(RecordViewSet):
         return Response(
             [{"material": one.material_id, "name": one.material.name, "mass": mass} for one, mass in rows]
         )
+
+
+class MaterialSerializer(RecordSerializer):
+    class Meta:
+        model = Material
+        fields = own_fields(Material)
+
+
+class MaterialViewSet(RecordViewSet):
+    queryset = Material.objects.order_by("name_key", "pk")
+    serializer_class = MaterialSerializer
+    filterset_fields = ["name", "project", "kind", "family"]

@@ -1,16 +1,13 @@
 from typing import Any
 
-from django.http import Http404, HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from django.http import HttpResponseBase
 from rest_framework import mixins, serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
-from specimens.web.api import ReadOnlyViewSet, VisibleKey
+from specimens.web.api import ReadOnlyViewSet, VisibleKey, file_action, post_action
 from specimens.web.downloads import download
 from specimens.web.reasons import ReasonSerializer
 
@@ -38,23 +35,18 @@ class NoteViewSet(mixins.CreateModelMixin, ReadOnlyViewSet):
     serializer_class = NoteSerializer
     filterset_fields = ["specimen", "specimen__code"]
 
-    @extend_schema(responses={(200, "image/*"): OpenApiTypes.BINARY})
-    @action(detail=True)
+    @file_action("image/*")
     def photo(self, request: Any, pk: Any) -> HttpResponseBase:
-        if not (photo := self.get_object().photo):
-            raise Http404
-        return download(photo)
+        return download(self.get_object().photo)
 
-    @extend_schema(request=SharingSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(SharingSerializer)
     def share(self, request: Any, pk: Any) -> Response:
         """Let the project's clients see it, or take that back."""
         note = self.get_object()
         notes.share(user=request.user, note=note, **self.validated(SharingSerializer))
         return Response(self.get_serializer(note).data)
 
-    @extend_schema(request=ReasonSerializer, responses={204: None})
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer, {204: None})
     def withdraw(self, request: Any, pk: Any) -> Response:
         notes.withdraw(user=request.user, note=self.get_object(), **self.validated(ReasonSerializer))
         return Response(status=status.HTTP_204_NO_CONTENT)

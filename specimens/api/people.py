@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from specimens.models.access_changes import AccessChange
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.web.api import ReadOnlyViewSet, RecordSerializer, RecordViewSet
@@ -31,3 +32,15 @@ class LabViewSet(RecordViewSet):
     queryset = Lab.objects.order_by("pk")
     serializer_class = LabSerializer
     http_method_names = ["get", "patch", "head", "options"]
+
+
+class AccessChangeSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = AccessChange
+        fields = ["id", "person", "label", "old", "new", "reason", "made_at", "made_by"]
+
+
+class AccessChangeViewSet(ReadOnlyViewSet):
+    queryset = AccessChange.objects.order_by("pk")
+    serializer_class = AccessChangeSerializer
+    filterset_fields = ["person", "made_by"]

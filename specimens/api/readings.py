@@ -4,12 +4,11 @@ from django.db.models import prefetch_related_objects
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.models.readings import Reading
 from specimens.services import readings
-from specimens.web.api import Number, OffsetDateTime
+from specimens.web.api import Number, OffsetDateTime, post_action
 from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import TextFilter
 from specimens.web.reasons import ReasonSerializer
@@ -101,8 +100,7 @@ class ReadingViewSet(BatchViewSet):
         outcome = readings.log(user=request.user, entries=entries)
         return self.answer_with(LoggedReadingsSerializer(outcome).data, outcome.new_count)
 
-    @extend_schema(request=CorrectionSerializer, responses={201: ReadingSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(CorrectionSerializer, {201: ReadingSerializer})
     def correct(self, request: Any, pk: Any) -> Response:
         reading, asked = self.get_object(), self.validated(CorrectionSerializer)
         reason = asked.pop("reason")
@@ -110,8 +108,7 @@ class ReadingViewSet(BatchViewSet):
         replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
         return Response(self.get_serializer(replacement).data, status.HTTP_201_CREATED)
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer)
     def void(self, request: Any, pk: Any) -> Response:
         readings.void(user=request.user, reading=self.get_object(), **self.validated(ReasonSerializer))
         return Response(self.get_serializer(self.get_object()).data)

@@ -2,12 +2,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import Http404, HttpResponseBase
+from django.http import HttpResponseBase
 from django_filters import rest_framework as filters
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.access import visible
@@ -20,7 +18,7 @@ from specimens.models.text_keys import matching, named_by
 from specimens.services import results
 from specimens.services.records import Conflict
 from specimens.services.refusals import Problem, Refused
-from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey
+from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, file_action, post_action
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet, TextFilter
@@ -147,8 +145,7 @@ class ResultViewSet(BatchViewSet):
             raise Refused(unknown)
         return [results.Entry(**{"inputs": {}, **one, "specimen": found[one["specimen"]]}) for one in asked]
 
-    @extend_schema(request=ResultCorrectionSerializer, responses={201: ResultSerializer})
-    @action(detail=True, methods=["post"])
+    @post_action(ResultCorrectionSerializer, {201: ResultSerializer})
     def correct(self, request: Any, pk: Any) -> Response:
         """Supersede the result. What is not given stays as it was."""
         result, asked = self.get_object(), self.validated(ResultCorrectionSerializer)
@@ -158,14 +155,12 @@ class ResultViewSet(BatchViewSet):
         )
         return Response(self.get_serializer(correction).data, status.HTTP_201_CREATED)
 
-    @extend_schema(request=ReasonSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(ReasonSerializer)
     def void(self, request: Any, pk: Any) -> Response:
         results.void(user=request.user, result=self.get_object(), **self.validated(ReasonSerializer))
         return Response(self.get_serializer(self.get_object()).data)
 
-    @extend_schema(request=AnswerSerializer)
-    @action(detail=True, methods=["post"])
+    @post_action(AnswerSerializer)
     def answer(self, request: Any, pk: Any) -> Response:
         """Settle the open question on how to read the result's file."""
         result = self.get_object()
@@ -177,12 +172,9 @@ class ResultViewSet(BatchViewSet):
         results.answer(user=request.user, result=result, given=form.answer())
         return Response(self.get_serializer(self.get_object()).data)
 
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
-    @action(detail=True)
+    @file_action("application/octet-stream")
     def file(self, request: Any, pk: Any) -> HttpResponseBase:
-        if (file := self.get_object().file) is None:
-            raise Http404
-        return download(file)
+        return download(self.get_object().file)
 
 
 class MeasurementSerializer(serializers.ModelSerializer):

@@ -1,21 +1,25 @@
 """The kinds of test: one for each module in `kinds`, and one for each property that a manager defined."""
 
+import pkgutil
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from django.db import transaction
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
+from specimens.breaking import kinds as kinds_package
 from specimens.breaking.fields import number
 from specimens.breaking.kind import Kind, Outcome, Yield
-from specimens.discovery import import_modules_of
 from specimens.models.properties import BreakingMethod, Property
 
 
 @cache
 def calculated_kinds() -> dict[str, Kind]:
-    return {module.KIND.key: module.KIND for module in import_modules_of("specimens.breaking.kinds")}
+    names = [module.name for module in pkgutil.iter_modules(kinds_package.__path__)]
+    modules = [import_module(f"{kinds_package.__name__}.{name}") for name in names]
+    return {module.KIND.key: module.KIND for module in modules}
 
 
 def all_kinds() -> dict[str, Kind]:

@@ -14,7 +14,7 @@ from specimens.access import visible
 from specimens.importing.findings import NEW, THERE
 from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.jobqueue.leases import LeaseLost
-from specimens.management.people import user_named
+from specimens.management.base import user_named
 from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
 from specimens.models.people import User
@@ -36,9 +36,8 @@ class ImportCommand(TableCommand):
         add("--mapping", metavar="NAME", help="a mapping that was saved on the import page")
         add("--leave-out", action="append", metavar="HEADER", help="a column that is not to be imported")
         for name, option in OPTIONS.items():
-            if (
-                self.kind in option.kinds or name == "project"
-            ):  # One --project may serve a script's every file.
+            # One --project may serve a script's every file.
+            if self.kind in option.kinds or name == "project":
                 choices = f": {', '.join(WORDS[name])}" if name in WORDS else ""
                 add(f"--{name.replace('_', '-')}", action="append", help=option.label.lower() + choices)
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 
+from specimens.management.base import LabCommand
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.options import CHOICES, Options
 
@@ -22,14 +23,13 @@ _FLAGS = {"columns": "--column", "units": "--unit"}
 _CHOICES_SHOWN = 20
 
 
-class TableCommand(BaseCommand):
+class TableCommand(LabCommand):
     """Adds the reader's options, and turns any TableError into one CommandError.
 
     with self.reading(options["file"]) as table:
         readings = parse_readings(table)
     """
 
-    requires_system_checks: list[str] = []
     table_options: Options
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:

@@ -13,7 +13,7 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import casting
 from specimens.views.mixes import mix_named_by
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, show, show_form
 from specimens.web.resending import stored_once
 
 
@@ -108,6 +108,4 @@ def change_plan(request: Request, pk: int) -> HttpResponse:
                     user=request.user, specimen_set=specimen_set, age_days=age_days, reason=reason
                 )
             return redirect(specimen_set)
-    return show(
-        request, "specimens/form.html", f"Change the plan of {specimen_set}", form=form, back=specimen_set
-    )
+    return show_form(request, f"Change the plan of {specimen_set}", form, specimen_set)

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.views.decorators.http import require_POST
 
 from specimens import charts
 from specimens.access import visible_or_404
@@ -22,7 +20,7 @@ from specimens.services import climate
 from specimens.services.climate_results import climate_of
 from specimens.views.readings import started_test
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 from specimens.wording import moment
@@ -56,13 +54,12 @@ def room_page(request: Request, pk: int) -> HttpResponse:
         room=room,
         form=form,
         days_drawn=DRAWN.days,
-        sheet=Paginator(readings, LATEST).get_page(request.GET.get("page")),
+        sheet=paginate(request, readings, LATEST),
         excursions=excursions.order_by("-starts_at")[:LATEST],
         unplaced=climate.tests_without_room(request.user).count(),
     )
 
 
-@require_POST
 def place_tests(request: Request, pk: int) -> HttpResponse:
     room = visible_or_404(request.user, Room, pk)
     climate.place(user=request.user, room=room, tests=climate.tests_without_room(request.user))

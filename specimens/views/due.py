@@ -3,7 +3,6 @@
 from datetime import timedelta
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet, Value
 from django.http import HttpResponse
 from django.utils import timezone
@@ -14,7 +13,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument, calibration_due
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
-from specimens.web.pages import Request, show
+from specimens.web.pages import Request, paginate, show
 
 VIEWS = {"": "Due now", "overdue": "Only overdue", "week": "The next 7 days"}
 READING = "Creep reading"
@@ -22,7 +21,7 @@ READING = "Creep reading"
 
 def due_list(request: Request) -> HttpResponse:
     only = request.GET.get("only", "")
-    sheet = Paginator(tasks_due(request.user, only), 100).get_page(request.GET.get("page"))
+    sheet = paginate(request, tasks_due(request.user, only), 100)
     labels = {key: kind.label for key, kind in all_kinds().items()}
     for task in sheet:
         task["label"] = labels.get(task["what"])

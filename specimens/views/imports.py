@@ -6,10 +6,8 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from specimens import importing
@@ -18,10 +16,10 @@ from specimens.forms.imports import HowToReadForm, MappingForm, UploadForm, Void
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
 from specimens.services import imports, records
-from specimens.services.refusals import faults_of
 from specimens.tasks import job_of_import
 from specimens.web.downloads import download
-from specimens.web.pages import Context, Request, show
+from specimens.web.forms import refusal_on
+from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.questions import QuestionForm
 
 SAMPLES = Path(importing.__file__).with_name("samples")
@@ -42,14 +40,9 @@ def import_file(request: Request) -> HttpResponse:
     )
     if form.is_valid():
         given = form.cleaned_data
-        try:
-            return redirect(
-                imports.upload(
-                    user=request.user, kind=given["kind"], file=form.source(), mapping=given.get("mapping")
-                )
-            )
-        except ValidationError as error:
-            _put_on(form, error)
+        with refusal_on(form):  # `errors_on` would hold a transaction open while a large file is stored.
+            kind, mapping = given["kind"], given.get("mapping")
+            return redirect(imports.upload(user=request.user, kind=kind, file=form.source(), mapping=mapping))
     earlier = visible(request.user, Import).select_related("uploaded_by").defer("preview", "answers")
     return show(
         request,
@@ -57,7 +50,7 @@ def import_file(request: Request) -> HttpResponse:
         "Import a file",
         form=form,
         kinds=Contents.choices,
-        sheet=Paginator(earlier, 20).get_page(request.GET.get("page")),
+        sheet=paginate(request, earlier, 20),
         mappings=visible(request.user, Mapping).select_related("owner"),
     )
 
@@ -91,9 +84,7 @@ def import_progress(request: Request, pk: int) -> HttpResponse:
 
 
 def imported_file(request: Request, pk: int) -> HttpResponseBase:
-    file = visible_or_404(request.user, Import, pk).file
-    assert file
-    return download(file)
+    return download(visible_or_404(request.user, Import, pk).file)
 
 
 def import_sample(request: Request, kind: str) -> HttpResponseBase:
@@ -102,7 +93,6 @@ def import_sample(request: Request, kind: str) -> HttpResponseBase:
     return FileResponse((SAMPLES / f"{kind}.csv").open("rb"), as_attachment=True)
 
 
-@require_POST
 def delete_mapping(request: Request, pk: int) -> HttpResponse:
     records.delete(user=request.user, record=visible_or_404(request.user, Mapping, pk))
     return redirect("admin:import_file")
@@ -146,9 +136,3 @@ def _act(request: Request, record: Import, action: str, form: Any) -> HttpRespon
         imports.save_mapping(**asked, name=form.cleaned_data["name"])
         messages.success(request, "The mapping is saved. Choose it when you upload the next file.")
     return redirect(record)
-
-
-def _put_on(form: forms.Form, error: ValidationError) -> None:
-    """`errors_on` would hold a transaction open while a large file is stored."""
-    for name, message in faults_of(error):
-        form.add_error(name if name in form.fields else None, message)

@@ -1,7 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from specimens.access import visible_or_404
 from specimens.jobqueue import failures
@@ -9,7 +8,6 @@ from specimens.models.jobs import Job
 from specimens.web.pages import Request
 
 
-@require_POST
 def settle_job(request: Request, pk: int) -> HttpResponse:
     job = visible_or_404(request.user, Job, pk)
     if "dismiss" in request.POST:

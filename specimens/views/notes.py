@@ -5,7 +5,6 @@ from functools import partial
 from django import forms
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
 
 from specimens.access import visible, visible_or_404
 from specimens.models.notes import Note
@@ -13,7 +12,7 @@ from specimens.models.specimens import Specimen
 from specimens.services import notes
 from specimens.web.downloads import PHOTO_TYPES, download
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, show_form
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 
@@ -51,10 +50,9 @@ def add_note(request: Request, pk: int) -> HttpResponse:
         with errors_on(form):
             notes.add(user=request.user, specimen=specimen, **form.cleaned_data)
             return redirect(f"{specimen.get_absolute_url()}#specimen_notes")
-    return show(request, "specimens/form.html", f"Note on {specimen}", form=form, verb="Add", back=specimen)
+    return show_form(request, f"Note on {specimen}", form, specimen, verb="Add")
 
 
-@require_POST
 def share_note(request: Request, pk: int) -> HttpResponse:
     note = visible_or_404(request.user, Note, pk)
     notes.share(user=request.user, note=note, shared=request.POST.get("shared") == "yes")
@@ -74,6 +72,5 @@ def withdraw_note(request: Request, pk: int) -> HttpResponse:
 
 
 def note_photo(request: Request, pk: int) -> HttpResponseBase:
-    note = get_object_or_404(visible(request.user, Note), pk=pk, withdrawn=False, photo__isnull=False)
-    assert note.photo is not None
+    note = get_object_or_404(visible(request.user, Note), pk=pk, withdrawn=False)
     return download(note.photo, inline=True)

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -17,7 +16,7 @@ from specimens.models.specimens import Specimen
 from specimens.services import gauges, readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.reasons import ask_why
 from specimens.web.resending import stored_once
 from specimens.wording import millimetres
@@ -52,7 +51,7 @@ def latest_readings(request: Request, specimen: Specimen) -> Context:
 
 def all_readings(request: Request, pk: int) -> HttpResponse:
     test = get_object_or_404(visible(request.user, CreepTest), specimen=pk)
-    sheet = Paginator(_newest_first(test), 200).get_page(request.GET.get("page"))
+    sheet = paginate(request, _newest_first(test), 200)
     rows = _marked(test, list(sheet))
     return show(
         request,

@@ -1,8 +1,5 @@
 """Writing a mix design, changing one, and making a series."""
 
-from typing import Any
-from urllib.parse import urlencode
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -76,9 +73,7 @@ def new_series(request: Request) -> HttpResponse:
             if request.POST.get("make") == preview:
                 mixes.save_series(user=request.user, mix=mix, components=components, levels=levels)
                 messages.success(request, f"Made {len(drafts)} mixes.")
-                return redirect(
-                    f"{reverse('admin:specimens_mixdesign_changelist')}?{urlencode({'q': mix.name})}"
-                )
+                return redirect(reverse("admin:specimens_mixdesign_changelist", query={"q": mix.name}))
         if "make" in request.POST and not form.errors:
             form.add_error(None, "Nothing was made: the form changed after its preview. Check it again.")
     context = {"form": form, "recipe": rows, "drafts": drafts, "preview": preview}
@@ -94,12 +89,9 @@ def _fingerprint(drafts: list[mixes.Draft]) -> str:
 def _new_forms(request: Request, row: type[ComponentForm]) -> tuple[MixForm, RecipeRows]:
     """Empty, or filled in from the mix that `?like=` names."""
     like = mix_named_by(request, "like")
-    form = MixForm(request.POST or None, user=request.user, initial=_shared(like) if like else {})
+    initial = {"project": like.project_id, "instructions": like.instructions} if like else {}
+    form = MixForm(request.POST or None, user=request.user, initial=initial)
     return form, RecipeRows(row, request.POST, request.user, like)
-
-
-def _shared(mix: MixDesign) -> dict[str, Any]:
-    return {"project": mix.project_id, "instructions": mix.instructions}
 
 
 def _is_ready(request: Request, form: MixForm, rows: RecipeRows) -> bool:

@@ -31,10 +31,8 @@ def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
         raise Http404
     last = Result.objects.live().filter(specimen__set=specimen_set, kind=key).order_by("pk").last()
     as_last = last.inputs | {"method": last.method_id, "instrument": last.instrument_id} if last else {}
-    form, rows = (
-        ConditionsForm(request.POST or None, kind=kind, initial=as_last),
-        _rows(request, specimen_set, kind),
-    )
+    form = ConditionsForm(request.POST or None, kind=kind, initial=as_last)
+    rows = _rows(request, specimen_set, kind)
     filled = [row for _, row in rows if row.is_bound and row.has_changed()]
     if all([form.is_valid(), *(row.is_valid() for row in filled)]) and (
         stored := _record(request, form, filled)

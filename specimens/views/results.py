@@ -1,7 +1,6 @@
 """A result's page, and the results on the page of a specimen, set, mix or instrument."""
 
-from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
 from specimens.access import visible, visible_or_404
@@ -28,7 +27,7 @@ from specimens.services.outcomes import observed_in
 from specimens.tasks import read_result
 from specimens.web.downloads import download
 from specimens.web.forms import errors_on
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.questions import QuestionForm
 from specimens.wording import NOTHING, moment
 
@@ -58,9 +57,7 @@ def result_page(request: Request, pk: int) -> HttpResponse:
 
 
 def result_file(request: Request, pk: int) -> HttpResponseBase:
-    if (file := visible_or_404(request.user, Result, pk).file) is None:
-        raise Http404
-    return download(file)
+    return download(visible_or_404(request.user, Result, pk).file)
 
 
 def _changes(result: Result, kind: Kind, reader: User) -> list[Change]:
@@ -146,7 +143,5 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
     found = visible(request.user, Result).filter(
         instrument.period.covers("tested_at"), instrument=instrument, state=Result.State.LIVE
     )
-    sheet = Paginator(for_listing(found).order_by("-tested_at", "-pk"), 100).get_page(
-        request.GET.get("results")
-    )
+    sheet = paginate(request, for_listing(found).order_by("-tested_at", "-pk"), 100, "results")
     return {"sheet": sheet, "lines": listed(sheet)} if sheet else None

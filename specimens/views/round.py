@@ -4,7 +4,6 @@ import re
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -19,7 +18,7 @@ from specimens.models.climate import Room
 from specimens.models.creep import CreepTest, reading_due
 from specimens.services import climate
 from specimens.web.forms import send_back
-from specimens.web.pages import Panel, Request, render_panels, show
+from specimens.web.pages import Panel, Request, paginate, render_panels, show
 
 RIGS_A_PAGE = 50
 VALUE_NAME = re.compile(r"([0-9]{1,18})-value_mm")
@@ -45,7 +44,7 @@ def reading_round(request: Request, panels: list[Panel]) -> HttpResponse:
     if request.htmx:
         return HttpResponseClientRefresh() if listed.exists() else HttpResponse(status=HTTPStatus.NO_CONTENT)
     places = sorted(listed.values_list("rig", "specimen__code", "pk"), key=lambda row: rig_order(*row[:2]))
-    sheet = Paginator(places, RIGS_A_PAGE).get_page(request.GET.get("page"))
+    sheet = paginate(request, places, RIGS_A_PAGE)
     forms = {form.test.pk: form for form in left}
     shown = Q(pk__in=[*forms, *_numbers(request.GET.get("also", "")), *(pk for _, _, pk in sheet)])
     tests = _started(request).filter(shown).prefetch_related("segments__instrument__calibrations")

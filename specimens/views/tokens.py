@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from specimens.services import tokens
 from specimens.web.pages import Request, show
@@ -23,7 +22,6 @@ def api_tokens(request: Request) -> HttpResponse:
     return show(request, "specimens/tokens.html", "API tokens", form=form, key=key, tokens=listed)
 
 
-@require_POST
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     if tokens.revoke(user=request.user, token_id=pk):
         messages.success(request, "The token is revoked. Whatever used it is refused from now on.")

@@ -12,6 +12,7 @@ from django.db import models
 from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 
 from specimens.access import Role, access_to, may_write, require_role, visible
 from specimens.collation import fold
@@ -34,6 +35,16 @@ class ScopedFilter(admin.RelatedFieldListFilter):
         return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
 
 
+def link_column(description: str, ordering: str, css_class: str = "code") -> Any:
+    """Make a list column that names the record and links to its own page."""
+
+    @admin.display(description=description, ordering=ordering)
+    def link(self: Any, record: Any) -> str:
+        return format_html('<a class="{}" href="{}">{}</a>', css_class, record.get_absolute_url(), record)
+
+    return link
+
+
 class TextKeyChangeList(ChangeList):
     """A column of text is sorted by its key."""
 
@@ -45,6 +56,8 @@ class TextKeyChangeList(ChangeList):
 class Scoped(admin.ModelAdmin):
     """Permissions from the model's `access`."""
 
+    title = ""
+    """The heading of the list, where the model's plural name will not do."""
     formfield_overrides = {models.JSONField: {"widget": forms.Textarea({"rows": 2})}}
 
     def get_queryset(self, request: Any) -> QuerySet[Any]:
@@ -55,6 +68,12 @@ class Scoped(admin.ModelAdmin):
         if (record := super().get_object(request, object_id, from_field)) is None:
             raise Http404
         return record
+
+    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
+        if any("\0" in value for _, values in request.GET.lists() for value in values):
+            raise BadRequest("PostgreSQL cannot compare a text that holds a null character.")
+        title = self.title or str(self.opts.verbose_name_plural).capitalize()
+        return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
         return TextKeyChangeList
@@ -97,8 +116,6 @@ class Scoped(admin.ModelAdmin):
 class ListAdmin(Scoped):
     """A list that is only read."""
 
-    title = ""
-    """The heading of the list, where the model's plural name will not do."""
     when_empty = ""
     """What to do next, shown in place of an empty list."""
     actions = None
@@ -110,12 +127,6 @@ class ListAdmin(Scoped):
 
     def view_on_site(self, record: Any) -> str | None:
         return history.url_of(record) or None
-
-    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        if any("\0" in value for _, values in request.GET.lists() for value in values):
-            raise BadRequest("PostgreSQL cannot compare a text that holds a null character.")
-        title = self.title or str(self.opts.verbose_name_plural).capitalize()
-        return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         require_role(request.user, Role.TECHNICIAN)  # Reasons and drafts are the lab's own affair.

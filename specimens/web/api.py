@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.fields import empty
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.response import Response
 
@@ -18,6 +20,18 @@ from specimens.models.text_keys import own_fields_of
 from specimens.services import history, records
 from specimens.web import idempotency
 from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
+
+
+def post_action(body: Any, responses: Any = empty, *, detail: bool = True, **options: Any) -> Any:
+    """DRF's `action` for a POST, with the serializers of its body and its response for the schema."""
+    schema = extend_schema(request=body, responses=responses)
+    return lambda method: schema(action(["post"], detail, **options)(method))
+
+
+def file_action(media_type: str) -> Any:
+    """DRF's `action` for a GET that returns a record's file."""
+    schema = extend_schema(responses={(200, media_type): OpenApiTypes.BINARY})
+    return lambda method: schema(action(detail=True)(method))
 
 
 class VisibleKey(serializers.PrimaryKeyRelatedField):

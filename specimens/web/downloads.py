@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from django.http import StreamingHttpResponse
+from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from specimens.models.files import StoredFile
@@ -12,8 +12,10 @@ PHOTO_TYPES = {"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "w
 SHOWN_TYPES = PHOTO_TYPES | {"pdf": "application/pdf"}
 
 
-def download(file: StoredFile, *, inline: bool = False) -> StreamingHttpResponse:
+def download(file: StoredFile | None, *, inline: bool = False) -> StreamingHttpResponse:
     """With `inline`, a browser shows a photo or a PDF in place of saving it."""
+    if file is None:
+        raise Http404
     shown_as = SHOWN_TYPES.get(PurePath(file.name).suffix[1:].lower())
     headers = {
         "Content-Type": shown_as or "application/octet-stream",

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import HttpRequest
 
 from specimens.access import visible
 from specimens.models.people import User
@@ -72,3 +74,12 @@ def refusal_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -
         for name, message in faults_of(error):
             name = (renamed or {}).get(name, name)
             form.add_error(name if name in form.fields else None, message)
+
+
+@contextmanager
+def errors_as_message(request: HttpRequest) -> Iterator[None]:
+    """Show a service's ValidationError as a message, for a button that has no form to show it on."""
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))

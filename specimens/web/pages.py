@@ -5,7 +5,9 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 from django.contrib import admin
+from django.core.paginator import Page, Paginator
 from django.db import models
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -44,6 +46,17 @@ def page(route: str, view: View, role: Role, **extra: Any) -> URLPattern:
 
 def show(request: Request, template: str, title: str, **context: Any) -> HttpResponse:
     return render(request, template, {**admin.site.each_context(request), "title": title, **context})
+
+
+def show_form(
+    request: Request, title: str, form: BaseForm, back: models.Model, **context: Any
+) -> HttpResponse:
+    """Render a page that is one form. The context may name its button (`verb`) and give an `intro`."""
+    return show(request, "specimens/form.html", title, form=form, back=back, **context)
+
+
+def paginate(request: Request, rows: Any, per_page: int, parameter: str = "page") -> Page:
+    return Paginator(rows, per_page).get_page(request.GET.get(parameter))
 
 
 Context = dict[str, Any] | None

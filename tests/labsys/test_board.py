@@ -199,7 +199,8 @@ def test_an_empty_lab_says_what_to_do_first(web, administrator, manager, project
     for user, count in ((administrator, 6), (manager, 4)):
         client = web(user)
         steps = client.get("/admin/").context["steps"]
-        assert [client.get(step.url, follow=True).status_code for step in steps] == [200] * count
+        urls = [reverse(f"admin:{step.url_name}") for step in steps]
+        assert [client.get(url, follow=True).status_code for url in urls] == [200] * count
     assert [step.label for step in steps if step.done] == ["Add a project"]
 
 

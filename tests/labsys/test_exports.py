@@ -38,6 +38,7 @@ def table(browser, name, ending="csv", **filters):
 def test_every_list_exports_what_it_shows(project, other_project, administrator, customer, web, ending):
     make_test(project, curve=MADE_UP_CURVE)
     make_test(other_project, "HIDDEN", MADE_UP_CURVE, material="Hidden foam")
+    admin.autodiscover()
     for user in (administrator, customer):
         browser = web(user)
         for model, model_admin in admin.site._registry.items():

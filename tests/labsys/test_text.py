@@ -106,6 +106,7 @@ def test_drop_downs_are_in_order(web, manager, project):
 def test_no_list_is_sorted_or_searched_by_a_text_that_lacks_a_key(web, administrator):
     plain = {(Report, "number"), (Property, "unit")}
     browser, without_key = web(administrator), set()
+    admin.autodiscover()
     for model, model_admin in admin.site._registry.items():
         page = browser.get(list_url(model))
         if page.status_code != 200:

@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from labsys.backup.archive import is_backup
 from labsys.backup.saving import back_up
+from specimens.management.base import LabCommand
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Write the whole lab to one file. The lab may keep running."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="such as lab-2027-03-22.zip")

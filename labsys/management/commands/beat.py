@@ -2,18 +2,18 @@ from typing import Any
 
 from celery.beat import Scheduler
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from labsys.celery import app
 from specimens.jobqueue import broker
+from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 
 BEAT_SECONDS = 2
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Run Celery beat, which wakes the workers for whatever is owed or scheduled."
-    requires_system_checks: list[str] = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:

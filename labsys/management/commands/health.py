@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from specimens.jobqueue import health
+from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Fail if no worker has served this queue lately."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queue", choices=Queue.values)

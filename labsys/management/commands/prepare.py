@@ -3,21 +3,21 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import call_command
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from labsys.backup.saving import back_up_before
 from labsys.demo import lab as demo
 from specimens.access import Role
+from specimens.management.base import LabCommand
 from specimens.models.creep import CreepMethod
 from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Make or upgrade the lab's database, and create the user admin in a new one."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="use the demo lab, apart from the real one")

@@ -5,15 +5,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from labsys import datadir
 from labsys.backup import archive, restoring, saving, tables
+from specimens.management.base import LabCommand
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Restore a backup into an empty lab: all of it, or nothing."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -1,16 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
-from specimens.management.people import user_named
+from specimens.management.base import LabCommand, user_named
 from specimens.services import tokens
 from specimens.wording import moment
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Print a new API token, which acts as this user; or list or revoke tokens."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user")

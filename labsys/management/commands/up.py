@@ -10,10 +10,11 @@ from typing import Any
 
 import waitress
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
 from waitress.utilities import RequestEntityTooLarge
 
+from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 from specimens.tables import limits
 
@@ -21,9 +22,8 @@ LABSYS = [sys.executable, "-m", "labsys"]
 MAX_REQUEST_BYTES = 210 * 2**20
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Run the whole lab on this computer: the site, its workers and their schedule."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="run the demo lab, apart from the real one")

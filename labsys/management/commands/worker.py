@@ -10,10 +10,11 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 
 from labsys.celery import app
 from specimens.jobqueue import broker, runner
+from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 
 # Imported at the start, and not while someone waits for the first forecast or what-if.
@@ -22,9 +23,8 @@ QUICK_MODULES = ("predictions.jobs.forecasts", "predictions.jobs.mix_advice")
 IDLE_SECONDS = 20
 
 
-class Command(BaseCommand):
+class Command(LabCommand):
     help = "Run a Celery worker for one queue. For more speed, start more of them."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("queue", type=Queue, choices=Queue.values)

@@ -1,5 +1,5 @@
 from argparse import ArgumentTypeError
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -34,16 +34,9 @@ class Command(TableCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        incident_mm, transmitted_mm = options["gauges_mm"]
+        options["incident_gauge_mm"], options["transmitted_gauge_mm"] = options["gauges_mm"]
         try:
-            bar = Bar(
-                diameter_mm=options["diameter_mm"],
-                modulus_gpa=options["modulus_gpa"],
-                density_kg_m3=options["density_kg_m3"],
-                incident_gauge_mm=incident_mm,
-                transmitted_gauge_mm=transmitted_mm,
-                strain_per_unit=options["strain_per_unit"],
-            )
+            bar = Bar(**{field.name: options[field.name] for field in fields(Bar)})
             with self.reading(options["trace"]) as table:
                 trace = trace_from(table)
             edges_us = options["windows_us"]

@@ -1,7 +1,13 @@
-from django.core.management.base import CommandError
+from django.core.management.base import BaseCommand, CommandError
 
 from specimens.models.people import User
 from specimens.models.text_keys import matching
+
+
+class LabCommand(BaseCommand):
+    """A command without Django's system checks, which would load every view before it starts."""
+
+    requires_system_checks: list[str] = []
 
 
 def user_named(username: str) -> User:
