@@ -115,6 +115,13 @@ def demo_lab(tmp_path_factory):
         yield lab
 
 
+@pytest.fixture(scope="session")
+def copies(tmp_path_factory, worker_id):
+    """For `Lab.migrate`: a folder that all workers of this run share."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
 @pytest.fixture
 def new_lab(tmp_path):
     """A lab of the test's own, not started yet."""

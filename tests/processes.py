@@ -18,6 +18,7 @@ import pytest
 import requests
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
+FOAM = Path(__file__).parents[1] / "labsys" / "demo" / "koo-2020"
 LABSYS = [sys.executable, "-m", "labsys"]
 CAST = """
 from specimens.models.people import User
@@ -169,6 +170,36 @@ class Lab(Processes):
     def python(self, code):
         """What this code prints, run inside the lab with all models imported."""
         return self.run("shell", "-v0", "-c", code).stdout.strip()
+
+    def migrate(self, copies):
+        """Make an empty lab. Migrations take seconds, so later labs get a copy of the first one's tables."""
+        url, file = self.env.get("DATABASE_URL"), Path(self.env["LABSYS_DATA_DIR"]) / "lab.sqlite3"
+        copy, draft = copies / ("empty.dump" if url else "empty.sqlite3"), self.folder / "empty"
+        if not copy.exists():
+            self.run("migrate", "--skip-checks")
+            if url:
+                subprocess.run([program("pg_dump"), "--format=custom", "-f", draft, url], check=True)
+            else:
+                self.sql(f"VACUUM INTO '{draft}'")
+            draft.replace(copy)  # Whole or not at all, since the workers of a run share it.
+        elif url:
+            subprocess.run([program("pg_restore"), "--single-transaction", "-d", url, copy], check=True)
+        else:
+            file.parent.mkdir(exist_ok=True)
+            shutil.copy(copy, file)
+
+    def import_foam(self):
+        self.run(
+            "import_specimens", FOAM / "specimens.csv", "--project=Foam", "--loaded-at=2024-01-01T10:00Z"
+        )
+        self.run("import_readings", FOAM / "readings.csv")
+
+    def train_small_models(self):
+        """For a test that is not about what the creep model says."""
+        self.sql(
+            "INSERT INTO predictions_modeldecision (topic, kind, settings, trials, made_at) "
+            """VALUES ('creep', 'promote', '{"n_trees": 4}', '[]', CURRENT_TIMESTAMP)"""
+        )
 
     def up(self, *flags):
         self.start("web", *LABSYS, "up", "--port", str(self.port), *flags, env=self.env)

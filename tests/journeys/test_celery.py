@@ -7,12 +7,13 @@ from threading import Thread
 
 from celery import Celery
 
-from labsys.demo.foam import FILES
 from specimens.jobqueue.kinds import KINDS
 from tests.processes import wait_until
 
 
-def test_inspection_and_events_name_each_kind_of_job(servers, new_lab):
+def test_inspection_and_events_name_each_kind_of_job(servers, new_lab, copies):
+    new_lab.env |= servers.environment
+    new_lab.migrate(copies)
     new_lab.serve(servers, quick_workers=1)
     started = []
 
@@ -42,10 +43,7 @@ def test_inspection_and_events_name_each_kind_of_job(servers, new_lab):
         for names in json.loads(subprocess.check_output(command, env=new_lab.env)).values():
             assert {kind.task_name for kind in KINDS.values()} < set(names)
 
-        new_lab.run(
-            "import_specimens", FILES / "specimens.csv", "--project=F", "--loaded-at=2024-01-01T10:00Z"
-        )
-        new_lab.run("import_readings", FILES / "readings.csv")
+        new_lab.import_foam()
 
         def running():
             workers = app.control.inspect(timeout=0.3).active() or {}

@@ -16,7 +16,6 @@ import pytest
 import redis
 import requests
 
-from labsys.demo.foam import FILES
 from tests import processes
 from tests.processes import LABSYS, Api, wait_until
 
@@ -177,36 +176,35 @@ def small_disk():
                 subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def stock(lab):
+def stock(lab, copies):
     lab.env |= {
         "LABSYS_LEASE_SECONDS": "6",
         "LABSYS_RETRAIN_QUIET_SECONDS": "1",
         "LABSYS_RETRAIN_LATEST_SECONDS": "3",
     }
+    lab.migrate(copies)
     lab.run("prepare")
-    lab.run(
-        "import_specimens", FILES / "specimens.csv", "--project", "Foam", "--loaded-at", "2024-01-01T10:00Z"
-    )
-    lab.run("import_readings", FILES / "readings.csv")
+    lab.import_foam()
+    lab.train_small_models()
 
 
 @pytest.mark.processes
-def test_a_server_loses_nothing(tmp_path):
+def test_a_server_loses_nothing(tmp_path, copies):
     with (
         small_disk() as (disk, full_disk),
         processes.Servers(disk) as servers,
         processes.Lab(tmp_path) as lab,
     ):
         lab.env |= servers.environment
-        stock(lab)
+        stock(lab, copies)
         lab.serve(servers)
         Trial(lab, servers, disk).run(ANYWHERE + ON_A_SERVER + full_disk)
 
 
 @pytest.mark.processes
-def test_one_computer_loses_nothing(tmp_path):
+def test_one_computer_loses_nothing(tmp_path, copies):
     with small_disk() as (disk, full_disk), processes.Lab(tmp_path) as lab:
         lab.env["LABSYS_DATA_DIR"] = str(disk)
-        stock(lab)
+        stock(lab, copies)
         lab.up()
         Trial(lab, None, disk).run(ANYWHERE + full_disk)

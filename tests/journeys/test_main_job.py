@@ -43,8 +43,11 @@ def test_a_manager_sees_the_forecasts_change_on_one_computer(demo_lab, browse):
     log_and_watch(demo_lab, browse)
 
 
-def test_a_manager_sees_the_forecasts_change_on_a_server(servers, new_lab, browse):
+def test_a_manager_sees_the_forecasts_change_on_a_server(servers, new_lab, copies, browse):
+    new_lab.env |= servers.environment
+    new_lab.migrate(copies)
     new_lab.serve(servers, "--demo")
+    new_lab.cancel_study()
     new_lab.add_cast()
     log_and_watch(new_lab, browse)
 
@@ -65,17 +68,11 @@ def test_the_standard_passes_the_thickness_of_pe_and_the_band_never_does(demo_la
     )
 
 
-def import_foam(lab):
-    lab.run(
-        "import_specimens", FILES / "specimens.csv", "--project", "Foam", "--loaded-at", "2024-01-01T10:00Z"
-    )
-    lab.run("import_readings", FILES / "readings.csv")
-
-
-def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_lab):
+def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_lab, copies):
     new_lab.env["LABSYS_RETRAIN_QUIET_SECONDS"] = "5"
+    new_lab.migrate(copies)
     first_start = new_lab.run("prepare").stdout
-    import_foam(new_lab)
+    new_lab.import_foam()
     new_lab.up()
     api = new_lab.api()
     assert re.search(r"password: \S{16}", first_start)
@@ -107,10 +104,12 @@ def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_la
     )
 
 
-def test_a_real_beat_starts_the_nightly_training(servers, new_lab):
+def test_a_real_beat_starts_the_nightly_training(servers, new_lab, copies):
     new_lab.env |= servers.environment
+    new_lab.migrate(copies)
     new_lab.run("prepare")
-    import_foam(new_lab)
+    new_lab.import_foam()
+    new_lab.train_small_models()
     new_lab.python("from tests.making import work; work()")
     new_lab.env["LABSYS_NIGHTLY_AT"] = f"{datetime.now(ZoneInfo('Europe/Berlin')):%H:%M:%S}"
 

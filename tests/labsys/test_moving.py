@@ -46,7 +46,8 @@ def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers):
     assert home.python(DIGESTS) == on_sqlite
 
 
-def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab):
+def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab, copies):
+    new_lab.migrate(copies)
     new_lab.run("prepare")
     new_lab.python(NEW_PROJECT)
     backups = new_lab.folder / "lab" / "backups"
@@ -56,6 +57,7 @@ def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab
     [backup] = backups.iterdir()
 
     later = another_lab(new_lab, "later")
+    later.migrate(copies)
     later.run("prepare")
     later.run("restore", backup)
     later.run("migrate", "--check", "--skip-checks")
