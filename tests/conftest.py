@@ -109,6 +109,8 @@ def api():
 def demo_lab(tmp_path_factory):
     """`labsys up --demo`, shared by the tests that only add to it."""
     with processes.Lab(tmp_path_factory.mktemp("demo")) as lab:
+        # Its first models serve every test. It would otherwise train again after each minute of quiet.
+        lab.env |= {"LABSYS_RETRAIN_QUIET_SECONDS": "3600", "LABSYS_RETRAIN_LATEST_SECONDS": "3600"}
         lab.up("--demo")
         lab.cancel_study()
         lab.add_cast()
@@ -138,7 +140,8 @@ def servers():
 @pytest.fixture(scope="module")
 def browser():
     """Not for the whole session, since Django refuses queries while Playwright's event loop runs."""
-    chromium = processes.program("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is the quickest, since it draws no toolbar for each new window.
+    chromium = processes.program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         yield (launched := playwright.chromium.launch(executable_path=chromium))
         launched.close()
