@@ -11,7 +11,7 @@ import vl_convert
 
 from labsys.reports import REFUSED
 
-TEMPLATE = Path(__file__).with_name("report.typ")
+TEMPLATE = Path(__file__).with_name("report.typ").read_bytes()
 CHART_WIDTH = 660
 CHART_FONT = "Libertinus Serif"
 # Pasted from Word, bullets arrive as private characters of its Symbol and Wingdings fonts.
@@ -35,7 +35,7 @@ def pdf_of(document: dict[str, Any]) -> bytes:
         return _compile(TEMPLATE, data.translate({ord(one): _in_words(one) for one in set(data)}))
 
 
-def _compile(source: Path | bytes, data: str) -> bytes:
+def _compile(source: bytes, data: str) -> bytes:
     """The archival format refuses a character that no font has, where a plain PDF would print a box."""
     return typst.compile(source, sys_inputs={"report": data}, pdf_standards=["a-2b"])
 
