@@ -8,6 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Q
 from django.utils import timezone
 
+from specimens.breaking.kind import observed_in
 from specimens.breaking.registry import kind_of
 from specimens.jobqueue import runner
 from specimens.jobqueue.decorators import job
@@ -21,11 +22,10 @@ from specimens.models.idempotency import IdempotencyKey
 from specimens.models.imports import Import
 from specimens.models.jobs import Job, Queue
 from specimens.models.results import Result
-from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import Specimen
 from specimens.services import outcomes, records, results
+from specimens.services.file_questions import options_with, question_of
 from specimens.tables.errors import Ambiguous
-from specimens.web.questions import options_with, question_of
 
 KEEP_DRAFTS = timedelta(days=30)
 
@@ -85,7 +85,7 @@ def read_result(lease: Lease) -> None:
     assert result.file
     try:
         table = read_table(result.file.read(), options_with(result.answers))
-        digest = reader(table, outcomes.observed_in(result)) | {"notes": table.notes}
+        digest = reader(table, observed_in(result)) | {"notes": table.notes}
     except Ambiguous as ambiguous:
         question = question_of(ambiguous)
     except ValueError as error:
@@ -118,6 +118,5 @@ def tidy(lease: Lease) -> None:
     """Forgetting a failed job also lets it be tried afresh, if it is still owed."""
     week_ago = timezone.now() - timedelta(days=7)
     Job.objects.filter(finished_at__lt=week_ago).delete()
-    SentForm.objects.filter(sent_at__lt=week_ago).delete()
     IdempotencyKey.objects.filter(sent_at__lt=week_ago).delete()
     SessionStore.clear_expired()

@@ -8,11 +8,11 @@ from django.db.models import Q, QuerySet
 
 from labsys.concerns import CONCERNS
 from specimens.access import visible
+from specimens.form_fields import NumberField
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import Property
 from specimens.models.results import Measurement, Result
-from specimens.web.inputs import NumberField
 
 VALUES = {
     "last": ("Last reading (mm)", "creep_test__last_deformation_mm"),

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from specimens.importing.direct import import_file
+from specimens.management.direct_import import import_file
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
-from specimens.web.questions import Answer
+from specimens.services.file_questions import Answer
 
 FILES = Path(__file__).with_name("koo-2020")
 SOURCE = "Koo, Choi and Kim, Materials 13 (2020) 4133, doi:10.3390/ma13184133. The dates are the demo's."

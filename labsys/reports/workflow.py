@@ -19,10 +19,10 @@ from specimens.access import Role, require_role, require_write
 from specimens.collation import in_order
 from specimens.models.creep import CreepTest
 from specimens.models.files import StoredFile
+from specimens.models.idempotency import IdempotencyKey
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.results import Result
-from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import records
 
@@ -179,7 +179,7 @@ def _once(form_key: str, report: Report) -> Report:
 
 
 def _store_key(form_key: str, url: str) -> None:
-    if form_key and not SentForm.objects.get_or_create(digest=form_key, defaults={"led_to": url})[1]:
+    if form_key and not IdempotencyKey.objects.get_or_create(digest=form_key, defaults={"response": url})[1]:
         raise records.Conflict("This form has been sent already.")
 
 

@@ -16,12 +16,11 @@ from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionFor
 from labsys.tasks import failure_of, print_report
 from specimens.access import visible, visible_or_404
 from specimens.models.people import User
-from specimens.models.sent_forms import SentForm
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
 from specimens.web.forms import errors_as_message, refusal_on
+from specimens.web.idempotency import form_key, replay_form
 from specimens.web.pages import Context, Request, show, show_form
-from specimens.web.resending import fingerprint_of
 
 
 def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
@@ -44,7 +43,7 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             return redirect(_take(request, workflow.draft, form.instance, sets=sets))
-    return _repeat(request) or show(
+    return replay_form(request) or show(
         request,
         "labsys/reports/draft.html",
         "Draft a report",
@@ -62,7 +61,7 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     if form.is_valid():
         with refusal_on(form):
             return redirect(_take(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
-    return _repeat(request) or show(
+    return replay_form(request) or show(
         request,
         "labsys/reports/draft.html",
         f"Edit report {report}",
@@ -146,19 +145,7 @@ def revise_report(request: Request, pk: int) -> HttpResponse:
 
 
 def _take(request: Request, step: Callable[..., Any], report: Report, **arguments: Any) -> Any:
-    return step(user=request.user, report=report, form_key=_form_key(request), **arguments)
-
-
-def _repeat(request: Request) -> HttpResponse | None:
-    """A step is refused when its form comes again, as on a double click. It leads where the first did."""
-    if sent := SentForm.objects.filter(digest=_form_key(request)).first():
-        messages.info(request, "The form was sent twice, and is stored once.")
-        return redirect(sent.led_to)
-    return None
-
-
-def _form_key(request: Request) -> str:
-    return fingerprint_of(request.path, request.POST) if "csrfmiddlewaretoken" in request.POST else ""
+    return step(user=request.user, report=report, form_key=form_key(request), **arguments)
 
 
 def _press(
@@ -167,7 +154,7 @@ def _press(
     """A step that is one button on the report's page."""
     report, form = visible(request.user, Report).filter(pk=pk).first(), kind(request.POST)
     if report is None:  # The first of two clicks may have discarded it.
-        if repeat := _repeat(request):
+        if repeat := replay_form(request):
             return repeat
         raise Http404
     if form.is_valid():
@@ -176,7 +163,7 @@ def _press(
             remaining = _take(request, step, report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
-    if repeat := _repeat(request):
+    if repeat := replay_form(request):
         return repeat
     messages.error(request, " ".join(map(str, form.non_field_errors())) or "Open the report, and try again.")
     return redirect(report)
@@ -190,4 +177,4 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
         with refusal_on(form):
             return redirect(_take(request, step, report, reason=form.cleaned_data["reason"]))
     title = f"{verb} report {report}"
-    return _repeat(request) or show_form(request, title, form, report, verb=verb, intro=intro)
+    return replay_form(request) or show_form(request, title, form, report, verb=verb, intro=intro)

@@ -12,13 +12,13 @@ from predictions.api.versions import ModelJobSerializer
 from predictions.conditions import Conditions
 from predictions.services import mix_advice
 from specimens.api.mixes import ComponentSerializer, MixSerializer
-from specimens.models.base import LARGEST
 from specimens.models.jobs import Job
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.services.mixes import MAX_COMPONENTS
+from specimens.validators import LARGEST
 from specimens.web.api import Number, ScopedViewSet, VisibleKey, post_action
 
 MAX_TARGETS = 50

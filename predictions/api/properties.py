@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from predictions.models.properties import Prediction, PropertyStudy
 from predictions.staleness.properties import TrainingData, digest_of, to_predict, versions_in_use
-from specimens.models.base import LARGEST, SMALLEST
 from specimens.models.planning import MAX_AGE_DAYS
+from specimens.validators import LARGEST, SMALLEST
 from specimens.web.api import Number, ReadOnlyViewSet
 
 

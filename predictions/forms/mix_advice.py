@@ -6,17 +6,17 @@ from django import forms
 
 from predictions.conditions import Conditions
 from predictions.services import mix_advice
-from specimens.models.base import LARGEST, positive
+from specimens.form_fields import NumberField
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.projects import Project
 from specimens.models.properties import Property
+from specimens.validators import LARGEST, validate_positive
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import NumberField
 
 
 def _size(label: str, most: float = LARGEST) -> NumberField:
-    return NumberField(label=label, required=False, max_value=most, validators=[positive])
+    return NumberField(label=label, required=False, max_value=most, validators=[validate_positive])
 
 
 class ConditionsForm(forms.Form):

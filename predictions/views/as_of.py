@@ -11,9 +11,9 @@ from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS
 from predictions.services import studies
 from specimens.access import visible_or_404
+from specimens.form_fields import NumberField
 from specimens.models.specimens import Specimen
 from specimens.web.forms import refusal_on
-from specimens.web.inputs import NumberField
 from specimens.web.pages import Context, Request
 
 

@@ -9,9 +9,9 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
-from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
+from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.tasks import job_of_import
 from specimens.web.api import ReadOnlyViewSet, VisibleKey, file_action, post_action
 from specimens.web.downloads import download

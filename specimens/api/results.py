@@ -22,8 +22,8 @@ from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, file_
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet, TextFilter
+from specimens.web.forms import QuestionForm
 from specimens.web.idempotency import HEADER
-from specimens.web.questions import QuestionForm
 from specimens.web.reasons import ReasonSerializer
 
 

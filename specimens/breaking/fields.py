@@ -8,18 +8,20 @@ from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 
 from specimens.breaking.kind import Fields, Values
-from specimens.models.base import positive, sound
-from specimens.web.inputs import NumberField
+from specimens.form_fields import NumberField
+from specimens.validators import validate_finite, validate_positive
 from specimens.wording import NOTHING
 
 
 def number(label: str, initial: float | None = None, **options: Any) -> NumberField:
-    return NumberField(label=label, initial=initial, validators=[sound], **options)
+    return NumberField(label=label, initial=initial, validators=[validate_finite], **options)
 
 
 def size(label: str, initial: float | None = None, **options: Any) -> NumberField:
     """A number above zero."""
-    return NumberField(label=label, initial=initial, validators=[sound, positive], **options)
+    return NumberField(
+        label=label, initial=initial, validators=[validate_finite, validate_positive], **options
+    )
 
 
 def count(label: str, initial: int) -> forms.IntegerField:

@@ -8,6 +8,7 @@ from django import forms
 
 from specimens.charts import Spec
 from specimens.models.instruments import Instrument
+from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 
 if TYPE_CHECKING:
@@ -41,6 +42,11 @@ class Observed:
     """What `Kind.read` made of the file; None if the result was typed."""
     age_days: float | None
     planned_days: float | None
+
+
+def observed_in(result: Result, planned_days: float | None = None) -> Observed:
+    stored = result.inputs, result.limits, result.setup, result.digest, result.age_days
+    return Observed(result.specimen, *stored, planned_days)
 
 
 @dataclass

@@ -11,7 +11,6 @@ from specimens.breaking.kind import Kind, Outcome
 from specimens.breaking.registry import all_kinds
 from specimens.models.properties import Property
 from specimens.models.results import Result
-from specimens.services.outcomes import step_of
 from specimens.standards.reporting import reported
 from specimens.wording import NOTHING, elapsed
 
@@ -49,7 +48,7 @@ class Listed:
         found = self.outcome.values
         given = [self.properties[one.key] for one in self.kind.yields if one.key in found]
         return {
-            str(one): reported(found[one.key], step_of(self.result, one), self.outcome.lower_bound)
+            str(one): reported(found[one.key], self.result.rounding_step(one), self.outcome.lower_bound)
             for one in given
         }
 

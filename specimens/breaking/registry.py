@@ -5,12 +5,13 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_save
 from django.dispatch import receiver
 
 from specimens.breaking import kinds as kinds_package
-from specimens.breaking.fields import number
+from specimens.breaking.fields import checked, number
 from specimens.breaking.kind import Kind, Outcome, Yield
 from specimens.models.properties import BreakingMethod, Property
 
@@ -40,6 +41,15 @@ def _typed_kind(defined: Property) -> Kind:
         calculate=lambda observed: Outcome({defined.key: observed.inputs["value"]}),
         repeat="measurement",
     )
+
+
+@receiver(pre_save, sender=BreakingMethod)
+def validate_method(instance: BreakingMethod, **_: Any) -> None:
+    """Check a method's limits. The model cannot, because the kinds of test are built on the models."""
+    kinds = calculated_kinds()
+    if instance.kind not in kinds:
+        raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
+    instance.limits = checked(kinds[instance.kind].limits, instance.limits)
 
 
 @receiver(post_migrate)

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from specimens.form_fields import MomentField, NumbersField
 from specimens.models.base import Record
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -16,7 +17,6 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services.casting import MAX_SPECIMENS, Plan
 from specimens.web.conflicts import EditForm
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import MomentField, NumbersField
 from specimens.web.reasons import ReasonField
 
 

@@ -1,9 +1,9 @@
 from django.utils import timezone
 
+from specimens.form_fields import MomentField, NumberField
 from specimens.models.climate import UNITS, Room
 from specimens.services import climate
 from specimens.web.forms import QuestioningForm
-from specimens.web.inputs import MomentField, NumberField
 
 
 class ClimateForm(QuestioningForm):

@@ -4,6 +4,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from specimens.form_fields import GaugeField, MomentField, NumberField
 from specimens.forms.registration import GAUGES, SetsForm
 from specimens.models.base import Record
 from specimens.models.creep import CreepTest, LoadLevel
@@ -13,7 +14,6 @@ from specimens.models.readings import GaugeSegment
 from specimens.services import curves, events, readings, sets
 from specimens.web.conflicts import EditForm
 from specimens.web.forms import QuestioningForm
-from specimens.web.inputs import GaugeField, MomentField, NumberField
 from specimens.web.reasons import ReasonField, ReasonForm
 from specimens.wording import millimetres
 

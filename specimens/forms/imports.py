@@ -11,16 +11,16 @@ from django.core.files.base import ContentFile
 
 from specimens.access import visible
 from specimens.breaking.registry import all_kinds
-from specimens.importing.options import LEAVE_OUT, OPTIONS
+from specimens.form_fields import MomentField
 from specimens.models.climate import Room
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.projects import Project
+from specimens.services.file_questions import WORDS, Answer
+from specimens.services.import_options import LEAVE_OUT, OPTIONS
 from specimens.tables import limits
 from specimens.tables.units import QUANTITIES, unit_symbols
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import MomentField
-from specimens.web.questions import WORDS, Answer
 
 READER_LABELS = {
     "date_order": "Order of dates",

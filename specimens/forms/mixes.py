@@ -6,15 +6,16 @@ from typing import Any
 from django import forms
 
 from specimens.access import visible
-from specimens.models.base import LARGEST, Record, positive
+from specimens.form_fields import NumberField, NumbersField
+from specimens.models.base import Record
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services.mixes import MAX_COMPONENTS, Levels
+from specimens.validators import LARGEST, validate_positive
 from specimens.web.conflicts import EditForm, merged
 from specimens.web.forms import ScopedForm
-from specimens.web.inputs import NumberField, NumbersField
 from specimens.web.reasons import ReasonField
 
 FEWEST_ROWS, SPARE_ROWS = 6, 2
@@ -169,7 +170,7 @@ class RecipeRows:
 
 
 class BatchForm(forms.Form):
-    mass = NumberField(max_value=LARGEST, validators=[positive])
+    mass = NumberField(max_value=LARGEST, validators=[validate_positive])
     unit = forms.ChoiceField(choices={"kg": "kg", "g": "g"}, required=False)
     of = forms.TypedChoiceField(coerce=int, required=False, empty_value=None)
 

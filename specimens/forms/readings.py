@@ -4,12 +4,12 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
+from specimens.form_fields import GaugeField, MomentField
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Reading
 from specimens.services import curves, readings
 from specimens.web.forms import QuestioningForm
-from specimens.web.inputs import GaugeField, MomentField
 from specimens.web.reasons import ReasonForm
 
 

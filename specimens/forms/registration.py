@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from specimens.form_fields import GaugeField, MomentField, NumberField, NumbersField
 from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.instruments import Instrument
@@ -14,7 +15,6 @@ from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import SIZE, Specimen
 from specimens.web.forms import QuestioningForm, ScopedForm
-from specimens.web.inputs import GaugeField, MomentField, NumberField, NumbersField
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
 GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)

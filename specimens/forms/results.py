@@ -8,15 +8,14 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from specimens.breaking.kind import Fields, Kind
+from specimens.breaking.kind import Fields, Kind, observed_in
 from specimens.charts import Spec
+from specimens.form_fields import MomentField
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Result
 from specimens.models.specimens import Specimen
-from specimens.services.outcomes import observed_in
 from specimens.services.results import Entry
-from specimens.web.inputs import MomentField
 from specimens.web.reasons import ReasonField
 
 

@@ -9,18 +9,18 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 from specimens.importing.findings import WRONG, Findings
 from specimens.importing.importer import Importer
-from specimens.importing.options import reader_options
 from specimens.importing.source import Source
 from specimens.models.imports import Import
 from specimens.models.people import User
 from specimens.progress import Progress
+from specimens.services.file_questions import Answer, question_of
+from specimens.services.import_options import reader_options
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.datetimes import DAY_START
 from specimens.tables.errors import Ambiguous, Problem, TableError
 from specimens.tables.reader import read_table
 from specimens.tables.table import describe
-from specimens.web.questions import Answer, question_of
 
 COLUMNS_SHOWN = 100
 EXAMPLES = 3

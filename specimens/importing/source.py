@@ -12,17 +12,17 @@ from django.utils.text import slugify
 
 from specimens.access import visible
 from specimens.collation import fold
-from specimens.importing.options import LEAVE_OUT
+from specimens.form_fields import MomentField
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.text_keys import matching
+from specimens.services.file_questions import Answer
+from specimens.services.import_options import LEAVE_OUT
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.table import Table
-from specimens.web.inputs import MomentField
-from specimens.web.questions import Answer
 
 CODE_LENGTH = 20
 

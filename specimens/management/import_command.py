@@ -12,15 +12,15 @@ from django.db import Error
 
 from specimens.access import visible
 from specimens.importing.findings import NEW, THERE
-from specimens.importing.options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.jobqueue.leases import LeaseLost
 from specimens.management.base import user_named
 from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
 from specimens.models.people import User
 from specimens.models.text_keys import matching
+from specimens.services.file_questions import WORDS, Answer
+from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.tables.options import BY_SUBJECT
-from specimens.web.questions import WORDS, Answer
 
 REPORT_SECONDS = 3
 
@@ -42,8 +42,8 @@ class ImportCommand(TableCommand):
                 add(f"--{name.replace('_', '-')}", action="append", help=option.label.lower() + choices)
 
     def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
-        from specimens.importing.direct import import_file  # pandas is too slow to load for --help.
         from specimens.importing.storing import Overtaken
+        from specimens.management.direct_import import import_file  # pandas is too slow to load for --help.
 
         self.reported_at = time.monotonic()
         try:

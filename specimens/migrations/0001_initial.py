@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import specimens.models.base
-import specimens.models.creep
+import specimens.validators
 
 
 class Migration(migrations.Migration):
@@ -101,7 +101,7 @@ class Migration(migrations.Migration):
                     models.TextField(
                         blank=True,
                         help_text="Such as: 1 min, 1 h, 1, 2, 7, 14 d.",
-                        validators=[specimens.models.creep.readable_schedule],
+                        validators=[specimens.validators.validate_schedule],
                     ),
                 ),
                 (
@@ -482,7 +482,7 @@ class Migration(migrations.Migration):
                 (
                     "loaded_at",
                     specimens.models.base.Moment(
-                        blank=True, null=True, validators=[specimens.models.base.past]
+                        blank=True, null=True, validators=[specimens.validators.validate_not_future]
                     ),
                 ),
                 (
@@ -624,7 +624,7 @@ class Migration(migrations.Migration):
                     models.TextField(
                         blank=True,
                         help_text="Such as: 1 min, 1 h, 1, 2, 7, 14 d.",
-                        validators=[specimens.models.creep.readable_schedule],
+                        validators=[specimens.validators.validate_schedule],
                     ),
                 ),
                 (
@@ -1957,7 +1957,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Ages count from this moment.",
                         null=True,
-                        validators=[specimens.models.base.past],
+                        validators=[specimens.validators.validate_not_future],
                         verbose_name="cast or made at",
                     ),
                 ),
@@ -2909,7 +2909,7 @@ class Migration(migrations.Migration):
                 (
                     "loaded_at",
                     specimens.models.base.Moment(
-                        blank=True, null=True, validators=[specimens.models.base.past]
+                        blank=True, null=True, validators=[specimens.validators.validate_not_future]
                     ),
                 ),
                 (
@@ -3050,7 +3050,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Ages count from this moment.",
                         null=True,
-                        validators=[specimens.models.base.past],
+                        validators=[specimens.validators.validate_not_future],
                         verbose_name="cast or made at",
                     ),
                 ),

@@ -21,7 +21,6 @@ from . import (  # noqa: F401
     properties,
     readings,
     results,
-    sent_forms,
     specimens,
     text_keys,
 )

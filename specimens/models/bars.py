@@ -1,12 +1,12 @@
 from dataclasses import fields
 
-from django.core.exceptions import ValidationError
 from django.db import models
 
 from specimens.access import Access, Role
 from specimens.models.base import Record, Size
 from specimens.models.instruments import Instrument
 from specimens.standards.hopkinson import Bar, ShotError
+from specimens.validators import as_validation_error
 
 
 class BarSetup(Record):
@@ -42,7 +42,5 @@ class BarSetup(Record):
 
     def clean(self) -> None:
         if None not in self.constants.values():
-            try:
+            with as_validation_error(ShotError):
                 Bar(**self.constants)
-            except ShotError as error:
-                raise ValidationError(str(error)) from error

@@ -1,58 +1,16 @@
 """What all edited records share: history, a version against stale forms, and sound numbers."""
 
-import math
 from collections.abc import Sequence
-from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
 from specimens.access import Access
+from specimens.form_fields import MomentField, NumberField
 from specimens.models.text_keys import own_fields_of
-from specimens.web.inputs import MomentField, NumberField
-
-LARGEST = 1e12
-SMALLEST = 1e-9
-MAX_DESCRIPTORS = 100
-# The clocks of a tablet or a logger and of the server never agree exactly.
-CLOCK_SLACK = timedelta(minutes=2)
-
-
-def sound(value: float) -> None:
-    if not abs(value) <= LARGEST:
-        raise ValidationError("Enter an ordinary, finite number.")
-
-
-def positive(value: float) -> None:
-    if value < SMALLEST:
-        raise ValidationError("Enter a number above zero.")
-
-
-def future_error(when: datetime, now: datetime | None = None) -> str:
-    """Return the message for a time in the future, or else an empty text."""
-    return "This time is in the future." if when > (now or timezone.now()) + CLOCK_SLACK else ""
-
-
-def past(when: datetime) -> None:
-    if error := future_error(when):
-        raise ValidationError(error)
-
-
-def flat_descriptors(value: Any) -> None:
-    def is_plain(item: Any) -> bool:
-        if isinstance(item, str):
-            return len(item) <= 200 and item.isprintable()
-        return isinstance(item, int | float) and abs(item) < math.inf
-
-    if not isinstance(value, dict) or not all(map(is_plain, [*value, *value.values()])):
-        raise ValidationError('Give names with numbers or short texts, such as {"cell_size_mm": 0.4}.')
-    if len(value) > MAX_DESCRIPTORS:
-        raise ValidationError(f"Give at most {MAX_DESCRIPTORS} descriptors.")
-
+from specimens.validators import validate_descriptors, validate_finite, validate_positive
 
 if TYPE_CHECKING:
     _Float = models.FloatField[Any, Any]
@@ -63,7 +21,7 @@ else:
 class Quantity(_Float):
     """A finite number, which people may type with a decimal comma."""
 
-    default_validators = [sound]
+    default_validators = [validate_finite]
 
     def formfield(self, **kwargs: Any) -> Any:
         return super().formfield(**{"form_class": NumberField, **kwargs})
@@ -72,7 +30,7 @@ class Quantity(_Float):
 class Size(Quantity):
     """A quantity above zero."""
 
-    default_validators = [sound, positive]
+    default_validators = [validate_finite, validate_positive]
 
 
 class Moment(models.DateTimeField):
@@ -86,7 +44,7 @@ class Moment(models.DateTimeField):
 class Descriptors(models.JSONField):
     """Names with numbers or short texts, for models to learn from."""
 
-    default_validators = [flat_descriptors]
+    default_validators = [validate_descriptors]
 
     def pre_save(self, model_instance: models.Model, add: bool) -> dict[str, Any]:
         return super().pre_save(model_instance, add) or {}  # An emptied form field gives None.

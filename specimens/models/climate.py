@@ -198,9 +198,6 @@ class LoggedSpan(models.Model):
     first_at = models.DateTimeField()
     last_at = models.DateTimeField()
 
-    def __str__(self) -> str:
-        return f"Logged span {self.pk}"
-
 
 class Excursion(models.Model):
     """From the first reading out of a method's limits to the first one back within them. Derived."""

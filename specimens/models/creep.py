@@ -12,13 +12,14 @@ from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import Access, Role
-from specimens.models.base import Moment, Quantity, Record, Size, past
+from specimens.models.base import Moment, Quantity, Record, Size
 from specimens.models.climate import Room
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import loads, schedules
 from specimens.standards.findley import Rules
+from specimens.validators import validate_not_future, validate_schedule
 
 if TYPE_CHECKING:
     from specimens.models.readings import GaugeSegment
@@ -34,13 +35,6 @@ def reading_due(through: str = "") -> Q:
 
 def reading_overdue(through: str = "") -> Q:
     return Q(**{f"{through}overdue_at__lt": timezone.now()})
-
-
-def readable_schedule(text: str) -> None:
-    try:
-        schedules.parse(text)
-    except ValueError as error:
-        raise ValidationError(str(error)) from error
 
 
 class CreepMethod(Record):
@@ -59,7 +53,7 @@ class CreepMethod(Record):
         "reading schedule", max_length=10, choices=Schedule, default=Schedule.STANDARD
     )
     own_schedule = models.TextField(
-        blank=True, validators=[readable_schedule], help_text="Such as: 1 min, 1 h, 1, 2, 7, 14 d."
+        blank=True, validators=[validate_schedule], help_text="Such as: 1 min, 1 h, 1, 2, 7, 14 d."
     )
     fit_from_hours = Size("fit readings from (h)", default=Rules.fit_from_hours)
     early_tolerance_hours = Size("a reading may be early by (h)", default=Rules.early_tolerance_hours)
@@ -214,7 +208,7 @@ class CreepTest(Record):
         help_text="Whose climate it stands in.",
     )
     state = models.CharField("status", max_length=12, choices=State, default=State.PLANNED, editable=False)
-    loaded_at = Moment(null=True, blank=True, validators=[past])
+    loaded_at = Moment(null=True, blank=True, validators=[validate_not_future])
     constant_until = Moment(null=True, editable=False, help_text="Later readings enter no fit or training.")
     unloaded_at = Moment(null=True, editable=False, help_text="Later readings are of its recovery.")
     ended_at = Moment(null=True, editable=False, help_text="Later readings are refused.")

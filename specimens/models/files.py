@@ -9,6 +9,8 @@ from specimens.access import Access
 from specimens.models.people import User
 from specimens.models.projects import Project
 
+PHOTO_TYPES = {"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "webp": "image/webp"}
+
 
 class StoredFile(models.Model):
     """Served only through the record that refers to it, and so under that record's access."""

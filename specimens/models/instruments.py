@@ -14,7 +14,7 @@ from django.utils.formats import date_format
 from specimens.access import Access, Role
 from specimens.models.base import Record
 from specimens.models.text_keys import TextKey, UniqueText
-from specimens.web.inputs import EARLIEST_YEAR
+from specimens.validators import EARLIEST_YEAR
 
 NOTICE = timedelta(days=30)
 

@@ -100,15 +100,6 @@ class BreakingMethod(Record):
     def __str__(self) -> str:
         return self.name
 
-    def clean(self) -> None:
-        # The kinds are built on the models, so they cannot be loaded with them.
-        from specimens.breaking import fields, registry
-
-        kinds = registry.calculated_kinds()
-        if self.kind not in kinds:
-            raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
-        self.limits = fields.checked(kinds[self.kind].limits, self.limits)
-
 
 class Specification(Record):
     access = Access("set__project")

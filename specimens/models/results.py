@@ -87,6 +87,10 @@ class Result(Record):
     def is_live(self) -> bool:
         return self.state == self.State.LIVE
 
+    def rounding_step(self, measured: Property) -> float | None:
+        """Return the step to which a value is reported: the method's, or else the property's."""
+        return self.limits.get("step") or measured.step
+
     def affected_specimens(self) -> Q:
         return Q(pk=self.specimen_id)
 

@@ -7,12 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access
-from specimens.models.base import Descriptors, Moment, Record, Size, past
+from specimens.models.base import Descriptors, Moment, Record, Size
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import densities, loads
+from specimens.validators import validate_not_future
 
 SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
 
@@ -27,7 +28,11 @@ class SpecimenSet(Record):
     material = models.ForeignKey(Material, models.PROTECT, null=True, blank=True, related_name="sets")
     mix = models.ForeignKey(MixDesign, models.PROTECT, null=True, blank=True, related_name="sets")
     cast_at = Moment(
-        "cast or made at", null=True, blank=True, validators=[past], help_text="Ages count from this moment."
+        "cast or made at",
+        null=True,
+        blank=True,
+        validators=[validate_not_future],
+        help_text="Ages count from this moment.",
     )
     curing = models.CharField(max_length=200, blank=True, help_text="Such as: in water at 20 °C.")
     source = models.CharField(

@@ -8,13 +8,13 @@ from django.utils.formats import date_format
 
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.figures import HEADER, Figures
+from specimens.breaking.kind import observed_in
 from specimens.breaking.listing import Listed
 from specimens.breaking.series import Series, series_of
 from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import NotReady, Section, Table, Verdict
-from specimens.services.outcomes import observed_in
 from specimens.wording import finding_of
 
 PRINTED_COLUMNS = 6

@@ -10,13 +10,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from specimens.access import Role, require_role, visible
-from specimens.models.base import future_error
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
 from specimens.models.text_keys import named_by
 from specimens.services import bulk, records
 from specimens.services.observations import FieldError, ObservationBatch
+from specimens.validators import future_error
 from specimens.wording import moment
 
 COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]

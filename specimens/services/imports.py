@@ -9,15 +9,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from specimens.access import Role, require_role, require_write
-from specimens.importing import options
 from specimens.models.files import StoredFile
 from specimens.models.imports import Import, Mapping
 from specimens.models.people import User
 from specimens.models.text_keys import matching
-from specimens.services import files, import_voids, records
+from specimens.services import files, import_options, import_voids, records
+from specimens.services.file_questions import Answer
 from specimens.tables import limits
 from specimens.tables.errors import TableError
-from specimens.web.questions import Answer
+from specimens.validators import as_validation_error
 
 SMALL_BYTES = 300_000
 # A workbook spends this many times the bytes of a text file on the same cells.
@@ -31,12 +31,10 @@ def upload(
     require_role(user, Role.TECHNICIAN)
     if mapping and mapping.kind != kind:
         raise ValidationError({"mapping": f"This mapping is for {mapping.get_kind_display().lower()}."})
-    answers = options.merged(mapping.answers if mapping else (), answers)
-    try:
+    answers = import_options.merged(mapping.answers if mapping else (), answers)
+    with as_validation_error(TableError, field="file"):
         limits.check_size(file.size)
         unpacked = limits.check_unpacked_size(file)
-    except TableError as error:
-        raise ValidationError({"file": str(error)}) from error
     is_large = max(file.size, unpacked / WORKBOOK_WORDINESS) > SMALL_BYTES
     stored = files.store(user=user, project=None, file=file)
     return create(user=user, kind=kind, file=stored, answers=answers, is_large=is_large)
@@ -52,7 +50,7 @@ def create(*, user: User, kind: str, file: StoredFile, answers: Sequence[Answer]
 def answer(*, user: User, record: Import, answers: Sequence[Answer]) -> Import:
     """Read the file again, with these answers added. With none, it is checked against today's records."""
     _require_state(user, record, Import.DRAFT)
-    record.answers, record.confirmed_at = options.merged(record.answers, answers), None
+    record.answers, record.confirmed_at = import_options.merged(record.answers, answers), None
     return _save(user, record, "Read again", state=Import.State.READING)
 
 
@@ -82,8 +80,7 @@ def discard(*, user: User, record: Import) -> None:
 @transaction.atomic
 def void(*, user: User, record: Import, reason: str) -> Import:
     _require_state(user, record, Import.VOIDABLE)
-    if not reason.strip():
-        raise ValidationError({"reason": "Give the reason."})
+    records.require_reason(reason)
     import_voids.require_possible(user, record)
     record.voided_at, record.void_reason = timezone.now(), reason.strip()
     return _save(user, record, record.void_reason, state=Import.State.VOIDING)
@@ -96,7 +93,7 @@ def save_mapping(*, user: User, record: Import, name: str) -> Mapping:
     same = {"owner": user, "kind": record.kind}
     mapping = Mapping.objects.filter(matching("name", name), **same).first()
     mapping = mapping or Mapping(name=name.strip(), **same)
-    mapping.answers = options.recurring(record.answers)
+    mapping.answers = import_options.recurring(record.answers)
     return records.save(user=user, record=mapping)
 
 

@@ -1,19 +1,18 @@
 """Storing a mix design with its components, alone or as a series, and weighing out a batch."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from specimens.access import require_write
-from specimens.models.base import SMALLEST
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.text_keys import matching
 from specimens.services import records
 from specimens.standards import mixes, series
+from specimens.validators import SMALLEST, as_validation_error
 
 MAX_COMPONENTS = 40
 
@@ -56,7 +55,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
 def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Levels) -> list[Draft]:
     """The mixes of a series, checked but not stored. They are named after `mix`."""
     _check(mix, components)
-    with _refusing():
+    with as_validation_error(mixes.MixError):
         recipes = series.grid(_recipe(components), {one.name: amounts for one, amounts in levels.items()})
     drafts = []
     for number, recipe in enumerate(recipes, start=1):
@@ -91,7 +90,7 @@ def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[t
 def work_out(mix: MixDesign, components: Sequence[MixComponent]) -> None:
     """Give each component its share of the whole, or say why the recipe cannot be made."""
     _check(mix, components)
-    with _refusing():
+    with as_validation_error(mixes.MixError):
         fractions = mixes.mass_fractions(_recipe(components))
     for one, fraction in zip(components, fractions.values(), strict=True):
         one.fraction = fraction if fraction > SMALLEST else 0.0  # The solver leaves dust where 0 is meant.
@@ -114,14 +113,6 @@ def _recipe(components: Sequence[MixComponent]) -> list[mixes.Component]:
     return [
         mixes.Component(one.material.name, one.amount, mixes.Basis(one.basis), base) for one in components
     ]
-
-
-@contextmanager
-def _refusing() -> Iterator[None]:
-    try:
-        yield
-    except mixes.MixError as error:
-        raise ValidationError(str(error)) from error
 
 
 def _require_free_name(mix: MixDesign) -> None:

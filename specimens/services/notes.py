@@ -8,11 +8,11 @@ from django.core.files import File
 from django.db import transaction
 
 from specimens.access import require_write
+from specimens.models.files import PHOTO_TYPES
 from specimens.models.notes import Note
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
-from specimens.web.downloads import PHOTO_TYPES
 
 MAX_PHOTO_MB = 20
 # How a JPEG, a PNG and a WebP file begin.

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from specimens.breaking.kind import Kind, Observed, Outcome
+from specimens.breaking.kind import Kind, Outcome, observed_in
 from specimens.breaking.registry import all_kinds
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property
@@ -18,18 +18,6 @@ from specimens.services import records
 from specimens.standards import ages
 
 DAY_S = 86_400
-
-
-def observed_in(result: Result, planned_days: float | None = None) -> Observed:
-    return Observed(
-        result.specimen,
-        result.inputs,
-        result.limits,
-        result.setup,
-        result.digest,
-        result.age_days,
-        planned_days,
-    )
 
 
 class Calculator:
@@ -71,7 +59,7 @@ class Calculator:
                 specimen_id=result.specimen_id,
                 property=self.properties[key],
                 value=value,
-                step=step_of(result, self.properties[key]),
+                step=result.rounding_step(self.properties[key]),
                 lower_bound=result.outcome["lower_bound"],
                 flagged=bool(result.outcome["flags"]),
                 age_days=result.age_days,
@@ -92,10 +80,6 @@ class Calculator:
             return kind.calculate(observed_in(result, planned_days))
         except ValueError as error:
             return Outcome(problem=str(error))
-
-
-def step_of(result: Result, of: Property) -> float | None:
-    return result.limits.get("step") or of.step
 
 
 def update_plans(which: Q) -> None:

@@ -11,7 +11,6 @@ from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
 from specimens.access import Role, require_role, require_write, visible
-from specimens.models.base import LARGEST, future_error
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
@@ -19,6 +18,7 @@ from specimens.models.text_keys import matching, named_by
 from specimens.services import bulk, gauges, records
 from specimens.services.observations import FieldError, ObservationBatch
 from specimens.services.refusals import Problem, Refused
+from specimens.validators import LARGEST, future_error
 from specimens.wording import millimetres, moment
 
 COLUMNS = [

@@ -91,24 +91,25 @@ def current(record: R) -> R:
     )
     if stored is None:
         raise Conflict(f"This {record._meta.verbose_name} has been deleted.")
-    if stored.version != record.version:
-        raise Conflict(f"{who_changed(stored)}{_changes_since(stored, record.version)}")
+    require_version(stored, record.version)
     return stored
+
+
+def require_version(stored: Record, version: int) -> None:
+    """Raise a Conflict that says who changed what, if the record is no longer at this version."""
+    if stored.version == version:
+        return
+    # Only labels are named, since an old value may name a project that the reader is not a member of.
+    opened, latest = stored.history.filter(version=version).first(), stored.history.latest()
+    changes = history.change_between(opened, latest, history.Named()).fields if opened else []
+    labels = f" Changed: {', '.join(change.label for change in changes)}." if changes else ""
+    raise Conflict(who_changed(stored) + labels)
 
 
 def who_changed(record: Record) -> str:
     change = record.history.latest()
     who, when = change.history_user or "Someone", moment(change.history_date)
     return f"{who} changed this {record._meta.verbose_name} on {when}, after you had opened it."
-
-
-def _changes_since(stored: Record, version: int) -> str:
-    """Labels only: an old value may name a project that the reader is not a member of."""
-    opened = stored.history.filter(version=version).first()
-    changes = (
-        history.change_between(opened, stored.history.latest(), history.Named()).fields if opened else []
-    )
-    return f" Changed: {', '.join(change.label for change in changes)}." if changes else ""
 
 
 def mark_changed(specimens: Q) -> None:

@@ -15,17 +15,17 @@ from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import Kind, Values
 from specimens.breaking.registry import kind_of
-from specimens.models.base import future_error
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
+from specimens.services.file_questions import Answer
 from specimens.services.outcomes import Calculator, update_plans
 from specimens.services.refusals import Problem, Refused, faults_of
 from specimens.tables.limits import MAX_BYTES
-from specimens.web.questions import Answer
+from specimens.validators import as_validation_error, future_error
 from specimens.wording import moment
 
 
@@ -267,10 +267,8 @@ def _check_source(kind: Kind, inputs: Values, file: File | None, has_file: bool)
             both = ", not both" if has_file else ""
             raise ValidationError({name: f"Type this or give the {kind.file_label.lower()}{both}."})
     if kind.check_adjustments:
-        try:
+        with as_validation_error(ValueError):
             kind.check_adjustments(inputs)
-        except ValueError as error:
-            raise ValidationError(str(error)) from None
 
 
 def _setup(kind: Kind, instrument: Instrument | None) -> Values:

@@ -13,7 +13,7 @@ from specimens.access import visible_or_404
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import audit
-from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
+from specimens.validators import EARLIEST_YEAR, LATEST_YEAR
 from specimens.web.pages import Request, show
 
 PER_PAGE = 50

@@ -13,11 +13,11 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.services import casting
 from specimens.views.mixes import mix_named_by
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, show, show_form
-from specimens.web.resending import stored_once
 
 
-@stored_once
+@idempotent
 def cast(request: Request) -> HttpResponse:
     mix = mix_named_by(request, "mix")
     # The age of a core is not that of its registration, so only a mix is offered the present time.
@@ -42,7 +42,7 @@ def cast_specimens(request: Request, specimen_set: SpecimenSet) -> Context:
     return {"set": specimen_set, "rows": rows, "waiting": waiting, "now": timezone.now()}
 
 
-@stored_once
+@idempotent
 def measure_set(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     specimens = list(specimen_set.specimens.all())
@@ -93,7 +93,7 @@ def _measure(request: Request, row: MeasureForm, reason: str) -> None:
             raise
 
 
-@stored_once
+@idempotent
 def change_plan(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = PlanChangeForm(request.POST or None, specimen_set=specimen_set)

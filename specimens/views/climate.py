@@ -20,9 +20,9 @@ from specimens.services import climate
 from specimens.services.climate_results import climate_of
 from specimens.views.readings import started_test
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.reasons import ask_why
-from specimens.web.resending import stored_once
 from specimens.wording import moment
 
 LATEST = 12
@@ -30,7 +30,7 @@ DRAWN = timedelta(days=30)
 TITLES = {"temperature_c": "Temperature (°C)", "humidity_pct": "Humidity (% RH)"}
 
 
-@stored_once
+@idempotent
 def room_page(request: Request, pk: int) -> HttpResponse:
     room, form = visible_or_404(request.user, Room, pk), ClimateForm(request.POST or None)
     if form.is_valid():

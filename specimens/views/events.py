@@ -14,9 +14,9 @@ from specimens.models.specimens import Specimen
 from specimens.services import events
 from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, show
 from specimens.web.reasons import ask_why
-from specimens.web.resending import stored_once
 from specimens.wording import moment
 
 Kind = CreepEvent.Kind
@@ -64,7 +64,7 @@ def test_events(request: Request, specimen: Specimen) -> Context:
     return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}
 
 
-@stored_once
+@idempotent
 def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     if kind not in Kind.values:
         raise Http404
@@ -98,7 +98,7 @@ def undo_event(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@stored_once
+@idempotent
 def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
     gauge = get_object_or_404(visible(request.user, GaugeSegment), test__specimen=pk, starts_at=None)
     form = FirstGaugeForm(request.POST or None, gauge=gauge)

@@ -18,9 +18,8 @@ from specimens.models.specimens import Specimen
 from specimens.services import imports, records
 from specimens.tasks import job_of_import
 from specimens.web.downloads import download
-from specimens.web.forms import refusal_on
+from specimens.web.forms import QuestionForm, refusal_on
 from specimens.web.pages import Context, Request, paginate, show
-from specimens.web.questions import QuestionForm
 
 SAMPLES = Path(importing.__file__).with_name("samples")
 STATUSES = {
@@ -60,10 +59,7 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     action, offered = request.POST.get("action", ""), _forms(request, record)
     if request.method == "POST":
         try:
-            if request.POST.get("version") != str(record.version):
-                raise records.Conflict(
-                    "The import has changed since you opened it. This is how it stands now."
-                )
+            records.require_version(record, forms.IntegerField().clean(request.POST.get("version")))
             if action not in offered or offered[action].is_valid():
                 return _act(request, record, action, offered.get(action))
         except ValidationError as error:

@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from specimens.access import visible, visible_or_404
-from specimens.models.base import CLOCK_SLACK
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.services.calibrations import sensors_of
+from specimens.validators import CLOCK_SLACK
 from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 

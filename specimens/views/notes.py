@@ -7,14 +7,15 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import visible, visible_or_404
+from specimens.models.files import PHOTO_TYPES
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
-from specimens.web.downloads import PHOTO_TYPES, download
+from specimens.web.downloads import download
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, show_form
 from specimens.web.reasons import ask_why
-from specimens.web.resending import stored_once
 
 
 class NoteForm(forms.Form):
@@ -42,7 +43,7 @@ def specimen_notes(request: Request, specimen: Specimen) -> Context:
     return {"specimen": specimen, "notes": shown, "form": NoteForm()}
 
 
-@stored_once
+@idempotent
 def add_note(request: Request, pk: int) -> HttpResponse:
     specimen = visible_or_404(request.user, Specimen, pk)
     form = NoteForm(request.POST, request.FILES) if request.method == "POST" else NoteForm()

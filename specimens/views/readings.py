@@ -16,9 +16,9 @@ from specimens.models.specimens import Specimen
 from specimens.services import gauges, readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, paginate, show
 from specimens.web.reasons import ask_why
-from specimens.web.resending import stored_once
 from specimens.wording import millimetres
 
 LATEST = 12
@@ -77,7 +77,7 @@ def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading,
     return [(reading, fell.get(reading, False)) for reading in newest_first]
 
 
-@stored_once
+@idempotent
 def log_reading(request: Request, pk: int) -> HttpResponse:
     test = started_or_404(request, pk)
     form = ReadingForm(request.POST or None, test=test)
@@ -90,7 +90,7 @@ def log_reading(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@stored_once
+@idempotent
 def correct_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
     form = CorrectionForm(request.POST or None, reading=reading)

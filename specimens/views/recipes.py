@@ -11,13 +11,13 @@ from specimens.models.mixes import MixDesign
 from specimens.services import mixes
 from specimens.views.mixes import mix_named_by, mix_or_404
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import fingerprint_of, idempotent
 from specimens.web.pages import Request, show
-from specimens.web.resending import fingerprint_of, stored_once
 
 TEMPLATE = "specimens/mix_form.html"
 
 
-@stored_once
+@idempotent
 def new_mix(request: Request) -> HttpResponse:
     form, rows = _new_forms(request, ComponentForm)
     if _is_ready(request, form, rows):
@@ -28,7 +28,7 @@ def new_mix(request: Request) -> HttpResponse:
     return show(request, TEMPLATE, "New mix design", form=form, recipe=rows)
 
 
-@stored_once
+@idempotent
 def edit_mix(request: Request, pk: int) -> HttpResponse:
     """A form that was opened on a revision since replaced is saved to the newest, after its conflict."""
     newest = mix_or_404(request, pk).all_revisions().latest("revision")
@@ -60,7 +60,7 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@stored_once
+@idempotent
 def new_series(request: Request) -> HttpResponse:
     """Shows the mixes before it makes them."""
     form, rows = _new_forms(request, LevelsForm)

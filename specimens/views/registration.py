@@ -14,12 +14,12 @@ from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
-from specimens.web.resending import stored_once
 from specimens.wording import NOTHING, moment
 
 
-@stored_once
+@idempotent
 def register_sets(request: Request) -> HttpResponse:
     """One form, which grows a row for each specimen once the loads are known."""
     initial = {"replicates": CreepMethod.default().replicates}
@@ -73,7 +73,7 @@ def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> li
     return made
 
 
-@stored_once
+@idempotent
 def start_tests(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     tests = CreepTest.objects.filter(specimen__set=specimen_set).select_related("specimen")

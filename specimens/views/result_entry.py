@@ -20,11 +20,11 @@ from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services import results
 from specimens.services.refusals import Refused, faults_of
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
-from specimens.web.resending import stored_once
 
 
-@stored_once
+@idempotent
 def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
     specimen_set, kind = visible_or_404(request.user, SpecimenSet, pk), all_kinds().get(key)
     if kind is None:
@@ -100,12 +100,12 @@ def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> resu
     return None
 
 
-@stored_once
+@idempotent
 def correct_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), CorrectionForm, _correct, "Correct")
 
 
-@stored_once
+@idempotent
 def adjust_result(request: Request, pk: int) -> HttpResponse:
     result = visible_or_404(request.user, Result, pk)
     kind = kind_of(result.kind)
@@ -114,7 +114,7 @@ def adjust_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, result, AdjustmentForm, _correct, kind.adjusting_label, kind.adjusting_template)
 
 
-@stored_once
+@idempotent
 def void_result(request: Request, pk: int) -> HttpResponse:
     return _amend(request, visible_or_404(request.user, Result, pk), AmendmentForm, _void, "Void")
 

@@ -7,7 +7,7 @@ from specimens.access import visible, visible_or_404
 from specimens.breaking import figures
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.fields import worded
-from specimens.breaking.kind import Kind
+from specimens.breaking.kind import Kind, observed_in
 from specimens.breaking.kinds import hopkinson
 from specimens.breaking.listing import for_listing, listed
 from specimens.breaking.registry import all_kinds
@@ -23,12 +23,10 @@ from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
-from specimens.services.outcomes import observed_in
 from specimens.tasks import read_result
 from specimens.web.downloads import download
-from specimens.web.forms import errors_on
+from specimens.web.forms import QuestionForm, errors_on
 from specimens.web.pages import Context, Request, paginate, show
-from specimens.web.questions import QuestionForm
 from specimens.wording import NOTHING, moment
 
 

@@ -18,8 +18,8 @@ from specimens.access import Role, access_to, require_role, visible
 from specimens.models.base import Moment, Quantity, Record
 from specimens.models.text_keys import own_fields_of
 from specimens.services import history, records
+from specimens.validators import EARLIEST_YEAR, LATEST_YEAR
 from specimens.web import idempotency
-from specimens.web.inputs import EARLIEST_YEAR, LATEST_YEAR
 
 
 def post_action(body: Any, responses: Any = empty, *, detail: bool = True, **options: Any) -> Any:
@@ -122,7 +122,7 @@ class ScopedViewSet(viewsets.GenericViewSet):
     def initial(self, request: Any, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if idempotency.HEADER in request.headers and hasattr(self, "post"):
-            self.post: Any = partial(idempotency.answer_once, self.post)
+            self.post: Any = partial(idempotency.handle_once, self.post)
 
     def check_permissions(self, request: Any) -> None:
         super().check_permissions(request)

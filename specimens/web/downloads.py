@@ -5,9 +5,8 @@ from pathlib import PurePath
 from django.http import Http404, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from specimens.models.files import StoredFile
+from specimens.models.files import PHOTO_TYPES, StoredFile
 
-PHOTO_TYPES = {"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "webp": "image/webp"}
 # Only types that cannot run a script on this site. Any other file is sent as mere bytes.
 SHOWN_TYPES = PHOTO_TYPES | {"pdf": "application/pdf"}
 

@@ -12,6 +12,7 @@ from django.http import HttpRequest
 
 from specimens.access import visible
 from specimens.models.people import User
+from specimens.services.file_questions import WORDS, Answer, Question
 from specimens.services.refusals import faults_of
 
 
@@ -83,3 +84,18 @@ def errors_as_message(request: HttpRequest) -> Iterator[None]:
         yield
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
+
+
+class QuestionForm(forms.Form):
+    def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.question = question
+        words = WORDS.get(question["option"], {})
+        choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
+        self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
+
+    def answer(self) -> Answer:
+        question = self.question
+        return Answer(
+            option=question["option"], subject=question["subject"], choice=self.cleaned_data["choice"]
+        )

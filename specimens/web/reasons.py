@@ -12,8 +12,8 @@ from rest_framework import serializers
 from specimens.models.climate import Room
 from specimens.models.specimens import Specimen
 from specimens.web.forms import errors_on
+from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
-from specimens.web.resending import stored_once
 
 LONGEST_REASON = 500
 
@@ -44,7 +44,7 @@ def ask_why(
 ) -> HttpResponse:
     """A page that asks for a reason, and calls `service` with it. The title's first word is its button."""
 
-    @stored_once
+    @idempotent
     def view(request: Request) -> HttpResponse:
         form = ReasonForm(request.POST or None)
         if form.is_valid():

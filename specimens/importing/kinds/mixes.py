@@ -14,11 +14,11 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.text_keys import matching
 from specimens.services import mixes
+from specimens.services.file_questions import WORDS
 from specimens.standards.mixes import Basis
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.errors import ProblemCollector, TableError, quoted
-from specimens.web.questions import WORDS
 
 CHUNK_ROWS = 10
 NAMES = ("mix", "mix design", "mix name", "mix id", "name", "recipe", "code", "mischung")

@@ -14,13 +14,13 @@ from specimens.importing.throttling import rehearsal
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.services import readings, sets
+from specimens.services.file_questions import WORDS
 from specimens.standards.findley import X0_SECONDS
 from specimens.tables.creep import parse_readings
 from specimens.tables.datetimes import find_utc_offset, parse_time_zone
 from specimens.tables.errors import Problem, TableError, quoted
 from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
 from specimens.tables.units import parse_unit
-from specimens.web.questions import WORDS
 from specimens.wording import millimetres, moment
 
 LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.

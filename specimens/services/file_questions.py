@@ -5,9 +5,8 @@ with `options_with(answers)`.
 """
 
 from collections.abc import Iterable
-from typing import Any, TypedDict
+from typing import TypedDict
 
-from django import forms
 from django.conf import settings
 
 from specimens.tables.errors import Ambiguous
@@ -65,18 +64,3 @@ def options_with(answers: Iterable[Answer]) -> Options:
     for answer in answers:
         options = options.with_answer(**answer)
     return options
-
-
-class QuestionForm(forms.Form):
-    def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.question = question
-        words = WORDS.get(question["option"], {})
-        choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
-        self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
-
-    def answer(self) -> Answer:
-        question = self.question
-        return Answer(
-            option=question["option"], subject=question["subject"], choice=self.cleaned_data["choice"]
-        )

@@ -10,8 +10,7 @@ from django.utils import timezone
 
 from specimens.tables.errors import TableError
 from specimens.tables.numbers import has_ambiguous_mark, parse_number
-
-EARLIEST_YEAR, LATEST_YEAR = 1900, 2200
+from specimens.validators import EARLIEST_YEAR, LATEST_YEAR, as_validation_error
 
 
 class NumberInput(forms.TextInput):
@@ -30,10 +29,8 @@ class NumberField(forms.FloatField):
     def to_python(self, value: Any) -> Any:
         if value is None or not str(value).strip():
             return None
-        try:
+        with as_validation_error(TableError):
             return parse_number(str(value))
-        except TableError as error:
-            raise ValidationError(str(error), code="invalid") from error
 
 
 class GaugeField(NumberField):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
+from specimens.services.file_questions import WORDS, Answer, options_with
 from specimens.tables.errors import TableError, quoted
 from specimens.tables.options import BY_SUBJECT, Options
-from specimens.web.questions import WORDS, Answer, options_with
+from specimens.validators import as_validation_error
 
 
 class Option(NamedTuple):
@@ -46,10 +47,8 @@ def merged(*lists: Iterable[Answer]) -> list[Answer]:
         raise ValidationError(f"An import takes at most {MAX_ANSWERS:,} answers.")
     for answer in answers:
         _check(**answer)
-    try:
+    with as_validation_error(TableError):
         reader_options(answers)
-    except TableError as error:
-        raise ValidationError(str(error)) from error
     return answers
 
 

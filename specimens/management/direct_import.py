@@ -19,9 +19,9 @@ from specimens.models.jobs import Job
 from specimens.models.people import User
 from specimens.progress import Progress, no_progress
 from specimens.services import files, imports
+from specimens.services.file_questions import Answer
 from specimens.tables.errors import TableError
 from specimens.tasks import import_large
-from specimens.web.questions import Answer
 
 
 def import_file(
