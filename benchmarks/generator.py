@@ -30,7 +30,7 @@ def fill(count: int) -> None:
         hours = np.append(1 / 60, np.linspace(1, last_hours, SPECIAL.get(code, each) - 1))
         values = (x0_mm + m * hours**b + chance.normal(0, 0.003, len(hours))).round(2)
         entries = [
-            readings.Entry(code, test.moment_at(round(hour * 3600) / 3600), value)
+            readings.ReadingEntry(code, test.moment_at(round(hour * 3600) / 3600), value)
             for hour, value in zip(hours.tolist(), values.tolist(), strict=True)
         ]
         readings.log(user=user, entries=entries)

@@ -12,13 +12,13 @@ from labsys.models.reports import Report
 from predictions.models.forecasts import Forecast
 from specimens.access import visible
 from specimens.breaking.set_verdicts import SetVerdict, verdicts_of
+from specimens.formatting import figure, millimetres, moment
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import Specification
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.wording import figure, millimetres, moment
 
 UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
 # A value that equals the limit is within it, whatever binary fractions make of the two.

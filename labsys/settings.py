@@ -146,7 +146,7 @@ REST_FRAMEWORK = {
         "specimens.web.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["specimens.web.api_sharing.IsAdmitted"],
+    "DEFAULT_PERMISSION_CLASSES": ["specimens.web.api_sharing.IsSharedWithUser"],
     "DEFAULT_PARSER_CLASSES": [
         "specimens.web.parsers.JSONParser",
         "rest_framework.parsers.MultiPartParser",
@@ -154,9 +154,9 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_RENDERER_CLASSES": ["specimens.web.api_sharing.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["specimens.web.filters.Backend"],
-    "DEFAULT_PAGINATION_CLASS": "specimens.web.paging.Paging",
+    "DEFAULT_PAGINATION_CLASS": "specimens.web.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "specimens.web.schema.AutoSchema",
-    "EXCEPTION_HANDLER": "specimens.web.errors.answer_for",
+    "EXCEPTION_HANDLER": "specimens.web.errors.api_exception_handler",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {

@@ -40,7 +40,7 @@ class LabSite(admin.AdminSite):
         @wraps(view)
         def admitted(request: Any, *args: Any, **kwargs: Any) -> Any:
             name = request.resolver_match.url_name or view.__name__
-            sharing.admit(request, name)
+            sharing.require_shared(request, name)
             own_pages = (
                 {} if request.user.is_technician else import_string("labsys.views.clients.IN_PLACE_OF")
             )
@@ -55,7 +55,7 @@ class LabSite(admin.AdminSite):
         return super().login(request, extra_context)
 
     def password_change(self, request: Any, extra_context: Any = None) -> Any:
-        with people.watching_password(user=request.user, person_id=request.user.pk):
+        with people.log_password_change(user=request.user, person_id=request.user.pk):
             return super().password_change(request, extra_context)
 
     def index(self, request: Any, extra_context: Any = None) -> Any:

@@ -2,10 +2,10 @@
 
 from predictions import tasks
 from predictions.models.forecasts import Forecast, Horizon
+from specimens.formatting import figure, first_sentence, years
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting.sections import NotReady, Section, Table
-from specimens.wording import figure, finding_of, years
 
 
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
@@ -25,7 +25,9 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     )
     failed = [f"The forecast of {code} failed." for code, forecast in found.items() if forecast is None]
     warnings = [
-        f"{one.specimen}: {finding_of(warning['message'])}" for one in forecasts for warning in one.warnings
+        f"{one.specimen}: {first_sentence(warning['message'])}"
+        for one in forecasts
+        for warning in one.warnings
     ]
     return Section(
         title="Creep forecast by machine learning",

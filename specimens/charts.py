@@ -108,7 +108,7 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
     }
 
 
-def thinned(x: NDArray[np.float64], y: NDArray[np.float64], most: int = MAX_DRAWN) -> NDArray[np.intp]:
+def downsample(x: NDArray[np.float64], y: NDArray[np.float64], most: int = MAX_DRAWN) -> NDArray[np.intp]:
     """Which points of a curve, sorted by x, to draw. Each stretch keeps its extremes, and so its spikes."""
     if len(x) <= most:
         return np.arange(len(x))

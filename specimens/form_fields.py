@@ -49,7 +49,7 @@ class NumbersField(forms.CharField):
         return [NumberField().clean(word.rstrip(",")) for word in words if word != ","]
 
 
-def readings_of(local: datetime) -> list[datetime]:
+def instants_of(local: datetime) -> list[datetime]:
     """The moments that a time on the lab's clock can mean: two as the clocks go back, none as they go on."""
     zone = timezone.get_current_timezone()
     moments = {local.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
@@ -58,7 +58,7 @@ def readings_of(local: datetime) -> list[datetime]:
     ]
 
 
-class MomentInput(forms.Widget):
+class LocalTimeInput(forms.Widget):
     """A date and time, with a choice beside it only when the clock change makes it mean two."""
 
     template_name = "specimens/widgets/moment.html"
@@ -82,13 +82,13 @@ class MomentInput(forms.Widget):
     @staticmethod
     def _offsets(typed: str | None) -> list[str]:
         with suppress(ValueError, OverflowError):
-            if len(meanings := readings_of(datetime.fromisoformat(typed or ""))) == 2:
+            if len(meanings := instants_of(datetime.fromisoformat(typed or ""))) == 2:
                 return [meaning.isoformat()[-6:] for meaning in meanings]
         return []
 
 
-class MomentField(forms.Field):
-    widget = MomentInput
+class LocalTimeField(forms.Field):
+    widget = LocalTimeInput
 
     def to_python(self, value: Any) -> datetime | None:
         if value in self.empty_values:
@@ -99,7 +99,7 @@ class MomentField(forms.Field):
             raise ValidationError("Enter a date and a time, such as 2027-03-22 10:00.") from error
         if not EARLIEST_YEAR <= when.year <= LATEST_YEAR:
             raise ValidationError(f"The year {when.year} cannot be meant.")
-        meanings = [when] if when.tzinfo else readings_of(when)
+        meanings = [when] if when.tzinfo else instants_of(when)
         if not meanings:
             raise ValidationError("The clocks went forward that night and skipped this time.")
         if len(meanings) > 1:

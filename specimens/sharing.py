@@ -79,7 +79,7 @@ STAFF_COLUMNS = {"Note", "Remarks"}
 """Of exported sheets."""
 
 
-def admit(request: Any, name: str) -> None:
+def require_shared(request: Any, name: str) -> None:
     """Every page and API request passes here, with the name of its route or resource."""
     if not is_open_to(request.user, name):
         raise PermissionDenied(

@@ -108,7 +108,7 @@ def trace_excursions(lease: Lease) -> None:
         for pk in Room.objects.values_list("pk", flat=True):
             with lease.holding():
                 for room in Room.objects.filter(pk=pk).select_for_update(no_key=True):
-                    room.trace(method)
+                    room.update_summaries(method)
         with lease.finishing():
             CreepMethod.objects.filter(pk=method.pk, version=method.version).update(excursions_owed=False)
 

@@ -12,26 +12,26 @@ from django.utils import timezone
 from specimens.standards import schedules
 
 EARLIEST_YEAR, LATEST_YEAR = 1900, 2200
-LARGEST = 1e12
-SMALLEST = 1e-9
+MAX_MAGNITUDE = 1e12
+MIN_POSITIVE = 1e-9
 MAX_DESCRIPTORS = 100
 # The clocks of a tablet or a logger and of the server never agree exactly.
-CLOCK_SLACK = timedelta(minutes=2)
+MAX_CLOCK_SKEW = timedelta(minutes=2)
 
 
 def validate_finite(value: float) -> None:
-    if not abs(value) <= LARGEST:
+    if not abs(value) <= MAX_MAGNITUDE:
         raise ValidationError("Enter an ordinary, finite number.")
 
 
 def validate_positive(value: float) -> None:
-    if value < SMALLEST:
+    if value < MIN_POSITIVE:
         raise ValidationError("Enter a number above zero.")
 
 
 def future_error(when: datetime, now: datetime | None = None) -> str:
     """Return the message for a time in the future, or else an empty text."""
-    return "This time is in the future." if when > (now or timezone.now()) + CLOCK_SLACK else ""
+    return "This time is in the future." if when > (now or timezone.now()) + MAX_CLOCK_SKEW else ""
 
 
 def validate_not_future(when: datetime) -> None:

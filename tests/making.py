@@ -50,7 +50,9 @@ def make_test(project, code="A", curve=None, days_ago=130, loaded_at=None, gauge
 
 
 def log(test, curve, user=None):
-    entries = [readings.Entry(test.specimen.code, test.moment_at(24 * day), mm) for day, mm in curve.items()]
+    entries = [
+        readings.ReadingEntry(test.specimen.code, test.moment_at(24 * day), mm) for day, mm in curve.items()
+    ]
     outcome = readings.log(user=user or _manager(), entries=entries)
     test.refresh_from_db()
     return outcome
@@ -58,7 +60,7 @@ def log(test, curve, user=None):
 
 def run_jobs(queue):
     """Do in this process what a worker of this queue would do now, going by the outbox alone."""
-    runner.work_off(kinds_of(queue))
+    runner.run_due_jobs(kinds_of(queue))
 
 
 def work():

@@ -27,6 +27,7 @@ from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
 from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
 from specimens.breaking.set_verdicts import verdicts_of
+from specimens.formatting import NO_VALUE, figure, millimetres
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -34,7 +35,6 @@ from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList, link_column
-from specimens.wording import NOTHING, figure, millimetres
 
 
 class KeysFirst(Paginator):
@@ -99,8 +99,8 @@ class SpecimenAdmin(RegisteredAdmin):
     readonly_fields = ["project", "set"]
     set_key = "set_id"
 
-    def doubts(self, user: User, record: Specimen, changed: set[str]) -> list[str]:
-        doubts = [record.doubt] if changed & {*SIZE, "mass_g"} else []
+    def warnings_for(self, user: User, record: Specimen, changed: set[str]) -> list[str]:
+        doubts = [record.size_warning] if changed & {*SIZE, "mass_g"} else []
         last_mm = record.creep_test.last_deformation_mm if hasattr(record, "creep_test") else None
         if "thickness_mm" in changed and last_mm and record.thickness_mm and last_mm > record.thickness_mm:
             doubts.append(f"The last reading, {millimetres(last_mm)} mm, is more than this thickness.")
@@ -142,7 +142,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def tick(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
         box = '<input type="checkbox" form="compare" name="specimen" value="{}" aria-label="Chart {}">'
-        return format_html(box, specimen.pk, specimen.code) if test and test.reading_count else NOTHING
+        return format_html(box, specimen.pk, specimen.code) if test and test.reading_count else NO_VALUE
 
     @admin.display(ordering="set__material__name", description="material and load")
     def made_of(self, specimen: Specimen) -> str:
@@ -178,7 +178,7 @@ class SpecimenAdmin(RegisteredAdmin):
         if test and test.next_due_at:
             windows.insert(0, (test.due_from, test.next_due_at, test.overdue_at))
         if not windows:
-            return NOTHING
+            return NO_VALUE
         (opens_at, due_at, closes_at), now = windows[0], timezone.now()
         mark = badge("bad", "Overdue") if closes_at < now else badge("info", "Due") if opens_at <= now else ""
         return _noted(
@@ -188,7 +188,7 @@ class SpecimenAdmin(RegisteredAdmin):
     @admin.display(ordering="result")
     def result(self, specimen: Specimen) -> str:
         if not (measured := specimen.measurements.all()):
-            return NOTHING
+            return NO_VALUE
         first = measured[0].property
         values = [one for one in measured if one.property_id == first.pk]
         mean = reported_mean(
@@ -202,7 +202,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def last_reading(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
         if not test or not test.last_read_at:
-            return NOTHING
+            return NO_VALUE
         return _key_figure(
             millimetres(test.last_deformation_mm), date_format(timezone.localdate(test.last_read_at))
         )
@@ -211,7 +211,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def iso(self, specimen: Specimen) -> str:
         forecast = getattr(specimen, "forecast", None)
         if not forecast or forecast.iso_mm is None:
-            return NOTHING
+            return NO_VALUE
         note = "valid" if forecast.iso_valid else badge("warn", "Not valid")
         return _key_figure(figure(forecast.iso_mm), _updating(specimen) or note)
 
@@ -219,7 +219,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def ml(self, specimen: Specimen) -> str:
         forecast = getattr(specimen, "forecast", None)
         if not forecast or forecast.ml_mm is None:
-            return NOTHING
+            return NO_VALUE
         band = f"{figure(forecast.ml_lower_mm)} to {figure(forecast.ml_upper_mm)}"
         note = band if forecast.learned else f"{band}, not learned"
         return _key_figure(figure(forecast.ml_mm), _updating(specimen) or note)
@@ -247,18 +247,18 @@ class SetAdmin(RegisteredAdmin):
         return [*self.list_display, *(["to_do"] if request.user.is_technician else [])]
 
     def load(self, specimen_set: Any) -> str:
-        return "".join(map(_load, specimen_set.first)) or NOTHING
+        return "".join(map(_load, specimen_set.first)) or NO_VALUE
 
     def verdict(self, specimen_set: Any) -> str:
         verdict = specimen_set.verdict
-        return badge(verdict.tone, verdict.outcome) if verdict else NOTHING
+        return badge(verdict.tone, verdict.outcome) if verdict else NO_VALUE
 
     def to_do(self, specimen_set: Any) -> str:
         count, url = specimen_set.unstarted, reverse("admin:start_tests", args=[specimen_set.pk])
         return (
             format_html('<a href="{}">Start {} test{}</a>', url, count, pluralize(count))
             if count
-            else NOTHING
+            else NO_VALUE
         )
 
     @admin.display(description="specimens")

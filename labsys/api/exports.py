@@ -31,4 +31,4 @@ class ReadingExportViewSet(ScopedViewSet):
     def csv(self, request: Any) -> HttpResponseBase:
         """Every live reading of the chosen specimens in one stream, however many there are."""
         sheet = readings_sheet("readings", self.filter_queryset(self.get_queryset()))
-        return sheets.send(sheets.marked(request, sheet), "csv")
+        return sheets.send(sheets.mark_provisional(request, sheet), "csv")

@@ -11,13 +11,13 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from specimens.access import Role, require_role
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, VisibleKey, file_action, post_action
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedKeyField, file_action, post_action
 from specimens.web.filters import FilterSet, IdFilter
 
 
 class ReportSerializer(RecordSerializer):
     reason = None
-    sets = VisibleKey(many=True, allow_empty=False, queryset=SpecimenSet.objects.all())
+    sets = ScopedKeyField(many=True, allow_empty=False, queryset=SpecimenSet.objects.all())
     author = serializers.CharField(read_only=True)
     approved_by = serializers.CharField(read_only=True, allow_null=True)
     sha256 = serializers.CharField(

@@ -87,7 +87,7 @@ def _log_climate(admin: User, room: Room) -> None:
         swing = math.sin(hours_ago * math.tau / 24) / 2 + math.sin(hours_ago / 50) / 2
         temperature_c = 27.5 if 240 <= hours_ago < 249 else round(23 + 0.7 * swing, 1)
         when = now - timedelta(hours=hours_ago)
-        entries.append(climate.Entry(room.name, when, temperature_c, round(50 - 2.5 * swing, 1)))
+        entries.append(climate.ClimateEntry(room.name, when, temperature_c, round(50 - 2.5 * swing, 1)))
     climate.log(user=admin, entries=entries)
 
 
@@ -125,7 +125,7 @@ def _run_set(admin: User, project: Project, room: Room, story: Story, first_rig:
 def _read(admin: User, test: CreepTest, gauge_mm: dict[float, float]) -> None:
     code = test.specimen.code
     entries = [
-        readings.Entry(code, test.moment_at(hour), round(mm, 2), True) for hour, mm in gauge_mm.items()
+        readings.ReadingEntry(code, test.moment_at(hour), round(mm, 2), True) for hour, mm in gauge_mm.items()
     ]
     readings.log(user=admin, entries=entries)
     test.refresh_from_db()

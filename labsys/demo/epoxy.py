@@ -44,7 +44,7 @@ def load(admin: User) -> None:
         for pull in range(PULLS):
             tested_at = cast_at + timedelta(days=AGE_DAYS, minutes=5 * pull)
             inputs = {**CONDITIONS, "force_kn": _force_kn(mix, chance)}
-            entries.append(results.Entry(field, "pull_off", tested_at, inputs))
+            entries.append(results.ResultEntry(field, "pull_off", tested_at, inputs))
     results.record(user=admin, entries=entries)
 
 

@@ -27,7 +27,9 @@ def load(admin: User) -> None:
     casting.register(user=admin, specimen_set=made, specimens=specimens, kind="hopkinson", age_days=None)
     bar, tested_at = _bar(admin), timezone.now().replace(microsecond=0) - timedelta(days=2)
     entries = [
-        results.Entry(one, "hopkinson", tested_at, {}, bar, file=ContentFile(trace(share), f"{one}.csv"))
+        results.ResultEntry(
+            one, "hopkinson", tested_at, {}, bar, file=ContentFile(trace(share), f"{one}.csv")
+        )
         for one, share in zip(specimens, (0.45, 0.47, 0.44), strict=True)
     ]
     results.record(user=admin, entries=entries)

@@ -73,7 +73,7 @@ def load(admin: User) -> None:
                     if kind == "hopkinson"
                     else _crushed(recipe, one, age_days, chance)
                 )
-                entries.append(results.Entry(one, kind, tested_at, inputs))
+                entries.append(results.ResultEntry(one, kind, tested_at, inputs))
     results.record(user=admin, entries=entries)
 
     waiting = casting.Plan("compression", [7, 7, 28, 28, 28], {"diameter_mm": 50, "thickness_mm": 100})

@@ -14,10 +14,10 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 
 from specimens.breaking.set_verdicts import verdicts_of
+from specimens.formatting import NO_VALUE
 from specimens.web.admin import RecordAdmin
 from specimens.web.pages import Request
 from specimens.web.sheets import CHUNK_ROWS, Sheet
-from specimens.wording import NOTHING
 
 Columns = dict[str, Callable[[Any], Any]]
 """Each heading, and how a record gives its cell."""
@@ -77,4 +77,4 @@ def _shown(model_admin: Any, name: str, record: Any) -> Any:
         return figure
     if isinstance(shown, SafeString):
         shown = "" if "<button" in shown else " ".join(unescape(strip_tags(_SIGN.sub(" ", shown))).split())
-    return None if shown == NOTHING else shown
+    return None if shown == NO_VALUE else shown

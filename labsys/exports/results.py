@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from labsys.exports.lists import Columns, at, sheet_of, verdict_at
-from specimens.breaking.listing import Listed, for_listing
+from specimens.breaking.listing import ResultLine, for_listing
 from specimens.breaking.registry import all_kinds
 from specimens.collation import in_order
 from specimens.models.materials import Material
@@ -56,7 +56,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
 
     def rows() -> Iterator[list[Any]]:
         for result in results.iterator(CHUNK_ROWS):
-            line = Listed(result, kinds[result.kind], properties)
+            line = ResultLine(result, kinds[result.kind], properties)
             values = line.outcome.values if line.counts else {}
             cells = [cell(line) for cell in RESULT.values()]
             yield [*cells, *map(values.get, keys), verdict(result)]

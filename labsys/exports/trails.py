@@ -35,7 +35,7 @@ def due_sheet(tasks: QuerySet[Any]) -> Sheet:
     return sheet_of("due", tasks, columns)
 
 
-def audit_sheet(reader: User, trail: audit.Trail) -> Sheet:
+def audit_sheet(reader: User, trail: audit.AuditTrail) -> Sheet:
     count = sum(rows.count() for rows in trail.values())
 
     def rows() -> Iterator[tuple[Any, ...]]:

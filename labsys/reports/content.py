@@ -15,10 +15,10 @@ from labsys.reports import frame
 from labsys.reports.sections import sections_of
 from predictions.models.versions import ModelVersion
 from specimens.collation import in_order
+from specimens.formatting import NO_VALUE
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting.sections import Section, Table, Verdict
-from specimens.wording import NOTHING
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
 BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
@@ -144,7 +144,7 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
     judged = [[one for one in chapter.sections if one.verdict] for chapter in chapters]
     if not any(judged):
         return []
-    unjudged = Section(NOTHING, verdict=Verdict(NO_VERDICT, "See this set's results."))
+    unjudged = Section(NO_VALUE, verdict=Verdict(NO_VERDICT, "See this set's results."))
     return [
         {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
         for chapter, sections in zip(chapters, judged, strict=True)

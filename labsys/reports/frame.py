@@ -8,10 +8,10 @@ from django.utils.formats import date_format
 
 from labsys.models.reports import Report
 from specimens.collation import in_order
+from specimens.formatting import NO_VALUE, figure, moment
 from specimens.models.instruments import Instrument
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting.sections import Section, Table
-from specimens.wording import NOTHING, figure, moment
 
 Facts = list[tuple[str, str]]
 
@@ -58,7 +58,7 @@ def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section
     rows = [
         [
             one.code,
-            (one.size or NOTHING) + " (nominal)" * one.size_is_nominal,
+            (one.size or NO_VALUE) + " (nominal)" * one.size_is_nominal,
             figure(one.mass_g, 1),
             figure(one.density_kg_m3, 1),
         ]
@@ -71,7 +71,7 @@ def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section
         deviations=[
             f"{one}: the density is outside the range expected of its material."
             for one in members
-            if one.density_doubt
+            if one.density_warning
         ],
     )
 
@@ -87,8 +87,8 @@ def instruments(ids: Collection[int], drawn_up_at: datetime) -> Section:
                 one.code,
                 ", ".join(filter(None, [one.get_kind_display(), one.description, one.serial_number])),
                 f"{date_format(last.calibrated_on)}, {last.outcome}" if last else "None on record",
-                date_format(last.valid_until) if last and last.valid_until else NOTHING,
-                (last and last.certificate) or NOTHING,
+                date_format(last.valid_until) if last and last.valid_until else NO_VALUE,
+                (last and last.certificate) or NO_VALUE,
             ]
         )
     header = ["Code", "Instrument", "Last calibration", "Valid until", "Certificate"]

@@ -10,11 +10,11 @@ from django.core.files.base import ContentFile
 
 from labsys.models.reports import Report
 from labsys.reports import REFUSED
+from specimens.formatting import moment
 from specimens.jobqueue.leases import Lease
-from specimens.jobqueue.runner import give_way
+from specimens.jobqueue.runner import run_urgent
 from specimens.models.people import User
 from specimens.services import files
-from specimens.wording import moment
 
 TYPESETTER = [sys.executable, "-m", "labsys.reports.typesetter"]
 LONGEST_SECONDS = 600
@@ -29,7 +29,7 @@ def store_pdf(lease: Lease) -> None:
     with ThreadPoolExecutor(1) as pool:
         typesetting = pool.submit(_typeset, json.dumps(report.content | _signatures(report)))
         while wait([typesetting], GLANCE_SECONDS).not_done:
-            give_way(lease.kind)
+            run_urgent(lease.kind)
     name = f"report-{report.number}-rev{report.revision}{'' if report.is_issued else '-draft'}.pdf"
     pdf = ContentFile(typesetting.result(), name)
     with lease.finishing():

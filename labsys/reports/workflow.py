@@ -184,7 +184,7 @@ def _store_key(form_key: str, url: str) -> None:
 
 
 def _require_state(report: Report, done: str, *states: State) -> Report:
-    stored = records.current(report)
+    stored = records.lock_unchanged(report)
     if stored.state not in states:
         raise records.Conflict(f"This report cannot be {done}: its status is “{stored.get_state_display()}”.")
     return stored

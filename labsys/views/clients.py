@@ -25,7 +25,7 @@ from specimens.models.projects import Project
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
-from specimens.web.admin import LONGEST_SEARCH
+from specimens.web.admin import MAX_SEARCH_LENGTH
 from specimens.web.forms import ScopedForm
 from specimens.web.pages import Request, View, paginate, render_panels, show
 from specimens.web.sheets import CHUNK_ROWS, Sheet
@@ -47,7 +47,7 @@ class Row(NamedTuple):
 
 
 class SpecimenFilter(ScopedForm, forms.Form):
-    q = forms.CharField(label="Code or product", max_length=LONGEST_SEARCH, required=False)
+    q = forms.CharField(label="Code or product", max_length=MAX_SEARCH_LENGTH, required=False)
     project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="All")
     status = forms.ChoiceField(
         choices={"": "All", "open": "In progress", "done": "Testing finished"}, required=False

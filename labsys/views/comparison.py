@@ -14,7 +14,7 @@ from specimens.access import visible
 from specimens.collation import sort_key
 from specimens.models.materials import Material
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.web.forms import ScopedForm, send_back
+from specimens.web.forms import ScopedForm, set_bound_value
 from specimens.web.pages import Context, Request, show
 
 MOST_SPECIMENS = 120
@@ -43,7 +43,7 @@ class Choice(ScopedForm, forms.Form):
         curves = [one.forecast for one in asked["chosen"] if _has_curve(one, asked["measure"] == "strain")]
         if len(curves) > len(SHAPES):
             asked["by"] = "load"
-            send_back(self, "by", "load")
+            set_bound_value(self, "by", "load")
         asked["series"] = _by_load(curves) if asked["by"] == "load" else {_name(one): [one] for one in curves}
         if len(asked["series"]) > len(SHAPES):
             raise ValidationError(

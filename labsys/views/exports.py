@@ -41,7 +41,7 @@ def as_download(make_sheet: Callable[..., Sheet]) -> View:
     @wraps(make_sheet)
     def view(request: Request, ending: str, **arguments: Any) -> HttpResponseBase:
         try:
-            return sheets.send(sheets.marked(request, make_sheet(request, **arguments)), ending)
+            return sheets.send(sheets.mark_provisional(request, make_sheet(request, **arguments)), ending)
         except sheets.TooLong as error:
             messages.error(request, str(error))
             return redirect("admin:index")
@@ -53,7 +53,7 @@ def export_list(request: Request, name: str) -> Sheet:
     by_name = {model._meta.model_name: one for model, one in admin.site._registry.items()}
     if not (model_admin := by_name.get(name)):
         raise Http404
-    sharing.admit(request, f"{model_admin.opts.app_label}_{name}_changelist")
+    sharing.require_shared(request, f"{model_admin.opts.app_label}_{name}_changelist")
     if model_admin.model is Specimen and not request.user.is_technician:
         return progress_sheet(request)
     records = _listed(request, model_admin)

@@ -18,7 +18,7 @@ from specimens.access import visible, visible_or_404
 from specimens.models.people import User
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
-from specimens.web.forms import errors_as_message, refusal_on
+from specimens.web.forms import errors_as_message, errors_on
 from specimens.web.idempotency import form_key, replay_form
 from specimens.web.pages import Context, Request, show, show_form
 
@@ -41,7 +41,7 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, Report(project=specimen_set.project), [specimen_set])
     sets = list(form.cleaned_data["sets"]) if form.is_valid() else [specimen_set]
     if form.is_valid():
-        with refusal_on(form):
+        with errors_on(form, atomic=False):
             return redirect(_take(request, workflow.draft, form.instance, sets=sets))
     return replay_form(request) or show(
         request,
@@ -59,7 +59,7 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     report = visible_or_404(request.user, Report, pk)
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
-        with refusal_on(form):
+        with errors_on(form, atomic=False):
             return redirect(_take(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
     return replay_form(request) or show(
         request,
@@ -159,7 +159,7 @@ def _press(
         raise Http404
     if form.is_valid():
         report.version = form.cleaned_data.pop("version")
-        with refusal_on(form):
+        with errors_on(form, atomic=False):
             remaining = _take(request, step, report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
@@ -174,7 +174,7 @@ def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, 
     form = ReasonForm(request.POST or None, initial={"version": report.version})
     if form.is_valid():
         report.version = form.cleaned_data["version"]
-        with refusal_on(form):
+        with errors_on(form, atomic=False):
             return redirect(_take(request, step, report, reason=form.cleaned_data["reason"]))
     title = f"{verb} report {report}"
     return replay_form(request) or show_form(request, title, form, report, verb=verb, intro=intro)

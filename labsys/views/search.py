@@ -18,7 +18,7 @@ from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.services.history import url_of
-from specimens.web.admin import LONGEST_SEARCH
+from specimens.web.admin import MAX_SEARCH_LENGTH
 from specimens.web.pages import Request, show
 
 LISTED = 8
@@ -35,7 +35,7 @@ SEARCHED: dict[Any, str] = {
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(max_length=LONGEST_SEARCH, required=False)
+    q = forms.CharField(max_length=MAX_SEARCH_LENGTH, required=False)
 
 
 def search(request: Request) -> HttpResponse:

@@ -18,14 +18,14 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.services.mixes import MAX_COMPONENTS
-from specimens.validators import LARGEST
-from specimens.web.api import Number, ScopedViewSet, VisibleKey, post_action
+from specimens.validators import MAX_MAGNITUDE
+from specimens.web.api import ScopedKeyField, ScopedViewSet, StrictFloat, post_action
 
 MAX_TARGETS = 50
 
 
 class WhatIfQuestionSerializer(ConditionsSerializer):
-    mix = VisibleKey(queryset=MixDesign.objects.with_recipes(), required=False)
+    mix = ScopedKeyField(queryset=MixDesign.objects.with_recipes(), required=False)
     components = serializers.ListSerializer(
         child=ComponentSerializer(), max_length=MAX_COMPONENTS, required=False
     )
@@ -45,18 +45,18 @@ class WhatIfSerializer(ModelJobSerializer):
 
 class TargetSerializer(serializers.Serializer):
     property = serializers.SlugRelatedField("key", queryset=Property.objects.all())
-    at_least = Number(min_value=-LARGEST, max_value=LARGEST, allow_null=True, default=None)
-    at_most = Number(min_value=-LARGEST, max_value=LARGEST, allow_null=True, default=None)
+    at_least = StrictFloat(min_value=-MAX_MAGNITUDE, max_value=MAX_MAGNITUDE, allow_null=True, default=None)
+    at_most = StrictFloat(min_value=-MAX_MAGNITUDE, max_value=MAX_MAGNITUDE, allow_null=True, default=None)
 
 
 class BoundsSerializer(serializers.Serializer):
-    material = VisibleKey(queryset=Material.objects.all())
-    low_pct = Number()
-    high_pct = Number()
+    material = ScopedKeyField(queryset=Material.objects.all())
+    low_pct = StrictFloat()
+    high_pct = StrictFloat()
 
 
 class ProposalQuestionSerializer(ConditionsSerializer):
-    project = VisibleKey(queryset=Project.objects.all())
+    project = ScopedKeyField(queryset=Project.objects.all())
     targets = serializers.ListSerializer(child=TargetSerializer(), max_length=MAX_TARGETS, default=list)
     bounds = serializers.ListSerializer(
         child=BoundsSerializer(),

@@ -8,17 +8,17 @@ from rest_framework import serializers
 from predictions.models.properties import Prediction, PropertyStudy
 from predictions.staleness.properties import TrainingData, digest_of, to_predict, versions_in_use
 from specimens.models.planning import MAX_AGE_DAYS
-from specimens.validators import LARGEST, SMALLEST
-from specimens.web.api import Number, ReadOnlyViewSet
+from specimens.validators import MAX_MAGNITUDE, MIN_POSITIVE
+from specimens.web.api import ReadOnlyViewSet, StrictFloat
 
 
 class ConditionsSerializer(serializers.Serializer):
     """What is null is taken as the property is usually tested."""
 
-    age_days = Number(min_value=SMALLEST, max_value=MAX_AGE_DAYS, allow_null=True, default=None)
+    age_days = StrictFloat(min_value=MIN_POSITIVE, max_value=MAX_AGE_DAYS, allow_null=True, default=None)
     shape = serializers.ChoiceField(["cylinder", "prism"], allow_null=True, default=None)
-    width_mm = Number(min_value=SMALLEST, max_value=LARGEST, allow_null=True, default=None)
-    height_mm = Number(min_value=SMALLEST, max_value=LARGEST, allow_null=True, default=None)
+    width_mm = StrictFloat(min_value=MIN_POSITIVE, max_value=MAX_MAGNITUDE, allow_null=True, default=None)
+    height_mm = StrictFloat(min_value=MIN_POSITIVE, max_value=MAX_MAGNITUDE, allow_null=True, default=None)
 
 
 class BandSerializer(serializers.Serializer):

@@ -64,5 +64,5 @@ def _points(forecast: Forecast, most: int, as_strain: bool) -> list[Spec]:
     values = 100 * deformation_mm / specimen.thickness_mm if as_strain else deformation_mm
     return [
         {"day": float(days[at]), "value": float(values[at]), "specimen": specimen.code}
-        for at in charts.thinned(days, values, min(most, MOST_EACH))
+        for at in charts.downsample(days, values, min(most, MOST_EACH))
     ]

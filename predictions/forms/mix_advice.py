@@ -11,11 +11,11 @@ from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.projects import Project
 from specimens.models.properties import Property
-from specimens.validators import LARGEST, validate_positive
+from specimens.validators import MAX_MAGNITUDE, validate_positive
 from specimens.web.forms import ScopedForm
 
 
-def _size(label: str, most: float = LARGEST) -> NumberField:
+def _size(label: str, most: float = MAX_MAGNITUDE) -> NumberField:
     return NumberField(label=label, required=False, max_value=most, validators=[validate_positive])
 
 
@@ -44,8 +44,8 @@ class ProjectChoiceForm(ScopedForm, forms.Form):
 
 
 class TargetForm(forms.Form):
-    at_least = NumberField(required=False, min_value=-LARGEST, max_value=LARGEST)
-    at_most = NumberField(required=False, min_value=-LARGEST, max_value=LARGEST)
+    at_least = NumberField(required=False, min_value=-MAX_MAGNITUDE, max_value=MAX_MAGNITUDE)
+    at_most = NumberField(required=False, min_value=-MAX_MAGNITUDE, max_value=MAX_MAGNITUDE)
 
 
 class BoundsForm(forms.Form):

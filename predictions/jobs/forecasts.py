@@ -13,7 +13,7 @@ from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
 from predictions.science.creep.warnings import fell, notices
-from specimens.charts import thinned
+from specimens.charts import downsample
 from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
@@ -66,7 +66,7 @@ def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformati
     curve, constant = as_curve(test, days, deformation_mm), under_constant_load(test, days)
     division_mm = result.method.gauge_division_mm
     fall = fell(days[constant], deformation_mm[constant], division_mm)
-    shown = thinned(days, deformation_mm)
+    shown = downsample(days, deformation_mm)
     limit_pct = test.specimen.project.deformation_limit_pct
     return Forecast(
         specimen=test.specimen,

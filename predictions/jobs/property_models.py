@@ -18,7 +18,7 @@ from predictions.models.versions import ModelContent, ModelVersion
 from predictions.science.mixes.predictor import MixPredictor
 from predictions.topics import topic_of
 from specimens.jobqueue.leases import Lease
-from specimens.jobqueue.runner import give_way
+from specimens.jobqueue.runner import run_urgent
 from specimens.models.properties import Property
 from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, filled
 
@@ -44,11 +44,13 @@ class PropertyModel:
     def load(
         cls, measured: Property, lease: Lease, asked: Conditions = NO_CONDITIONS
     ) -> "PropertyModel | None":
-        give_way(lease.kind)
+        run_urgent(lease.kind)
         pk, estimator = versions.in_use(topic_of(measured).name)
         if pk is None:
             return None
-        return cls(measured, ModelVersion.objects.get(pk=pk), estimator, asked, lambda: give_way(lease.kind))
+        return cls(
+            measured, ModelVersion.objects.get(pk=pk), estimator, asked, lambda: run_urgent(lease.kind)
+        )
 
     @property
     def beats_mean(self) -> bool:

@@ -18,7 +18,7 @@ from predictions.staleness.properties import TrainingData, to_learn_from
 from predictions.staleness.versions import chosen_settings
 from predictions.topics import topic_of
 from specimens.jobqueue.leases import Lease
-from specimens.jobqueue.runner import give_way
+from specimens.jobqueue.runner import run_urgent
 from specimens.models.properties import Property
 from specimens.progress import Progress, no_progress, part_of
 from specimens.services.mix_inputs import Inputs, inputs_of
@@ -127,7 +127,7 @@ def study(lease: Lease) -> None:
         nonlocal gave_way_at
         lease.progress(share, message)
         if monotonic() > gave_way_at + GIVE_WAY_EVERY_S:
-            give_way(lease.kind)
+            run_urgent(lease.kind)
             gave_way_at = monotonic()
 
     values = pd.Series(results.values, name=str(measured), dtype=float)

@@ -31,7 +31,7 @@ Targets = Mapping[Property, tuple[float | None, float | None]]
 def what_if(*, user: User, components: Sequence[MixComponent], conditions: Conditions) -> Job:
     require_role(user, Role.MANAGER)
     project_id = next((one.material.project_id for one in components if one.material.project_id), None)
-    mixes.work_out(MixDesign(project_id=project_id), components)
+    mixes.set_fractions(MixDesign(project_id=project_id), components)
     return tasks.what_if.enqueue(
         user=user, payload={"recipe": recipe_inputs(components), "conditions": conditions._asdict()}
     )

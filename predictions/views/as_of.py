@@ -13,7 +13,7 @@ from predictions.services import studies
 from specimens.access import visible_or_404
 from specimens.form_fields import NumberField
 from specimens.models.specimens import Specimen
-from specimens.web.forms import refusal_on
+from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request
 
 
@@ -35,7 +35,7 @@ def specimen_as_of(request: Request, pk: int) -> HttpResponse:
     forecast, form = visible_or_404(request.user, Forecast, pk), DayForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        with refusal_on(form):
+        with errors_on(form, atomic=False):
             context["job"] = job = studies.as_of(user=request.user, forecast=forecast, **form.cleaned_data)
             if job.result:
                 context |= {"study": job.result, "spec": as_of_chart(job.result), "rows": _rows(job.result)}

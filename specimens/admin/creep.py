@@ -34,10 +34,10 @@ class CreepTestAdmin(RecordAdmin):
             form.base_fields["load_level"].queryset = obj.specimen.project.load_levels.all()
         return form
 
-    def doubts(self, user: User, record: CreepTest, changed: set[str]) -> list[str]:
+    def warnings_for(self, user: User, record: CreepTest, changed: set[str]) -> list[str]:
         doubts, thickness_mm = [], record.specimen.thickness_mm
         if changed & {"rig", "room"} and record.next_due_at:
-            doubts.append(sets.rig_doubt(user=user, test=record))
+            doubts.append(sets.rig_warning(user=user, test=record))
         if "limit_mm" in changed and thickness_mm and (record.limit_mm or 0) > thickness_mm:
             doubts.append(f"The compression limit is more than the thickness of {thickness_mm:g} mm.")
         return doubts

@@ -10,13 +10,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from specimens.formatting import moment
 from specimens.models.access_changes import AccessChange
 from specimens.models.people import User
 from specimens.services import people
-from specimens.web.admin import Scoped
+from specimens.web.admin import ScopedAdmin
 from specimens.web.conflicts import EditForm
 from specimens.web.reasons import ReasonField
-from specimens.wording import moment
 
 admin.site.unregister(Group)
 
@@ -35,7 +35,7 @@ class PersonForm(EditForm, UserChangeForm):
 
 
 @admin.register(User)
-class UserAdmin(Scoped, auth_admin.UserAdmin):
+class UserAdmin(ScopedAdmin, auth_admin.UserAdmin):
     title = "People"
     list_display = ["username", "name", "role", "email", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
@@ -74,7 +74,7 @@ class UserAdmin(Scoped, auth_admin.UserAdmin):
 
     def user_change_password(self, request: Any, id: str, form_url: str = "") -> HttpResponse:
         person = self.get_object(request, id)
-        with people.watching_password(user=request.user, person_id=person.pk):
+        with people.log_password_change(user=request.user, person_id=person.pk):
             return super().user_change_password(request, id, form_url)
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:

@@ -8,9 +8,9 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 
-from specimens.breaking.fields import worded
+from specimens.breaking.fields import labelled
 from specimens.breaking.kind import Fields
-from specimens.breaking.listing import for_listing, listed
+from specimens.breaking.listing import for_listing, result_lines
 from specimens.breaking.registry import all_kinds, calculated_kinds
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
@@ -64,7 +64,7 @@ class ResultAdmin(ListAdmin):
 
     def get_changelist_instance(self, request: Any) -> Any:
         changelist = super().get_changelist_instance(request)
-        for line in listed(changelist.result_list):
+        for line in result_lines(changelist.result_list):
             vars(line.result)["line"] = line
         return changelist
 
@@ -125,7 +125,7 @@ class MethodAdmin(RecordAdmin):
 
     @admin.display(description="Limits")
     def worded_limits(self, method: BreakingMethod) -> str:
-        limits = worded(calculated_kinds()[method.kind].limits, method.limits)
+        limits = labelled(calculated_kinds()[method.kind].limits, method.limits)
         return format_html_join("", "<div>{}: {}</div>", limits.items())
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:

@@ -12,21 +12,21 @@ from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting
 from specimens.web.api import (
-    Number,
     OffsetDateTime,
     ReadOnlyViewSet,
+    ScopedKeyField,
     ScopedViewSet,
-    VisibleKey,
+    StrictFloat,
     post_action,
 )
 from specimens.web.reasons import ReasonSerializer
 
 
 class SizeSerializer(serializers.Serializer):
-    length_mm = Number(required=False)
-    width_mm = Number(required=False)
-    diameter_mm = Number(required=False)
-    thickness_mm = Number(required=False, help_text="Or height.")
+    length_mm = StrictFloat(required=False)
+    width_mm = StrictFloat(required=False)
+    diameter_mm = StrictFloat(required=False)
+    thickness_mm = StrictFloat(required=False, help_text="Or height.")
 
 
 class PlanSerializer(SizeSerializer):
@@ -34,30 +34,30 @@ class PlanSerializer(SizeSerializer):
         help_text="compression, hopkinson, pull_off, or the key of a further property."
     )
     ages_days = serializers.ListField(
-        child=Number(allow_null=True),
+        child=StrictFloat(allow_null=True),
         max_length=casting.MAX_SPECIMENS,
         help_text="One for each specimen; null for any age.",
     )
 
 
 class CastingSerializer(serializers.Serializer):
-    project = VisibleKey(queryset=Project.objects.all())
-    mix = VisibleKey(queryset=MixDesign.objects.all(), required=False)
-    material = VisibleKey(queryset=Material.objects.all(), required=False)
+    project = ScopedKeyField(queryset=Project.objects.all())
+    mix = ScopedKeyField(queryset=MixDesign.objects.all(), required=False)
+    material = ScopedKeyField(queryset=Material.objects.all(), required=False)
     cast_at = OffsetDateTime(required=False)
     curing = serializers.CharField(max_length=200, required=False, allow_blank=True)
     tests = serializers.ListSerializer(child=PlanSerializer(), max_length=casting.MAX_SPECIMENS)
 
 
 class MeasurementSerializer(SizeSerializer):
-    mass_g = Number(required=False)
+    mass_g = StrictFloat(required=False)
     version = serializers.IntegerField(min_value=0, help_text="The specimen's, as it was read.")
     confirmed = serializers.BooleanField(default=False, help_text="Stores a density that was questioned.")
     reason = serializers.CharField(max_length=500, default="")
 
 
 class PlannedAgeSerializer(ReasonSerializer):
-    age_days = Number(allow_null=True)
+    age_days = StrictFloat(allow_null=True)
 
 
 class CancellingSerializer(serializers.Serializer):

@@ -8,11 +8,11 @@ from rest_framework.response import Response
 from specimens.models.climate import ClimateReading, Excursion, Room
 from specimens.services import climate
 from specimens.web.api import (
-    Number,
     OffsetDateTime,
     RecordSerializer,
     RecordViewSet,
     ScopedViewSet,
+    StrictFloat,
     post_action,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
@@ -29,8 +29,8 @@ class RoomSerializer(RecordSerializer):
 class ClimateEntrySerializer(serializers.Serializer):
     room = serializers.CharField(max_length=100, help_text="Its name.")
     observed_at = OffsetDateTime()
-    temperature_c = Number(required=False, allow_null=True)
-    humidity_pct = Number(required=False, allow_null=True)
+    temperature_c = StrictFloat(required=False, allow_null=True)
+    humidity_pct = StrictFloat(required=False, allow_null=True)
 
 
 class ClimateSerializer(serializers.ModelSerializer):
@@ -39,7 +39,7 @@ class ClimateSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = ClimateReading
-        fields = ["id", *climate.Entry._fields, "entered_at", "entered_by", "voided_at", "void_reason"]
+        fields = ["id", *climate.ClimateEntry._fields, "entered_at", "entered_by", "voided_at", "void_reason"]
 
 
 class ExcursionSerializer(serializers.ModelSerializer):
@@ -71,7 +71,7 @@ class ClimateViewSet(BatchViewSet):
     @extend_schema(request=ClimateEntrySerializer, responses={200: LoggedSerializer, 201: LoggedSerializer})
     def create(self, request: Any) -> Response:
         """Log one reading of a room or a list of them, all or none. A retry stores nothing twice."""
-        entries = [climate.Entry(**one) for one in self.batch(ClimateEntrySerializer)]
+        entries = [climate.ClimateEntry(**one) for one in self.batch(ClimateEntrySerializer)]
         logged = climate.log(user=request.user, entries=entries)
         return self.answer_with(LoggedSerializer(logged).data, logged.new_count)
 

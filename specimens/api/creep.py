@@ -8,11 +8,11 @@ from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment
 from specimens.services import sets
 from specimens.web.api import (
-    Number,
     OffsetDateTime,
     RecordSerializer,
     RecordViewSet,
-    VisibleKey,
+    ScopedKeyField,
+    StrictFloat,
     own_fields,
     post_action,
 )
@@ -35,7 +35,7 @@ class LoadLevelSerializer(RecordSerializer):
 
 class CreepTestSerializer(RecordSerializer):
     stress_kpa = serializers.FloatField(read_only=True, allow_null=True)
-    method = VisibleKey(queryset=CreepMethod.objects.all(), default=CreepMethod.default)
+    method = ScopedKeyField(queryset=CreepMethod.objects.all(), default=CreepMethod.default)
 
     class Meta:
         model = CreepTest
@@ -49,9 +49,9 @@ class CreepTestSerializer(RecordSerializer):
 
 class StartSerializer(serializers.Serializer):
     loaded_at = OffsetDateTime()
-    instrument = VisibleKey(queryset=Instrument.objects.all(), required=False)
+    instrument = ScopedKeyField(queryset=Instrument.objects.all(), required=False)
     direction = serializers.ChoiceField(GaugeSegment.Direction.choices, required=False)
-    zero_mm = Number(required=False, help_text="The gauge's value before loading.")
+    zero_mm = StrictFloat(required=False, help_text="The gauge's value before loading.")
 
 
 class MethodViewSet(RecordViewSet):

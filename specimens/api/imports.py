@@ -13,7 +13,7 @@ from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
 from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.tasks import job_of_import
-from specimens.web.api import ReadOnlyViewSet, VisibleKey, file_action, post_action
+from specimens.web.api import ReadOnlyViewSet, ScopedKeyField, file_action, post_action
 from specimens.web.downloads import download
 
 
@@ -53,7 +53,7 @@ class ImportPreviewSerializer(ImportSerializer):
 class UploadSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(Contents.choices)
     file = serializers.FileField()
-    mapping = VisibleKey(queryset=Mapping.objects.all(), required=False)
+    mapping = ScopedKeyField(queryset=Mapping.objects.all(), required=False)
 
 
 class StepSerializer(serializers.Serializer):

@@ -12,13 +12,13 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.services import mixes
 from specimens.standards.series import MAX_MIXES
-from specimens.web.api import Number, RecordSerializer, RecordViewSet, VisibleKey, own_fields
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedKeyField, StrictFloat, own_fields
 
 
 class ComponentSerializer(serializers.Serializer):
-    material = VisibleKey(queryset=Material.objects.all())
+    material = ScopedKeyField(queryset=Material.objects.all())
     name = serializers.CharField(source="material.name", read_only=True)
-    amount = Number(min_value=0)
+    amount = StrictFloat(min_value=0)
     basis = serializers.ChoiceField(list(MixComponent.BASES.items()))
     is_base = serializers.BooleanField(required=False, help_text="What `pct_of` is a percentage of.")
     fraction = serializers.FloatField(
@@ -57,15 +57,15 @@ class MixSerializer(RecordSerializer):
 
 
 class LevelsSerializer(serializers.Serializer):
-    material = VisibleKey(queryset=Material.objects.all())
-    amounts = serializers.ListField(child=Number(min_value=0), min_length=1, max_length=MAX_MIXES)
+    material = ScopedKeyField(queryset=Material.objects.all())
+    amounts = serializers.ListField(child=StrictFloat(min_value=0), min_length=1, max_length=MAX_MIXES)
     basis = serializers.ChoiceField(list(MixComponent.BASES.items()))
     is_base = serializers.BooleanField(default=False)
 
 
 class SeriesSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=200)
-    project = VisibleKey(queryset=Project.objects.all(), allow_null=True, default=None)
+    project = ScopedKeyField(queryset=Project.objects.all(), allow_null=True, default=None)
     instructions = serializers.CharField(max_length=2000, allow_blank=True, default="")
     components = serializers.ListSerializer(child=LevelsSerializer(), max_length=mixes.MAX_COMPONENTS)
 

@@ -7,13 +7,13 @@ from rest_framework.response import Response
 from specimens.models.notes import Note
 from specimens.models.specimens import Specimen
 from specimens.services import notes
-from specimens.web.api import ReadOnlyViewSet, VisibleKey, file_action, post_action
+from specimens.web.api import ReadOnlyViewSet, ScopedKeyField, file_action, post_action
 from specimens.web.downloads import download
 from specimens.web.reasons import ReasonSerializer
 
 
 class NoteSerializer(serializers.ModelSerializer):
-    specimen = VisibleKey(queryset=Specimen.objects.all())
+    specimen = ScopedKeyField(queryset=Specimen.objects.all())
     photo = serializers.FileField(write_only=True, required=False, help_text="In a multipart request.")
     photo_name = serializers.CharField(source="photo.name", read_only=True, allow_null=True)
     entered_by = serializers.CharField(source="entered_by.username", read_only=True)

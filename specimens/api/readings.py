@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from specimens.models.readings import Reading
 from specimens.services import readings
-from specimens.web.api import Number, OffsetDateTime, post_action
+from specimens.web.api import OffsetDateTime, StrictFloat, post_action
 from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import TextFilter
 from specimens.web.reasons import ReasonSerializer
@@ -33,8 +33,8 @@ class ReadingSerializer(serializers.ModelSerializer):
 
 
 class ValueSerializer(serializers.Serializer):
-    deformation_mm = Number(required=False)
-    gauge_mm = Number(required=False, help_text="The gauge's own value, in its place.")
+    deformation_mm = StrictFloat(required=False)
+    gauge_mm = StrictFloat(required=False, help_text="The gauge's own value, in its place.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         from_gauge = "gauge_mm" in attrs
@@ -96,7 +96,7 @@ class ReadingViewSet(BatchViewSet):
     )
     def create(self, request: Any) -> Response:
         """Log one reading or a list of them, all or none. A retry stores nothing twice."""
-        entries = [readings.Entry(**one) for one in self.batch(EntrySerializer)]
+        entries = [readings.ReadingEntry(**one) for one in self.batch(EntrySerializer)]
         outcome = readings.log(user=request.user, entries=entries)
         return self.answer_with(LoggedReadingsSerializer(outcome).data, outcome.new_count)
 
@@ -104,7 +104,9 @@ class ReadingViewSet(BatchViewSet):
     def correct(self, request: Any, pk: Any) -> Response:
         reading, asked = self.get_object(), self.validated(CorrectionSerializer)
         reason = asked.pop("reason")
-        entry = readings.Entry(reading.test.specimen.code, **{"observed_at": reading.observed_at, **asked})
+        entry = readings.ReadingEntry(
+            reading.test.specimen.code, **{"observed_at": reading.observed_at, **asked}
+        )
         replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
         return Response(self.get_serializer(replacement).data, status.HTTP_201_CREATED)
 

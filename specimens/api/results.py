@@ -16,9 +16,9 @@ from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.models.text_keys import matching, named_by
 from specimens.services import results
+from specimens.services.errors import BatchError, EntryProblem
 from specimens.services.records import Conflict
-from specimens.services.refusals import Problem, Refused
-from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, VisibleKey, file_action, post_action
+from specimens.web.api import OffsetDateTime, ReadOnlyViewSet, ScopedKeyField, file_action, post_action
 from specimens.web.batches import BatchViewSet
 from specimens.web.downloads import download
 from specimens.web.filters import FilterSet, TextFilter
@@ -46,7 +46,7 @@ class ResultSerializer(serializers.ModelSerializer):
         return result.instrument.calibration_fault(result.tested_at) if result.instrument else ""
 
 
-class RememberedKey(VisibleKey):
+class RememberedKey(ScopedKeyField):
     """Looks each id up once, however many entries of a batch name it."""
 
     def __init__(self, **options: Any) -> None:
@@ -131,19 +131,21 @@ class ResultViewSet(BatchViewSet):
         shown = self.get_serializer([stored[result.pk] for result in recorded.results], many=True).data
         return self.answer_with(shown if self.is_batch else shown[0], recorded.new_count)
 
-    def _entries(self, asked: list[dict[str, Any]]) -> list[results.Entry]:
+    def _entries(self, asked: list[dict[str, Any]]) -> list[results.ResultEntry]:
         codes = [one["specimen"] for one in asked]
         named = visible(self.request.user, Specimen).filter(matching("code", *set(codes)))
         by_key = {specimen.code_key: specimen for specimen in named}
         found = {code: specimen for code in codes if (specimen := named_by(code, by_key))}
         unknown = [
-            Problem(position, "specimen", f"There is no specimen {code} in your projects.")
+            EntryProblem(position, "specimen", f"There is no specimen {code} in your projects.")
             for position, code in enumerate(codes)
             if code not in found
         ]
         if unknown:
-            raise Refused(unknown)
-        return [results.Entry(**{"inputs": {}, **one, "specimen": found[one["specimen"]]}) for one in asked]
+            raise BatchError(unknown)
+        return [
+            results.ResultEntry(**{"inputs": {}, **one, "specimen": found[one["specimen"]]}) for one in asked
+        ]
 
     @post_action(ResultCorrectionSerializer, {201: ResultSerializer})
     def correct(self, request: Any, pk: Any) -> Response:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from specimens.breaking.kind import Kind, Values
+from specimens.breaking.kind import BreakingKind, Values
 from specimens.collation import sort_key
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
@@ -13,7 +13,7 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards import ages
 
 
-class Tested(NamedTuple):
+class TestedResult(NamedTuple):
     """A live result, with as much of it as a verdict needs."""
 
     code: str
@@ -41,11 +41,11 @@ class Tested(NamedTuple):
 class Evidence:
     """Of one test on one set."""
 
-    results: list[Tested] = field(default_factory=list)
+    results: list[TestedResult] = field(default_factory=list)
     untested: list[float | None] = field(default_factory=list)
     """The planned age of each specimen that has no result. A void one spends a cube, but not a test field."""
 
-    def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[Tested]]:
+    def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[TestedResult]]:
         """The results that count together."""
         planned = {age for age in [*self.untested, *(one.planned_days for one in self.results)] if age}
         tested = [age for one in self.results if (age := one.planned_days or one.age_days) is not None]
@@ -57,7 +57,9 @@ class Evidence:
         return dict(groups)
 
 
-def evidence_of(sets: Sequence[SpecimenSet], kinds: Mapping[str, Kind]) -> dict[tuple[int, str], Evidence]:
+def evidence_of(
+    sets: Sequence[SpecimenSet], kinds: Mapping[str, BreakingKind]
+) -> dict[tuple[int, str], Evidence]:
     """By set and test, in two queries."""
     plans = PlannedTest.objects.filter(specimen__set__in=sets).order_by()
     planned = {
@@ -77,7 +79,7 @@ def evidence_of(sets: Sequence[SpecimenSet], kinds: Mapping[str, Kind]) -> dict[
         if state == Result.State.LIVE:
             values = {} if outcome["excluded"] else outcome["values"]
             status = outcome["lower_bound"], outcome["excluded"], outcome["problem"]
-            tested = Tested._make([*stored, planned.get((set_id, test, specimen)), values, *status])
+            tested = TestedResult._make([*stored, planned.get((set_id, test, specimen)), values, *status])
             found[set_id, test].results.append(tested)
     for (set_id, test, _), age in untested.items():
         found[set_id, test].untested.append(age)

@@ -9,8 +9,8 @@ from django.core.validators import RegexValidator
 
 from specimens.breaking.kind import Fields, Values
 from specimens.form_fields import NumberField
+from specimens.formatting import NO_VALUE
 from specimens.validators import validate_finite, validate_positive
-from specimens.wording import NOTHING
 
 
 def number(label: str, initial: float | None = None, **options: Any) -> NumberField:
@@ -29,7 +29,7 @@ def count(label: str, initial: int) -> forms.IntegerField:
 
 
 def choice(label: str, choices: dict[str, str]) -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices={"": NOTHING, **choices}, required=False)
+    return forms.ChoiceField(label=label, choices={"": NO_VALUE, **choices}, required=False)
 
 
 def text(label: str, help_text: str = "") -> forms.CharField:
@@ -71,20 +71,20 @@ class PairsField(forms.Field):
         return pairs
 
 
-def checked(fields: Fields, given: Any) -> Values:
+def clean_values(fields: Fields, given: Any) -> Values:
     """Typed values for the fields. One that is not given takes its default."""
     if not isinstance(given, dict):
         raise ValidationError("Give names with their values.")
-    values, faults = {}, {}
+    values, errors = {}, {}
     for name in given.keys() - fields.keys():
-        faults[name] = [f"There is no {name!r} here, only {', '.join(fields)}."]
+        errors[name] = [f"There is no {name!r} here, only {', '.join(fields)}."]
     for name, field in fields.items():
         try:
             values[name] = field.clean(given.get(name, field.initial))
         except ValidationError as error:
-            faults[name] = error.messages
-    if faults:
-        raise ValidationError(faults)
+            errors[name] = error.messages
+    if errors:
+        raise ValidationError(errors)
     return values
 
 
@@ -92,16 +92,16 @@ def is_given(value: Any) -> bool:
     return value not in (None, "", [])
 
 
-def worded(fields: Fields, values: Values) -> dict[str, str]:
+def labelled(fields: Fields, values: Values) -> dict[str, str]:
     """Labels with the values that were given, as they were typed."""
     return {
-        str(field.label): _worded(field, values[name])
+        str(field.label): _as_text(field, values[name])
         for name, field in fields.items()
         if is_given(values.get(name))
     }
 
 
-def _worded(field: Any, value: Any) -> str:
+def _as_text(field: Any, value: Any) -> str:
     if isinstance(field, forms.ChoiceField):
         return str(dict(field.widget.choices).get(value, value))
     return field.widget.format_value(field.prepare_value(value))

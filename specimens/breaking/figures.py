@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from specimens.breaking.evidence import Evidence, Tested, evidence_of
-from specimens.breaking.kind import Kind
+from specimens.breaking.evidence import Evidence, TestedResult, evidence_of
+from specimens.breaking.kind import BreakingKind
 from specimens.breaking.registry import all_kinds
 from specimens.collation import sort_key
+from specimens.formatting import NO_VALUE, first_sentence
 from specimens.models.properties import Property, Specification
 from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
 from specimens.standards.compression import age_flag
 from specimens.standards.reporting import finer_step, reported, reported_mean
-from specimens.wording import NOTHING, finding_of
 
 HEADER = ["Results", "Mean", "Deviation", "Lowest", "Highest", "Range (% of the mean)"]
 OUTCOMES = {True: ("good", "Passes"), False: ("bad", "Fails"), None: ("wait", "No verdict")}
@@ -24,10 +24,10 @@ OUTCOMES = {True: ("good", "Passes"), False: ("bad", "Fails"), None: ("wait", "N
 @dataclass
 class Figures:
     set: SpecimenSet
-    kind: Kind
+    kind: BreakingKind
     measured: Property
     age_days: float | None
-    results: list[Tested]
+    results: list[TestedResult]
     """All the live ones of this test and age, whether or not they gave a value."""
     untested: int
     """Specimens that are planned for this age."""
@@ -38,7 +38,7 @@ class Figures:
         return f"{self.measured} at {self.age_days:g} d" if self.age_days is not None else str(self.measured)
 
     @cached_property
-    def counted(self) -> list[Tested]:
+    def counted(self) -> list[TestedResult]:
         return [one for one in self.results if self.measured.key in one.values]
 
     @cached_property
@@ -61,15 +61,15 @@ class Figures:
     def cells(self) -> list[str]:
         """Under `HEADER`. A deviation has one digit more than the results."""
         if (summary := self.summary) is None:
-            return ["0", *[NOTHING] * (len(HEADER) - 1)]
+            return ["0", *[NO_VALUE] * (len(HEADER) - 1)]
         finer = float(f"{self.step / 10:.6g}") if self.step else finer_step(self.values)
         return [
             str(summary.count),
             reported_mean(self.values, self.step, self.lower_bound),
-            NOTHING if summary.deviation is None else reported(summary.deviation, finer),
+            NO_VALUE if summary.deviation is None else reported(summary.deviation, finer),
             reported(summary.lowest, self.step, summary.lowest not in self._values(lower_bound=False)),
             reported(summary.highest, self.step, self.lower_bound),
-            NOTHING if summary.range_pct is None or summary.count < 2 else reported(summary.range_pct, 1),
+            NO_VALUE if summary.range_pct is None or summary.count < 2 else reported(summary.range_pct, 1),
         ]
 
     @property
@@ -98,7 +98,7 @@ class Figures:
             if one.excluded and one.code not in valid:
                 missing.append(f"{one.code} has no valid result.")
             elif not (one.excluded or one.is_awaited or self.measured.key in one.values):
-                missing.append(f"{one.code} has no value. {finding_of(one.problem)}".rstrip())
+                missing.append(f"{one.code} has no value. {first_sentence(one.problem)}".rstrip())
         return list(dict.fromkeys(missing))
 
     @cached_property
@@ -128,7 +128,7 @@ class Figures:
         return pick((one.limits[name] for one in self.counted if one.limits.get(name)), default=None)
 
 
-def _missed_age(one: Tested) -> str:
+def _missed_age(one: TestedResult) -> str:
     """By the due list's windows. A method with windows of its own flags the result itself."""
     if not one.planned_days or one.age_days is None or "age_windows" in one.limits:
         return ""
@@ -156,7 +156,7 @@ def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
 
 def _of_test(
     specimen_set: SpecimenSet,
-    kind: Kind,
+    kind: BreakingKind,
     properties: dict[str, Property],
     evidence: Evidence,
     specifications: list[Specification],

@@ -39,7 +39,7 @@ class Observed:
     limits: Values
     setup: Values
     digest: Values | None
-    """What `Kind.read` made of the file; None if the result was typed."""
+    """What `BreakingKind.read` made of the file; None if the result was typed."""
     age_days: float | None
     planned_days: float | None
 
@@ -50,7 +50,7 @@ def observed_in(result: Result, planned_days: float | None = None) -> Observed:
 
 
 @dataclass
-class Outcome:
+class Calculation:
     values: dict[str, float] = field(default_factory=dict)
     """By property, unrounded."""
     flags: list[str] = field(default_factory=list)
@@ -64,12 +64,12 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Kind:
+class BreakingKind:
     key: str
     label: str
     inputs: Fields
     yields: tuple[Yield, ...]
-    calculate: Callable[[Observed], Outcome]
+    calculate: Callable[[Observed], Calculation]
     """Raises ValueError, in words for the person at the bench, if there is no sound result."""
 
     conditions: Fields = field(default_factory=dict)

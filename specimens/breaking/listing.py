@@ -1,29 +1,29 @@
 """Results in words, the same for pages and reports."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import QuerySet
 
-from specimens.breaking.fields import worded
-from specimens.breaking.kind import Kind, Outcome
+from specimens.breaking.fields import labelled
+from specimens.breaking.kind import BreakingKind, Calculation
 from specimens.breaking.registry import all_kinds
+from specimens.formatting import NO_VALUE, elapsed
 from specimens.models.properties import Property
 from specimens.models.results import Result
 from specimens.standards.reporting import reported
-from specimens.wording import NOTHING, elapsed
 
 
 @dataclass
-class Listed:
+class ResultLine:
     result: Result
-    kind: Kind
+    kind: BreakingKind
     properties: dict[str, Property]
 
     @cached_property
-    def outcome(self) -> Outcome:
-        return Outcome(**self.result.outcome | {"facts": dict(self.result.outcome["facts"])})
+    def outcome(self) -> Calculation:
+        return Calculation(**self.result.outcome | {"facts": dict(self.result.outcome["facts"])})
 
     @property
     def name(self) -> str:
@@ -32,7 +32,7 @@ class Listed:
 
     @property
     def age(self) -> str:
-        return NOTHING if self.result.age_days is None else elapsed(self.result.age_days)
+        return NO_VALUE if self.result.age_days is None else elapsed(self.result.age_days)
 
     @property
     def counts(self) -> bool:
@@ -55,23 +55,23 @@ class Listed:
     @property
     def main_value(self) -> str:
         if not self.values:
-            return NOTHING
+            return NO_VALUE
         return f"{next(iter(self.values.values()))} {self.kind.yields[0].unit}"
 
     @cached_property
     def details(self) -> dict[str, str]:
         """What was typed and worked out on the way to the values."""
-        details = worded(self.kind.inputs, self.result.inputs) | self.outcome.facts
+        details = labelled(self.kind.inputs, self.result.inputs) | self.outcome.facts
         return {label: text for label, text in details.items() if label not in self.values}
 
     @property
     def conditions(self) -> dict[str, str]:
-        return worded(self.kind.conditions, self.result.inputs)
+        return labelled(self.kind.conditions, self.result.inputs)
 
     @property
     def constants(self) -> dict[str, str]:
         """The method's limits and the instrument's set-up that it was computed with."""
-        return worded(self.kind.limits, self.result.limits) | worded(
+        return labelled(self.kind.limits, self.result.limits) | labelled(
             self.kind.setup_fields, self.result.setup
         )
 
@@ -111,18 +111,8 @@ def for_listing(results: QuerySet[Result]) -> QuerySet[Result]:
     )
 
 
-def listed(results: Iterable[Result]) -> list[Listed]:
+def result_lines(results: Iterable[Result]) -> list[ResultLine]:
     if not (results := list(results)):
         return []
     kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
-    return [Listed(result, kinds[result.kind], properties) for result in results]
-
-
-def tabulated(lines: Sequence[Listed]) -> tuple[list[str], list[list[str]]]:
-    """The header and rows of results of one kind, without the columns that none of them fills."""
-    cells = [line.details | line.values for line in lines]
-    typed = [str(field.label) for field in lines[0].kind.inputs.values()] if lines else []
-    details = [label for line in lines for label in line.details]
-    details.sort(key=lambda label: typed.index(label) if label in typed else len(typed))
-    header = list(dict.fromkeys([*details, *(label for line in lines for label in line.values)]))
-    return header, [[row.get(label, NOTHING) for label in header] for row in cells]
+    return [ResultLine(result, kinds[result.kind], properties) for result in results]

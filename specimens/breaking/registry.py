@@ -11,34 +11,34 @@ from django.db.models.signals import post_migrate, pre_save
 from django.dispatch import receiver
 
 from specimens.breaking import kinds as kinds_package
-from specimens.breaking.fields import checked, number
-from specimens.breaking.kind import Kind, Outcome, Yield
+from specimens.breaking.fields import clean_values, number
+from specimens.breaking.kind import BreakingKind, Calculation, Yield
 from specimens.models.properties import BreakingMethod, Property
 
 
 @cache
-def calculated_kinds() -> dict[str, Kind]:
+def calculated_kinds() -> dict[str, BreakingKind]:
     names = [module.name for module in pkgutil.iter_modules(kinds_package.__path__)]
     modules = [import_module(f"{kinds_package.__name__}.{name}") for name in names]
     return {module.KIND.key: module.KIND for module in modules}
 
 
-def all_kinds() -> dict[str, Kind]:
+def all_kinds() -> dict[str, BreakingKind]:
     defined = Property.objects.filter(built_in=False)
     return calculated_kinds() | {one.key: _typed_kind(one) for one in defined}
 
 
-def kind_of(key: str) -> Kind:
+def kind_of(key: str) -> BreakingKind:
     return calculated_kinds().get(key) or all_kinds()[key]
 
 
-def _typed_kind(defined: Property) -> Kind:
-    return Kind(
+def _typed_kind(defined: Property) -> BreakingKind:
+    return BreakingKind(
         key=defined.key,
         label=defined.name,
         inputs={"value": number(f"As measured ({defined.unit})" if defined.unit else "As measured")},
         yields=(Yield(defined.key, defined.name, defined.unit, defined.step),),
-        calculate=lambda observed: Outcome({defined.key: observed.inputs["value"]}),
+        calculate=lambda observed: Calculation({defined.key: observed.inputs["value"]}),
         repeat="measurement",
     )
 
@@ -49,7 +49,7 @@ def validate_method(instance: BreakingMethod, **_: Any) -> None:
     kinds = calculated_kinds()
     if instance.kind not in kinds:
         raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
-    instance.limits = checked(kinds[instance.kind].limits, instance.limits)
+    instance.limits = clean_values(kinds[instance.kind].limits, instance.limits)
 
 
 @receiver(post_migrate)
@@ -60,7 +60,7 @@ def install_kinds(app_config: Any, **_: Any) -> None:
 
 
 @transaction.atomic
-def install(kind: Kind) -> None:
+def install(kind: BreakingKind) -> None:
     """Give the lab the kind's properties and methods. What a manager has edited stays."""
     for one in kind.yields:
         Property.objects.get_or_create(key=one.key, defaults=vars(one) | {"built_in": True})

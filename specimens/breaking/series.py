@@ -8,25 +8,31 @@ from django.utils.formats import date_format
 
 from specimens.breaking.evidence import left_out_of
 from specimens.breaking.figures import Figures, figures_of
-from specimens.breaking.kind import Kind
-from specimens.breaking.listing import Listed, for_listing, listed, tabulated
+from specimens.breaking.kind import BreakingKind
+from specimens.breaking.listing import ResultLine, for_listing, result_lines
 from specimens.breaking.registry import all_kinds
+from specimens.formatting import NO_VALUE
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 
 
 @dataclass
-class Series:
-    kind: Kind
-    lines: list[Listed]
+class ResultSeries:
+    kind: BreakingKind
+    lines: list[ResultLine]
     figures: list[Figures]
     left_out: list[str]
     """The specimens that were planned for the test and have no result."""
 
     @property
-    def table(self) -> tuple[list[str], list[tuple[Listed, list[str]]]]:
-        header, rows = tabulated(self.lines)
-        return header, list(zip(self.lines, rows, strict=True))
+    def table(self) -> tuple[list[str], list[tuple[ResultLine, list[str]]]]:
+        """The header, and each result with its cells. Columns that no result fills are left out."""
+        typed = [str(field.label) for field in self.kind.inputs.values()]
+        details = [label for line in self.lines for label in line.details]
+        details.sort(key=lambda label: typed.index(label) if label in typed else len(typed))
+        header = list(dict.fromkeys([*details, *(label for line in self.lines for label in line.values)]))
+        rows = [(line, line.details | line.values) for line in self.lines]
+        return header, [(line, [cells.get(label, NO_VALUE) for label in header]) for line, cells in rows]
 
     @property
     def instrument_faults(self) -> list[str]:
@@ -45,14 +51,14 @@ class Series:
         return [(label, "; ".join(values)) for label, values in facts.items() if values]
 
 
-def series_of(specimen_set: SpecimenSet) -> list[Series]:
+def series_of(specimen_set: SpecimenSet) -> list[ResultSeries]:
     results = for_listing(Result.objects.listed().filter(specimen__set=specimen_set))
-    lines, figures = listed(results.order_by("specimen", "number", "pk")), figures_of([specimen_set])
+    lines, figures = result_lines(results.order_by("specimen", "number", "pk")), figures_of([specimen_set])
     kinds = {one.kind.key: one.kind for one in lines} | {one.kind.key: one.kind for one in figures}
     left_out = left_out_of(specimen_set) if lines else {}
     kinds |= {key: kind for key, kind in all_kinds().items() if key in left_out} if left_out else {}
     return [
-        Series(
+        ResultSeries(
             kind,
             [line for line in lines if line.kind.key == key],
             [one for one in figures if one.kind.key == key],

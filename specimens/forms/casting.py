@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from specimens.form_fields import MomentField, NumbersField
+from specimens.form_fields import LocalTimeField, NumbersField
 from specimens.models.base import Record
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -31,7 +31,9 @@ class CastForm(ScopedForm, forms.Form):
         label="or material",
         help_text="For cores, coated slabs and the like.",
     )
-    cast_at = MomentField(label="Cast or made at", required=False, help_text="Ages count from this moment.")
+    cast_at = LocalTimeField(
+        label="Cast or made at", required=False, help_text="Ages count from this moment."
+    )
     curing = forms.CharField(
         max_length=200,
         required=False,

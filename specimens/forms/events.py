@@ -4,7 +4,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from specimens.form_fields import GaugeField, MomentField, NumberField
+from specimens.form_fields import GaugeField, LocalTimeField, NumberField
+from specimens.formatting import millimetres
 from specimens.forms.registration import GAUGES, SetsForm
 from specimens.models.base import Record
 from specimens.models.creep import CreepTest, LoadLevel
@@ -13,9 +14,8 @@ from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import curves, events, readings, sets
 from specimens.web.conflicts import EditForm
-from specimens.web.forms import QuestioningForm
+from specimens.web.forms import ConfirmingForm
 from specimens.web.reasons import ReasonField, ReasonForm
-from specimens.wording import millimetres
 
 Kind = CreepEvent.Kind
 OWN_FIELDS = CreepEvent.DETAILS | {
@@ -25,7 +25,7 @@ OWN_FIELDS = CreepEvent.DETAILS | {
 }
 
 
-class EventForm(QuestioningForm):
+class EventForm(ConfirmingForm):
     """Keeps the fields of its kind of event."""
 
     gauge_before_mm = GaugeField(label="Gauge showed before (mm)")
@@ -37,7 +37,7 @@ class EventForm(QuestioningForm):
     last_gauge_mm = GaugeField(
         label="Gauge just before (mm)", required=False, help_text="If you read it: it is logged as a reading."
     )
-    happened_at = MomentField(label="When", required=False, help_text="Empty means now.")
+    happened_at = LocalTimeField(label="When", required=False, help_text="Empty means now.")
     why = ReasonField()
 
     def __init__(self, *args: Any, test: CreepTest, kind: Kind, **kwargs: Any) -> None:
@@ -62,7 +62,7 @@ class EventForm(QuestioningForm):
             load = LoadLevel(project=self.test.specimen.project, **{given["unit"]: given["load"]})
             event.load_level = sets.known_load(user=user, load=load)
         event = events.record(user=user, event=event, last_gauge_mm=given.get("last_gauge_mm"))
-        in_use = sets.gauge_doubt(user=user, test=event.test, instrument=event.instrument)
+        in_use = sets.gauge_warning(user=user, test=event.test, instrument=event.instrument)
         self.confirm(self._value_doubt(event), in_use)
         return event
 
@@ -72,11 +72,11 @@ class EventForm(QuestioningForm):
         if gauge_mm is None:
             return ""
         segment = readings.segment_at(list(event.test.segments.all()), event.happened_at)
-        return curves.doubt(event.test, event.happened_at, segment.deformation_of(gauge_mm))
+        return curves.warning_for(event.test, event.happened_at, segment.deformation_of(gauge_mm))
 
 
-class FirstGaugeForm(EditForm, QuestioningForm, ReasonForm):
-    loaded_at = MomentField(required=False)
+class FirstGaugeForm(EditForm, ConfirmingForm, ReasonForm):
+    loaded_at = LocalTimeField(required=False)
     instrument = forms.ModelChoiceField(GAUGES, required=False, label="Gauge")
     direction = forms.TypedChoiceField(choices=GaugeSegment.Direction.choices, coerce=int)
     zero_mm = GaugeField(label="Gauge unloaded (mm)")
@@ -103,4 +103,4 @@ class FirstGaugeForm(EditForm, QuestioningForm, ReasonForm):
                 user=user, test=gauge.test, loaded_at=given["loaded_at"], reason=given["reason"]
             )
         if "instrument" in changed and gauge.test.next_due_at and gauge == gauge.test.gauge:
-            self.confirm(sets.gauge_doubt(user=user, test=gauge.test, instrument=gauge.instrument))
+            self.confirm(sets.gauge_warning(user=user, test=gauge.test, instrument=gauge.instrument))

@@ -11,12 +11,12 @@ from django.core.files.base import ContentFile
 
 from specimens.access import visible
 from specimens.breaking.registry import all_kinds
-from specimens.form_fields import MomentField
+from specimens.form_fields import LocalTimeField
 from specimens.models.climate import Room
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.projects import Project
-from specimens.services.file_questions import WORDS, Answer
+from specimens.services.file_questions import LABELS, Answer
 from specimens.services.import_options import LEAVE_OUT, OPTIONS
 from specimens.tables import limits
 from specimens.tables.units import QUANTITIES, unit_symbols
@@ -132,13 +132,13 @@ class HowToReadForm(forms.Form):
 
     def _loading_time(self) -> Any:
         try:
-            return MomentField().clean(self.initial["loaded_at"])
+            return LocalTimeField().clean(self.initial["loaded_at"])
         except ValidationError:
             return None  # The preview says what is wrong with it.
 
     def _general_field(self, name: str, user: User) -> forms.Field:
         if name == "loaded_at":
-            return MomentField(required=False)
+            return LocalTimeField(required=False)
         if name == "header_row":
             return forms.IntegerField(required=False, min_value=1, max_value=limits.MAX_ROWS)
         if name == "project":
@@ -147,7 +147,7 @@ class HowToReadForm(forms.Form):
             words = {room.name: room.name for room in visible(user, Room)}
         elif name == "test":
             words = {key: kind.label for key, kind in all_kinds().items()}
-        elif not (words := WORDS.get(name, {})):
+        elif not (words := LABELS.get(name, {})):
             return forms.CharField(required=False, max_length=100)
         if chosen := self.given.get((name, None)):
             words = {chosen: chosen} | words
@@ -173,7 +173,7 @@ class HowToReadForm(forms.Form):
             self.initial[f"unit_{number}"] = self.given.get(("units", header), "")
         for part in ("percent", "basis"):
             if answer := self.given.get((part, header)):
-                choices[part], self.initial[f"{part}_{number}"] = WORDS[part], answer
+                choices[part], self.initial[f"{part}_{number}"] = LABELS[part], answer
         for part, offered in choices.items():
             widget = forms.Select({"aria-label": f"{header}: {part}"})
             self.fields[f"{part}_{number}"] = forms.ChoiceField(

@@ -13,7 +13,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services.mixes import MAX_COMPONENTS, Levels
-from specimens.validators import LARGEST, validate_positive
+from specimens.validators import MAX_MAGNITUDE, validate_positive
 from specimens.web.conflicts import EditForm, merged
 from specimens.web.forms import ScopedForm
 from specimens.web.reasons import ReasonField
@@ -170,7 +170,7 @@ class RecipeRows:
 
 
 class BatchForm(forms.Form):
-    mass = NumberField(max_value=LARGEST, validators=[validate_positive])
+    mass = NumberField(max_value=MAX_MAGNITUDE, validators=[validate_positive])
     unit = forms.ChoiceField(choices={"kg": "kg", "g": "g"}, required=False)
     of = forms.TypedChoiceField(coerce=int, required=False, empty_value=None)
 

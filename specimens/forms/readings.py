@@ -4,38 +4,40 @@ from typing import Any
 from django import forms
 from django.db import transaction
 
-from specimens.form_fields import GaugeField, MomentField
+from specimens.form_fields import GaugeField, LocalTimeField
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Reading
 from specimens.services import curves, readings
-from specimens.web.forms import QuestioningForm
+from specimens.web.forms import ConfirmingForm
 from specimens.web.reasons import ReasonForm
 
 
-class ReadingForm(QuestioningForm):
+class ReadingForm(ConfirmingForm):
     """One gauge value: the form on a specimen's page, and a row of the round."""
 
     value_mm = GaugeField(label="Gauge value (mm)")
-    observed_at = MomentField(label="Read at", required=False, help_text="Empty means now.")
+    observed_at = LocalTimeField(label="Read at", required=False, help_text="Empty means now.")
 
     def __init__(self, *args: Any, test: CreepTest, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.test = test
         self.deformation_mm: float | None = None
 
-    def entry(self) -> readings.Entry:
+    def entry(self) -> readings.ReadingEntry:
         observed_at = self.cleaned_data["observed_at"] or readings.default_time(self.test)
-        return readings.Entry(self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], True)
+        return readings.ReadingEntry(
+            self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], True
+        )
 
-    def accepts_entry(self, entry: readings.Entry) -> bool:
+    def accepts_entry(self, entry: readings.ReadingEntry) -> bool:
         segment = readings.segment_at(list(self.test.segments.all()), entry.observed_at)
         self.deformation_mm = segment.deformation_of(entry.value_mm)
-        doubt = curves.doubt(self.test, entry.observed_at, self.deformation_mm)
+        doubt = curves.warning_for(self.test, entry.observed_at, self.deformation_mm)
         return self.accepts(doubt, about=repr(entry.value_mm))
 
 
-def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.Entry]:
+def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
     """Give each form its errors or its question, and return those that have neither."""
     entries = {form: form.entry() for form in rows if form.is_valid()}
     valid = list(entries)
@@ -48,7 +50,7 @@ def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, reading
 
 
 @transaction.atomic
-def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.Entry]:
+def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
     """Store what passes `review`, and return that."""
     # Locked first, so that the second of two taps sees what the first has stored.
     list(CreepTest.objects.filter(pk__in=[form.test.pk for form in rows]).select_for_update(no_key=True))
@@ -58,14 +60,14 @@ def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, r
 
 
 class RoundForm(forms.Form):
-    observed_at = MomentField(
+    observed_at = LocalTimeField(
         label="All read at", required=False, help_text="Empty gives each value the time at which you type it."
     )
 
 
-class CorrectionForm(QuestioningForm, ReasonForm):
+class CorrectionForm(ConfirmingForm, ReasonForm):
     value_mm = GaugeField()
-    observed_at = MomentField(label="Read at")
+    observed_at = LocalTimeField(label="Read at")
     field_order = ["value_mm", "observed_at", "reason"]
 
     def __init__(self, *args: Any, reading: Reading) -> None:
@@ -77,6 +79,6 @@ class CorrectionForm(QuestioningForm, ReasonForm):
     def save(self, user: User) -> None:
         old, given = self.reading, self.cleaned_data
         observed_at = given["observed_at"] if "observed_at" in self.changed_data else old.observed_at
-        entry = readings.Entry(old.test.specimen.code, observed_at, given["value_mm"], old.from_gauge)
+        entry = readings.ReadingEntry(old.test.specimen.code, observed_at, given["value_mm"], old.from_gauge)
         new = readings.correct(user=user, reading=old, entry=entry, reason=given["reason"])
-        self.confirm(curves.doubt(new.test, new.observed_at, new.deformation_mm))
+        self.confirm(curves.warning_for(new.test, new.observed_at, new.deformation_mm))

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from specimens.form_fields import GaugeField, MomentField, NumberField, NumbersField
+from specimens.form_fields import GaugeField, LocalTimeField, NumberField, NumbersField
 from specimens.models.climate import Room
 from specimens.models.creep import CreepMethod, LoadLevel
 from specimens.models.instruments import Instrument
@@ -14,7 +14,7 @@ from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import SIZE, Specimen
-from specimens.web.forms import QuestioningForm, ScopedForm
+from specimens.web.forms import ConfirmingForm, ScopedForm
 
 MAX_LOADS, MAX_REPLICATES = 12, 20
 GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)
@@ -52,7 +52,7 @@ class SetsForm(ScopedForm, forms.Form):
         return [LoadLevel(**shared, **{given["unit"]: load}) for load in given["loads"]]
 
 
-class SpecimenForm(QuestioningForm, forms.ModelForm):
+class SpecimenForm(ConfirmingForm, forms.ModelForm):
     """One specimen's measurements. The first row's size is copied to rows that give none."""
 
     class Meta:
@@ -65,10 +65,10 @@ class SpecimenForm(QuestioningForm, forms.ModelForm):
         self.fields["code"].widget.attrs |= {"placeholder": "automatic", "size": 14}
 
 
-class StartForm(ScopedForm, QuestioningForm):
+class StartForm(ScopedForm, ConfirmingForm):
     """One specimen's loading. A row without a time is left for later."""
 
-    loaded_at = MomentField(required=False)
+    loaded_at = LocalTimeField(required=False)
     rig = forms.CharField(max_length=30, required=False, widget=forms.TextInput({"size": 5}))
     room = forms.ModelChoiceField(Room.objects.all(), required=False)
     instrument = forms.ModelChoiceField(GAUGES.filter(in_service=True), required=False, label="Gauge")

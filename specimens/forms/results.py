@@ -8,19 +8,19 @@ from django import forms
 from django.db.models import Q
 from django.utils import timezone
 
-from specimens.breaking.kind import Fields, Kind, observed_in
+from specimens.breaking.kind import BreakingKind, Fields, observed_in
 from specimens.charts import Spec
-from specimens.form_fields import MomentField
+from specimens.form_fields import LocalTimeField
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Result
 from specimens.models.specimens import Specimen
-from specimens.services.results import Entry
+from specimens.services.results import ResultEntry
 from specimens.web.reasons import ReasonField
 
 
 class KindForm(forms.Form):
-    def __init__(self, *args: Any, kind: Kind, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, kind: BreakingKind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.kind = kind
 
@@ -29,7 +29,7 @@ class KindForm(forms.Form):
 
     def add_conditions(self) -> None:
         """What the results on one form have in common."""
-        self.fields["tested_at"] = MomentField(label="Tested at", initial=timezone.now)
+        self.fields["tested_at"] = LocalTimeField(label="Tested at", initial=timezone.now)
         if methods := BreakingMethod.objects.filter(kind=self.kind.key):
             self.fields["method"] = forms.ModelChoiceField(methods, label="Method", empty_label=None)
         instruments = Instrument.objects.filter(Q(in_service=True) | Q(pk=self.initial.get("instrument")))
@@ -58,11 +58,11 @@ class KindForm(forms.Form):
         )
 
     def entered(self) -> dict[str, Any]:
-        """As fields of an `Entry`."""
+        """As fields of an `ResultEntry`."""
         given = self.cleaned_data
         inputs = {name: given[name] for name in self.kind.fields if name in given}
         return {
-            field.name: given[field.name] for field in dataclasses.fields(Entry) if field.name in given
+            field.name: given[field.name] for field in dataclasses.fields(ResultEntry) if field.name in given
         } | {"inputs": inputs}
 
     def offer_to_confirm(self) -> None:
@@ -89,9 +89,9 @@ class RowForm(KindForm):
         self.specimen = specimen
         self.add_observations()
 
-    def entry(self, conditions: ConditionsForm) -> Entry:
+    def entry(self, conditions: ConditionsForm) -> ResultEntry:
         shared, own = conditions.entered(), self.entered()
-        return Entry(
+        return ResultEntry(
             self.specimen, self.kind.key, **shared | own | {"inputs": shared["inputs"] | own["inputs"]}
         )
 

@@ -6,28 +6,28 @@ from typing import Any
 
 from specimens.tables.errors import MAX_PROBLEMS, Problem
 
-NEW, THERE, CONFLICT, WRONG = "new", "already_there", "conflict", "wrong"
-LISTED = {WRONG: MAX_PROBLEMS, CONFLICT: MAX_PROBLEMS, NEW: 20, THERE: 20}
+NEW, STORED, CONFLICT, INVALID = "new", "already_there", "conflict", "wrong"
+MAX_LISTED = {INVALID: MAX_PROBLEMS, CONFLICT: MAX_PROBLEMS, NEW: 20, STORED: 20}
 
 
-class Findings:
+class RowFindings:
     """Counts every row, and lists the first of each status."""
 
     def __init__(self) -> None:
-        self.counts = dict.fromkeys(LISTED, 0)
-        self.lines: dict[str, list[Problem]] = {status: [] for status in LISTED}
+        self.counts = dict.fromkeys(MAX_LISTED, 0)
+        self.lines: dict[str, list[Problem]] = {status: [] for status in MAX_LISTED}
 
     def add(self, status: str, lines: Iterable[Problem], count: int = 1) -> None:
         self.counts[status] += count
-        self.lines[status] += islice(lines, min(count, LISTED[status] - len(self.lines[status])))
+        self.lines[status] += islice(lines, min(count, MAX_LISTED[status] - len(self.lines[status])))
 
     @property
-    def fault_count(self) -> int:
-        return self.counts[CONFLICT] + self.counts[WRONG]
+    def error_count(self) -> int:
+        return self.counts[CONFLICT] + self.counts[INVALID]
 
     def in_order(self, *statuses: str) -> list[Problem]:
         return sorted((line for one in statuses for line in self.lines[one]), key=lambda line: line.row or 0)
 
     def as_json(self) -> dict[str, Any]:
-        lines = {status: [vars(line) for line in self.in_order(status)] for status in LISTED}
+        lines = {status: [vars(line) for line in self.in_order(status)] for status in MAX_LISTED}
         return {"counts": self.counts, "lines": lines}

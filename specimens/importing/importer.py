@@ -9,12 +9,12 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Model
 
-from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
+from specimens.importing.findings import CONFLICT, INVALID, NEW, STORED, RowFindings
 from specimens.importing.source import Source
-from specimens.importing.throttling import rehearsal
+from specimens.importing.throttling import dry_run
 from specimens.models.base import Record
 from specimens.services import records
-from specimens.services.refusals import faults_of
+from specimens.services.errors import field_errors
 from specimens.tables.errors import Problem
 from specimens.tables.headers import normalize_header
 
@@ -22,7 +22,7 @@ R = TypeVar("R", bound=Record)
 
 
 @dataclass
-class Made:
+class Created:
     count: int = 0
     ids: dict[type[Model], list[int]] = field(default_factory=lambda: defaultdict(list))
     specimen_ids: set[int] = field(default_factory=set)
@@ -35,22 +35,22 @@ class Importer:
     def __init__(self, source: Source) -> None:
         self.source, self.user, self.table = source, source.user, source.table
 
-    def check(self, chunk: Any, findings: Findings) -> None:
+    def check(self, chunk: Any, findings: RowFindings) -> None:
         raise NotImplementedError
 
-    def store(self, chunk: Any) -> Made:
+    def store(self, chunk: Any) -> Created:
         """All of the chunk, or ValidationError."""
         raise NotImplementedError
 
 
-class Differs(ValidationError):
+class RowConflict(ValidationError):
     """The record is there already, with other values."""
 
 
 class RowImporter(Importer):
     """For records that are saved one by one. It checks them by saving them, and rolling that back."""
 
-    made: Made
+    made: Created
 
     def load(self, row: Any) -> bool:
         """Store the row, which has a `row` number, and say whether it was new."""
@@ -64,25 +64,27 @@ class RowImporter(Importer):
             self.made.ids[type(record)].append(records.save(user=self.user, record=record).pk)
         return record
 
-    def store(self, chunk: Any) -> Made:
-        self.made = Made()
+    def store(self, chunk: Any) -> Created:
+        self.made = Created()
         self.made.count = sum(map(self.load, chunk))
         return self.made
 
-    def check(self, chunk: Any, findings: Findings) -> None:
-        self.made = Made()
-        with rehearsal():
+    def check(self, chunk: Any, findings: RowFindings) -> None:
+        self.made = Created()
+        with dry_run():
             for row in chunk:
                 try:
                     with transaction.atomic():
-                        findings.add(NEW if self.load(row) else THERE, [Problem(self.describe(row), row.row)])
+                        findings.add(
+                            NEW if self.load(row) else STORED, [Problem(self.describe(row), row.row)]
+                        )
                 except PermissionDenied as error:
-                    findings.add(WRONG, [Problem(str(error), row.row)])
+                    findings.add(INVALID, [Problem(str(error), row.row)])
                 except ValidationError as error:
-                    faults = faults_of(error)
-                    message = " ".join(message for _, message in faults)
-                    line = Problem(message, row.row, header_of(self.source, faults[0][0]))
-                    findings.add(CONFLICT if isinstance(error, Differs) else WRONG, [line])
+                    errors = field_errors(error)
+                    message = " ".join(message for _, message in errors)
+                    line = Problem(message, row.row, header_of(self.source, errors[0][0]))
+                    findings.add(CONFLICT if isinstance(error, RowConflict) else INVALID, [line])
 
 
 def header_of(source: Source, field_name: str) -> str | None:

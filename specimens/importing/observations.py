@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from django.db.models import Model, QuerySet
 
-from specimens.importing.findings import CONFLICT, NEW, THERE, WRONG, Findings
-from specimens.importing.importer import Importer, Made
+from specimens.importing.findings import CONFLICT, INVALID, NEW, STORED, RowFindings
+from specimens.importing.importer import Created, Importer
 from specimens.models.creep import CreepTest
 from specimens.models.text_keys import named_by
 from specimens.services.observations import ObservationBatch
@@ -22,7 +22,7 @@ CHUNK_SUBJECTS = 30  # Each test or room of a chunk costs as much as some hundre
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """A chunk's tuples form no cycles, yet would set off collections that take a third of the time."""
     gc.disable()
     try:
@@ -31,7 +31,7 @@ def collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def as_stored(names: np.ndarray, rows: QuerySet[Any], path: str) -> np.ndarray:
+def stored_names(names: np.ndarray, rows: QuerySet[Any], path: str) -> np.ndarray:
     """Each name as the record that it names spells it, so that one record's rows stay together."""
     spellings = dict(rows.values_list(f"{path}_key", path))
     numbers, typed = pd.factorize(names)
@@ -70,11 +70,11 @@ class ObservationImporter(Importer):
         """Locate an entry in the file. Without a message, the line describes the entry."""
         raise NotImplementedError
 
-    @collector_paused()
-    def check(self, chunk: np.ndarray, findings: Findings) -> None:
+    @gc_paused()
+    def check(self, chunk: np.ndarray, findings: RowFindings) -> None:
         entries = self.entries(chunk)
         batch = self.submit(entries, store=False)
-        for status, is_conflict in ((CONFLICT, True), (WRONG, False)):
+        for status, is_conflict in ((CONFLICT, True), (INVALID, False)):
             found = [problem for problem in batch.problems if problem.is_conflict == is_conflict]
             lines = (
                 self.line(chunk[at], entries[at], "" if is_conflict else field, text)
@@ -83,14 +83,14 @@ class ObservationImporter(Importer):
             findings.add(status, lines, len(found))
         new = {id(entry) for own in batch.new.values() for entry in own}
         invalid = {problem.position for problem in batch.problems}
-        for status, count in ((NEW, batch.new_count), (THERE, batch.already_there)):
+        for status, count in ((NEW, batch.new_count), (STORED, batch.already_there)):
             listed = (at for at, entry in enumerate(entries) if (id(entry) in new) == (status == NEW))
             findings.add(
                 status, (self.line(chunk[at], entries[at]) for at in listed if at not in invalid), count
             )
 
-    @collector_paused()
-    def store(self, chunk: np.ndarray) -> Made:
+    @gc_paused()
+    def store(self, chunk: np.ndarray) -> Created:
         rows = self.model._base_manager.order_by("-pk").values_list("pk", self.subject_field)
         last_id, _ = rows.first() or (0, None)
         batch = self.submit(self.entries(chunk), store=True)
@@ -98,4 +98,4 @@ class ObservationImporter(Importer):
         subjects = {subject.pk for subject in batch.new}
         ids = [pk for pk, subject in rows.filter(pk__gt=last_id) if subject in subjects][: batch.new_count]
         specimen_ids = {one.specimen_id for one in batch.new if isinstance(one, CreepTest)}
-        return Made(batch.new_count, {self.model: ids}, specimen_ids)
+        return Created(batch.new_count, {self.model: ids}, specimen_ids)

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from specimens.importing.findings import WRONG, Findings
+from specimens.importing.findings import INVALID, RowFindings
 from specimens.importing.importer import Importer
 from specimens.importing.source import Source
 from specimens.models.imports import Import
@@ -26,11 +26,11 @@ COLUMNS_SHOWN = 100
 EXAMPLES = 3
 
 
-class Examination:
+class Preview:
     """Whatever is wrong with the file ends up in `findings` or `question`, and is never raised."""
 
     def __init__(self, user: User, kind: str, file: Path | bytes, answers: Sequence[Answer]) -> None:
-        self.findings = Findings()
+        self.findings = RowFindings()
         self.question: Ambiguous | None = None
         self.source: Source | None = None
         self.importer: Importer | None = None
@@ -42,7 +42,7 @@ class Examination:
         except Ambiguous as question:
             self.question = question
         except TableError as error:
-            self.findings.add(WRONG, error.problems, error.count)
+            self.findings.add(INVALID, error.problems, error.count)
         except ValidationError as error:
             self.refuse(error)
 
@@ -54,7 +54,7 @@ class Examination:
     def state(self) -> Import.State:
         if self.question:
             return Import.State.ASKING
-        return Import.State.REFUSED if self.findings.fault_count else Import.State.READY
+        return Import.State.REFUSED if self.findings.error_count else Import.State.READY
 
     def check(self, progress: Progress) -> None:
         try:
@@ -66,16 +66,16 @@ class Examination:
             self.refuse(error)
 
     def refuse(self, error: ValidationError | PermissionDenied) -> None:
-        self.findings.add(WRONG, [Problem(" ".join(getattr(error, "messages", error.args)))])
+        self.findings.add(INVALID, [Problem(" ".join(getattr(error, "messages", error.args)))])
 
-    def preview(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         preview = self.findings.as_json() | {"question": self.question and question_of(self.question)}
         if self.source is None:
             return preview
         table, columns = self.source.table, self.source.columns
         meanings = {header: meaning for meaning, header in table.meanings.items() if header}
         described = [
-            _described(one, meanings.get(one.header, ""), self.source.roles.get(one.header, ""))
+            _describe_column(one, meanings.get(one.header, ""), self.source.roles.get(one.header, ""))
             for one in columns[:COLUMNS_SHOWN]
         ]
         for column in described if "time of day" in meanings.values() else ():
@@ -91,7 +91,7 @@ class Examination:
         }
 
 
-def _described(column: Column, meaning: str, role: str) -> dict[str, Any]:
+def _describe_column(column: Column, meaning: str, role: str) -> dict[str, Any]:
     return {
         "header": column.header,
         "examples": [cell[:40] for cell in column.cells[column.filled.nonzero()[0][:EXAMPLES]].tolist()],

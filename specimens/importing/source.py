@@ -12,7 +12,7 @@ from django.utils.text import slugify
 
 from specimens.access import visible
 from specimens.collation import fold
-from specimens.form_fields import MomentField
+from specimens.form_fields import LocalTimeField
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
@@ -62,7 +62,7 @@ class Source:
 
     @cached_property
     def loaded_at(self) -> datetime | None:
-        return MomentField(required=False).clean(self.given("loaded_at"))
+        return LocalTimeField(required=False).clean(self.given("loaded_at"))
 
     def usable(self, model: type[Shared], project: Project | None, *order: str) -> QuerySet[Shared]:
         """The project's own go before shared ones, which may have the same name."""

@@ -10,7 +10,7 @@ from django.utils import timezone
 from specimens.jobqueue.kinds import kinds_of
 from specimens.models.jobs import Heartbeat, Job, Queue
 
-PATIENCE = {Queue.QUICK.value: timedelta(minutes=2), Queue.LONG.value: timedelta(hours=1)}
+MAX_WAIT = {Queue.QUICK.value: timedelta(minutes=2), Queue.LONG.value: timedelta(hours=1)}
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class QueueHealth:
 
     @property
     def behind(self) -> bool:
-        return self.waiting_since is not None and timezone.now() - self.waiting_since > PATIENCE[self.queue]
+        return self.waiting_since is not None and timezone.now() - self.waiting_since > MAX_WAIT[self.queue]
 
 
 def send_heartbeat(queue: Queue) -> None:

@@ -53,13 +53,13 @@ def take_turn(kind: JobKind) -> bool:
     return True
 
 
-def work_off(kinds: list[JobKind]) -> None:
+def run_due_jobs(kinds: list[JobKind]) -> None:
     """Run in this process all the jobs of these kinds that are due."""
     while kind := scheduling.most_urgent(kinds):
         run(kind)
 
 
-def give_way(waiting: JobKind) -> None:
+def run_urgent(waiting: JobKind) -> None:
     """For a job that takes long or waits on another process: do what is more urgent in its queue."""
     kinds = _more_urgent(waiting)
     while kind := scheduling.most_urgent(kinds):

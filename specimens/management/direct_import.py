@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from specimens.access import Role, require_role
 from specimens.importing import storing
-from specimens.importing.findings import CONFLICT, NEW, WRONG
-from specimens.importing.preview import Examination
+from specimens.importing.findings import CONFLICT, INVALID, NEW
+from specimens.importing.preview import Preview
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import
 from specimens.models.jobs import Job
@@ -32,40 +32,40 @@ def import_file(
     answers: Sequence[Answer] = (),
     progress: Progress = no_progress,
     dry_run: bool = False,
-) -> Examination:
+) -> Preview:
     """Raises TableError for a question or a fault. A file with nothing new leaves no trace."""
     require_role(user, Role.TECHNICIAN)
-    examination = Examination(user, kind, path, answers)
-    examination.check(progress)
-    _require_sound(examination)
-    if dry_run or not examination.findings.counts[NEW]:
-        return examination
+    preview = Preview(user, kind, path, answers)
+    preview.check(progress)
+    _raise_errors(preview)
+    if dry_run or not preview.findings.counts[NEW]:
+        return preview
     with path.open("rb") as content:
         file = files.store(user=user, project=None, file=File(content, path.name))
     with transaction.atomic():
         one = imports.create(user=user, kind=kind, file=file, answers=answers, is_large=True)
-        Import.objects.filter(pk=one.pk).update(state=Import.State.READY, preview=examination.preview())
+        Import.objects.filter(pk=one.pk).update(state=Import.State.READY, preview=preview.as_json())
         one.refresh_from_db()
         imports.confirm(user=user, record=one)
         lease = _lease_on(one)
-    report = storing.reporter(lease)
+    report = storing.throttled_progress(lease)
 
     def both(share: float, message: str) -> None:
         report(share, message)
         progress(share, message)
 
     with lease.kept_alive():
-        storing.store(one, examination, lease, both)
-    _require_sound(examination, f"{one.stored_count:,} were stored before this.")
-    return examination
+        storing.store(one, preview, lease, both)
+    _raise_errors(preview, f"{one.stored_count:,} were stored before this.")
+    return preview
 
 
-def _require_sound(examination: Examination, remark: str = "") -> None:
-    findings = examination.findings
-    if examination.question:
-        raise examination.question
-    if findings.fault_count:
-        error = TableError(findings.in_order(CONFLICT, WRONG), count=findings.fault_count)
+def _raise_errors(preview: Preview, remark: str = "") -> None:
+    findings = preview.findings
+    if preview.question:
+        raise preview.question
+    if findings.error_count:
+        error = TableError(findings.in_order(CONFLICT, INVALID), count=findings.error_count)
         raise TableError(f"{error}\n{remark}") if remark else error
 
 

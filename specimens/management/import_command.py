@@ -11,14 +11,14 @@ from django.core.management.base import CommandError
 from django.db import Error
 
 from specimens.access import visible
-from specimens.importing.findings import NEW, THERE
+from specimens.importing.findings import NEW, STORED
 from specimens.jobqueue.leases import LeaseLost
 from specimens.management.base import user_named
 from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
 from specimens.models.people import User
 from specimens.models.text_keys import matching
-from specimens.services.file_questions import WORDS, Answer
+from specimens.services.file_questions import LABELS, Answer
 from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.tables.options import BY_SUBJECT
 
@@ -38,11 +38,11 @@ class ImportCommand(TableCommand):
         for name, option in OPTIONS.items():
             # One --project may serve a script's every file.
             if self.kind in option.kinds or name == "project":
-                choices = f": {', '.join(WORDS[name])}" if name in WORDS else ""
+                choices = f": {', '.join(LABELS[name])}" if name in LABELS else ""
                 add(f"--{name.replace('_', '-')}", action="append", help=option.label.lower() + choices)
 
     def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
-        from specimens.importing.storing import Overtaken
+        from specimens.importing.storing import ImportChanged
         from specimens.management.direct_import import import_file  # pandas is too slow to load for --help.
 
         self.reported_at = time.monotonic()
@@ -62,7 +62,7 @@ class ImportCommand(TableCommand):
             raise CommandError(" ".join(error.messages)) from error
         except (PermissionDenied, Error) as error:
             raise CommandError(str(error)) from error
-        except (LeaseLost, Overtaken):
+        except (LeaseLost, ImportChanged):
             raise CommandError(
                 "The import was voided, cancelled or taken over. Its page says which."
             ) from None
@@ -72,7 +72,7 @@ class ImportCommand(TableCommand):
             self.stdout.write(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line.message))
         counts = done.findings.counts
         self.stdout.write(
-            f"{counts[NEW]} new, {counts[THERE]} already there.{' Nothing was stored.' * dry_run}"
+            f"{counts[NEW]} new, {counts[STORED]} already there.{' Nothing was stored.' * dry_run}"
         )
 
     def _saved(self, user: User, name: str | None) -> list[Answer]:

@@ -8,7 +8,7 @@ from django.db.models import Q
 from simple_history.models import HistoricalRecords
 
 from specimens.access import Access
-from specimens.form_fields import MomentField, NumberField
+from specimens.form_fields import LocalTimeField, NumberField
 from specimens.models.text_keys import own_fields_of
 from specimens.validators import validate_descriptors, validate_finite, validate_positive
 
@@ -37,7 +37,7 @@ class Moment(models.DateTimeField):
     """A time that people type, and are asked about when the clock change repeats it."""
 
     def formfield(self, **kwargs: Any) -> Any:
-        kwargs.update(form_class=MomentField, widget=None)  # In place of the admin's two boxes.
+        kwargs.update(form_class=LocalTimeField, widget=None)  # In place of the admin's two boxes.
         return super().formfield(**kwargs)
 
 

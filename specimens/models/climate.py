@@ -59,12 +59,14 @@ class Room(Record):
     def climate(self) -> QuerySet["ClimateReading"]:
         return self.climate_readings.filter(voided_at=None).order_by("observed_at")
 
-    def trace(self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None) -> None:
+    def update_summaries(
+        self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None
+    ) -> None:
         """Work out its excursions and logged spans afresh: all, or only around a time in which readings
         have come or gone."""
-        self._trace_excursions(method, changed)
+        self._update_excursions(method, changed)
         for quantity in UNITS:
-            self._trace_spans(method, quantity, changed)
+            self._update_spans(method, quantity, changed)
 
     def excursions_by(self, method: "CreepMethod", since: datetime, until: datetime) -> list["Excursion"]:
         """Those that touch this time, unsaved: for limits that the stored ones no longer follow."""
@@ -73,14 +75,14 @@ class Room(Record):
             rows = self.climate.exclude(**{quantity: None})
             if before := rows.filter(observed_at__lte=since).last():
                 rows = rows.filter(observed_at__gte=before.observed_at)
-            if calm := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
-                rows = rows.filter(observed_at__lte=calm.observed_at)
-            found += self._follow(
+            if within := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
+                rows = rows.filter(observed_at__lte=within.observed_at)
+            found += self._find_excursions(
                 method, quantity, rows.values_list("observed_at", quantity).iterator(), None
             )
         return sorted(found, key=lambda one: one.starts_at)
 
-    def _trace_spans(
+    def _update_spans(
         self, method: "CreepMethod", quantity: str, changed: tuple[datetime, datetime] | None
     ) -> None:
         interval = timedelta(hours=method.climate_interval_hours)
@@ -103,7 +105,7 @@ class Room(Record):
         stale.delete()
         LoggedSpan.objects.bulk_create(spans)
 
-    def _trace_excursions(self, method: "CreepMethod", changed: tuple[datetime, datetime] | None) -> None:
+    def _update_excursions(self, method: "CreepMethod", changed: tuple[datetime, datetime] | None) -> None:
         for quantity, limits in method.climate_limits.items():
             rows, begun = self.climate.exclude(**{quantity: None}), None
             stale = self.excursions.filter(method=method, quantity=quantity)
@@ -111,14 +113,14 @@ class Room(Record):
                 since, until = changed
                 begun = self._open_at(stale, since)
                 # The next reading within the limits ends whatever the change can have begun.
-                if calm := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
-                    rows = rows.filter(observed_at__lte=calm.observed_at)
-                    stale = stale.filter(starts_at__lt=calm.observed_at)
+                if within := rows.filter(observed_at__gt=until, **{f"{quantity}__range": limits}).first():
+                    rows = rows.filter(observed_at__lte=within.observed_at)
+                    stale = stale.filter(starts_at__lt=within.observed_at)
                 rows = rows.filter(observed_at__gte=since)
                 stale = stale.filter(starts_at__gte=begun.starts_at if begun else since)
             stale.delete()
             values = rows.values_list("observed_at", quantity).iterator()
-            Excursion.objects.bulk_create(self._follow(method, quantity, values, begun))
+            Excursion.objects.bulk_create(self._find_excursions(method, quantity, values, begun))
 
     def _open_at(self, known: QuerySet["Excursion"], since: datetime) -> "Excursion | None":
         """The excursion that had begun before `since` and not ended, as it stood then."""
@@ -131,7 +133,7 @@ class Room(Record):
         begun.pk = begun.ends_at = None
         return begun
 
-    def _follow(
+    def _find_excursions(
         self,
         method: "CreepMethod",
         quantity: str,

@@ -6,12 +6,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import Access
+from specimens.formatting import millimetres
 from specimens.models.base import Moment, Quantity, Record
 from specimens.models.creep import CreepTest, LoadLevel
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
-from specimens.wording import millimetres
 
 
 class CreepEvent(Record):
@@ -78,17 +78,17 @@ class CreepEvent(Record):
         return what
 
     def clean(self) -> None:
-        own, faults = self.DETAILS.get(self.kind, ()), {}
+        own, errors = self.DETAILS.get(self.kind, ()), {}
         for name in self.ALL_DETAILS:
             given = self.serializable_value(name) is not None
             if given and name not in own:
-                faults[name] = "This kind of event has no such value."
+                errors[name] = "This kind of event has no such value."
             elif not given and name in own and name != "instrument":
-                faults[name] = "This kind of event needs this value."
+                errors[name] = "This kind of event needs this value."
         if self.load_level and self.load_level.project_id != self.test.specimen.project_id:
-            faults["load_level"] = "This load level belongs to another project."
-        if faults:
-            raise ValidationError(faults)
+            errors["load_level"] = "This load level belongs to another project."
+        if errors:
+            raise ValidationError(errors)
 
     def affected_specimens(self) -> Q:
         return Q(creep_test=self.test_id)

@@ -16,7 +16,7 @@ from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards.mixes import Basis
 
 
-class MixDesigns(models.QuerySet["MixDesign"]):
+class MixDesignQuerySet(models.QuerySet["MixDesign"]):
     def with_recipes(self) -> Self:
         components = MixComponent.objects.select_related("material")
         return self.prefetch_related(models.Prefetch("components", components))
@@ -50,7 +50,7 @@ class MixDesign(Record):
     revision = models.PositiveIntegerField(default=1, editable=False)
     original = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="revisions")
 
-    objects = MixDesigns.as_manager()
+    objects = MixDesignQuerySet.as_manager()
 
     name_key = TextKey()
     recipe_key = TextKey()
@@ -70,7 +70,7 @@ class MixDesign(Record):
         """The same for all revisions, which validation holds out together."""
         return self.original_id or self.pk
 
-    def all_revisions(self) -> MixDesigns:
+    def all_revisions(self) -> MixDesignQuerySet:
         return MixDesign.objects.filter(Q(pk=self.lineage) | Q(original=self.lineage)).order_by("revision")
 
     def has_been_cast(self) -> bool:

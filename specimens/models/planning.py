@@ -24,7 +24,7 @@ def age_windows() -> dict[str, Pairs]:
     return {method.kind: method.limits.get("age_windows", AGE_WINDOWS) for method in methods}
 
 
-class PlannedTests(models.QuerySet["PlannedTest"]):
+class PlannedTestQuerySet(models.QuerySet["PlannedTest"]):
     def waiting(self) -> Self:
         return self.filter(done=False)
 
@@ -65,7 +65,7 @@ class PlannedTest(Record):
     closes_at = models.DateTimeField(null=True, editable=False)
     done = models.BooleanField(default=False, editable=False)
 
-    objects = PlannedTests.as_manager()
+    objects = PlannedTestQuerySet.as_manager()
 
     class Meta:
         ordering = ["due_at", "pk"]

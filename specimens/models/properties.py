@@ -65,7 +65,7 @@ class Property(Record):
         results = apps.get_model("specimens.Result").objects.filter(kind=self.key)
         return self.built_in or results.exists() or PlannedTest.objects.filter(kind=self.key).exists()
 
-    def doubt_of(self, value: float) -> str:
+    def range_warning(self, value: float) -> str:
         if self.lowest is not None and value < self.lowest:
             return f"{self} is {value:.6g}, below the lowest plausible value of {self.lowest:g}."
         if self.highest is not None and value > self.highest:

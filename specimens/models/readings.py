@@ -7,11 +7,11 @@ from django.db.models import Case, F, Func, Q, When
 from django.utils import timezone
 
 from specimens.access import Access
+from specimens.formatting import elapsed
 from specimens.models.base import Moment, Quantity, Record
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
-from specimens.wording import elapsed
 
 # Enough for any gauge, and few enough to hide that 20 − 16.76 is not exactly 3.24 in binary.
 DECIMALS = 9
@@ -67,7 +67,7 @@ class GaugeSegment(Record):
         self.test.summarise()
 
 
-class Epoch(Func):
+class EpochSeconds(Func):
     """Seconds since 1970: a long curve loads several times faster as numbers than as datetimes."""
 
     output_field = models.FloatField()

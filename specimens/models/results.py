@@ -19,7 +19,7 @@ from specimens.standards.reporting import reported
 NOTE_LENGTH = 500
 
 
-class Results(models.QuerySet["Result"]):
+class ResultQuerySet(models.QuerySet["Result"]):
     def live(self) -> Self:
         return self.filter(state=Result.State.LIVE)
 
@@ -67,7 +67,7 @@ class Result(Record):
     age_days = models.FloatField(null=True, blank=True)
     nominal_age_days = models.FloatField(null=True, blank=True)
 
-    objects = Results.as_manager()
+    objects = ResultQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["id"], condition=Q(unread=True), name="unread_results")]

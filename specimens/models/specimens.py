@@ -134,18 +134,18 @@ class Specimen(Record):
         return None
 
     @property
-    def density_doubt(self) -> str:
+    def density_warning(self) -> str:
         """Why the density is hard to believe; empty if it is not, or is unknown."""
         density = self.density_kg_m3
         return "" if density is None else densities.why_implausible(density, self.set.possible_densities)
 
     @property
-    def doubt(self) -> str:
+    def size_warning(self) -> str:
         """Why its size and mass are worth a second look; empty if they are not."""
         if bool(self.length_mm) != bool(self.width_mm):
             given, missing = ("length", "width") if self.length_mm else ("width", "length")
             return f"A {given} with no {missing} gives no area, and so no density or stress."
-        return self.density_doubt
+        return self.density_warning
 
     @property
     def size(self) -> str:

@@ -8,20 +8,20 @@ from django.db.models import Avg, Count, Max, Min
 from django.utils import timezone
 from django.utils.text import capfirst
 
+from specimens.formatting import moment, readings_between
 from specimens.models.climate import UNITS, Room
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import NotReady, Section, Table
 from specimens.services import calibrations, events
-from specimens.services.climate_results import ClimateResult, Gap, Spell, climate_of
+from specimens.services.climate_results import ClimateResult, ExcursionPeriod, Gap, climate_of
 from specimens.services.creep_results import started_tests
-from specimens.wording import moment, readings_between
 
 LONGEST_LISTED = 10
 
 T = TypeVar("T")
-Stretch = TypeVar("Stretch", Spell, Gap)
+Stretch = TypeVar("Stretch", ExcursionPeriod, Gap)
 
 
 def conditions(specimen_set: SpecimenSet) -> Section | None:
@@ -69,7 +69,7 @@ def _add_climate(part: Section, room: Room | None, results: list[ClimateResult])
 
     unlogged = _shared_by(results, lambda result: filter(None, [result.never_logged]))
     part.deviations += [f"Climate: {text} ({codes})." for text, codes in unlogged.items()]
-    _add_longest(part, "excursions", _shared_by(results, lambda result: result.spells))
+    _add_longest(part, "excursions", _shared_by(results, lambda result: result.excursions))
     _add_longest(part, "gaps", _shared_by(results, lambda result: result.gaps))
     part.deviations += [fault for result in results for fault in result.sensor_faults]
     # Up to now for a running test, since voiding the room's last reading takes back the end of `life`.

@@ -16,7 +16,7 @@ def mean_curve(result: CreepResult) -> Spec:
     layers, keys = [], {MEAN: charts.Key(charts.GREEN, "circle")}
     for curve in result.curves:
         hours, deformation_mm = findley.readings(curve.hours, curve.deformation_mm)
-        shown = charts.thinned(hours, deformation_mm, MAX_DRAWN)
+        shown = charts.downsample(hours, deformation_mm, MAX_DRAWN)
         shown = shown[hours[shown] > 0]
         series = SPECIMENS if curve.name in result.mean.used else LEFT_OUT
         keys[series] = charts.Key(charts.GREY) if series == SPECIMENS else charts.Key(charts.RED, dash=(2, 3))

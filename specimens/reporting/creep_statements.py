@@ -4,12 +4,12 @@ from django.db.models import Count, Max, Min
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from specimens.formatting import NO_VALUE, elapsed, figure, millimetres, moment, readings_between, years
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
 from specimens.reporting.sections import Table, Verdict
 from specimens.services.creep_results import CreepResult
 from specimens.standards import findley, plausibility
-from specimens.wording import NOTHING, elapsed, figure, millimetres, moment, readings_between, years
 
 
 def conditions(result: CreepResult) -> list[tuple[str, str]]:
@@ -26,7 +26,7 @@ def law(result: CreepResult) -> list[tuple[str, str]]:
     return [
         ("Law", "Xt = X0 + m·t^b, t in hours"),
         ("X0 (mm)", figure(fit.x0_mm, 4)),
-        ("m", NOTHING if fit.m is None else f"{fit.m:.6g}"),
+        ("m", NO_VALUE if fit.m is None else f"{fit.m:.6g}"),
         ("b", figure(fit.b, 6)),
         ("r²", figure(fit.r2, 4)),
     ]

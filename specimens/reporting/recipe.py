@@ -1,8 +1,8 @@
 """The report section with the recipe of a set's mix."""
 
+from specimens.formatting import figure
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import Section, Table
-from specimens.wording import figure
 
 
 def recipe_section(specimen_set: SpecimenSet) -> Section | None:

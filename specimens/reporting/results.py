@@ -9,13 +9,13 @@ from django.utils.formats import date_format
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.figures import HEADER, Figures
 from specimens.breaking.kind import observed_in
-from specimens.breaking.listing import Listed
-from specimens.breaking.series import Series, series_of
+from specimens.breaking.listing import ResultLine
+from specimens.breaking.series import ResultSeries, series_of
 from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
+from specimens.formatting import first_sentence
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import NotReady, Section, Table, Verdict
-from specimens.wording import finding_of
 
 PRINTED_COLUMNS = 6
 
@@ -25,7 +25,7 @@ def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
     return [section_of(specimen_set, one) for one in found] if any(one.lines for one in found) else []
 
 
-def section_of(specimen_set: SpecimenSet, series: Series) -> Section:
+def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
     lines = series.lines
     for line in lines:
         if line.result.is_live and (line.result.unread or line.result.question):
@@ -54,13 +54,13 @@ def section_of(specimen_set: SpecimenSet, series: Series) -> Section:
     )
 
 
-def _findings(line: Listed) -> list[str]:
+def _findings(line: ResultLine) -> list[str]:
     """What keeps a file from giving a result comes with advice, which is not for the client."""
     problem = line.outcome.problem
-    return [remark.replace(problem, finding_of(problem)) for remark in line.remarks]
+    return [remark.replace(problem, first_sentence(problem)) for remark in line.remarks]
 
 
-def _tables(series: Series) -> list[Table]:
+def _tables(series: ResultSeries) -> list[Table]:
     """The results, in as many parts as a printed page's width needs."""
     header, rows = series.table
     parts = max(1, ceil(len(header) / PRINTED_COLUMNS))
@@ -78,7 +78,7 @@ def _tables(series: Series) -> list[Table]:
     ]
 
 
-def _charts(series: Series) -> list[Spec]:
+def _charts(series: ResultSeries) -> list[Spec]:
     """Of each result with a file, the last chart: the curve that the test is made for."""
     draw, results = series.kind.charts, [line.result for line in series.lines if line.counts]
     drawn = [list(draw(observed_in(result)).values()) for result in results if draw and result.file_id]

@@ -13,6 +13,7 @@ from django.apps import apps
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 
 from specimens.access import visible
+from specimens.formatting import NO_VALUE, millimetres, moment
 from specimens.models.access_changes import AccessChange
 from specimens.models.base import Record
 from specimens.models.creep import LoadLevel
@@ -24,16 +25,15 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services.history import (
     Change,
     FieldChange,
-    Named,
+    RecordCache,
     change_between,
     differences,
     name_of,
     url_of,
 )
-from specimens.wording import NOTHING, millimetres, moment
 
 # What a specimen's results rest on, though it does not lead to the specimen.
-RESTS_ON = {
+INDIRECT_LOOKUPS = {
     SpecimenSet: "specimens",
     Material: "sets__specimens",
     MixDesign: "sets__specimens",
@@ -42,7 +42,7 @@ RESTS_ON = {
 
 
 @dataclass(frozen=True)
-class Kind:
+class AuditSource:
     model: Any
     who: str = "history_user"
     when: str = "history_date"
@@ -64,24 +64,24 @@ class Kind:
         return table.filter(**{f"{self.when}__isnull": False}).order_by()
 
 
-Trail = dict[Kind, QuerySet[Any]]
+AuditTrail = dict[AuditSource, QuerySet[Any]]
 
 
 @cache
-def kinds() -> dict[str, Kind]:
+def kinds() -> dict[str, AuditSource]:
     found = filter(None, map(_kind_of, apps.get_models()))
     return {kind.name: kind for kind in sorted(found, key=lambda kind: kind.label.lower())}
 
 
-def of_lab() -> Trail:
+def of_lab() -> AuditTrail:
     """For managers only: it holds every project, and deleted records."""
     return {kind: kind.rows() for kind in kinds().values()}
 
 
-def of_specimen(user: User, specimen: Specimen) -> Trail:
+def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
     trail = {}
     for kind in kinds().values():
-        if (about := _about(kind, specimen)) and user.is_at_least(kind.model.access.read):
+        if (about := _specimen_filter(kind, specimen)) and user.is_at_least(kind.model.access.read):
             rows, its_record = kind.rows().filter(about), Q(pk=OuterRef("id"))
             is_shown = Exists(visible(user, kind.model).filter(its_record))
             is_deleted = ~Exists(kind.model._base_manager.filter(its_record))
@@ -89,7 +89,7 @@ def of_specimen(user: User, specimen: Specimen) -> Trail:
     return trail
 
 
-def changes(reader: User, trail: Trail, start: int, stop: int) -> list[Change]:
+def changes(reader: User, trail: AuditTrail, start: int, stop: int) -> list[Change]:
     """A stretch of the trail, newest first. The database merges the kinds, each along its index of time."""
     if not trail:
         return []
@@ -102,20 +102,22 @@ def changes(reader: User, trail: Trail, start: int, stop: int) -> list[Change]:
     by_kind = defaultdict(list)
     for name, pk in keys:
         by_kind[name].append(pk)
-    named = Named(reader)
+    named = RecordCache(reader)
     rows = {name: _load(kinds()[name], pks, named) for name, pks in by_kind.items()}
     return [_change(kinds()[name], rows[name][pk], named) for name, pk in keys]
 
 
-def _kind_of(model: Any) -> Kind | None:
+def _kind_of(model: Any) -> AuditSource | None:
     if issubclass(model, Record):
-        return Kind(model)
+        return AuditSource(model)
     names = [field.name for field in model._meta.fields]
     verbs = [name[:-3] for name in names if name.endswith("_by") and f"{name[:-3]}_at" in names]
     if "observed_at" in names:
         # Observations come by the million, and each shows who entered it where it is listed.
         verbs = [verb for verb in verbs if verb != "entered"]
-    return Kind(model, f"{verbs[0]}_by", f"{verbs[0]}_at") if verbs and hasattr(model, "access") else None
+    return (
+        AuditSource(model, f"{verbs[0]}_by", f"{verbs[0]}_at") if verbs and hasattr(model, "access") else None
+    )
 
 
 @cache
@@ -134,12 +136,12 @@ def _path(model: Any, target: Any) -> list[Any]:
     return []
 
 
-def _about(kind: Kind, specimen: Specimen) -> Q:
+def _specimen_filter(kind: AuditSource, specimen: Specimen) -> Q:
     model = kind.model
     if model is Specimen:
         return Q(id=specimen.pk)
-    if model in RESTS_ON:
-        return Q(id__in=model.objects.filter(**{RESTS_ON[model]: specimen}).values("pk"))
+    if model in INDIRECT_LOOKUPS:
+        return Q(id__in=model.objects.filter(**{INDIRECT_LOOKUPS[model]: specimen}).values("pk"))
     about = Q()
     for target in (specimen, specimen.set):
         if chain := _path(model, type(target)):
@@ -150,7 +152,7 @@ def _about(kind: Kind, specimen: Specimen) -> Q:
     return about
 
 
-def _load(kind: Kind, pks: list[int], named: Named) -> dict[int, Any]:
+def _load(kind: AuditSource, pks: list[int], named: RecordCache) -> dict[int, Any]:
     """The rows by key. One of a history is given its `earlier` state."""
     rows = kind.rows().select_related(kind.who)
     if not kind.is_history:
@@ -166,7 +168,7 @@ def _load(kind: Kind, pks: list[int], named: Named) -> dict[int, Any]:
     return states
 
 
-def _change(kind: Kind, row: Any, named: Named) -> Change:
+def _change(kind: AuditSource, row: Any, named: RecordCache) -> Change:
     if kind.is_history:
         return change_between(row.earlier, row, named)
     reasons = [field.name for field in row._meta.fields if field.name.endswith("reason")]
@@ -191,7 +193,7 @@ def _change(kind: Kind, row: Any, named: Named) -> Change:
 def _amendment(row: Amendment, change: Change) -> Change:
     old, new, specimen = row.reading, row.replacement, row.reading.test.specimen
     label = "gauge value (mm)" if old.from_gauge else "deformation (mm)"
-    fields = [FieldChange(label, millimetres(old.value_mm), millimetres(new.value_mm) if new else NOTHING)]
+    fields = [FieldChange(label, millimetres(old.value_mm), millimetres(new.value_mm) if new else NO_VALUE)]
     if new and new.from_gauge != old.from_gauge:
         kinds_of_value = ["deformation", "gauge value"]
         fields.append(FieldChange("read as", kinds_of_value[old.from_gauge], kinds_of_value[new.from_gauge]))

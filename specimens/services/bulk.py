@@ -7,9 +7,12 @@ from typing import Any
 from django.db import connection, models
 
 
-def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """The values must be as the database takes them; `stamp` prepares a time."""
-    insert_into(model._meta.db_table, columns, rows)
+def insert(model: type[models.Model], columns: list[str], rows: Iterable[Sequence[Any]], **same: Any) -> None:
+    """Insert rows whose values are ready for the database. `timestamp` prepares a datetime.
+
+    `same` gives the further columns, which have one value for all rows.
+    """
+    insert_into(model._meta.db_table, [*columns, *same], ((*row, *same.values()) for row in rows))
 
 
 def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -26,6 +29,6 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
             )
 
 
-def stamp(moment: datetime) -> str:
+def timestamp(moment: datetime) -> str:
     """In UTC, the zone of every connection, and spelled as Django spells it on SQLite."""
     return str(moment.astimezone(UTC))[:-6]

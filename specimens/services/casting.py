@@ -20,7 +20,7 @@ from specimens.services import records, sets
 MAX_SPECIMENS = 200
 
 
-class Questioned(ValidationError):
+class ConfirmationRequired(ValidationError):
     """Stored only once it is confirmed."""
 
 
@@ -87,8 +87,8 @@ def measure(
         specimen.size_is_nominal = False
     vars(specimen).update(measured)
     records.save(user=user, record=specimen, reason=reason or "Measured")
-    if specimen.doubt and not confirmed:
-        raise Questioned({"mass_g": specimen.doubt})
+    if specimen.size_warning and not confirmed:
+        raise ConfirmationRequired({"mass_g": specimen.size_warning})
     return specimen
 
 
@@ -124,6 +124,6 @@ def cancel(*, user: User, planned: PlannedTest, reason: str = "") -> None:
     """Take a test off the due list. The specimen is kept, and a report names it with the reason."""
     require_write(user, planned)
     records.lock_specimens(Q(set=planned.specimen.set_id))
-    if records.current(planned).done:
+    if records.lock_unchanged(planned).done:
         raise records.Conflict(f"{planned.specimen} has been tested already.")
     records.delete(user=user, record=planned, reason=reason)

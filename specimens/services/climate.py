@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from specimens.access import Role, require_role, visible
+from specimens.formatting import moment
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.people import User
@@ -17,34 +18,33 @@ from specimens.models.text_keys import named_by
 from specimens.services import bulk, records
 from specimens.services.observations import FieldError, ObservationBatch
 from specimens.validators import future_error
-from specimens.wording import moment
 
-COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct", "entered_at", "entered_by_id"]
-POSSIBLE = {"temperature_c": (-100, 300), "humidity_pct": (0, 100)}
+COLUMNS = ["room_id", "observed_at", "temperature_c", "humidity_pct"]
+VALID_RANGES = {"temperature_c": (-100, 300), "humidity_pct": (0, 100)}
 # A typed value is questioned if it is further than this from both the methods' aims and the last reading.
-USUAL_DIFFERENCE = {"temperature_c": 10, "humidity_pct": 30}
+WARNING_DIFFERENCES = {"temperature_c": 10, "humidity_pct": 30}
 
 
 Values = tuple[float | None, ...]
 
 
-class Entry(NamedTuple):
+class ClimateEntry(NamedTuple):
     room: str
     observed_at: datetime
     temperature_c: float | None = None
     humidity_pct: float | None = None
 
 
-class ClimateBatch(ObservationBatch[Room, Entry]):
+class ClimateBatch(ObservationBatch[Room, ClimateEntry]):
     """Climate readings are compared as pairs of temperature and humidity."""
 
-    def subject_or_time_error(self, room: Room | None, entry: Entry) -> FieldError | None:
+    def subject_or_time_error(self, room: Room | None, entry: ClimateEntry) -> FieldError | None:
         if room is None:
             return "room", f"There is no room “{entry.room}”."
         error = future_error(entry.observed_at, self.now)
         return ("observed_at", error) if error else None
 
-    def values_of(self, room: Room, entries: Iterable[Entry]) -> Iterator[Values]:
+    def values_of(self, room: Room, entries: Iterable[ClimateEntry]) -> Iterator[Values]:
         return (entry[2:] for entry in entries)
 
     def stored_values(self, room: Room, times: Q) -> Iterator[tuple[datetime, Values, bool]]:
@@ -54,7 +54,7 @@ class ClimateBatch(ObservationBatch[Room, Entry]):
     def value_error(self, room: Room, when: datetime, values: Values) -> FieldError | None:
         if values == (None, None):
             return "temperature_c", "Give a temperature, a humidity, or both."
-        for (name, (low, high)), value in zip(POSSIBLE.items(), values, strict=True):
+        for (name, (low, high)), value in zip(VALID_RANGES.items(), values, strict=True):
             if value is not None and not low <= value <= high:
                 return name, f"Enter a value from {low} to {high} {UNITS[name]}."
         return None
@@ -63,7 +63,9 @@ class ClimateBatch(ObservationBatch[Room, Entry]):
         return f"{room} already has other values at {moment(when)}."
 
 
-def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: bool = False) -> ClimateBatch:
+def check(
+    *, user: User, entries: Sequence[ClimateEntry], revive: bool = False, lock: bool = False
+) -> ClimateBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     known = Room.objects.select_for_update(no_key=True) if lock else Room.objects.all()
@@ -73,24 +75,24 @@ def check(*, user: User, entries: Sequence[Entry], revive: bool = False, lock: b
 
 
 @transaction.atomic
-def log(*, user: User, entries: Sequence[Entry], revive: bool = False) -> ClimateBatch:
+def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) -> ClimateBatch:
     """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
 
     So is one that was voided, unless `revive`: a logger repeats itself, but a person means it.
     """
     batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
-    entered = bulk.stamp(timezone.now()), user.pk
+    now = bulk.timestamp(timezone.now())
     for room, new in batch.new.items():
-        rows = ((room.pk, bulk.stamp(entry.observed_at), *entry[2:], *entered) for entry in new)
-        bulk.insert(ClimateReading, COLUMNS, rows)
-        _changed(room, [entry.observed_at.astimezone(UTC) for entry in new])
+        rows = ((room.pk, bulk.timestamp(entry.observed_at), *entry[2:]) for entry in new)
+        bulk.insert(ClimateReading, COLUMNS, rows, entered_at=now, entered_by_id=user.pk)
+        _update_summaries(room, [entry.observed_at.astimezone(UTC) for entry in new])
     return batch
 
 
-def doubts(room: Room, entry: Entry) -> list[str]:
+def warnings_for(room: Room, entry: ClimateEntry) -> list[str]:
     """Why its values are worth a second look."""
     last, methods, found = room.climate.filter(observed_at__lt=entry.observed_at).last(), methods_in(room), []
-    for name, difference in USUAL_DIFFERENCE.items():
+    for name, difference in WARNING_DIFFERENCES.items():
         value, unit = getattr(entry, name), UNITS[name]
         usual = [known for one in (*methods, last) if (known := getattr(one, name, None)) is not None]
         if value is not None and all(abs(value - known) > difference for known in usual):
@@ -119,7 +121,7 @@ def void_all(*, user: User, readings: QuerySet[ClimateReading], reason: str) -> 
     count = live.update(voided_at=timezone.now(), voided_by=user, void_reason=reason.strip())
     for room in rooms:
         if room.pk in times:
-            _changed(room, times[room.pk])
+            _update_summaries(room, times[room.pk])
     return count
 
 
@@ -142,7 +144,7 @@ def open_excursions(user: User) -> QuerySet[Excursion]:
     return visible(user, Excursion).filter(Exists(touched), ends_at=None).select_related("room")
 
 
-def _changed(room: Room, times: list[datetime]) -> None:
+def _update_summaries(room: Room, times: list[datetime]) -> None:
     for method in CreepMethod.objects.all() or [CreepMethod.default()]:
-        room.trace(method, (min(times), max(times)))
+        room.update_summaries(method, (min(times), max(times)))
     Room.objects.filter(pk=room.pk).update(last_read_at=room.climate.reverse().values("observed_at")[:1])

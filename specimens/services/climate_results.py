@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from django.db.models import Max, Min, Q, QuerySet
 
+from specimens.formatting import elapsed, moment
 from specimens.models.climate import UNITS, ClimateReading, Excursion, LoggedSpan
 from specimens.models.creep import CreepTest
 from specimens.services import calibrations
-from specimens.wording import elapsed, moment
 
 NAMES = {"temperature_c": "temperature", "humidity_pct": "humidity"}
 DAY = timedelta(days=1)
@@ -22,7 +22,7 @@ DAY = timedelta(days=1)
 Span = tuple[datetime, datetime]
 
 
-class Spell(NamedTuple):
+class ExcursionPeriod(NamedTuple):
     """An excursion, as far as it touched a test."""
 
     start: datetime
@@ -63,7 +63,7 @@ class Gap(NamedTuple):
 class ClimateResult:
     test: CreepTest
     life: Span
-    spells: list[Spell]
+    excursions: list[ExcursionPeriod]
     gaps: list[Gap]
     unlogged: list[str]
     """The quantities that have no reading in the test's life, and so no gaps either."""
@@ -74,7 +74,7 @@ class ClimateResult:
         """None where the records do not show it."""
         if self.test.method.excursions_owed:
             return None
-        if self.spells:
+        if self.excursions:
             return False
         return None if self.gaps or self.unlogged or self.sensor_faults else True
 
@@ -97,7 +97,7 @@ class ClimateResult:
 
 def climate_of(test: CreepTest, until: datetime | None = None) -> ClimateResult:
     """Of a started test. One that runs counts `until` then, or else as far as anything is recorded."""
-    life = life_of(test, until)
+    life = period_of(test, until)
     readings = ClimateReading.objects.filter(room=test.room_id, voided_at=None, observed_at__range=life)
     spans = LoggedSpan.objects.filter(
         room=test.room_id, method=test.method_id, last_at__gte=life[0], first_at__lte=life[1]
@@ -118,20 +118,20 @@ def climate_of(test: CreepTest, until: datetime | None = None) -> ClimateResult:
 
 
 def sensor_faults(test: CreepTest) -> list[str]:
-    return calibrations.faults_in(calibrations.sensors_of(test.room, life_of(test))) if test.room else []
+    return calibrations.faults_in(calibrations.sensors_of(test.room, period_of(test))) if test.room else []
 
 
-def life_of(test: CreepTest, until: datetime | None = None) -> Span:
+def period_of(test: CreepTest, until: datetime | None = None) -> Span:
     start = test.moment_at(0)
     recorded = [start, until, test.last_read_at, test.room.last_read_at if test.room else None]
     return start, test.stopped_at or max(filter(None, recorded))
 
 
-def excursions_of(test: CreepTest) -> list[Spell]:
+def excursions_of(test: CreepTest) -> list[ExcursionPeriod]:
     """In order of time. Only readings taken in the test's life count."""
     if not (test.room and test.loaded_at):
         return []
-    start, end = life_of(test)
+    start, end = period_of(test)
     touching: Iterable[Excursion]
     if test.method_as_run.climate_limits == test.method.climate_limits:
         touching = test.room.excursions.filter(
@@ -139,7 +139,7 @@ def excursions_of(test: CreepTest) -> list[Spell]:
         ).order_by("starts_at")
     else:
         touching = test.room.excursions_by(test.method_as_run, start, end)
-    spells = []
+    excursions = []
     for one in touching:
         peak, until = one.peak, one.ends_at
         if one.starts_at < start or until is None or until > end:
@@ -150,8 +150,8 @@ def excursions_of(test: CreepTest) -> list[Spell]:
             peak, until = found["peak"], until or found["last"]
         if peak is not None and until:
             span, ongoing = (max(one.starts_at, start), min(until, end)), not (one.ends_at or test.stopped_at)
-            spells.append(Spell(*span, one.what, peak, UNITS[one.quantity], ongoing))
-    return spells
+            excursions.append(ExcursionPeriod(*span, one.what, peak, UNITS[one.quantity], ongoing))
+    return excursions
 
 
 def _readings_of(excursion: Excursion) -> QuerySet[ClimateReading]:

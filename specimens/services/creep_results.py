@@ -13,19 +13,19 @@ from statistics import fmean
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from specimens.formatting import moment
 from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.specimens import SpecimenSet
 from specimens.services import gauges
 from specimens.services.curves import Floats, curve_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
-from specimens.wording import moment
 
 # One force gives slightly different stresses on specimens of slightly different areas.
 SAME_STRESS_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Horizon:
+class HorizonResult:
     """The fitted law at one age. It may be reported if there are no `reasons` against it."""
 
     years: int
@@ -117,11 +117,11 @@ class CreepResult:
         return findley.table(self.mean.hours, self.mean.deformation_mm, self.fit, self.method.rules)
 
     @cached_property
-    def horizons(self) -> list[Horizon]:
+    def horizons(self) -> list[HorizonResult]:
         return [self._horizon(years) for years in findley.HORIZON_YEARS]
 
     @property
-    def on_offer(self) -> Horizon | None:
+    def on_offer(self) -> HorizonResult | None:
         """The longest horizon that may be reported today."""
         return next((horizon for horizon in reversed(self.horizons) if not horizon.reasons), None)
 
@@ -170,16 +170,16 @@ class CreepResult:
             return False
         return None if self.lacking else True
 
-    def _horizon(self, years: int) -> Horizon:
+    def _horizon(self, years: int) -> HorizonResult:
         fit, reasons = self.fit, self.fit.reasons(years)
         if fit.m is None or fit.x0_mm is None:
-            return Horizon(years, None, None, None, None, reasons)
+            return HorizonResult(years, None, None, None, None, reasons)
         total_mm = float(fit.at(years * findley.HOURS_PER_YEAR))
         creep_mm = total_mm - fit.x0_mm
         total_pct, creep_pct = (
             100 * mm / fit.thickness_mm if fit.thickness_mm else None for mm in (total_mm, creep_mm)
         )
-        return Horizon(years, total_mm, creep_mm, total_pct, creep_pct, reasons)
+        return HorizonResult(years, total_mm, creep_mm, total_pct, creep_pct, reasons)
 
 
 def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:

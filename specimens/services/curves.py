@@ -7,10 +7,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from specimens.formatting import millimetres
 from specimens.models.creep import CreepTest
-from specimens.models.readings import DECIMALS, Epoch, Reading
+from specimens.models.readings import DECIMALS, EpochSeconds, Reading
 from specimens.standards import findley, plausibility
-from specimens.wording import millimetres
 
 Floats = NDArray[np.float64]
 
@@ -21,7 +21,7 @@ def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
         return np.empty(0), np.empty(0)
     rows = test.readings.live().with_deformation().order_by("observed_at")
     with connection.cursor() as cursor:  # Straight into the array, with no list of a logger's rows between.
-        cursor.execute(*rows.values_list(Epoch("observed_at"), "deformation").query.sql_with_params())
+        cursor.execute(*rows.values_list(EpochSeconds("observed_at"), "deformation").query.sql_with_params())
         seconds, deformation_mm = np.fromiter(cursor, np.dtype((float, 2))).T
     # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
     days = np.round(seconds - test.loaded_at.timestamp(), 2) / 86400
@@ -37,7 +37,7 @@ def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None
     return findley.x0_from(days * 24, deformation_mm) if test.x0_mm is None else test.x0_mm
 
 
-def direction_fault(test: CreepTest, first_mm: float) -> str:
+def direction_error(test: CreepTest, first_mm: float) -> str:
     """A load lifts no specimen, beyond the flicker of a gauge. Empty if this first deformation can be."""
     if first_mm >= -2 * test.method.gauge_division_mm:
         return ""
@@ -47,15 +47,15 @@ def direction_fault(test: CreepTest, first_mm: float) -> str:
     )
 
 
-def doubt(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
+def warning_for(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
     """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
-    return _doubt_by_earlier(test, readings, observed_at, deformation_mm) or _doubt_by_next(
+    return _warning_from_earlier(test, readings, observed_at, deformation_mm) or _warning_from_next(
         test, readings.filter(observed_at__gt=observed_at).first(), deformation_mm
     )
 
 
-def _doubt_by_next(test: CreepTest, following: Reading | None, deformation_mm: float) -> str:
+def _warning_from_next(test: CreepTest, following: Reading | None, deformation_mm: float) -> str:
     """A value that is corrected or typed late has later ones too."""
     if following is None or following.phase:
         return ""
@@ -67,14 +67,14 @@ def _doubt_by_next(test: CreepTest, following: Reading | None, deformation_mm: f
     return f"A deformation of {new} mm is more than the next reading's {later} mm."
 
 
-def _doubt_by_earlier(
+def _warning_from_earlier(
     test: CreepTest, readings: QuerySet[Reading], observed_at: datetime, deformation_mm: float
 ) -> str:
     last = readings.filter(observed_at__lt=observed_at).last()
     if last is None:
-        return direction_fault(test, deformation_mm)
+        return direction_error(test, deformation_mm)
     if test.constant_until and observed_at > test.constant_until:
-        return _doubt_off_constant_load(test, observed_at, deformation_mm, last)
+        return _warning_after_load_change(test, observed_at, deformation_mm, last)
     halfway = test.moment_at(test.hours_at(last.observed_at) / 2)
     earlier = readings.filter(observed_at__lte=halfway).last() or readings[0]
     expected = plausibility.expected(
@@ -89,7 +89,7 @@ def _doubt_by_earlier(
     return _compared(deformation_mm, change, last)
 
 
-def _doubt_off_constant_load(test: CreepTest, when: datetime, deformation_mm: float, last: Reading) -> str:
+def _warning_after_load_change(test: CreepTest, when: datetime, deformation_mm: float, last: Reading) -> str:
     """No trend holds here. A specimen that recovers should not sink, and one under load should not leap."""
     step_mm = deformation_mm - last.deformation_mm
     noise_mm = plausibility.RISE_DIVISIONS * test.method.gauge_division_mm

@@ -10,12 +10,12 @@ from django.db import transaction
 from django.db.models import Q
 
 from specimens.access import require_write
+from specimens.formatting import millimetres, moment
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
 from specimens.services import curves, gauges, readings, records
-from specimens.wording import millimetres, moment
 
 Kind, State = CreepEvent.Kind, CreepTest.State
 
@@ -40,14 +40,14 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
         raise ValidationError(f"The test of {test.specimen} has not been started.")
     if last_gauge_mm is None and (stored := _already_recorded(event)):
         return stored
-    if fault := readings.time_fault(test, event.happened_at) or _order_fault(event):
-        raise ValidationError({"happened_at": fault})
+    if error := readings.time_error(test, event.happened_at) or _order_error(event):
+        raise ValidationError({"happened_at": error})
     event.entered_by, event.why = user, event.why.strip()
     records.save(user=user, record=event, reason=event.why)
     if last_gauge_mm is not None:
-        entry = readings.Entry(test.specimen.code, event.happened_at, last_gauge_mm, True)
+        entry = readings.ReadingEntry(test.specimen.code, event.happened_at, last_gauge_mm, True)
         readings.log(user=user, entries=[entry], typed=True)
-    _follow(user, event, f"{event.get_kind_display()}: {event.why}")
+    _apply(user, event, f"{event.get_kind_display()}: {event.why}")
     if event.sets_gauge:
         _require_within_thickness(test)
     return event
@@ -62,14 +62,14 @@ def undo(*, user: User, event: CreepEvent, reason: str) -> None:
         raise records.Conflict("This event has been undone already.")
     event.undone, event.why_undone = True, reason.strip()
     records.save(user=user, record=event, reason=reason)
-    _follow(user, event, f"Undone: {event.get_kind_display().lower()}. {reason}")
+    _apply(user, event, f"Undone: {event.get_kind_display().lower()}. {reason}")
 
 
 @transaction.atomic
 def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None:
     """Mend the setting at loading. Those after it build on it, and follow."""
     gauge.test = records.lock(CreepTest, gauge.test_id)
-    stored = records.current(gauge)
+    stored = records.lock_unchanged(gauge)
     records.save(user=user, record=gauge, reason=reason)
     gauges.rebuild(user, gauge.test, reason)
     _require_within_thickness(gauge.test)
@@ -91,7 +91,7 @@ def _already_recorded(event: CreepEvent) -> CreepEvent | None:
     return event.test.events.filter(undone=False, **same).first()
 
 
-def _order_fault(new: CreepEvent) -> str:
+def _order_error(new: CreepEvent) -> str:
     """Why this event cannot stand among the others."""
     # A void stands in no order with the rest, since a mishap may come to light at any time.
     is_void = new.kind == Kind.VOID
@@ -116,7 +116,7 @@ def _order_fault(new: CreepEvent) -> str:
     return ""
 
 
-def _follow(user: User, changed: CreepEvent, reason: str) -> None:
+def _apply(user: User, changed: CreepEvent, reason: str) -> None:
     (gauges.rebuild if changed.sets_gauge else _set_state)(user, changed.test, reason)
 
 
@@ -159,6 +159,6 @@ def _require_compression(gauge: GaugeSegment) -> None:
     read = gauge.test.readings.live().filter(segment=gauge, from_gauge=True).order_by("observed_at")
     middle = read.count() // 2
     for reading in (*read[:1], *read[middle : middle + 1]):
-        if fault := curves.direction_fault(gauge.test, reading.deformation_mm):
+        if error := curves.direction_error(gauge.test, reading.deformation_mm):
             shown = f"The gauge showed {millimetres(reading.value_mm)} on {moment(reading.observed_at)}."
-            raise ValidationError(f"{shown} {fault}")
+            raise ValidationError(f"{shown} {error}")

@@ -12,7 +12,7 @@ from django.conf import settings
 from specimens.tables.errors import Ambiguous
 from specimens.tables.options import Options
 
-WORDS = {
+LABELS = {
     "decimal": {"point": "Decimal point: 1.5", "comma": "Decimal comma: 1,5"},
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
     "repeated_time": {

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import models
 
+from specimens.formatting import NO_VALUE, moment
 from specimens.models.base import Record
 from specimens.models.people import User
 from specimens.models.projects import Project
-from specimens.wording import NOTHING, moment
 
-LONGEST_SHOWN = 2000
+MAX_SHOWN_LENGTH = 2000
 
 
 class FieldChange(NamedTuple):
@@ -39,7 +39,7 @@ class Change(NamedTuple):
     """Whether `fields` are the values that a record began with."""
 
 
-class Named:
+class RecordCache:
     """The records that a list of changes speaks of, fetched with one query for each kind."""
 
     def __init__(self, reader: User | None = None) -> None:
@@ -75,11 +75,11 @@ class Named:
 
 def changes_of(record: Record, reader: User) -> list[Change]:
     """Newest first."""
-    states, named = list(record.history.select_related("history_user")), Named(reader)
+    states, named = list(record.history.select_related("history_user")), RecordCache(reader)
     return [change_between(earlier, later, named) for later, earlier in zip_longest(states, states[1:])]
 
 
-def change_between(earlier: Any, later: Any, named: Named) -> Change:
+def change_between(earlier: Any, later: Any, named: RecordCache) -> Change:
     """Both are rows of a record's history; `earlier` is None for the first."""
     fields = [field for field in later.tracked_fields if field.name not in ("id", "version")]
     record = named.get(later.instance_type, later.id)
@@ -96,15 +96,15 @@ def change_between(earlier: Any, later: Any, named: Named) -> Change:
 
 
 def differences(
-    fields: Sequence[Any], earlier: Any, later: Any, named: Named | None = None
+    fields: Sequence[Any], earlier: Any, later: Any, named: RecordCache | None = None
 ) -> list[FieldChange]:
     """Without `earlier`, every value that `later` has."""
-    named = named or Named()
+    named = named or RecordCache()
     pairs = [
         (field, getattr(earlier, field.attname, None), getattr(later, field.attname)) for field in fields
     ]
     return [
-        FieldChange(str(field.verbose_name), _shown(field, old, named), _shown(field, new, named))
+        FieldChange(str(field.verbose_name), _as_text(field, old, named), _as_text(field, new, named))
         for field, old, new in pairs
         if old != new and not (_is_empty(old) and _is_empty(new))
     ]
@@ -127,9 +127,9 @@ def _is_empty(value: Any) -> bool:
     return value in (None, "", {}, [])
 
 
-def _shown(field: Any, value: Any, named: Named) -> str:
+def _as_text(field: Any, value: Any, named: RecordCache) -> str:
     if _is_empty(value):
-        return NOTHING
+        return NO_VALUE
     if field.is_relation:
         return named.name(field.related_model, value)
     if isinstance(value, datetime):
@@ -137,5 +137,5 @@ def _shown(field: Any, value: Any, named: Named) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     text = str(dict(field.flatchoices).get(value, value) if field.choices else value)
-    is_bulky = isinstance(field, models.JSONField) and len(text) > LONGEST_SHOWN
+    is_bulky = isinstance(field, models.JSONField) and len(text) > MAX_SHOWN_LENGTH
     return "(too long to show)" if is_bulky else text

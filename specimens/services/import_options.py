@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from specimens.services.file_questions import WORDS, Answer, options_with
+from specimens.services.file_questions import LABELS, Answer, options_with
 from specimens.tables.errors import TableError, quoted
 from specimens.tables.options import BY_SUBJECT, Options
 from specimens.validators import as_validation_error
@@ -62,5 +62,5 @@ def _check(option: str, subject: str | None, choice: str) -> None:
         raise ValidationError(f"There is no option {quoted(option)}.")
     if option in (*BY_SUBJECT, LEAVE_OUT) and not subject:
         raise ValidationError(f"The option {quoted(option)} needs a subject.")
-    if option in WORDS and choice not in WORDS[option]:
-        raise ValidationError(f"{quoted(choice)} is not one of {', '.join(WORDS[option])}.")
+    if option in LABELS and choice not in LABELS[option]:
+        raise ValidationError(f"{quoted(choice)} is not one of {', '.join(LABELS[option])}.")

@@ -78,10 +78,9 @@ def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
     """As `readings.void` does to one, except that the file can be imported again."""
     of_tests = CreepTest.objects.filter(pk__in=set(live.values_list("test", flat=True)))
     tests = list(of_tests.select_for_update(no_key=True).order_by("pk"))
-    found, made = list(live.values_list("pk", "test")), (reason, bulk.stamp(timezone.now()), user.pk)
-    bulk.insert(
-        Amendment, ["reading_id", "reason", "made_at", "made_by_id"], ((pk, *made) for pk, _ in found)
-    )
+    found, now = list(live.values_list("pk", "test")), bulk.timestamp(timezone.now())
+    ids = ([pk] for pk, _ in found)
+    bulk.insert(Amendment, ["reading_id"], ids, reason=reason, made_at=now, made_by_id=user.pk)
     with ExitStack() as stack:
         for test in tests:
             stack.enter_context(gauges.following_readings(user, test, reason))

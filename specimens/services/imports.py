@@ -21,7 +21,7 @@ from specimens.validators import as_validation_error
 
 SMALL_BYTES = 300_000
 # A workbook spends this many times the bytes of a text file on the same cells.
-WORKBOOK_WORDINESS = 5
+WORKBOOK_SIZE_FACTOR = 5
 
 
 def upload(
@@ -35,7 +35,7 @@ def upload(
     with as_validation_error(TableError, field="file"):
         limits.check_size(file.size)
         unpacked = limits.check_unpacked_size(file)
-    is_large = max(file.size, unpacked / WORKBOOK_WORDINESS) > SMALL_BYTES
+    is_large = max(file.size, unpacked / WORKBOOK_SIZE_FACTOR) > SMALL_BYTES
     stored = files.store(user=user, project=None, file=file)
     return create(user=user, kind=kind, file=stored, answers=answers, is_large=is_large)
 
@@ -99,7 +99,7 @@ def save_mapping(*, user: User, record: Import, name: str) -> Mapping:
 
 def _require_state(user: User, record: Import, states: Sequence[str]) -> None:
     require_write(user, record)
-    if (stored := records.current(record)).state not in states:
+    if (stored := records.lock_unchanged(record)).state not in states:
         raise records.Conflict(
             f"That cannot be done now. The import's status is: {stored.get_state_display()}."
         )

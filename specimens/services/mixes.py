@@ -12,7 +12,7 @@ from specimens.models.people import User
 from specimens.models.text_keys import matching
 from specimens.services import records
 from specimens.standards import mixes, series
-from specimens.validators import SMALLEST, as_validation_error
+from specimens.validators import MIN_POSITIVE, as_validation_error
 
 MAX_COMPONENTS = 40
 
@@ -27,11 +27,11 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     What has been cast keeps its recipe: a change to that is stored, and returned, as the next revision.
     """
     require_write(user, mix)
-    work_out(mix, components)
+    set_fractions(mix, components)
     if mix._state.adding:
         _require_free_name(mix)
         return _store(user, mix, components, reason)
-    stored = records.current(mix)
+    stored = records.lock_unchanged(mix)
     require_write(user, stored)
     *earlier, newest = stored.all_revisions()
     if newest != stored:
@@ -42,7 +42,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     _require_free_name(mix)
     if is_cast and _differs(stored, mix, components):
         earlier.append(stored)
-        mix = _like(mix, mix.name)
+        mix = _copy_of(mix, mix.name)
         mix.revision, mix.original_id = stored.revision + 1, stored.lineage
         mix.name_key = stored.name_key  # That of a twin is handed on.
     if mix.name != stored.name:
@@ -64,9 +64,9 @@ def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Lev
             for one, varied in zip(components, recipe, strict=True)
         ]
         amounts = ", ".join(f"{one.material} {one.amount:g}" for one in own if one.material in levels)
-        draft = _like(mix, f"{mix.name} {number:0{len(str(len(recipes)))}} ({amounts})")
+        draft = _copy_of(mix, f"{mix.name} {number:0{len(str(len(recipes)))}} ({amounts})")
         try:
-            work_out(draft, own)
+            set_fractions(draft, own)
         except ValidationError as error:
             raise ValidationError(f"At {amounts}: {' '.join(error.messages)}") from error
         drafts.append((draft, own))
@@ -87,13 +87,13 @@ def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[t
     return [(one, whole * one.fraction) for one in mix.used]
 
 
-def work_out(mix: MixDesign, components: Sequence[MixComponent]) -> None:
+def set_fractions(mix: MixDesign, components: Sequence[MixComponent]) -> None:
     """Give each component its share of the whole, or say why the recipe cannot be made."""
     _check(mix, components)
     with as_validation_error(mixes.MixError):
         fractions = mixes.mass_fractions(_recipe(components))
     for one, fraction in zip(components, fractions.values(), strict=True):
-        one.fraction = fraction if fraction > SMALLEST else 0.0  # The solver leaves dust where 0 is meant.
+        one.fraction = fraction if fraction > MIN_POSITIVE else 0.0  # Drops the solver's rounding error.
 
 
 def _check(mix: MixDesign, components: Sequence[MixComponent]) -> None:
@@ -128,7 +128,7 @@ def _differs(stored: MixDesign, mix: MixDesign, components: Sequence[MixComponen
     return not same_method or before != [one.as_given() for one in components]
 
 
-def _like(mix: MixDesign, name: str) -> MixDesign:
+def _copy_of(mix: MixDesign, name: str) -> MixDesign:
     return MixDesign(name=name, project=mix.project, instructions=mix.instructions)
 
 

@@ -27,8 +27,8 @@ def add(
     require_write(user, note)
     if not (note.text or photo):
         raise ValidationError({"text": "Write a note, choose a photo, or both."})
-    if photo and (fault := _photo_fault(photo)):
-        raise ValidationError({"photo": fault})
+    if photo and (error := _photo_error(photo)):
+        raise ValidationError({"photo": error})
     if photo:
         note.photo = files.store(user=user, project=specimen.project, file=photo)
     return records.save(user=user, record=note)
@@ -45,7 +45,7 @@ def withdraw(*, user: User, note: Note, reason: str) -> None:
     records.save(user=user, record=note, reason=reason)
 
 
-def _photo_fault(photo: File) -> str:
+def _photo_error(photo: File) -> str:
     if PurePath(photo.name or "").suffix[1:].lower() not in PHOTO_TYPES:
         return "Choose a JPEG, PNG or WebP photo."
     photo.seek(0)

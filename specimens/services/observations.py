@@ -9,7 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from django.db.models import Model, Q
 from django.utils import timezone
 
-from specimens.services.refusals import Problem, Refused
+from specimens.services.errors import BatchError, EntryProblem
 
 S = TypeVar("S", bound=Model)
 E = TypeVar("E", bound=tuple[Any, ...])
@@ -32,7 +32,7 @@ class ObservationBatch(ABC, Generic[S, E]):
         self.revive, self.is_correction, self.now = revive, is_correction, timezone.now()
         self.new: dict[S, list[E]] = defaultdict(list)
         self.already_there = 0
-        self.problems: list[Problem] = []
+        self.problems: list[EntryProblem] = []
 
     @abstractmethod
     def subject_or_time_error(self, subject: S | None, entry: E) -> FieldError | None:
@@ -63,7 +63,7 @@ class ObservationBatch(ABC, Generic[S, E]):
         by_subject: dict[Any, dict[int, E]] = defaultdict(dict)
         for position, entry in enumerate(entries):
             if error := self.subject_or_time_error(subjects[entry[0]], entry):
-                self.problems.append(Problem(position, *error))
+                self.problems.append(EntryProblem(position, *error))
             else:
                 by_subject[subjects[entry[0]]][position] = entry
         for subject, own in by_subject.items():
@@ -73,7 +73,7 @@ class ObservationBatch(ABC, Generic[S, E]):
 
     def require_valid(self) -> Self:
         if self.problems:
-            raise Refused(self.problems)
+            raise BatchError(self.problems)
         return self
 
     def _check_values(self, subject: S, entries: dict[int, E]) -> None:
@@ -89,10 +89,10 @@ class ObservationBatch(ABC, Generic[S, E]):
             if not self.is_correction and (live.get(when) == value or (when, value) in retired):
                 self.already_there += 1
             elif error := self.value_error(subject, when, value):
-                self.problems.append(Problem(position, *error))
+                self.problems.append(EntryProblem(position, *error))
             elif when in live:
                 message = self.conflict_message(subject, when, live[when])
-                self.problems.append(Problem(position, "observed_at", message, is_conflict=True))
+                self.problems.append(EntryProblem(position, "observed_at", message, is_conflict=True))
             else:
                 live[when] = value
                 self.new[subject].append(entries[position])

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
-from specimens.breaking.kind import Kind, Outcome, observed_in
+from specimens.breaking.kind import BreakingKind, Calculation, observed_in
 from specimens.breaking.registry import all_kinds
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property
@@ -32,7 +32,7 @@ class Calculator:
             for specimen, kind, days in plans.values_list("specimen", "kind", "age_days")
         }
 
-    def calculate(self, result: Result) -> Outcome:
+    def calculate(self, result: Result) -> Calculation:
         """Set the result's ages and outcome, without storing them."""
         planned_days = self.planned_days.get((result.specimen_id, result.kind))
         cast_at = result.specimen.set.cast_at
@@ -40,16 +40,18 @@ class Calculator:
         result.age_days = age_days
         result.nominal_age_days = planned_days or (None if age_days is None else ages.rounded(age_days))
         outcome = self._outcome(result, self.kinds[result.kind], planned_days)
-        outcome.flags += self.doubts_of(outcome)
+        outcome.flags += self.range_warnings(outcome)
         if age_days is not None and age_days < 0:
             outcome.flags.append("The test is dated before the set was cast or made.")
         # As pairs, since PostgreSQL does not keep the order of an object's keys.
         result.outcome = asdict(outcome) | {"facts": list(outcome.facts.items())}
         return outcome
 
-    def doubts_of(self, outcome: Outcome) -> list[str]:
+    def range_warnings(self, outcome: Calculation) -> list[str]:
         return [
-            doubt for key, value in outcome.values.items() if (doubt := self.properties[key].doubt_of(value))
+            warning
+            for key, value in outcome.values.items()
+            if (warning := self.properties[key].range_warning(value))
         ]
 
     def store_measurements(self, results: Sequence[Result]) -> None:
@@ -71,15 +73,15 @@ class Calculator:
         )
 
     @staticmethod
-    def _outcome(result: Result, kind: Kind, planned_days: float | None) -> Outcome:
+    def _outcome(result: Result, kind: BreakingKind, planned_days: float | None) -> Calculation:
         if result.unread or result.question:
-            return Outcome()
+            return Calculation()
         if result.digest and "problem" in result.digest:
-            return Outcome(problem=result.digest["problem"])
+            return Calculation(problem=result.digest["problem"])
         try:
             return kind.calculate(observed_in(result, planned_days))
         except ValueError as error:
-            return Outcome(problem=str(error))
+            return Calculation(problem=str(error))
 
 
 def update_plans(which: Q) -> None:

@@ -32,7 +32,7 @@ def save(*, user: User, person: User, reason: str = "") -> User:
 
 
 @contextmanager
-def watching_password(*, user: User, person_id: int) -> Iterator[None]:
+def log_password_change(*, user: User, person_id: int) -> Iterator[None]:
     """Around Django's own password forms. Only the fact is recorded."""
     stored = User.objects.filter(pk=person_id).values_list("password", flat=True)
     with transaction.atomic():

@@ -11,47 +11,38 @@ from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 
 from specimens.access import Role, require_role, require_write, visible
+from specimens.formatting import millimetres, moment
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
 from specimens.models.text_keys import matching, named_by
 from specimens.services import bulk, gauges, records
+from specimens.services.errors import BatchError, EntryProblem
 from specimens.services.observations import FieldError, ObservationBatch
-from specimens.services.refusals import Problem, Refused
-from specimens.validators import LARGEST, future_error
-from specimens.wording import millimetres, moment
+from specimens.validators import MAX_MAGNITUDE, future_error
 
-COLUMNS = [
-    "test_id",
-    "segment_id",
-    "observed_at",
-    "value_mm",
-    "from_gauge",
-    "entered_at",
-    "entered_by_id",
-    "state",
-]
+COLUMNS = ["test_id", "segment_id", "observed_at", "value_mm", "from_gauge"]
 
 
-class Entry(NamedTuple):
+class ReadingEntry(NamedTuple):
     specimen: str
     observed_at: datetime
     value_mm: float
     from_gauge: bool = False
 
 
-class ReadingBatch(ObservationBatch[CreepTest, Entry]):
+class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
     """Readings are compared as deformations, whether or not they were given as gauge values."""
 
-    def subject_or_time_error(self, test: CreepTest | None, entry: Entry) -> FieldError | None:
+    def subject_or_time_error(self, test: CreepTest | None, entry: ReadingEntry) -> FieldError | None:
         if test is None:
             return "specimen", f"A creep test of “{entry.specimen}” is not in your projects."
         if test.loaded_at is None:
             return "specimen", f"A creep test of “{test.specimen}” has not been started."
-        error = time_fault(test, entry.observed_at, self.now)
+        error = time_error(test, entry.observed_at, self.now)
         return ("observed_at", error) if error else None
 
-    def values_of(self, test: CreepTest, entries: Iterable[Entry]) -> Iterator[float]:
+    def values_of(self, test: CreepTest, entries: Iterable[ReadingEntry]) -> Iterator[float]:
         for entry, segment in with_segments(test, entries):
             yield segment.deformation_of(entry.value_mm) if entry.from_gauge else entry.value_mm
 
@@ -65,7 +56,7 @@ class ReadingBatch(ObservationBatch[CreepTest, Entry]):
             yield when, deformation_mm, state == Reading.State.LIVE
 
     def value_error(self, test: CreepTest, when: datetime, value: float) -> FieldError | None:
-        if not abs(value) <= LARGEST:
+        if not abs(value) <= MAX_MAGNITUDE:
             return "value_mm", "Enter an ordinary, finite number."
         if (limit_mm := test.specimen.thickness_mm) and abs(value) > limit_mm:
             thickness = f"the specimen's thickness of {limit_mm:g} mm"
@@ -78,14 +69,16 @@ class ReadingBatch(ObservationBatch[CreepTest, Entry]):
         return f"{test.specimen} already has {millimetres(stored)} mm at {moment(when)}."
 
 
-def check(*, user: User, entries: Sequence[Entry], typed: bool = False, lock: bool = False) -> ReadingBatch:
+def check(
+    *, user: User, entries: Sequence[ReadingEntry], typed: bool = False, lock: bool = False
+) -> ReadingBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     return ReadingBatch(revive=typed).check(entries, _tests(user, {one.specimen for one in entries}, lock))
 
 
 @transaction.atomic
-def log(*, user: User, entries: Sequence[Entry], typed: bool = False) -> ReadingBatch:
+def log(*, user: User, entries: Sequence[ReadingEntry], typed: bool = False) -> ReadingBatch:
     """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
 
     A file or a logger that repeats a corrected or voided reading does not bring it back. Typing it does.
@@ -100,11 +93,11 @@ def log(*, user: User, entries: Sequence[Entry], typed: bool = False) -> Reading
 
 
 @transaction.atomic
-def correct(*, user: User, reading: Reading, entry: Entry, reason: str) -> Reading:
+def correct(*, user: User, reading: Reading, entry: ReadingEntry, reason: str) -> Reading:
     # A new time alone casts no doubt on the value that a re-zero took from it.
     is_only_moved = (entry.value_mm, entry.from_gauge) == (reading.value_mm, reading.from_gauge)
     if is_only_moved and entry.observed_at == reading.observed_at:
-        raise Refused([Problem(0, "value_mm", "This is the value that is stored already.")])
+        raise BatchError([EntryProblem(0, "value_mm", "This is the value that is stored already.")])
     test, batch = _lock_test_of(user, reading), ReadingBatch(revive=True, is_correction=True)
     with nullcontext() if is_only_moved else gauges.following_readings(user, test, reason):
         amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
@@ -127,13 +120,15 @@ def default_time(test: CreepTest) -> datetime:
     return now + timedelta(seconds=1) if test.events.filter(happened_at=now).exists() else now
 
 
-def time_fault(test: CreepTest, when: datetime, now: datetime | None = None) -> str:
+def time_error(test: CreepTest, when: datetime, now: datetime | None = None) -> str:
     if test.loaded_at and when < test.loaded_at:
         return f"This is before {test.specimen} was loaded, on {moment(test.loaded_at)}."
     return future_error(when, now)
 
 
-def with_segments(test: CreepTest, entries: Iterable[Entry]) -> Iterator[tuple[Entry, GaugeSegment]]:
+def with_segments(
+    test: CreepTest, entries: Iterable[ReadingEntry]
+) -> Iterator[tuple[ReadingEntry, GaugeSegment]]:
     """Pair each entry with the gauge setting of its time."""
     segments = list(test.segments.all())
     return ((entry, segment_at(segments, entry.observed_at)) for entry in entries)
@@ -158,13 +153,13 @@ def _tests(user: User, codes: Collection[str], lock: bool) -> dict[str, CreepTes
 def _store(user: User, batch: ReadingBatch) -> None:
     if not batch.new:
         return
-    entered = (bulk.stamp(timezone.now()), user.pk, Reading.State.LIVE.value)
+    entered = {"entered_at": bulk.timestamp(timezone.now()), "entered_by_id": user.pk}
     rows = (
-        (test.pk, segment.pk, bulk.stamp(entry.observed_at), entry.value_mm, entry.from_gauge, *entered)
+        (test.pk, segment.pk, bulk.timestamp(entry.observed_at), entry.value_mm, entry.from_gauge)
         for test, entries in batch.new.items()
         for entry, segment in with_segments(test, entries)
     )
-    bulk.insert(Reading, COLUMNS, rows)
+    bulk.insert(Reading, COLUMNS, rows, state=Reading.State.LIVE.value, **entered)
     for test, entries in batch.new.items():
         test.summarise(added=len(entries))
     records.mark_changed(Q(pk__in=[test.specimen_id for test in batch.new]))

@@ -9,12 +9,12 @@ from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
 
 from specimens.access import require_write, visible
+from specimens.formatting import moment
 from specimens.jobqueue import outbox
 from specimens.models.base import Record
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import history
-from specimens.wording import moment
 
 R = TypeVar("R", bound=Record)
 
@@ -26,7 +26,7 @@ class Conflict(ValidationError):
 @transaction.atomic
 def save(*, user: User, record: R, reason: str = "") -> R:
     """Store a new or changed record. `record.version` is the version that the change was made to."""
-    stored = None if record._state.adding else current(record)
+    stored = None if record._state.adding else lock_unchanged(record)
     if stored:
         require_write(user, stored)
     _require_visible_choices(user, record, stored)
@@ -37,7 +37,7 @@ def save(*, user: User, record: R, reason: str = "") -> R:
     for name in record.derived if stored else ():
         setattr(record, name, getattr(stored, name))
     record.version += 1
-    _attribute(record, user, reason)
+    _set_history_author(record, user, reason)
     try:
         record.save()
     except IntegrityError as error:
@@ -52,11 +52,11 @@ def save(*, user: User, record: R, reason: str = "") -> R:
 @transaction.atomic
 def delete(*, user: User, record: Record, reason: str = "") -> None:
     require_write(user, record)
-    if holders := holders_of(record):
+    if holders := protected_by(record):
         raise Conflict(f"This {record._meta.verbose_name} has {' and '.join(holders)}, so it is kept.")
     if affected := record.affected_specimens():
         mark_changed(affected)
-    _attribute(record, user, reason)
+    _set_history_author(record, user, reason)
     record.delete()
 
 
@@ -65,7 +65,7 @@ def require_reason(reason: str) -> None:
         raise ValidationError({"reason": "Give a reason."})
 
 
-def holders_of(record: models.Model) -> list[str]:
+def protected_by(record: models.Model) -> list[str]:
     """The kinds of record that forbid deleting this one, found without loading their rows."""
     holders = set()
     relation: Any
@@ -75,7 +75,7 @@ def holders_of(record: models.Model) -> list[str]:
         if relation.on_delete is models.PROTECT and rows.exists():
             holders.add(str(model._meta.verbose_name_plural))
         elif relation.on_delete is models.CASCADE:
-            holders.update(holder for row in rows for holder in holders_of(row))
+            holders.update(holder for row in rows for holder in protected_by(row))
     return sorted(holders)
 
 
@@ -84,7 +84,7 @@ def lock(model: type[R], pk: int) -> R:
     return model._default_manager.select_for_update(no_key=True).get(pk=pk)
 
 
-def current(record: R) -> R:
+def lock_unchanged(record: R) -> R:
     """Lock and return the stored row, unless someone has changed it since `record` was read."""
     stored = (
         type(record)._default_manager.select_for_update(no_key=True).filter(pk=record.pk).order_by().first()
@@ -101,7 +101,7 @@ def require_version(stored: Record, version: int) -> None:
         return
     # Only labels are named, since an old value may name a project that the reader is not a member of.
     opened, latest = stored.history.filter(version=version).first(), stored.history.latest()
-    changes = history.change_between(opened, latest, history.Named()).fields if opened else []
+    changes = history.change_between(opened, latest, history.RecordCache()).fields if opened else []
     labels = f" Changed: {', '.join(change.label for change in changes)}." if changes else ""
     raise Conflict(who_changed(stored) + labels)
 
@@ -131,7 +131,7 @@ def _for_update(specimens: Q) -> QuerySet[Specimen]:
     return Specimen.objects.filter(specimens).select_for_update(of=["self"], no_key=True).order_by("pk")
 
 
-def _attribute(record: models.Model, user: User, reason: str) -> None:
+def _set_history_author(record: models.Model, user: User, reason: str) -> None:
     vars(record).update(_history_user=user, _change_reason=reason)
 
 

@@ -13,24 +13,24 @@ from django.db.models import Q
 
 from specimens.access import require_write
 from specimens.breaking import fields
-from specimens.breaking.kind import Kind, Values
+from specimens.breaking.kind import BreakingKind, Values
 from specimens.breaking.registry import kind_of
+from specimens.formatting import moment
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
+from specimens.services.errors import BatchError, EntryProblem, field_errors
 from specimens.services.file_questions import Answer
 from specimens.services.outcomes import Calculator, update_plans
-from specimens.services.refusals import Problem, Refused, faults_of
 from specimens.tables.limits import MAX_BYTES
 from specimens.validators import as_validation_error, future_error
-from specimens.wording import moment
 
 
 @dataclass
-class Entry:
+class ResultEntry:
     specimen: Specimen
     kind: str
     tested_at: datetime
@@ -44,7 +44,7 @@ class Entry:
     """The person stands by a value outside the plausible range."""
 
 
-class Recorded(NamedTuple):
+class RecordedResults(NamedTuple):
     results: list[Result]
     """One for each entry, whether it is new or was there already."""
     already_there: list[Result]
@@ -55,13 +55,13 @@ class Recorded(NamedTuple):
 
 
 @transaction.atomic
-def record(*, user: User, entries: Sequence[Entry], skip_stored: bool = False) -> Recorded:
+def record(*, user: User, entries: Sequence[ResultEntry], skip_stored: bool = False) -> RecordedResults:
     """Store all or none. Two pulls may well be equal, so each entry is a result of its own.
 
     `skip_stored` passes over those that equal a stored result. It is for a source that has no key, and
     the caller must tell the person of them.
     """
-    batch = _Batch(user, list({entry.specimen.pk for entry in entries}))
+    batch = _ResultBatch(user, list({entry.specimen.pk for entry in entries}))
     results, twins, new, problems = [], [], [], []
     for position, entry in enumerate(entries):
         try:
@@ -72,23 +72,23 @@ def record(*, user: User, entries: Sequence[Entry], skip_stored: bool = False) -
                 continue
             batch.admit(result, entry.confirmed)
         except ValidationError as error:
-            problems += [Problem(position, *fault) for fault in faults_of(error)]
+            problems += [EntryProblem(position, *error) for error in field_errors(error)]
         else:
             results.append(result)
             new.append((result, entry.file))
     if problems:
-        raise Refused(problems)
+        raise BatchError(problems)
     batch.store(new)
-    return Recorded(results, twins)
+    return RecordedResults(results, twins)
 
 
 @transaction.atomic
 def correct(*, user: User, result: Result, changes: Values, reason: str, renew: bool = False) -> Result:
-    """Supersede a result. `changes` are fields of `Entry`; the rest, and inputs not named, carry over.
+    """Supersede a result. `changes` are fields of `ResultEntry`; the rest, and inputs not named, carry over.
 
     So do the method's limits and the instrument's set-up as they were, unless `renew`.
     """
-    batch = _Batch(user, [result.specimen_id])
+    batch = _ResultBatch(user, [result.specimen_id])
     result = _retire(user, result, Result.State.SUPERSEDED, reason)
     kind, given = batch.kinds[result.kind], changes.get("inputs", {})
     typed = any(fields.is_given(given.get(name)) for name in kind.file_replaces)
@@ -102,7 +102,7 @@ def correct(*, user: User, result: Result, changes: Values, reason: str, renew: 
         name: getattr(result, name)
         for name in ("specimen", "kind", "tested_at", "instrument", "method", "note")
     }
-    entry = Entry(**kept | changes | {"inputs": inputs | given})
+    entry = ResultEntry(**kept | changes | {"inputs": inputs | given})
     correction = batch.prepared(entry, has_file=keeps_file)
     correction.corrects, correction.number = result, result.number
     if keeps_file:
@@ -161,7 +161,7 @@ def _retire(user: User, result: Result, state: Result.State, reason: str) -> Res
     return records.save(user=user, record=result, reason=reason)
 
 
-class _Batch:
+class _ResultBatch:
     """Checks and stores any number of entries with a fixed number of queries."""
 
     def __init__(self, user: User, specimen_ids: Sequence[int]) -> None:
@@ -178,12 +178,12 @@ class _Batch:
             self.earlier[result.specimen_id, result.kind].append(result)
         self.answered: set[int] = set()
 
-    def prepared(self, entry: Entry, has_file: bool = False) -> Result:
+    def prepared(self, entry: ResultEntry, has_file: bool = False) -> Result:
         kind = self.kinds.get(entry.kind)
         if kind is None:
             raise ValidationError({"kind": f"The test must be one of {', '.join(self.kinds)}."})
         specimen, method = self.specimens[entry.specimen.pk], entry.method or self.first_methods.get(kind.key)
-        inputs, has_file = fields.checked(kind.fields, entry.inputs), has_file or entry.file is not None
+        inputs, has_file = fields.clean_values(kind.fields, entry.inputs), has_file or entry.file is not None
         _check_time(entry.tested_at, specimen)
         _check_source(kind, inputs, entry.file, has_file)
         if len(entry.note) > NOTE_LENGTH:
@@ -200,7 +200,7 @@ class _Batch:
             note=entry.note,
             method=method,
             method_name=method.name if method else "",
-            limits=fields.checked(kind.limits, method.limits if method else {}),
+            limits=fields.clean_values(kind.limits, method.limits if method else {}),
             instrument=entry.instrument,
             setup=_setup(kind, entry.instrument) if has_file else {},
             unread=has_file,
@@ -235,8 +235,8 @@ class _Batch:
         outcome = self.calculator.calculate(result)
         if outcome.problem:
             raise ValidationError(outcome.problem)
-        if not confirmed and (doubts := self.calculator.doubts_of(outcome)):
-            raise ValidationError({"confirmed": f"{' '.join(doubts)} Check it, or confirm it."})
+        if not confirmed and (warnings := self.calculator.range_warnings(outcome)):
+            raise ValidationError({"confirmed": f"{' '.join(warnings)} Check it, or confirm it."})
 
     def store(self, new: list[tuple[Result, File | None]], reason: str = "") -> None:
         for result, file in new:
@@ -257,7 +257,7 @@ def _check_time(tested_at: datetime, specimen: Specimen) -> None:
         raise ValidationError({"tested_at": f"The set was not cast or made until {moment(cast_at)}."})
 
 
-def _check_source(kind: Kind, inputs: Values, file: File | None, has_file: bool) -> None:
+def _check_source(kind: BreakingKind, inputs: Values, file: File | None, has_file: bool) -> None:
     if has_file and kind.read is None:
         raise ValidationError({"file": "This test takes no file."})
     if file and file.size > MAX_BYTES:
@@ -271,7 +271,7 @@ def _check_source(kind: Kind, inputs: Values, file: File | None, has_file: bool)
             kind.check_adjustments(inputs)
 
 
-def _setup(kind: Kind, instrument: Instrument | None) -> Values:
+def _setup(kind: BreakingKind, instrument: Instrument | None) -> Values:
     if kind.setup is None:
         return {}
     if instrument is None:

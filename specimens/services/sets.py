@@ -70,8 +70,8 @@ def start(
     gauge.test = test
     records.save(user=user, record=gauge)
     if gauge_at_60_s_mm is not None:
-        if fault := curves.direction_fault(test, gauge.deformation_of(gauge_at_60_s_mm)):
-            raise ValidationError({"value_mm": fault})
+        if error := curves.direction_error(test, gauge.deformation_of(gauge_at_60_s_mm)):
+            raise ValidationError({"value_mm": error})
         _log_at_60_s(user, test, gauge_at_60_s_mm, from_gauge=True)
     return test
 
@@ -88,24 +88,24 @@ def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason:
         _log_at_60_s(user, test, first.value_mm, from_gauge=first.from_gauge)
 
 
-def rig_doubt(*, user: User, test: CreepTest) -> str:
+def rig_warning(*, user: User, test: CreepTest) -> str:
     """Names another test that stands on this one's rig; empty if none does. Each room numbers its own."""
-    others = _on_the_bench(test).filter(matching("rig", test.rig))
+    others = _other_active_tests(test).filter(matching("rig", test.rig))
     if test.room_id:
         others = others.filter(Q(room=test.room_id) | Q(room=None))
     return _in_use(user, f"Rig {test.rig}", others.first() if test.rig else None)
 
 
-def gauge_doubt(*, user: User, test: CreepTest, instrument: Instrument | None) -> str:
+def gauge_warning(*, user: User, test: CreepTest, instrument: Instrument | None) -> str:
     """Names another test that is being read with this gauge; empty if none is."""
     if instrument is None:
         return ""
-    others = _on_the_bench(test).filter(segments__instrument=instrument).prefetch_related("segments")
+    others = _other_active_tests(test).filter(segments__instrument=instrument).prefetch_related("segments")
     holder = next((one for one in others if one.gauge.instrument_id == instrument.pk), None)
     return _in_use(user, f"Gauge {instrument}", holder)
 
 
-def _on_the_bench(besides: CreepTest) -> QuerySet[CreepTest]:
+def _other_active_tests(besides: CreepTest) -> QuerySet[CreepTest]:
     states = [CreepTest.State.RUNNING, CreepTest.State.RECOVERING]
     return CreepTest.objects.filter(state__in=states).exclude(pk=besides.pk)
 
@@ -122,7 +122,7 @@ def _at_60_s(test: CreepTest) -> datetime:
 
 
 def _log_at_60_s(user: User, test: CreepTest, value_mm: float, *, from_gauge: bool) -> None:
-    entry = readings.Entry(test.specimen.code, _at_60_s(test), value_mm, from_gauge)
+    entry = readings.ReadingEntry(test.specimen.code, _at_60_s(test), value_mm, from_gauge)
     readings.log(user=user, entries=[entry], typed=True)
 
 

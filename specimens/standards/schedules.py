@@ -43,7 +43,7 @@ def parse(text: str) -> tuple[float, ...]:
 
 def times(schedule: Sequence[float], until_hours: float) -> list[float]:
     """The scheduled times up to `until_hours`, continuing after the schedule's end."""
-    return list(takewhile(lambda hour: hour <= until_hours, _endless(schedule)))
+    return list(takewhile(lambda hour: hour <= until_hours, _extended(schedule)))
 
 
 def next_due_hours(
@@ -58,13 +58,13 @@ def next_due_hours(
     """
     if last_read_hours is None:
         return schedule[0]
-    previous, upcoming = 0.0, _endless(schedule)
+    previous, upcoming = 0.0, _extended(schedule)
     while last_read_hours >= (due := next(upcoming)) - min(early_tolerance_hours, (due - previous) / 2):
         previous = due
     return due
 
 
-def _endless(schedule: Sequence[float]) -> Iterator[float]:
+def _extended(schedule: Sequence[float]) -> Iterator[float]:
     """After its end a schedule keeps its last interval, in whole days so that the time of day stays."""
     yield from schedule
     last_interval = schedule[-1] - (schedule[-2] if len(schedule) > 1 else 0)

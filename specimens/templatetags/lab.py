@@ -6,12 +6,12 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from specimens import wording
+from specimens import formatting
 
 register = template.Library()
-register.filter("mm", wording.millimetres)
-register.filter("figure", wording.figure)
-register.filter("elapsed", wording.elapsed)
+register.filter("mm", formatting.millimetres)
+register.filter("figure", formatting.figure)
+register.filter("elapsed", formatting.elapsed)
 
 # Colour is never the only signal.
 SIGNS = {"good": "✓", "warn": "!", "bad": "✕", "wait": "…", "info": "i"}

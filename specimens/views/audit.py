@@ -34,7 +34,7 @@ class AuditFilter(forms.Form):
     until = DayField(label="To", required=False)
     page = forms.IntegerField(min_value=1, max_value=10**6, required=False)
 
-    def __init__(self, request: Request, trail: audit.Trail) -> None:
+    def __init__(self, request: Request, trail: audit.AuditTrail) -> None:
         super().__init__(request.GET)
         self.trail = trail
         kind: Any = self.fields["kind"]
@@ -46,7 +46,7 @@ class AuditFilter(forms.Form):
         """Without the page, so that a new choice starts at the first."""
         return [field for field in super().visible_fields() if field.name != "page"]
 
-    def narrowed(self) -> audit.Trail:
+    def narrowed(self) -> audit.AuditTrail:
         if not self.is_valid():
             return {}
         asked, trail = self.cleaned_data, {}
@@ -71,7 +71,7 @@ def specimen_audit(request: Request, pk: int) -> HttpResponse:
     return _show(request, f"Audit of {specimen}", trail, specimen=specimen)
 
 
-def _show(request: Request, title: str, trail: audit.Trail, **context: Any) -> HttpResponse:
+def _show(request: Request, title: str, trail: audit.AuditTrail, **context: Any) -> HttpResponse:
     """Pages are not counted, which would take a look at all of the history."""
     form = AuditFilter(request, trail)
     trail = form.narrowed()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from specimens.breaking.listing import for_listing, listed
+from specimens.breaking.listing import for_listing, result_lines
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services.calibrations import faults_in, gauges_of
@@ -12,7 +12,7 @@ from specimens.web.pages import Context, Request
 
 
 def calibration_faults(request: Request, specimen: Specimen) -> Context:
-    of_results = [line.instrument_fault for line in listed(for_listing(specimen.results.live()))]
+    of_results = [line.instrument_fault for line in result_lines(for_listing(specimen.results.live()))]
     return _shown(_of_tests(started_tests(specimen.set).filter(specimen=specimen)) + of_results)
 
 

@@ -88,7 +88,7 @@ def _measure(request: Request, row: MeasureForm, reason: str) -> None:
                 confirmed=row.cleaned_data["confirmed"],
                 reason=reason,
             )
-        except casting.Questioned:
+        except casting.ConfirmationRequired:
             row.questioned = True
             raise
 

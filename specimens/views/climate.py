@@ -12,9 +12,10 @@ from django.utils import timezone
 
 from specimens import charts
 from specimens.access import visible_or_404
+from specimens.formatting import moment
 from specimens.forms.climate import ClimateForm
 from specimens.models.climate import UNITS, ClimateReading, Room
-from specimens.models.readings import Epoch
+from specimens.models.readings import EpochSeconds
 from specimens.models.specimens import Specimen
 from specimens.services import climate
 from specimens.services.climate_results import climate_of
@@ -22,8 +23,7 @@ from specimens.views.readings import started_test
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, paginate, show
-from specimens.web.reasons import ask_why
-from specimens.wording import moment
+from specimens.web.reasons import ask_reason
 
 LATEST = 12
 DRAWN = timedelta(days=30)
@@ -38,7 +38,7 @@ def room_page(request: Request, pk: int) -> HttpResponse:
             entry = form.entry(room)
             # What cannot be is refused before what is merely odd is questioned.
             is_new = climate.log(user=request.user, entries=[entry], revive=True).new_count
-            form.confirm(*climate.doubts(room, entry) if is_new else ())
+            form.confirm(*climate.warnings_for(room, entry) if is_new else ())
             messages.success(
                 request, "The climate is logged." if is_new else "That reading is there already."
             )
@@ -73,8 +73,8 @@ def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
     room = visible_or_404(request.user, Room, pk)
     since = (room.last_read_at or timezone.now()) - DRAWN
     rows = room.climate.filter(observed_at__gte=since).exclude(**{quantity: None})
-    seconds, values = np.array(rows.values_list(Epoch("observed_at"), quantity)).reshape(-1, 2).T
-    kept = charts.thinned(seconds, values)
+    seconds, values = np.array(rows.values_list(EpochSeconds("observed_at"), quantity)).reshape(-1, 2).T
+    kept = charts.downsample(seconds, values)
     # Drawn as UTC but on the lab's clock, whatever the zone of the browser.
     zone = timezone.get_current_timezone()
     times = [f"{datetime.fromtimestamp(round(one), zone):%Y-%m-%dT%H:%M:%S}Z" for one in seconds[kept]]
@@ -98,7 +98,7 @@ def climate_chart(request: Request, pk: int, quantity: str) -> HttpResponse:
 
 def void_climate(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, ClimateReading, pk)
-    return ask_why(
+    return ask_reason(
         request,
         partial(climate.void, reading=reading),
         title=f"Void the climate reading of {moment(reading.observed_at)}",
@@ -112,6 +112,6 @@ def room_climate(request: Request, specimen: Specimen) -> Context:
     if test is None:
         return None
     result = climate_of(test, until=timezone.now())
-    found: dict[str, list[Any]] = {"Excursion": result.spells, "Gap": result.gaps}
+    found: dict[str, list[Any]] = {"Excursion": result.excursions, "Gap": result.gaps}
     lists = [(label, some[::-1][:LATEST], len(some[:-LATEST])) for label, some in found.items()]
     return {"test": test, "result": result, "lists": lists}

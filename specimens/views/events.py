@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import visible, visible_or_404
+from specimens.formatting import moment
 from specimens.forms.events import EventForm, FirstGaugeForm
 from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
@@ -16,8 +17,7 @@ from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, show
-from specimens.web.reasons import ask_why
-from specimens.wording import moment
+from specimens.web.reasons import ask_reason
 
 Kind = CreepEvent.Kind
 ACTIONS = {
@@ -88,7 +88,7 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
 def undo_event(request: Request, pk: int) -> HttpResponse:
     event = visible_or_404(request.user, CreepEvent, pk)
     intro = f"{event.description}, on {moment(event.happened_at)}. Readings will count as if it had not been."
-    return ask_why(
+    return ask_reason(
         request,
         partial(events.undo, event=event),
         title="Undo an event",

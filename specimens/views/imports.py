@@ -18,7 +18,7 @@ from specimens.models.specimens import Specimen
 from specimens.services import imports, records
 from specimens.tasks import job_of_import
 from specimens.web.downloads import download
-from specimens.web.forms import QuestionForm, refusal_on
+from specimens.web.forms import QuestionForm, errors_on
 from specimens.web.pages import Context, Request, paginate, show
 
 SAMPLES = Path(importing.__file__).with_name("samples")
@@ -39,7 +39,7 @@ def import_file(request: Request) -> HttpResponse:
     )
     if form.is_valid():
         given = form.cleaned_data
-        with refusal_on(form):  # `errors_on` would hold a transaction open while a large file is stored.
+        with errors_on(form, atomic=False):  # A large file must not be stored in one transaction.
             kind, mapping = given["kind"], given.get("mapping")
             return redirect(imports.upload(user=request.user, kind=kind, file=form.source(), mapping=mapping))
     earlier = visible(request.user, Import).select_related("uploaded_by").defer("preview", "answers")

@@ -11,7 +11,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.services.calibrations import sensors_of
-from specimens.validators import CLOCK_SLACK
+from specimens.validators import MAX_CLOCK_SKEW
 from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 
@@ -54,7 +54,7 @@ def sensor_specimens(request: Request, instrument: Instrument) -> Context:
     """The tests that stood in a room while this sensor read it."""
     if instrument.kind != Instrument.Kind.CLIMATE_SENSOR:
         return None
-    rows, now = [], timezone.now() + CLOCK_SLACK
+    rows, now = [], timezone.now() + MAX_CLOCK_SKEW
     for room in Room.objects.filter(pk__in=Room.history.filter(sensor=instrument.pk).values("id")):
         tests = visible(request.user, CreepTest).filter(room=room, loaded_at__isnull=False)
         since = tests.aggregate(first=Min("loaded_at"))["first"] or now

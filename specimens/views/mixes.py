@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404
 
 from specimens.access import may_write, visible
 from specimens.breaking.registry import all_kinds
+from specimens.formatting import figure
 from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.services import mixes, records
 from specimens.web.pages import Context, Panel, Request, render_panels, show
-from specimens.wording import figure
 
 
 def mix_or_404(request: Request, pk: int) -> MixDesign:
@@ -37,7 +37,7 @@ def mix_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
         mix=mix,
         newest=newest,
         may_edit=may_edit,
-        may_delete=may_edit and not records.holders_of(mix),
+        may_delete=may_edit and not records.protected_by(mix),
         simulated=visible(request.user, SpecimenSet).filter(mix=mix, simulated=True).exists(),
         panels=render_panels(request, panels, mix),
     )

@@ -15,7 +15,7 @@ from specimens.web.downloads import download
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, show_form
-from specimens.web.reasons import ask_why
+from specimens.web.reasons import ask_reason
 
 
 class NoteForm(forms.Form):
@@ -62,7 +62,7 @@ def share_note(request: Request, pk: int) -> HttpResponse:
 
 def withdraw_note(request: Request, pk: int) -> HttpResponse:
     note = visible_or_404(request.user, Note, pk)
-    return ask_why(
+    return ask_reason(
         request,
         partial(notes.withdraw, note=note),
         title="Withdraw a note",

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import visible, visible_or_404
+from specimens.formatting import millimetres
 from specimens.forms.readings import CorrectionForm, ReadingForm, log_the_good
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
@@ -18,8 +19,7 @@ from specimens.standards import plausibility
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Context, Request, paginate, show
-from specimens.web.reasons import ask_why
-from specimens.wording import millimetres
+from specimens.web.reasons import ask_reason
 
 LATEST = 12
 
@@ -106,7 +106,7 @@ def correct_reading(request: Request, pk: int) -> HttpResponse:
 
 def void_reading(request: Request, pk: int) -> HttpResponse:
     reading = visible_or_404(request.user, Reading, pk)
-    return ask_why(
+    return ask_reason(
         request,
         partial(readings.void, reading=reading),
         title="Void a reading",

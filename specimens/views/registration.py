@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from specimens.access import visible_or_404
+from specimens.formatting import NO_VALUE, moment
 from specimens.forms.registration import MAX_LOADS, MAX_REPLICATES, SetsForm, SpecimenForm, StartForm
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -16,7 +17,6 @@ from specimens.services import sets
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
-from specimens.wording import NOTHING, moment
 
 
 @idempotent
@@ -32,7 +32,7 @@ def register_sets(request: Request) -> HttpResponse:
     if all([one.is_valid() for one in (form, *measured)]):  # noqa: C419 (every row shows its errors)
         with errors_on(form):
             made = _register(request, form, [row.instance for row in measured])
-            if all([row.accepts(row.instance.doubt) for row in measured]):  # noqa: C419
+            if all([row.accepts(row.instance.size_warning) for row in measured]):  # noqa: C419
                 messages.success(request, f"Registered {', '.join(map(str, made))}. Now start their tests.")
                 return redirect(made[0] if len(made) == 1 else _sets_of(form.cleaned_data["project"].pk))
             transaction.set_rollback(True)
@@ -50,7 +50,7 @@ def _places(form: SetsForm) -> dict[str, LoadLevel | str]:
     """The prefix and the load of each row. While the loads are in error, the rows that were typed stay."""
     if not form.is_valid():
         typed = [name.removesuffix("-code") for name in form.data if name.endswith("-code")]
-        return dict.fromkeys(typed[: MAX_LOADS * MAX_REPLICATES], NOTHING)
+        return dict.fromkeys(typed[: MAX_LOADS * MAX_REPLICATES], NO_VALUE)
     places = product(enumerate(form.load_levels()), range(form.cleaned_data["replicates"]))
     return {f"{index}-{replicate}": load for (index, load), replicate in places}
 
@@ -134,6 +134,6 @@ def _start(request: Request, test: CreepTest, form: StartForm) -> None:
         )
         # Asked row by row, so that a rig or gauge that the form names twice is in use the second time.
         form.accepts(
-            sets.rig_doubt(user=user, test=test),
-            sets.gauge_doubt(user=user, test=test, instrument=given["instrument"]),
+            sets.rig_warning(user=user, test=test),
+            sets.gauge_warning(user=user, test=test, instrument=given["instrument"]),
         )

@@ -10,8 +10,8 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from specimens.access import visible_or_404
-from specimens.breaking.kind import Kind
-from specimens.breaking.listing import listed
+from specimens.breaking.kind import BreakingKind
+from specimens.breaking.listing import result_lines
 from specimens.breaking.registry import all_kinds, kind_of
 from specimens.forms.results import AdjustmentForm, AmendmentForm, ConditionsForm, CorrectionForm, RowForm
 from specimens.models.planning import PlannedTest
@@ -19,7 +19,7 @@ from specimens.models.properties import BreakingMethod
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.services import results
-from specimens.services.refusals import Refused, faults_of
+from specimens.services.errors import BatchError, field_errors
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
 
@@ -57,7 +57,7 @@ def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
     )
 
 
-def _rows(request: Request, specimen_set: SpecimenSet, kind: Kind) -> list[tuple[str, RowForm]]:
+def _rows(request: Request, specimen_set: SpecimenSet, kind: BreakingKind) -> list[tuple[str, RowForm]]:
     """For the specimens that await this test, or the one that was asked for, and any that was typed in."""
     specimens = list(specimen_set.specimens.order_by("code_key"))
     of_set = {"specimen__set": specimen_set, "kind": kind.key}
@@ -85,14 +85,14 @@ def _rows(request: Request, specimen_set: SpecimenSet, kind: Kind) -> list[tuple
     return rows
 
 
-def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> results.Recorded | None:
+def _record(request: Request, form: ConditionsForm, rows: list[RowForm]) -> results.RecordedResults | None:
     if not rows:
         form.add_error(None, "Fill in at least one row.")
         return None
     entries = [row.entry(form) for row in rows]
     try:
         return results.record(user=request.user, entries=entries)
-    except Refused as refused:
+    except BatchError as refused:
         for position, name, message, _ in refused.problems:
             place = form if name in form.fields else rows[position]
             if message not in place.errors.get(name, ()):
@@ -144,13 +144,13 @@ def _amend(
 ) -> HttpResponse:
     if not (result.is_live or request.POST):
         return redirect(result)
-    [line] = listed([result])
+    [line] = result_lines([result])
     form = form_class(request.POST or None, request.FILES or None, kind=line.kind, result=result)
     if form.is_valid():
         try:
             return redirect(act(request, form))
         except ValidationError as error:
-            for name, message in faults_of(error):
+            for name, message in field_errors(error):
                 form.add_fault(name, message)
     stands = f"stands at {line.main_value}" if line.values else "has no value"
     intro = f"This {'simulated ' * result.specimen.set.simulated}result {stands}. {line.outcome.problem}"

@@ -6,13 +6,14 @@ from django.shortcuts import redirect
 from specimens.access import visible, visible_or_404
 from specimens.breaking import figures
 from specimens.breaking.age_charts import age_charts
-from specimens.breaking.fields import worded
-from specimens.breaking.kind import Kind, observed_in
+from specimens.breaking.fields import labelled
+from specimens.breaking.kind import BreakingKind, observed_in
 from specimens.breaking.kinds import hopkinson
-from specimens.breaking.listing import for_listing, listed
+from specimens.breaking.listing import for_listing, result_lines
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import series_of
 from specimens.breaking.set_verdicts import verdicts_of
+from specimens.formatting import NO_VALUE, moment
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.models.jobs import Job
@@ -27,12 +28,11 @@ from specimens.tasks import read_result
 from specimens.web.downloads import download
 from specimens.web.forms import QuestionForm, errors_on
 from specimens.web.pages import Context, Request, paginate, show
-from specimens.wording import NOTHING, moment
 
 
 def result_page(request: Request, pk: int) -> HttpResponse:
     result = visible_or_404(request.user, Result, pk)
-    [line] = listed([result])
+    [line] = result_lines([result])
     question = None
     if result.question and result.is_live and request.user.is_technician:
         question = QuestionForm(request.POST or None, question=result.question)
@@ -58,7 +58,7 @@ def result_file(request: Request, pk: int) -> HttpResponseBase:
     return download(visible_or_404(request.user, Result, pk).file)
 
 
-def _changes(result: Result, kind: Kind, reader: User) -> list[Change]:
+def _changes(result: Result, kind: BreakingKind, reader: User) -> list[Change]:
     """Of this result and those that it corrects, newest first."""
     changes = []
     if result.state == Result.State.VOID:
@@ -66,7 +66,7 @@ def _changes(result: Result, kind: Kind, reader: User) -> list[Change]:
     while earlier := result.corrects:
         old, new = _stated(earlier, kind), _stated(result, kind)
         fields = [
-            FieldChange(label, old.get(label, NOTHING), new.get(label, NOTHING))
+            FieldChange(label, old.get(label, NO_VALUE), new.get(label, NO_VALUE))
             for label in old | new
             if old.get(label) != new.get(label)
         ]
@@ -75,7 +75,7 @@ def _changes(result: Result, kind: Kind, reader: User) -> list[Change]:
     return [*changes, Change(result.entered_at, result.entered_by, "Entered", "", [])]
 
 
-def _stated(result: Result, kind: Kind) -> dict[str, str]:
+def _stated(result: Result, kind: BreakingKind) -> dict[str, str]:
     more = {
         "Method": result.method_name,
         "Instrument": result.instrument,
@@ -84,14 +84,14 @@ def _stated(result: Result, kind: Kind) -> dict[str, str]:
     }
     return (
         {"Tested at": moment(result.tested_at)}
-        | worded(kind.fields, result.inputs)
+        | labelled(kind.fields, result.inputs)
         | {label: str(value) for label, value in more.items() if value}
-        | worded(kind.limits, result.limits)
-        | worded(kind.setup_fields, result.setup)
+        | labelled(kind.limits, result.limits)
+        | labelled(kind.setup_fields, result.setup)
     )
 
 
-def _tests_on_offer(request: Request, **planned_for: object) -> dict[str, list[Kind]]:
+def _tests_on_offer(request: Request, **planned_for: object) -> dict[str, list[BreakingKind]]:
     if not request.user.is_technician:
         return {}
     waiting = {*PlannedTest.objects.waiting().filter(**planned_for).values_list("kind", flat=True)}
@@ -111,7 +111,7 @@ def set_results(request: Request, specimen_set: SpecimenSet) -> Context:
 
 def specimen_results(request: Request, specimen: Specimen) -> Context:
     found = Result.objects.listed().filter(specimen=specimen).order_by("kind", "number", "pk")
-    lines = listed(for_listing(found))
+    lines = result_lines(for_listing(found))
     if not lines and hasattr(specimen, "creep_test"):
         return None
     verdict = verdicts_of([specimen.set_id]).get(specimen.set_id)
@@ -133,7 +133,7 @@ def bar_setup(request: Request, instrument: Instrument) -> Context:
     if instrument.kind != Instrument.Kind.HOPKINSON_BAR:
         return None
     setup = BarSetup.objects.filter(instrument=instrument).first()
-    facts = worded(hopkinson.KIND.setup_fields, setup.constants if setup else {})
+    facts = labelled(hopkinson.KIND.setup_fields, setup.constants if setup else {})
     return {"instrument": instrument, "setup": setup, "facts": facts}
 
 
@@ -142,4 +142,4 @@ def instrument_results(request: Request, instrument: Instrument) -> Context:
         instrument.period.covers("tested_at"), instrument=instrument, state=Result.State.LIVE
     )
     sheet = paginate(request, for_listing(found).order_by("-tested_at", "-pk"), 100, "results")
-    return {"sheet": sheet, "lines": listed(sheet)} if sheet else None
+    return {"sheet": sheet, "lines": result_lines(sheet)} if sheet else None

@@ -17,7 +17,7 @@ from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, revie
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest, reading_due
 from specimens.services import climate
-from specimens.web.forms import send_back
+from specimens.web.forms import set_bound_value
 from specimens.web.pages import Panel, Request, paginate, render_panels, show
 
 RIGS_A_PAGE = 50
@@ -111,7 +111,7 @@ def _typed(request: Request, data: QueryDict, shared: RoundForm) -> list[Reading
         rows.append(ReadingForm(own, prefix=str(test.pk), test=test))
         # A row that is left from an earlier round on paper keeps the time of that round.
         if read_at := data.get(f"{test.pk}-paper_time") or (all_read_at and all_read_at.isoformat()):
-            send_back(rows[-1], "observed_at", read_at)
+            set_bound_value(rows[-1], "observed_at", read_at)
     return rows
 
 

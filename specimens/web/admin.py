@@ -21,11 +21,11 @@ from specimens.models.people import User
 from specimens.models.text_keys import key_path
 from specimens.services import history, records
 from specimens.web.conflicts import EditForm
-from specimens.web.forms import QuestioningForm, scope_choices
+from specimens.web.forms import ConfirmingForm, scope_choices
 from specimens.web.pages import show
 from specimens.web.reasons import ReasonField
 
-LONGEST_SEARCH = 200
+MAX_SEARCH_LENGTH = 200
 
 
 class ScopedFilter(admin.RelatedFieldListFilter):
@@ -53,7 +53,7 @@ class TextKeyChangeList(ChangeList):
         return (isinstance(path, str) and key_path(self.model, path)) or path
 
 
-class Scoped(admin.ModelAdmin):
+class ScopedAdmin(admin.ModelAdmin):
     """Permissions from the model's `access`."""
 
     title = ""
@@ -83,7 +83,7 @@ class Scoped(admin.ModelAdmin):
         return [f"{key_path(self.model, path) or path}__contains" for path in paths]
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, fold(search_term[:LONGEST_SEARCH]))
+        return super().get_search_results(request, queryset, fold(search_term[:MAX_SEARCH_LENGTH]))
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Only the list's own filters. Django's would let anyone probe hidden fields."""
@@ -113,7 +113,7 @@ class Scoped(admin.ModelAdmin):
         return self.has_change_permission(request, obj)
 
 
-class ListAdmin(Scoped):
+class ListAdmin(ScopedAdmin):
     """A list that is only read."""
 
     when_empty = ""
@@ -135,7 +135,7 @@ class ListAdmin(Scoped):
         return show(request, "specimens/history.html", f"History of {record}", changes=changes)
 
 
-class RecordForm(EditForm, QuestioningForm, forms.ModelForm):
+class RecordForm(EditForm, ConfirmingForm, forms.ModelForm):
     user: Any
     refusal: ValidationError | None
     model_admin: "RecordAdmin"
@@ -159,14 +159,14 @@ class RecordForm(EditForm, QuestioningForm, forms.ModelForm):
     def full_clean(self) -> None:
         super().full_clean()
         if self.is_valid():
-            doubts = self.model_admin.doubts(self.user, self.instance, set(self.changed_data))
-            if not self.accepts(*doubts):
+            warnings = self.model_admin.warnings_for(self.user, self.instance, set(self.changed_data))
+            if not self.accepts(*warnings):
                 self.add_error(None, f"{self.question} Change it, or save again to confirm it.")
 
 
 class RecordAdmin(ListAdmin):
     form = RecordForm
-    has_change_permission = Scoped.has_change_permission
+    has_change_permission = ScopedAdmin.has_change_permission
 
     def get_fields(self, request: Any, obj: Any = None) -> Any:
         own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
@@ -174,7 +174,7 @@ class RecordAdmin(ListAdmin):
             return own
         return [*own, *(["reason", "opened"] if obj else []), "questioned"]
 
-    def doubts(self, user: User, record: Any, changed: set[str]) -> list[str]:
+    def warnings_for(self, user: User, record: Any, changed: set[str]) -> list[str]:
         """What to question once when these fields are given new values, which `record` holds."""
         return []
 
@@ -201,7 +201,7 @@ class RecordAdmin(ListAdmin):
 
     def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         """Delete is offered only where it would go through."""
-        if (record := kwargs.get("obj")) and records.holders_of(record):
+        if (record := kwargs.get("obj")) and records.protected_by(record):
             context["show_delete"] = False
         return super().render_change_form(request, context, *args, **kwargs)
 
@@ -215,7 +215,7 @@ class RecordAdmin(ListAdmin):
 
     def get_deleted_objects(self, objs: Any, request: Any) -> Any:
         """Name only the kinds of record in the way: the rows may be many, or other projects'."""
-        holders = records.holders_of(objs[0])
+        holders = records.protected_by(objs[0])
         return [str(objs[0])], {}, set(), holders
 
     def response_post_save_add(self, request: Any, obj: Any) -> Any:

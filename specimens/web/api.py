@@ -34,7 +34,7 @@ def file_action(media_type: str) -> Any:
     return lambda method: schema(action(detail=True)(method))
 
 
-class VisibleKey(serializers.PrimaryKeyRelatedField):
+class ScopedKeyField(serializers.PrimaryKeyRelatedField):
     """The id of a related record, among those that the caller may see."""
 
     def get_queryset(self) -> QuerySet[Any]:
@@ -42,7 +42,7 @@ class VisibleKey(serializers.PrimaryKeyRelatedField):
         return rows & visible(self.context["request"].user, rows.model)
 
 
-class Number(serializers.FloatField):
+class StrictFloat(serializers.FloatField):
     """Refuses true and false, which Python would count as 1 and 0."""
 
     def to_internal_value(self, data: Any) -> float:
@@ -71,10 +71,10 @@ def own_fields(model: type[Record]) -> list[str]:
 
 
 class RecordSerializer(serializers.ModelSerializer):
-    serializer_related_field = VisibleKey
+    serializer_related_field = ScopedKeyField
     serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {
         Moment: OffsetDateTime,
-        Quantity: Number,
+        Quantity: StrictFloat,
     }
 
     version = serializers.IntegerField(

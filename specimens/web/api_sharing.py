@@ -9,12 +9,12 @@ from specimens import sharing
 PAGING = {"page", "page_size", "format"}
 
 
-class IsAdmitted(permissions.IsAuthenticated):
+class IsSharedWithUser(permissions.IsAuthenticated):
     def has_permission(self, request: Any, view: Any) -> bool:
         if not super().has_permission(request, view):
             return False
         name = _name_of(request)
-        sharing.admit(request, name)
+        sharing.require_shared(request, name)
         resource = None if request.user.is_technician else sharing.PROGRESS_RESOURCES.get(name)
         if resource and (others := set(request.query_params) - PAGING - set(resource.filters.split())):
             raise exceptions.PermissionDenied(f"Clients cannot filter by {', '.join(sorted(others))}.")

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers, status
 from rest_framework.response import Response
 
-from specimens.services.refusals import Refused
+from specimens.services.errors import BatchError
 from specimens.web.api import ReadOnlyViewSet
 
 MAX_BATCH = 10_000
@@ -34,7 +34,7 @@ class BatchViewSet(ReadOnlyViewSet):
         return Response(data, status.HTTP_201_CREATED if new_count else status.HTTP_200_OK)
 
     def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, Refused):
+        if isinstance(exc, BatchError):
             faults: dict[int, dict[str, list[str]]] = {}
             for position, name, message, _ in exc.problems:
                 faults.setdefault(position, {}).setdefault(self.name_of(position, name), []).append(message)

@@ -11,9 +11,9 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 from django.utils import timezone
 
+from specimens.formatting import NO_VALUE, moment
 from specimens.models.base import Record
 from specimens.services import records
-from specimens.wording import NOTHING, moment
 
 
 def merged(opened: Mapping[str, Any], mine: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,7 +47,7 @@ class EditForm(forms.Form):
         return super().get_initial_for_field(field, field_name)
 
     def stored_values(self) -> dict[str, Any]:
-        return {box.name: _plain(box.field, box.initial) for box in self._editable()}
+        return {box.name: _form_value(box.field, box.initial) for box in self._editable()}
 
     def opened_values(self) -> dict[str, Any]:
         """A field that the form did not show at the time counts as unchanged."""
@@ -79,7 +79,7 @@ class EditForm(forms.Form):
         changes = []
         for box in changed:
             old, mine, new = opened[box.name], _sent(box), stored[box.name]
-            changes.append(_described(box, old, new))
+            changes.append(_describe_change(box, old, new))
             if isinstance(new, list):
                 data.setlist(
                     box.html_name, [*merged(*(dict.fromkeys(one, True) for one in (old, mine, new)))]
@@ -87,11 +87,11 @@ class EditForm(forms.Form):
             elif mine == old:
                 data[box.html_name] = new
             elif mine != new and not box.is_hidden:
-                changes[-1] += f" (yours, {_worded(box, mine)}, would replace that)"
+                changes[-1] += f" (yours, {_as_text(box, mine)}, would replace that)"
         return changes
 
 
-def _plain(field: forms.Field, value: Any) -> str | list[str]:
+def _form_value(field: forms.Field, value: Any) -> str | list[str]:
     """A value as a browser would send it."""
     value = field.prepare_value(value)
     if isinstance(field, forms.BooleanField):
@@ -108,24 +108,24 @@ def _plain(field: forms.Field, value: Any) -> str | list[str]:
 def _sent(box: forms.BoundField) -> str | list[str]:
     """Parsed first, so that 30,10 is no change from 30.1."""
     with suppress(ValidationError):
-        return _plain(box.field, box.field.to_python(box.data))
+        return _form_value(box.field, box.field.to_python(box.data))
     return box.data
 
 
-def _described(box: forms.BoundField, old: Any, new: Any) -> str:
+def _describe_change(box: forms.BoundField, old: Any, new: Any) -> str:
     if isinstance(new, list):
-        added = [f"{_worded(box, key)} added" for key in new if key not in old]
-        removed = [f"{_worded(box, key)} removed" for key in old if key not in new]
+        added = [f"{_as_text(box, key)} added" for key in new if key not in old]
+        removed = [f"{_as_text(box, key)} removed" for key in old if key not in new]
         return f"{box.label}: {', '.join(added + removed)}"
-    return f"{box.label} from {_worded(box, old)} to {_worded(box, new)}"
+    return f"{box.label} from {_as_text(box, old)} to {_as_text(box, new)}"
 
 
-def _worded(box: forms.BoundField, value: Any) -> str:
+def _as_text(box: forms.BoundField, value: Any) -> str:
     field = box.field
     if isinstance(field, forms.BooleanField):
         return "yes" if value else "no"
     if not value:
-        return NOTHING
+        return NO_VALUE
     if isinstance(field, forms.ChoiceField):
         choices: Any = field.choices
         return next((str(label) for key, label in choices if str(key) == value), "one no longer offered")

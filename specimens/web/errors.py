@@ -12,7 +12,7 @@ from rest_framework.views import exception_handler
 from specimens.services.records import Conflict
 
 
-def answer_for(error: Exception, context: dict[str, Any]) -> Response | None:
+def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig):
         limit = (
             f"The body is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20:g} MB. Send it in parts."

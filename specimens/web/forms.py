@@ -1,7 +1,7 @@
 """What the lab's forms share."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django import forms
@@ -12,8 +12,8 @@ from django.http import HttpRequest
 
 from specimens.access import visible
 from specimens.models.people import User
-from specimens.services.file_questions import WORDS, Answer, Question
-from specimens.services.refusals import faults_of
+from specimens.services.errors import field_errors
+from specimens.services.file_questions import LABELS, Answer, Question
 
 
 def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
@@ -23,30 +23,30 @@ def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
             field.queryset &= visible(user, field.queryset.model)
 
 
-def send_back(form: Any, name: str, value: Any) -> None:
+def set_bound_value(form: Any, name: str, value: Any) -> None:
     """Give a submitted form's field another value, for when the form is shown again."""
     form.data = form.data.copy()
     form.data[form.add_prefix(name)] = value
 
 
-class QuestioningForm(forms.Form):
+class ConfirmingForm(forms.Form):
     """What is possible but odd is questioned once. Sending the form again unchanged confirms it."""
 
     questioned = forms.CharField(widget=forms.HiddenInput, required=False)
     question = ""
 
-    def accepts(self, *doubts: str, about: str = "") -> bool:
+    def accepts(self, *warnings: str, about: str = "") -> bool:
         """Whether there is no doubt, or it has been confirmed. A confirmation holds only for what it was
         `about`, which by default is the wording of the doubts."""
-        question = " ".join(filter(None, doubts))
+        question = " ".join(filter(None, warnings))
         if question and self.cleaned_data["questioned"] != (about or question):
             self.question = question
-            send_back(self, "questioned", about or question)
+            set_bound_value(self, "questioned", about or question)
         return not self.question
 
-    def confirm(self, *doubts: str, about: str = "") -> None:
+    def confirm(self, *warnings: str, about: str = "") -> None:
         """`accepts`, for what shows only once it is stored. Within `errors_on`, a question undoes that."""
-        if not self.accepts(*doubts, about=about):
+        if not self.accepts(*warnings, about=about):
             raise ValidationError([])  # The question is shown in place of an error.
 
 
@@ -60,19 +60,18 @@ class ScopedForm(forms.BaseForm):
 
 
 @contextmanager
-def errors_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Call services in one transaction. What they refuse appears beside its field, and nothing is stored."""
-    with refusal_on(form, renamed), transaction.atomic():
-        yield
+def errors_on(
+    form: forms.BaseForm, renamed: dict[str, str] | None = None, atomic: bool = True
+) -> Iterator[None]:
+    """Call services in one transaction. A ValidationError rolls it back, and is shown on the form.
 
-
-@contextmanager
-def refusal_on(form: forms.BaseForm, renamed: Mapping[str, str] | None = None) -> Iterator[None]:
-    """`errors_on` for a single service, which keeps its own transaction short."""
+    Pass `atomic=False` for a single service that keeps its own transactions short.
+    """
     try:
-        yield
+        with transaction.atomic() if atomic else nullcontext():
+            yield
     except ValidationError as error:
-        for name, message in faults_of(error):
+        for name, message in field_errors(error):
             name = (renamed or {}).get(name, name)
             form.add_error(name if name in form.fields else None, message)
 
@@ -90,7 +89,7 @@ class QuestionForm(forms.Form):
     def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.question = question
-        words = WORDS.get(question["option"], {})
+        words = LABELS.get(question["option"], {})
         choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
         self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
 

@@ -15,13 +15,13 @@ from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
 from specimens.web.pages import Request, show
 
-LONGEST_REASON = 500
+MAX_REASON_LENGTH = 500
 
 
 class ReasonField(forms.CharField):
     def __init__(self, label: str = "Reason", **options: Any) -> None:
         widget = forms.TextInput({"size": 50})
-        super().__init__(label=label, max_length=LONGEST_REASON, widget=widget, **options)
+        super().__init__(label=label, max_length=MAX_REASON_LENGTH, widget=widget, **options)
 
 
 class ReasonForm(forms.Form):
@@ -29,10 +29,10 @@ class ReasonForm(forms.Form):
 
 
 class ReasonSerializer(serializers.Serializer):
-    reason = serializers.CharField(max_length=LONGEST_REASON)
+    reason = serializers.CharField(max_length=MAX_REASON_LENGTH)
 
 
-def ask_why(
+def ask_reason(
     request: Request,
     service: Callable[..., None],
     *,

@@ -32,7 +32,7 @@ class TooLong(Exception):
     pass
 
 
-def marked(request: Any, sheet: Sheet) -> Sheet:
+def mark_provisional(request: Any, sheet: Sheet) -> Sheet:
     """A client's provisional figures: each row says so, and staff's notes are left out."""
     if not sharing.is_provisional(request):
         return sheet
@@ -80,7 +80,7 @@ def _words(value: Any) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-class _Whole(float):
+class _ExactFloat(float):
     """XlsxWriter prints 16 digits, and some numbers need 17."""
 
     def __format__(self, specification: str) -> str:
@@ -102,7 +102,7 @@ def _workbook(sheet: Sheet) -> Any:
         for row, values in enumerate(chain([sheet.headings], sheet.rows)):
             for column, value in enumerate(values):
                 if type(value) in (float, int):
-                    cells.write_number(row, column, _Whole(value))
+                    cells.write_number(row, column, _ExactFloat(value))
                 elif isinstance(value, datetime):
                     cells.write_datetime(row, column, timezone.localtime(value), as_moment)
                 elif isinstance(value, date):

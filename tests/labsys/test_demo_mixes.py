@@ -25,7 +25,7 @@ def test_the_papers_mixes_are_simulated_within_their_ranges_and_marked(administr
         assert found["pk__count"] == count
         assert low <= found["value__min"] < found["value__max"] <= high
     assert not Measurement.objects.filter(flagged=True).exists()
-    assert not any(one.density_doubt for one in Specimen.objects.select_related("set__mix")[::10])
+    assert not any(one.density_warning for one in Specimen.objects.select_related("set__mix")[::10])
     in_window = PlannedTest.objects.due(timezone.now()).filter(closes_at__gte=timezone.now())
     assert (in_window.count(), PlannedTest.objects.waiting().count()) == (2, 10)
 

@@ -144,7 +144,9 @@ def test_exported_readings_import_again_unchanged(project, manager, web, tmp_pat
     with transaction.atomic():
         for code, curve in curves.items():
             make_test(project, code, loaded_at=LOADED_AT, gauge=GaugeSegment(zero_mm=12.34, direction=-1))
-            entries = [readings.Entry(code, LOADED_AT + since, *value) for since, value in curve.items()]
+            entries = [
+                readings.ReadingEntry(code, LOADED_AT + since, *value) for since, value in curve.items()
+            ]
             readings.log(user=manager, entries=entries)
         before, file = stored(), tmp_path / f"readings.{ending}"
         file.write_bytes(b"".join(web(manager).get(f"/admin/export/{file.name}").streaming_content))

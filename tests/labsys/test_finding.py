@@ -42,7 +42,7 @@ def crush(user, project, forces_kn):
         specimen.creep_test.delete()
         inputs = {"peak_force_kn": forces_kn[specimen.code], "failure": "satisfactory"}
         entries.append(
-            results.Entry(Specimen.objects.get(pk=specimen.pk), "compression", timezone.now(), inputs)
+            results.ResultEntry(Specimen.objects.get(pk=specimen.pk), "compression", timezone.now(), inputs)
         )
     results.record(user=user, entries=entries)
 

@@ -73,7 +73,7 @@ def test_a_correction_makes_revision_2_and_revision_1_stays_byte_for_byte(
 
     last = Reading.objects.latest("pk")
     readings.correct(
-        user=manager, reading=last, entry=readings.Entry("A", last.observed_at, 0.38), reason="Misread"
+        user=manager, reading=last, entry=readings.ReadingEntry("A", last.observed_at, 0.38), reason="Misread"
     )
     work()
     assert "data have changed" in web(manager).get(first.get_absolute_url()).text
@@ -174,7 +174,7 @@ def test_a_forecast_goes_ahead_while_a_pdf_is_typeset(technician, test, monkeypa
 
     def give_way(kind):
         log(test, {125: 0.38})
-        runner.give_way(kind)
+        runner.run_urgent(kind)
         if not Forecast.objects.get().stale:
             forecast_made.set()
 

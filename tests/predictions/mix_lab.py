@@ -35,7 +35,7 @@ def specimens_of(mix):
 
 
 def measure(specimen, kind="compression", **inputs):
-    entry = results.Entry(specimen, kind, specimen.set.cast_at + timedelta(days=28), inputs)
+    entry = results.ResultEntry(specimen, kind, specimen.set.cast_at + timedelta(days=28), inputs)
     return results.record(user=User.objects.get(username="manager"), entries=[entry]).results[0]
 
 

@@ -43,7 +43,7 @@ def test_a_new_corrected_or_voided_reading_reruns_the_forecast(api, manager, pro
     first = Forecast.objects.values_list("iso_mm", "ml_mm").get()
     log(test, {129: 0.40})
     logged = rerun()
-    entry = readings.Entry("A", test.last_read_at, 0.38)
+    entry = readings.ReadingEntry("A", test.last_read_at, 0.38)
     corrected = readings.correct(
         user=manager, reading=Reading.objects.latest("pk"), entry=entry, reason="Misread"
     )

@@ -97,7 +97,7 @@ def test_the_chart_shows_excursions_events_and_recovery(web, manager, project):
     temperatures = {239: 23, 240: 27.5, 249: 23}
     climate.log(
         user=manager,
-        entries=[climate.Entry(room.name, test.moment_at(h), c) for h, c in temperatures.items()],
+        entries=[climate.ClimateEntry(room.name, test.moment_at(h), c) for h, c in temperatures.items()],
     )
     unloading = CreepEvent(test=test, kind="unloading", happened_at=test.moment_at(24 * 123), why="Done")
     events.record(user=manager, event=unloading)
@@ -196,7 +196,7 @@ def test_as_of_is_answered_afresh_after_a_correction_but_not_after_each_logged_r
     assert browser.get(url, {"day": 90}).context["study"] == before
 
     reading = test.readings.get(observed_at=test.moment_at(24 * 80))
-    entry = readings.Entry("A", reading.observed_at, 0.37)
+    entry = readings.ReadingEntry("A", reading.observed_at, 0.37)
     readings.correct(user=manager, reading=reading, entry=entry, reason="Misread")
     corrected = answer()
     assert (before["known"]["mm"][-1], corrected["known"]["mm"][-1]) == (0.36, 0.37)

@@ -36,7 +36,7 @@ def edit(user, record, reason, **values):
 def test_a_correction_shows_who_why_old_and_new_after_its_author_has_left(web, manager, technician, project):
     test = make_test(project, curve={7: 5.34})
     reading = test.readings.get()
-    entry = readings.Entry("A", reading.observed_at, 5.43)
+    entry = readings.ReadingEntry("A", reading.observed_at, 5.43)
     readings.correct(user=technician, reading=reading, entry=entry, reason="Digits <b>swapped")
     User.objects.filter(pk=technician.pk).update(is_active=False)
 

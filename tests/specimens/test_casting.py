@@ -138,7 +138,7 @@ def test_changing_the_plan(web, technician, mix):
     site.post(url, {"age_days": 28, "cancelled": [lost.pk], "reason": "Slip"})
     assert [one.due_at - made.cast_at for one in PlannedTest.objects.all()] == [timedelta(days=28)] * 2
     assert made.specimens.count() == 3
-    entry = results.Entry(made.specimens.last(), "compression", timezone.now(), {"peak_force_kn": 11.4})
+    entry = results.ResultEntry(made.specimens.last(), "compression", timezone.now(), {"peak_force_kn": 11.4})
     results.record(user=technician, entries=[entry])
     assert "its planned age stays" in site.post(url, {"age_days": 1, "reason": "Fits better"}).text
 
@@ -160,7 +160,11 @@ def test_casting_through_the_api(api, technician, customer, mix, other_project):
     url = f"/api/v1/specimens/{due[1]['specimen']}/measure/"
     assert "is expected" in lab.post(url, {"version": 1, "mass_g": 3400}).json()["mass_g"][0]
     read = lab.post(url, {"version": 1, "mass_g": 340, **CYLINDER}).json()
-    assert (round(read["density_kg_m3"]), read["density_doubt"], read["size_is_nominal"]) == (1732, "", False)
+    assert (round(read["density_kg_m3"]), read["density_warning"], read["size_is_nominal"]) == (
+        1732,
+        "",
+        False,
+    )
 
 
 def test_editing_a_size_makes_it_measured(api, technician, mix):
@@ -169,7 +173,7 @@ def test_editing_a_size_makes_it_measured(api, technician, mix):
     assert api(technician).patch(url, {"version": 1, "mass_g": 340}, format="json").json()["size_is_nominal"]
     read = api(technician).patch(url, {"version": 2, "diameter_mm": 5}, format="json").json()
     assert not read["size_is_nominal"]
-    assert read["density_doubt"]
+    assert read["density_warning"]
 
 
 def test_a_recipe_is_not_cast_into_another_project(web, manager, mix, other_project):
@@ -186,7 +190,9 @@ def test_a_specimen_stays_among_its_replicates(api, technician, mix):
 def test_a_report_gives_the_recipe_and_what_was_broken(technician, mix):
     (made,) = cast(mix)
     assert "Mix" not in [one.title for one in sections_of(made)]
-    entry = results.Entry(made.specimens.first(), "compression", timezone.now(), {"peak_force_kn": 11.4})
+    entry = results.ResultEntry(
+        made.specimens.first(), "compression", timezone.now(), {"peak_force_kn": 11.4}
+    )
     results.record(user=technician, entries=[entry])
     (sizes,), (recipe,) = (one.tables for one in Chapter.of(made, with_opinion=False).sections[:2])
     assert recipe.rows[1] == ["Rubber 2", "30 % of the rest", "18.00"]

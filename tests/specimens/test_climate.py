@@ -139,7 +139,8 @@ def test_batches_and_voids_in_any_order_give_the_excursions_of_a_fresh_look(mana
     room = records.save(user=manager, record=Room(name=f"Room {next(NUMBERS)}"))
     start = timezone.now() - timedelta(days=30)
     entries = [
-        climate.Entry(room.name, start + timedelta(days=2 * step), row[0]) for step, row in enumerate(rows)
+        climate.ClimateEntry(room.name, start + timedelta(days=2 * step), row[0])
+        for step, row in enumerate(rows)
     ]
     for batch in range(4):
         climate.log(
@@ -153,13 +154,15 @@ def test_batches_and_voids_in_any_order_give_the_excursions_of_a_fresh_look(mana
     spans = room.logged_spans.order_by("first_at").values_list("first_at", "last_at")
     kept_up += spans.all()
 
-    room.trace(CreepMethod.default())
+    room.update_summaries(CreepMethod.default())
 
     assert kept_up == [*found.all(), *spans.all()]
 
 
 def daily(manager, test, days, temperature_c=23, humidity_pct=50):
-    entries = [climate.Entry("Cellar", test.moment_at(24 * day), temperature_c, humidity_pct) for day in days]
+    entries = [
+        climate.ClimateEntry("Cellar", test.moment_at(24 * day), temperature_c, humidity_pct) for day in days
+    ]
     climate.log(user=manager, entries=entries)
 
 

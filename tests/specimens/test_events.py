@@ -379,7 +379,7 @@ def test_the_order_of_entry_makes_no_difference(manager, project, order):
     test = make_test(project, code="")
 
     def reading(day, mm):
-        entry = readings.Entry(test.specimen.code, test.moment_at(24 * day), mm, True)
+        entry = readings.ReadingEntry(test.specimen.code, test.moment_at(24 * day), mm, True)
         return lambda: readings.log(user=manager, entries=[entry])
 
     def event(day, kind, before, after, **more):

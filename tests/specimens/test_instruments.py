@@ -182,7 +182,7 @@ def test_a_room_is_not_within_limits_by_a_sensor_that_failed(web, manager, proje
     calibrate(-100, 200)
     room = records.save(user=manager, record=Room(name="Cellar", sensor=gauge))
     test = make_test(project, days_ago=2)
-    climate.log(user=manager, entries=[climate.Entry("Cellar", test.moment_at(1), 23, 50)])
+    climate.log(user=manager, entries=[climate.ClimateEntry("Cellar", test.moment_at(1), 23, 50)])
     assert "Within limits" in pages_of(web, manager, test.specimen)[0]
 
     calibrate(0)
@@ -201,7 +201,7 @@ def test_a_sensor_lists_the_tests_that_relied_on_it(
     room = records.save(user=manager, record=Room(name="Cellar", sensor=gauge))
     during, later = make_test(project, days_ago=9), make_test(project, "B", days_ago=2)
     hidden = make_test(other_project, "C", days_ago=9)
-    climate.log(user=manager, entries=[climate.Entry("Cellar", during.moment_at(24), 23, 50)])
+    climate.log(user=manager, entries=[climate.ClimateEntry("Cellar", during.moment_at(24), 23, 50)])
     calibrate(0)
     room.sensor = None
     records.save(user=manager, record=room)

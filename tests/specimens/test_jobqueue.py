@@ -244,7 +244,7 @@ def test_a_steady_logger_leaves_other_jobs_their_turn(kind, steady):
 
 
 def test_a_job_that_gives_way_to_a_steady_logger_gets_its_worker_back(kind, steady):
-    runner.give_way(kind(priority=6))
+    runner.run_urgent(kind(priority=6))
     assert done == ["batch"]
 
 

@@ -134,7 +134,7 @@ def test_the_second_of_two_corrections_is_a_conflict_and_keeps_what_was_typed(we
 
 
 def test_a_repeated_batch_does_not_revive_a_corrected_value(manager, test):
-    entry = readings.Entry("A", newest().observed_at, 3.18)
+    entry = readings.ReadingEntry("A", newest().observed_at, 3.18)
     readings.correct(user=manager, reading=newest(), entry=entry, reason="Misread")
 
     assert log(test, {7: 3.19}).already_there == 1
@@ -156,7 +156,7 @@ def test_writers_at_once_lose_and_double_nothing(test):
 
     def write(writer):
         for step in range(10):
-            entries = [readings.Entry("A", test.moment_at(200 + step + writer // 2 / 10), 3.2)]
+            entries = [readings.ReadingEntry("A", test.moment_at(200 + step + writer // 2 / 10), 3.2)]
             readings.log(user=user, entries=entries)
         connection.close()
 

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from specimens.formatting import moment
 from specimens.management.base import LabCommand, user_named
 from specimens.services import tokens
-from specimens.wording import moment
 
 
 class Command(LabCommand):

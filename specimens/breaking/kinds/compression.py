@@ -6,7 +6,7 @@ import numpy as np
 
 from specimens import charts
 from specimens.breaking.fields import PairsField, choice, set_limits, size
-from specimens.breaking.kind import Kind, Observed, Outcome, Values, Yield
+from specimens.breaking.kind import BreakingKind, Calculation, Observed, Values, Yield
 from specimens.models.instruments import Instrument
 from specimens.standards import compression
 
@@ -27,7 +27,7 @@ FAILURES = {
 FORCE_NAMES = ("load", "compressive force", "compressive load", "standard force", "kraft", "standardkraft")
 
 
-def calculate(observed: Observed) -> Outcome:
+def calculate(observed: Observed) -> Calculation:
     specimen, limits = observed.specimen, observed.limits
     if not specimen.area_mm2:
         raise ValueError(f"{specimen} has no size yet. Give its diameter, or its length and width.")
@@ -43,7 +43,7 @@ def calculate(observed: Observed) -> Outcome:
     facts["Area (mm²)"] = f"{specimen.area_mm2:.1f}"
     if slenderness:
         facts["Shape factor"] = f"{strength.shape_factor:.3f}"
-    return Outcome({"compressive_strength": strength.mpa}, [*strength.flags, *_flags(observed)], facts)
+    return Calculation({"compressive_strength": strength.mpa}, [*strength.flags, *_flags(observed)], facts)
 
 
 def _flags(observed: Observed) -> list[str]:
@@ -75,7 +75,7 @@ def read(table: "Table", observed: Observed) -> Values:
     along = axis.numbers() if axis else table.rows.astype(float)
     known = np.isfinite(force_kn) & np.isfinite(along)
     along, force_kn = along[known], np.abs(force_kn[known])
-    drawn = charts.thinned(along, force_kn)
+    drawn = charts.downsample(along, force_kn)
     return {
         "peak_kn": peak_kn,
         "ends_at_peak": bool(force_kn.size and force_kn[-1] == peak_kn),
@@ -98,7 +98,7 @@ def load_curve(observed: Observed) -> dict[str, charts.Spec]:
     return {"Load curve": charts.line_chart(f"The load curve of {observed.specimen}", columns, *axes, "row")}
 
 
-KIND = Kind(
+KIND = BreakingKind(
     key="compression",
     label="Compression",
     needs_size=True,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from specimens import charts
 from specimens.breaking.fields import number, size
-from specimens.breaking.kind import Kind, Observed, Outcome, Values, Yield
+from specimens.breaking.kind import BreakingKind, Calculation, Observed, Values, Yield
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.standards import hopkinson
@@ -77,11 +77,11 @@ def _outline(time_us: NDArray[np.float64], strain: NDArray[np.float64]) -> dict[
     return {"time_us": time_us[drawn].round(3).tolist(), "strain": strain[drawn].round(2).tolist()}
 
 
-def calculate(observed: Observed) -> Outcome:
+def calculate(observed: Observed) -> Calculation:
     digest = observed.digest
     if digest is None:
-        return Outcome(_values(hopkinson.balance(*(observed.inputs[f"{pulse}_j"] for pulse in PULSES))))
-    outcome = Outcome(_values(Energies(**digest["energies"])), list(digest["flags"]))
+        return Calculation(_values(hopkinson.balance(*(observed.inputs[f"{pulse}_j"] for pulse in PULSES))))
+    outcome = Calculation(_values(Energies(**digest["energies"])), list(digest["flags"]))
     reached = "No" if digest["imbalance_pct"] > observed.limits["max_imbalance_pct"] else "Yes"
     outcome.facts["Equilibrium"] = f"{reached}: {digest['imbalance_pct']:.1f} % apart"
     if observed.inputs[EDGES[0]] is not None:
@@ -189,7 +189,7 @@ def _stress_chart(curve: StressStrain, specimen: str) -> charts.Spec:
     )
 
 
-KIND = Kind(
+KIND = BreakingKind(
     key="hopkinson",
     label="Hopkinson bar",
     needs_size=True,

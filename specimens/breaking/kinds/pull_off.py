@@ -1,19 +1,19 @@
 """Pull-off strength of a coating. The specimen is a test field, and each pull on it is a result."""
 
 from specimens.breaking.fields import count, number, set_limits, size, text
-from specimens.breaking.kind import Kind, Observed, Outcome, Yield
+from specimens.breaking.kind import BreakingKind, Calculation, Observed, Yield
 from specimens.models.instruments import Instrument
 from specimens.standards.pulloff import Pull, Rules
 
 MODES = ("substrate", "interface", "coating", "glue")
 
 
-def calculate(observed: Observed) -> Outcome:
+def calculate(observed: Observed) -> Calculation:
     inputs = observed.inputs
     rules = Rules(**{name: observed.limits[name] for name in Rules.__dataclass_fields__})
     areas = {f"{mode}_pct": inputs[f"{mode}_pct"] or 0 for mode in MODES}
     pull = Pull(1000 * inputs["force_kn"], inputs["disc_mm"], rate_mpa_s=inputs["rate_mpa_s"], **areas)
-    return Outcome(
+    return Calculation(
         {"pull_off_strength": pull.mpa},
         flags=pull.flags(rules),
         lower_bound=pull.is_lower_bound,
@@ -21,7 +21,7 @@ def calculate(observed: Observed) -> Outcome:
     )
 
 
-KIND = Kind(
+KIND = BreakingKind(
     key="pull_off",
     label="Pull-off",
     instrument=Instrument.Kind.PULL_OFF_TESTER,

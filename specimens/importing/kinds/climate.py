@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from specimens.formatting import moment
 from specimens.importing import observations
 from specimens.importing.importer import header_of
 from specimens.importing.source import Source
@@ -11,7 +12,6 @@ from specimens.models.climate import UNITS, ClimateReading, Room
 from specimens.services import climate
 from specimens.tables.column import Column
 from specimens.tables.errors import Problem, ProblemCollector, TableError
-from specimens.wording import moment
 
 TEMPERATURE_NAMES = ("temperature", "temp", "air temperature", "room temperature", "temperatur")
 TIME_NAMES = ("observed_at", "observed", "read at")
@@ -39,18 +39,18 @@ class ClimateImporter(observations.ObservationImporter):
         date, _ = self.table.datetime_columns(*TIME_NAMES) or (self.table["observed_at"], None)
         date.reject_where(is_read & np.isnat(self.times), "The cell is empty.")
         known, kept = list(Room.objects.values_list("name", flat=True)), np.flatnonzero(is_read)
-        self.rooms = observations.as_stored(self._rooms(known), Room.objects.all(), "name")
+        self.rooms = observations.stored_names(self._rooms(known), Room.objects.all(), "name")
         self.chunks = [kept[at] for at in observations.chunks_of(self.rooms[kept], self.times[kept], known)]
 
-    def entries(self, chunk: np.ndarray) -> list[climate.Entry]:
+    def entries(self, chunk: np.ndarray) -> list[climate.ClimateEntry]:
         values = (np.where(np.isnan(one[chunk]), None, one[chunk]) for one in (self.celsius, self.percent))
         rows = zip(self.rooms[chunk], observations.datetimes(self.times[chunk]), *values, strict=True)
-        return [climate.Entry(*row) for row in rows]
+        return [climate.ClimateEntry(*row) for row in rows]
 
-    def submit(self, entries: Sequence[climate.Entry], store: bool) -> climate.ClimateBatch:
+    def submit(self, entries: Sequence[climate.ClimateEntry], store: bool) -> climate.ClimateBatch:
         return (climate.log if store else climate.check)(user=self.user, entries=entries, revive=True)
 
-    def line(self, at: int, entry: climate.Entry, field: str = "", message: str = "") -> Problem:
+    def line(self, at: int, entry: climate.ClimateEntry, field: str = "", message: str = "") -> Problem:
         pairs = zip(entry[2:], UNITS.values(), strict=True)
         values = ", ".join(f"{value:g} {unit}" for value, unit in pairs if value is not None)
         message = message or f"{entry.room}, {moment(entry.observed_at)}: {values}"

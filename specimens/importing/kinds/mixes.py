@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from specimens.collation import fold
-from specimens.importing.importer import Differs, RowImporter, in_chunks
+from specimens.importing.importer import RowConflict, RowImporter, in_chunks
 from specimens.importing.source import Source
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.text_keys import matching
 from specimens.services import mixes
-from specimens.services.file_questions import WORDS
+from specimens.services.file_questions import LABELS
 from specimens.standards.mixes import Basis
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
@@ -34,7 +34,7 @@ class Dose(NamedTuple):
         return f"{self.ingredient} {self.amount:.10g} {MixComponent.BASES[self.basis]}"
 
 
-class Row(NamedTuple):
+class MixRow(NamedTuple):
     row: int
     name: str
     project: str
@@ -56,24 +56,25 @@ class MixImporter(RowImporter):
         names.reject_where(names.cells == "", "The cell is empty.")
         names.codes()  # Refuses what would not fit on a label.
         columns = self.table.rows.tolist(), names.text(), [one or rest for one in projects], instructions
-        rows = [Row(*row) for row in zip(*columns, self._doses(), strict=True)]
+        rows = [MixRow(*row) for row in zip(*columns, self._doses(), strict=True)]
         # A table of results lists a mix again for each age.
-        firsts: dict[tuple[str, str], Row] = {}
+        firsts: dict[tuple[str, str], MixRow] = {}
         odd = [firsts.setdefault((fold(row.name), fold(row.project)), row).doses != row.doses for row in rows]
         names.reject_where(np.array(odd), "{} has another recipe further up.")
         if repeats := len(rows) - len(firsts):
             self.table.notes.append(f"Rows left out, as they repeat a mix: {repeats:,}.")
         self.chunks = in_chunks(list(firsts.values()), CHUNK_ROWS)
 
-    def describe(self, row: Row) -> str:
+    def describe(self, row: MixRow) -> str:
         return f"{row.name} ({row.project or 'shared'}): {'; '.join(map(str, row.doses))}"
 
-    def load(self, row: Row) -> bool:
+    def load(self, row: MixRow) -> bool:
         project = self.save(self.source.project(row.project)) if row.project else None
         namesakes = MixDesign.objects.filter(matching("name", row.name), project=project).with_recipes()
         if namesakes:
             if not any(_has_recipe(mix, row.doses) for mix in namesakes):
-                raise Differs({"mix": f"{row.name} is there with another recipe: {namesakes.last().recipe}."})  # type: ignore[union-attr]
+                newest = list(namesakes)[-1]
+                raise RowConflict({"mix": f"{row.name} is there with another recipe: {newest.recipe}."})
             return False
         components = [
             MixComponent(
@@ -114,12 +115,14 @@ class MixImporter(RowImporter):
         if (column.unit or "").lower() in ("parts", "phr", "pbw"):
             return column.name, column.numbers(), Basis.PARTS.value
         is_share = column.quantity == "ratio" or column.cell_unit == "%"
-        choices = [choice for choice in WORDS["basis"] if not is_share or choice.startswith(("pct", "leave"))]
+        choices = [
+            choice for choice in LABELS["basis"] if not is_share or choice.startswith(("pct", "leave"))
+        ]
         question = f"What are the amounts of {quoted(column.header)}?"
         choice = self.source.ask("basis", question, choices, subject=column.header)
         if choice not in choices:
             raise TableError(
-                f"These are percentages, and not {WORDS['basis'][choice].lower()}.", column=column.header
+                f"These are percentages, and not {LABELS['basis'][choice].lower()}.", column=column.header
             )
         if choice == "leave-out":
             self.table.leave_out(column, "it is not an ingredient's amount")

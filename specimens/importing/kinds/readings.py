@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 
 from specimens.access import visible
+from specimens.formatting import millimetres, moment
 from specimens.importing import observations
 from specimens.importing.importer import header_of
 from specimens.importing.source import Source
-from specimens.importing.throttling import rehearsal
+from specimens.importing.throttling import dry_run
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.services import readings, sets
-from specimens.services.file_questions import WORDS
+from specimens.services.file_questions import LABELS
 from specimens.standards.findley import X0_SECONDS
 from specimens.tables.creep import parse_readings
 from specimens.tables.datetimes import find_utc_offset, parse_time_zone
 from specimens.tables.errors import Problem, TableError, quoted
 from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
 from specimens.tables.units import parse_unit
-from specimens.wording import millimetres, moment
 
 LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.
 
@@ -40,7 +40,7 @@ class ReadingImporter(observations.ObservationImporter):
         starts = dict(tests.values_list("specimen__code", "loaded_at"))
         self.unstarted = {code for code, start in starts.items() if not start}
         self.to_start = self.unstarted if source.loaded_at else set()
-        self.codes = observations.as_stored(frame["specimen"].to_numpy(object), tests, "specimen__code")
+        self.codes = observations.stored_names(frame["specimen"].to_numpy(object), tests, "specimen__code")
         self.rows = frame["row"].to_numpy()
         self.headers = frame["column"].array
         numbers, names = pd.factorize(self.codes)
@@ -50,19 +50,19 @@ class ReadingImporter(observations.ObservationImporter):
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
-    def entries(self, chunk: np.ndarray) -> Sequence[readings.Entry]:
+    def entries(self, chunk: np.ndarray) -> Sequence[readings.ReadingEntry]:
         columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values_mm[chunk].tolist()
-        return [readings.Entry(*row, self.from_gauge) for row in zip(*columns, strict=True)]
+        return [readings.ReadingEntry(*row, self.from_gauge) for row in zip(*columns, strict=True)]
 
-    def submit(self, entries: Sequence[readings.Entry], store: bool) -> readings.ReadingBatch:
+    def submit(self, entries: Sequence[readings.ReadingEntry], store: bool) -> readings.ReadingBatch:
         codes = self.to_start.intersection(entry.specimen for entry in entries)
-        with rehearsal() if codes and not store else nullcontext():
+        with dry_run() if codes and not store else nullcontext():
             for test in CreepTest.objects.filter(specimen__code__in=codes, loaded_at=None):
                 assert self.source.loaded_at
                 sets.start(user=self.user, test=test, loaded_at=self.source.loaded_at)
             return (readings.log if store else readings.check)(user=self.user, entries=entries)
 
-    def line(self, at: int, entry: readings.Entry, field: str = "", message: str = "") -> Problem:
+    def line(self, at: int, entry: readings.ReadingEntry, field: str = "", message: str = "") -> Problem:
         value = f"{'gauge at' if self.from_gauge else 'deformation'} {millimetres(entry.value_mm)} mm"
         message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {value}"
         if field == "specimen" and entry.specimen in self.unstarted:
@@ -76,7 +76,7 @@ class ReadingImporter(observations.ObservationImporter):
             raise TableError("These are strains. The lab's records take deformation, in mm.")
         if quantity == "unitless":
             question = "The values have no unit. Are they deformations, or what the gauge showed?"
-            what, _, unit = self.source.ask("values", question, list(WORDS["values"])).partition("-")
+            what, _, unit = self.source.ask("values", question, list(LABELS["values"])).partition("-")
             return parse_unit(unit).convert(values, parse_unit("mm")), what == "gauge"
         return values, (self.source.given("values") or quantity).startswith("gauge")
 
@@ -111,7 +111,7 @@ class ReadingImporter(observations.ObservationImporter):
             f"Row {self.rows[bare[0]]} has a date but no time, on the day that "
             f"{quoted(self.codes[bare[0]])} was loaded. When was it read?"
         )
-        choice = self.source.ask("loading_day", question, list(WORDS["loading_day"]))
+        choice = self.source.ask("loading_day", question, list(LABELS["loading_day"]))
         if choice == "leave-out":
             self.table.notes.append(f"Readings left out, as of the day of loading with no time: {len(bare)}.")
             return np.delete(kept, bare)

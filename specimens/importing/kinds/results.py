@@ -12,10 +12,11 @@ from django.core.exceptions import ValidationError
 
 from specimens.access import visible
 from specimens.breaking import fields
-from specimens.breaking.kind import Kind, Values
+from specimens.breaking.kind import BreakingKind, Values
 from specimens.breaking.registry import all_kinds
+from specimens.formatting import moment
 from specimens.importing import observations
-from specimens.importing.importer import Differs, RowImporter
+from specimens.importing.importer import RowConflict, RowImporter
 from specimens.importing.source import Source
 from specimens.models.instruments import Instrument
 from specimens.models.properties import BreakingMethod
@@ -23,29 +24,28 @@ from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.models.text_keys import matching
 from specimens.services import results
-from specimens.services.refusals import Refused, faults_of
+from specimens.services.errors import BatchError, field_errors
 from specimens.tables.column import Column
 from specimens.tables.errors import ProblemCollector, TableError, quoted
 from specimens.tables.headers import normalize_header, split_header
 from specimens.tables.reading_columns import SPECIMEN_NAMES
 from specimens.tables.units import find_unit
-from specimens.wording import moment
 
 CHUNK_ROWS = 15
 MAX_OF_A_SPECIMEN = 100
 TESTED_NAMES = ("tested_at", "tested", "tested on", "test date")
 
 
-class Row(NamedTuple):
+class ResultRow(NamedTuple):
     row: int
     code: str
-    kind: Kind
+    kind: BreakingKind
     tested_at: datetime
     inputs: Values
     instrument: str
     method: str
     note: str
-    beside: list["Row"]
+    beside: list["ResultRow"]
     """The file's rows of this specimen, test and time, itself among them: the pulls on a test field."""
 
 
@@ -63,17 +63,17 @@ class ResultImporter(RowImporter):
         )
         kinds = self._kinds()
         inputs = {key: self._inputs(kind) for key, kind in {kind.key: kind for kind in kinds}.items()}
-        by_specimen: dict[str, list[Row]] = defaultdict(list)
-        groups: dict[Any, list[Row]] = defaultdict(list)
-        as_stored = observations.as_stored(codes.codes(), visible(self.user, Specimen), "code")
+        by_specimen: dict[str, list[ResultRow]] = defaultdict(list)
+        groups: dict[Any, list[ResultRow]] = defaultdict(list)
+        as_stored = observations.stored_names(codes.codes(), visible(self.user, Specimen), "code")
         for at, (code, kind, when) in enumerate(zip(as_stored, kinds, times, strict=True)):
             given = {name: values[at] for name, values in inputs[kind.key].items() if values[at] is not None}
             beside = groups[code, kind.key, when]
             row, (instrument, method, note) = int(self.table.rows[at]), (one[at] for one in texts)
-            beside.append(Row(row, code, kind, when, given, instrument, method, note, beside))
+            beside.append(ResultRow(row, code, kind, when, given, instrument, method, note, beside))
             by_specimen[code].append(beside[-1])
         # A specimen's rows stay together, so that each is checked against the others.
-        self.chunks: list[list[Row]] = [[]]
+        self.chunks: list[list[ResultRow]] = [[]]
         for code, rows in by_specimen.items():
             if len(rows) > MAX_OF_A_SPECIMEN:
                 raise TableError(f"{quoted(code)} has more than {MAX_OF_A_SPECIMEN} results in this file.")
@@ -81,10 +81,10 @@ class ResultImporter(RowImporter):
                 self.chunks.append([])
             self.chunks[-1] += rows
 
-    def describe(self, row: Row) -> str:
-        return f"{row.code}, {row.kind.label}, {moment(row.tested_at)}: {_worded(row.kind, row.inputs)}"
+    def describe(self, row: ResultRow) -> str:
+        return f"{row.code}, {row.kind.label}, {moment(row.tested_at)}: {_as_text(row.kind, row.inputs)}"
 
-    def load(self, row: Row) -> bool:
+    def load(self, row: ResultRow) -> bool:
         entry = self._entry(row)
         stored = Result.objects.filter(specimen=entry.specimen, kind=row.kind.key, state=Result.State.LIVE)
         earlier = [one for one in stored if one.pk not in self.made.ids[Result]]
@@ -92,33 +92,33 @@ class ResultImporter(RowImporter):
         try:
             # Two equal pulls are two results, so the service is shown both.
             recorded = results.record(user=self.user, entries=[entry] * len(equals), skip_stored=True)
-        except Refused as refused:
-            field, message = faults_of(refused)[0]
+        except BatchError as refused:
+            field, message = field_errors(refused)[0]
             if field == "confirmed":
                 message += " To accept such values, say so under “How it was read” (--implausible accept)."
             is_conflict = earlier and not row.kind.repeat and field == "__all__"
-            raise (Differs if is_conflict else ValidationError)({field: message}) from refused
+            raise (RowConflict if is_conflict else ValidationError)({field: message}) from refused
         if not recorded.new_count:
             return False
         if unmatched := _unmatched(row, earlier):
-            values = _worded(row.kind, unmatched[0].inputs)
-            raise Differs(f"{row.code} has another result of this time, which the file lacks: {values}.")
+            values = _as_text(row.kind, unmatched[0].inputs)
+            raise RowConflict(f"{row.code} has another result of this time, which the file lacks: {values}.")
         self.made.ids[Result].append(recorded.results[-1].pk)
         self.made.specimen_ids.add(entry.specimen.pk)
         return True
 
-    def _entry(self, row: Row) -> results.Entry:
+    def _entry(self, row: ResultRow) -> results.ResultEntry:
         specimen = visible(self.user, Specimen).filter(matching("code", row.code)).first()
         if specimen is None:
             raise ValidationError({"specimen": f"There is no specimen {quoted(row.code)} in your projects."})
         instrument = _named("instrument", "code", row.instrument, visible(self.user, Instrument))
         method = _named("method", "name", row.method, BreakingMethod.objects.filter(kind=row.kind.key))
         confirmed = self.source.given("implausible") == "accept"
-        return results.Entry(
+        return results.ResultEntry(
             specimen, row.kind.key, row.tested_at, row.inputs, instrument, method, None, row.note, confirmed
         )
 
-    def _kinds(self) -> Sequence[Kind]:
+    def _kinds(self) -> Sequence[BreakingKind]:
         kinds = all_kinds()
         by_name = {normalize_header(name): kind for kind in kinds.values() for name in (kind.key, kind.label)}
         names = self.source.texts("test", "kind", "test type", "property")
@@ -131,7 +131,7 @@ class ResultImporter(RowImporter):
         problems.raise_if_any()
         return [by_name[normalize_header(name or rest)] for name in names]
 
-    def _inputs(self, kind: Kind) -> dict[str, list[Any]]:
+    def _inputs(self, kind: BreakingKind) -> dict[str, list[Any]]:
         """By name, a value or None for each row of the table."""
         found, problems = {}, ProblemCollector()
         for name, field in {**kind.inputs, **kind.conditions}.items():
@@ -146,8 +146,8 @@ class ResultImporter(RowImporter):
         return found
 
 
-def _worded(kind: Kind, inputs: Values) -> str:
-    return ", ".join(f"{label} {value}" for label, value in fields.worded(kind.fields, inputs).items())
+def _as_text(kind: BreakingKind, inputs: Values) -> str:
+    return ", ".join(f"{label} {value}" for label, value in fields.labelled(kind.fields, inputs).items())
 
 
 def _values(column: Column, field: Any, unit: str | None, assumed: bool) -> list[Any]:
@@ -175,7 +175,7 @@ def _named(field: str, by: str, name: str, among: Any) -> Any:
     return found[0]
 
 
-def _unmatched(row: Row, earlier: list[Result]) -> list[Result]:
+def _unmatched(row: ResultRow, earlier: list[Result]) -> list[Result]:
     """Where results repeat, a new value beside a stored one that the file has lost is a changed value."""
     defaults = {name: field.initial for name, field in row.kind.fields.items() if field.initial is not None}
     in_file = [defaults | one.inputs for one in row.beside]

@@ -11,7 +11,8 @@ from django.core.exceptions import ValidationError
 
 from specimens.access import visible
 from specimens.collation import fold
-from specimens.importing.importer import Differs, RowImporter, in_chunks
+from specimens.formatting import moment
+from specimens.importing.importer import RowConflict, RowImporter, in_chunks
 from specimens.importing.source import Source
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.materials import Material
@@ -22,7 +23,6 @@ from specimens.models.text_keys import matching, named_by
 from specimens.services import sets
 from specimens.tables.creep import SPECIMEN_NAMES, SpecimenRow, parse_specimens
 from specimens.tables.errors import quoted
-from specimens.wording import moment
 
 CHUNK_ROWS = 10
 SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
@@ -32,7 +32,7 @@ CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
 
 
 @dataclass(frozen=True)
-class Row(SpecimenRow):
+class SpecimenSetRow(SpecimenRow):
     mix: str = ""
     cast_at: datetime | None = None
     curing: str = ""
@@ -52,7 +52,7 @@ class SpecimenImporter(RowImporter):
             self._simulated(),
         )
         rows = [
-            Row(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
+            SpecimenSetRow(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
             for row, mix, cast_at, curing, simulated in zip(
                 parse_specimens(self.table), *of_sets, strict=True
             )
@@ -63,12 +63,12 @@ class SpecimenImporter(RowImporter):
         self._require_alike_sets(rows)
         self.chunks = in_chunks(rows, CHUNK_ROWS)
 
-    def describe(self, row: Row) -> str:
+    def describe(self, row: SpecimenSetRow) -> str:
         values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
-        listed = "".join(f", {name} {_worded(value)}" for name, value in (values | row.descriptors).items())
+        listed = "".join(f", {name} {_as_text(value)}" for name, value in (values | row.descriptors).items())
         return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
 
-    def load(self, row: Row) -> bool:
+    def load(self, row: SpecimenSetRow) -> bool:
         project = self.save(self.source.project(row.project or self.project))
         if stored := visible(self.user, Specimen).filter(matching("code", row.code), project=project).first():
             _require_same(row, stored)
@@ -107,13 +107,13 @@ class SpecimenImporter(RowImporter):
         """Made-up specimens must never pass for measured ones."""
         return [text.lower() not in ("", "no", "false", "0", "-") for text in self.source.texts("simulated")]
 
-    def _require_distinct_codes(self, rows: list[Row]) -> None:
+    def _require_distinct_codes(self, rows: list[SpecimenSetRow]) -> None:
         """Two spellings of one code are two specimens only if the lab has stored both."""
         stored = dict(visible(self.user, Specimen).values_list("code_key", "pk"))
         named = pd.Index([named_by(row.code, stored) or fold(row.code) for row in rows])
         self.table.require(*SPECIMEN_NAMES).reject_where(named.duplicated(), "{} is listed twice.")
 
-    def _require_alike_sets(self, rows: list[Row]) -> None:
+    def _require_alike_sets(self, rows: list[SpecimenSetRow]) -> None:
         """Across the whole file, since each chunk is checked as if the others were not there."""
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
@@ -135,13 +135,13 @@ class SpecimenImporter(RowImporter):
                 np.array(odd), "Set {} has another project, product, casting or curing further up."
             )
 
-    def _load_level(self, row: Row, project: Project) -> LoadLevel | None:
+    def _load_level(self, row: SpecimenSetRow, project: Project) -> LoadLevel | None:
         if not (row.load_n or row.stress_kpa):
             return None
         stated = {"force_n": row.load_n} if row.load_n else {"stress_kpa": row.stress_kpa}
         return self.save(project.load_levels.filter(**stated).first() or LoadLevel(project=project, **stated))
 
-    def _made_of(self, row: Row, project: Project) -> Material | MixDesign:
+    def _made_of(self, row: SpecimenSetRow, project: Project) -> Material | MixDesign:
         if row.mix:
             mixes = self.source.usable(MixDesign, project, "-revision")
             if mix := mixes.filter(matching("name", row.mix)).first():
@@ -152,7 +152,7 @@ class SpecimenImporter(RowImporter):
         known = self.source.usable(Material, project).filter(matching("name", name)).first()
         return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
 
-    def _set(self, row: Row, project: Project, load: LoadLevel | None) -> SpecimenSet:
+    def _set(self, row: SpecimenSetRow, project: Project, load: LoadLevel | None) -> SpecimenSet:
         """Unless the file names sets, specimens of one product, casting, curing and load are replicates."""
         made_of = self._made_of(row, project)
         parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing)
@@ -167,7 +167,7 @@ class SpecimenImporter(RowImporter):
         return self.save(known or SpecimenSet(code=code, **same))
 
 
-def _require_same(row: Row, specimen: Specimen) -> None:
+def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
     """An empty cell says nothing, so it differs from nothing."""
     test, its_set = getattr(specimen, "creep_test", None), specimen.set
     load = test and test.load_level
@@ -183,7 +183,9 @@ def _require_same(row: Row, specimen: Specimen) -> None:
     for name, value in (row.given(*stored) | row.descriptors).items():
         old = stored.get(name, specimen.descriptors.get(name))
         if not _is_same(old, value):
-            raise Differs({name: f"{row.code} is there with {name} {_worded(old)}, not {_worded(value)}."})
+            raise RowConflict(
+                {name: f"{row.code} is there with {name} {_as_text(old)}, not {_as_text(value)}."}
+            )
 
 
 def _is_same(old: Any, new: Any) -> bool:
@@ -192,7 +194,7 @@ def _is_same(old: Any, new: Any) -> bool:
     return isclose(old, new) if isinstance(old, float) and isinstance(new, float) else old == new
 
 
-def _worded(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, datetime):
         return moment(value)
     return f"{value:.10g}" if isinstance(value, float) else str(value or "empty")

@@ -72,7 +72,9 @@ def _shared(manager):
     gauge = save(Instrument(code=TAG, kind="gauge", description=FORMULA))
     today, now, room = timezone.localdate(), timezone.now(), save(Room(name=FORMULA))
     calibration = Calibration(instrument=gauge, calibrated_on=today, outcome="passed", valid_until=today)
-    climate.log(user=manager, entries=[climate.Entry(room.name, now - timedelta(days=n), 30) for n in (1, 2)])
+    climate.log(
+        user=manager, entries=[climate.ClimateEntry(room.name, now - timedelta(days=n), 30) for n in (1, 2)]
+    )
     sand = save(Material(name="Sand", kind="ingredient", density_kg_m3=2650, cost_per_kg=COST))
     whole = [MixComponent(material=sand, amount=1)]
     return {
@@ -149,7 +151,7 @@ def _castings(project, user, shared, one, two):
     made, crushed, cylinder = cast(mix, "compression")
     _, struck, _ = cast(shared["sharedmix"], "hopkinson")
     trace = ContentFile(impact.trace(0.45), f"{one}.html")
-    shot = results.Entry(struck, "hopkinson", timezone.now(), {}, shared["bar"], file=trace, note=two)
+    shot = results.ResultEntry(struck, "hopkinson", timezone.now(), {}, shared["bar"], file=trace, note=two)
     result = crush(user, crushed, 40, note=one)
     return {
         "mix": mix,

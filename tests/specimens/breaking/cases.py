@@ -38,7 +38,7 @@ def cast(project, kind="compression", ages=(28, 28, 28), days_ago=28, simulated=
 
 
 def record(user, specimen, kind="compression", inputs=None, tested_at=None, **more):
-    entry = results.Entry(specimen, kind, tested_at or timezone.now(), inputs or {}, **more)
+    entry = results.ResultEntry(specimen, kind, tested_at or timezone.now(), inputs or {}, **more)
     return results.record(user=user, entries=[entry]).results[0]
 
 

@@ -79,7 +79,7 @@ def test_a_batch_is_stored_with_a_fixed_number_of_queries(technician, project):
     def queries(specimens):
         now = timezone.now()
         entries = [
-            results.Entry(one, "pull_off", now, {"force_kn": 5}) for one in specimens for _ in range(2)
+            results.ResultEntry(one, "pull_off", now, {"force_kn": 5}) for one in specimens for _ in range(2)
         ]
         with CaptureQueriesContext(connection) as made:
             assert results.record(user=technician, entries=entries).new_count == len(entries)

@@ -50,7 +50,7 @@ def enter(user, specimen, kind, saves):
     """Each save is its age in days, and the inputs of its results."""
     for days, typed in saves:
         when = specimen.set.cast_at + timedelta(days=days)
-        results.record(user=user, entries=[results.Entry(specimen, kind, when, one) for one in typed])
+        results.record(user=user, entries=[results.ResultEntry(specimen, kind, when, one) for one in typed])
 
 
 def pulled(pulls):

@@ -13,7 +13,7 @@ from specimens.tasks import import_large, import_small
 def work():
     """The imports' jobs alone, so that no test waits for a model to be trained."""
     for kind in (import_small, import_large):
-        runner.work_off([kind])
+        runner.run_due_jobs([kind])
 
 
 def settled(record):

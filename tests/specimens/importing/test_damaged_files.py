@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from specimens.importing.preview import Examination
+from specimens.importing.preview import Preview
 from specimens.models.climate import Room
 from specimens.services import records
 from specimens.views.imports import SAMPLES
@@ -33,8 +33,8 @@ def test_a_damaged_file_ends_in_a_preview_and_never_in_a_crash(manager, project,
         imported(manager, needed, (SAMPLES / f"{needed}.csv").read_bytes(), project="P1")
     chance, sample, states = random.Random(0), (SAMPLES / f"{kind}.csv").read_bytes(), set()
     for _ in range(ROUNDS):
-        examination = Examination(manager, kind, damaged(chance, sample), answers(project="P1"))
-        examination.check(lambda share, message: None)
-        assert "\\u0000" not in json.dumps(examination.preview(), allow_nan=False)
-        states.add(examination.state)
+        preview = Preview(manager, kind, damaged(chance, sample), answers(project="P1"))
+        preview.check(lambda share, message: None)
+        assert "\\u0000" not in json.dumps(preview.as_json(), allow_nan=False)
+        states.add(preview.state)
     assert "refused" in states

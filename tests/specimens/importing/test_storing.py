@@ -123,7 +123,7 @@ def test_a_stale_or_second_confirmation_is_refused(technician, test):
 def test_a_file_that_proves_large_leaves_the_quick_queue(technician, test, monkeypatch):
     monkeypatch.setattr("specimens.importing.storing.QUICK_CHUNKS", 2)
     record = imports.upload(user=technician, kind="readings", file=ContentFile(FILE.encode(), "file.csv"))
-    runner.work_off([import_small])
+    runner.run_due_jobs([import_small])
     record.refresh_from_db()
     assert (record.state, record.is_large) == ("reading", True)
     assert settled(record).state == "ready"
@@ -133,7 +133,7 @@ def test_abandoned_uploads_are_forgotten(technician, test):
     kept, _ = imported(technician, "readings", FILE), previewed(technician, "readings", FILE)
     Import.objects.update(uploaded_at=timezone.now() - timedelta(days=31))
     forget_uploads.enqueue()
-    runner.work_off([forget_uploads])
+    runner.run_due_jobs([forget_uploads])
     assert (Import.objects.get(), StoredFile.objects.get()) == (kept, kept.file)
 
 

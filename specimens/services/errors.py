@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 
 
-class Problem(NamedTuple):
+class EntryProblem(NamedTuple):
     position: int
     field: str
     """The name of the entry's field at fault."""
@@ -13,17 +13,17 @@ class Problem(NamedTuple):
     is_conflict: bool = False
 
 
-class Refused(ValidationError):
+class BatchError(ValidationError):
     """Nothing of the batch was stored."""
 
-    def __init__(self, problems: list[Problem]) -> None:
+    def __init__(self, problems: list[EntryProblem]) -> None:
         super().__init__([problem.message for problem in problems[:100]])
         self.problems = problems
 
 
-def faults_of(error: ValidationError) -> list[tuple[str, str]]:
+def field_errors(error: ValidationError) -> list[tuple[str, str]]:
     """Each message, after the name of its field."""
-    if isinstance(error, Refused):
+    if isinstance(error, BatchError):
         return [(problem.field, problem.message) for problem in error.problems]
     by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}
     return [(name, message) for name, messages in by_field.items() for message in messages]

@@ -6,10 +6,10 @@ import numpy as np
 from django.utils import timezone
 from django.utils.formats import date_format
 
-NOTHING = "–"
+NO_VALUE = "–"
 
 
-def finding_of(warning: str) -> str:
+def first_sentence(warning: str) -> str:
     """A warning's first sentence says what was found. The rest is advice for the bench."""
     first, stop, _ = warning.partition(". ")
     return first + stop.rstrip()
@@ -17,13 +17,13 @@ def finding_of(warning: str) -> str:
 
 def millimetres(value: float | None) -> str:
     """A measured value, whole: 0.00 is a value, and 0.026 is not 0.03."""
-    return NOTHING if value is None else np.format_float_positional(value + 0.0, min_digits=2)
+    return NO_VALUE if value is None else np.format_float_positional(value + 0.0, min_digits=2)
 
 
 def figure(value: float | None, decimals: int = 2) -> str:
     """A calculated value, rounded."""
     if value is None:
-        return NOTHING
+        return NO_VALUE
     return f"{value:z.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}"
 
 
