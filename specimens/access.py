@@ -15,7 +15,7 @@ M = TypeVar("M", bound=models.Model)
 
 
 class Role(models.TextChoices):
-    """In rising order: each role may do whatever the one before it may."""
+    """The roles in rising order. Each may do whatever the one before it may."""
 
     CLIENT = "client", "Client (reads own projects)"
     TECHNICIAN = "technician", "Technician (works on own projects)"
@@ -25,20 +25,20 @@ class Role(models.TextChoices):
 
 @dataclass(frozen=True)
 class Access:
-    """Declared as `access` on every model that is shown to anyone."""
+    """A model's permissions. Every model that is shown to anyone declares them as `access`."""
 
     project: str | None
     """The lookup from a row to its project; None for what belongs to the lab as a whole."""
     read: Role = Role.CLIENT
     write: Role = Role.TECHNICIAN
     used_in: str | None = None
-    """For stock that projects share: a lookup to those that use a row, and may therefore see it."""
+    """For rows that projects share: the lookup to the projects that use a row, and may therefore see it."""
     released: Q | None = None
     """The rows that clients may see, where that is not all of their projects' rows."""
     owner: str | None = None
-    """For what is a person's own: the field that names them. Only they and managers have access."""
+    """For personal rows: the field that names the owner. Only the owner and managers have access."""
     reaches: str | None = None
-    """For what holds the data of any number of projects: a lookup to them. One must be in them all."""
+    """For rows with data of several projects: the lookup to them. The user must be a member of all."""
 
 
 def access_to(model: type[models.Model]) -> Access:

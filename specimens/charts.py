@@ -25,7 +25,7 @@ MAX_DRAWN = 600
 
 
 def chart(description: str, height: int = 320, **spec: Any) -> Spec:
-    """`description` is what a screen reader says."""
+    """Return a chart's specification. `description` is the text for screen readers."""
     return {
         "description": description,
         "width": "container",
@@ -50,7 +50,7 @@ def line_chart(description: str, columns: Mapping[str, Sequence[Any]], x: Spec, 
 
 
 def rows(columns: Mapping[str, Sequence[Any]], **constants: Any) -> Spec:
-    """Columns of equal length as a specification's `data`."""
+    """Convert columns of equal length to a specification's `data`."""
     table = zip(*columns.values(), strict=True)
     return {"values": [dict(zip(columns, row, strict=True), **constants) for row in table]}
 
@@ -109,7 +109,10 @@ def legend(keys: Mapping[str, Key], columns: int = 4) -> Spec:
 
 
 def downsample(x: NDArray[np.float64], y: NDArray[np.float64], most: int = MAX_DRAWN) -> NDArray[np.intp]:
-    """Which points of a curve, sorted by x, to draw. Each stretch keeps its extremes, and so its spikes."""
+    """Return the indices of the points to draw of a curve that is sorted by x.
+
+    Each bin keeps its minimum and maximum, so that spikes show.
+    """
     if len(x) <= most:
         return np.arange(len(x))
     # Stretches even in the count of points and in its logarithm, to serve both kinds of time axis.

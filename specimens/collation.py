@@ -1,4 +1,4 @@
-"""Comparing and ordering text as people do. Neither database can do that alike, so it is done here."""
+"""Case-insensitive comparison and natural sorting of text, in Python so that both databases agree."""
 
 import re
 import unicodedata
@@ -15,24 +15,27 @@ ORDERED_CHARACTERS = 200  # With more, a key could outgrow an entry of a Postgre
 
 
 def fold(text: str) -> str:
-    """The same for all spellings that differ only in capitals, in spacing, or in how accents are encoded."""
+    """Normalise a text's case, spacing and Unicode form."""
     return CONTROL.sub("\ufffd", unicodedata.normalize("NFC", " ".join(text.casefold().split())))
 
 
 def sort_key(text: str) -> str:
-    """Puts A-2 before a-10, and Łódź among the Ls. Two texts have the same key if they fold alike."""
+    """Return a natural sort key, which puts A-2 before a-10 and Łódź among the Ls.
+
+    Two texts have the same key if they fold alike.
+    """
     folded = fold(text)
     plain = folded if folded.isascii() else "".join(map(_without_accent, folded))
     return NUMBER.sub(_by_value, plain)[:ORDERED_CHARACTERS] + SEPARATOR + folded
 
 
 def in_order(items: Iterable[Any]) -> list[Any]:
-    """Sorted by how they read."""
+    """Sort items naturally by their text."""
     return sorted(items, key=lambda item: (sort_key(str(item)), str(item)))
 
 
 def as_listed(typed: Iterable[str], listed: Collection[str]) -> list[str]:
-    """Each text as the list spells it, if it has it. An exact spelling goes first."""
+    """Replace each text by the list's spelling of it, if any. An exact match is preferred."""
     typed, exact, folded = list(typed), set(listed), {fold(text): text for text in listed}
     spellings = {text: text if text in exact else folded.get(fold(text), text) for text in set(typed)}
     return [spellings[text] for text in typed]
@@ -49,6 +52,6 @@ def _without_accent(letter: str) -> str:
 
 
 def _by_value(number: re.Match[str]) -> str:
-    """The count of digits comes first. Those of a fraction keep their order: 0.45 is before 0.5."""
+    """Encode a number so that it sorts by value. A fraction keeps its digits, so 0.45 is before 0.5."""
     digits = "" if number["fraction"] else number[0].lstrip("0")
     return chr(ord(SEPARATOR) + 1 + min(len(digits), MOST_DIGITS)) + (number["fraction"] or digits)

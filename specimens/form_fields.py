@@ -14,7 +14,7 @@ from specimens.validators import EARLIEST_YEAR, LATEST_YEAR, as_validation_error
 
 
 class NumberInput(forms.TextInput):
-    """Text, because browsers' number inputs drop or misread a decimal comma."""
+    """A text input for numbers, because browsers' number inputs drop or misread a decimal comma."""
 
     def __init__(self, attrs: dict[str, Any] | None = None) -> None:
         super().__init__({"inputmode": "decimal", "autocomplete": "off", "class": "number", **(attrs or {})})
@@ -34,7 +34,7 @@ class NumberField(forms.FloatField):
 
 
 class GaugeField(NumberField):
-    """No gauge shows thousands of millimetres, so 3,215 is a decimal."""
+    """A gauge value. No gauge shows thousands of millimetres, so the comma in 3,215 is a decimal mark."""
 
     def to_python(self, value: Any) -> Any:
         typed = str(value)
@@ -42,7 +42,10 @@ class GaugeField(NumberField):
 
 
 class NumbersField(forms.CharField):
-    """Separated by spaces or semicolons. A comma may follow a number; within one it is the decimal mark."""
+    """A list of numbers, separated by spaces or semicolons.
+
+    A comma after a number is ignored, and a comma within one is its decimal mark.
+    """
 
     def clean(self, value: Any) -> list[float]:
         words = super().clean(value).replace(";", " ").split()
@@ -50,7 +53,7 @@ class NumbersField(forms.CharField):
 
 
 def instants_of(local: datetime) -> list[datetime]:
-    """The moments that a time on the lab's clock can mean: two as the clocks go back, none as they go on."""
+    """Return the instants that a local time can mean. A clock change can make them two, or none."""
     zone = timezone.get_current_timezone()
     moments = {local.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
     return [

@@ -1,4 +1,4 @@
-"""Numbers and times as the lab reads them."""
+"""Formatting numbers and times for display."""
 
 from datetime import datetime
 
@@ -10,18 +10,18 @@ NO_VALUE = "–"
 
 
 def first_sentence(warning: str) -> str:
-    """A warning's first sentence says what was found. The rest is advice for the bench."""
+    """Return a warning's first sentence, which says what was found. The rest is advice for the staff."""
     first, stop, _ = warning.partition(". ")
     return first + stop.rstrip()
 
 
 def millimetres(value: float | None) -> str:
-    """A measured value, whole: 0.00 is a value, and 0.026 is not 0.03."""
+    """Format a measured value with all its digits and at least two decimals. 0.026 is not rounded."""
     return NO_VALUE if value is None else np.format_float_positional(value + 0.0, min_digits=2)
 
 
 def figure(value: float | None, decimals: int = 2) -> str:
-    """A calculated value, rounded."""
+    """Format a calculated value, rounded."""
     if value is None:
         return NO_VALUE
     return f"{value:z.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}"

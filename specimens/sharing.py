@@ -13,7 +13,7 @@ from django.core.exceptions import PermissionDenied
 class Resource(NamedTuple):
     fields: str
     filters: str = ""
-    """Named for progress only, where a filter by a hidden field would give its value away."""
+    """The allowed filters. Only progress resources list them, as a filter could reveal a hidden field."""
 
 
 PROGRESS_PAGES = {
@@ -76,11 +76,11 @@ PROVISIONAL_RESOURCES = {
     "mixes": Resource("id name project revision original components co2_kg_per_kg density_kg_m3"),
 }
 STAFF_COLUMNS = {"Note", "Remarks"}
-"""Of exported sheets."""
+"""The columns that are left out of a client's exported sheets."""
 
 
 def require_shared(request: Any, name: str) -> None:
-    """Every page and API request passes here, with the name of its route or resource."""
+    """Refuse a client a route or resource that is not listed. Every page and API request passes here."""
     if not is_open_to(request.user, name):
         raise PermissionDenied(
             "This is for the lab's staff. You can see the progress of your specimens, and approved reports."
@@ -90,19 +90,19 @@ def require_shared(request: Any, name: str) -> None:
 
 
 def is_open_to(user: Any, name: str) -> bool:
-    """Whether being a client is no obstacle. Each page and resource checks the role that it needs too."""
+    """Return whether the allowlist lets this user in. Each view also checks the role that it needs."""
     if user.is_technician or name in PROGRESS_PAGES or name in PROGRESS_RESOURCES:
         return True
     return (name in PROVISIONAL_PAGES or name in PROVISIONAL_RESOURCES) and bool(provisional_projects(user))
 
 
 def provisional_projects(user: Any) -> list[int]:
-    """The ids of those whose unapproved figures this client may see."""
+    """Return the ids of the projects whose unapproved figures this client may see."""
     return list(user.projects.filter(provisional_results=True).order_by().values_list("pk", flat=True))
 
 
 def show_provisional(request: Any) -> None:
-    """From here on, a client's request reaches only projects with provisional results, and is marked so."""
+    """Limit a client's request to the projects with provisional results, and mark it as provisional."""
     if not request.user.is_technician:
         request.user.project_ids = provisional_projects(request.user)
         request.provisional = True

@@ -32,7 +32,7 @@ KEEP_DRAFTS = timedelta(days=30)
 
 @shared_task(send_events=False)
 def dispatch(queue: str) -> None:
-    """What a write and beat send. It sends the task of the queue's most urgent job."""
+    """Send the task of the queue's most urgent job. Writes and Celery beat send this task."""
     runner.dispatch(Queue(queue))
 
 
@@ -49,12 +49,12 @@ def import_small(lease: Lease) -> None:
 
 @job("Import a large file", Queue.LONG, partial(imports_under_way, True), (Import,), priority=1)
 def import_large(lease: Lease) -> None:
-    """The same work, out of the forecasts' way."""
+    """Do the same work on the long queue, so that forecasts need not wait for it."""
     import_small.run(lease)
 
 
 def job_of_import(one: Import) -> Job | None:
-    """The job for its present step, which may be open, or have been given up."""
+    """Return the job for the import's present step, which may be open or have failed."""
     last = (import_large if one.is_large else import_small).latest(one.pk)
     is_current = last and (last.is_open or last.version == str(one.version))
     return last if is_current and one.state in Import.WORKING else None
@@ -62,7 +62,7 @@ def job_of_import(one: Import) -> Job | None:
 
 @job("Forget abandoned uploads", Queue.LONG, daily("forget_uploads"))
 def forget_uploads(lease: Lease) -> None:
-    """Files that nobody confirmed, and those whose upload broke off."""
+    """Delete old imports that nobody confirmed, and files whose upload broke off."""
     long_ago = timezone.now() - KEEP_DRAFTS
     for one in Import.objects.filter(state__in=Import.DRAFT, uploaded_at__lt=long_ago):
         with lease.holding():
@@ -115,7 +115,7 @@ def trace_excursions(lease: Lease) -> None:
 
 @job("Forget old jobs", Queue.LONG, daily("tidy"))
 def tidy(lease: Lease) -> None:
-    """Forgetting a failed job also lets it be tried afresh, if it is still owed."""
+    """Delete old jobs, idempotency keys and sessions. A failed job that is still owed then runs again."""
     week_ago = timezone.now() - timedelta(days=7)
     Job.objects.filter(finished_at__lt=week_ago).delete()
     IdempotencyKey.objects.filter(sent_at__lt=week_ago).delete()

@@ -1,1 +1,1 @@
-"""Tests that give a result at once. Each is one module in `kinds`; all else serves every kind alike."""
+"""Tests that give their result at once, unlike creep. Each kind of test is one module in `kinds`."""

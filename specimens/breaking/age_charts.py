@@ -1,4 +1,4 @@
-"""A property against age."""
+"""Charts of a property against the specimens' age."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ ORIGINS = {
 
 
 def age_charts(figures: Sequence[Figures]) -> list[charts.Spec]:
-    """One for each test whose main property was measured at several ages."""
+    """Return a chart for each test whose main property was measured at several ages."""
     by_property: dict[Property, list[Figures]] = defaultdict(list)
     for one in figures:
         if one.values and one.age_days is not None and one.measured.key == one.kind.yields[0].key:

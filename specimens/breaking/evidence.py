@@ -1,4 +1,4 @@
-"""What has been tested of a set, what has yet to be, and what never will be."""
+"""The results that a set has, those that it still awaits, and the specimens that were left out."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ class TestedResult(NamedTuple):
     limits: Values
     planned_days: float | None
     values: dict[str, float]
-    """Empty if it does not count."""
+    """The values by property. This is empty if the result does not count."""
     lower_bound: bool
     excluded: str
     problem: str
@@ -33,20 +33,20 @@ class TestedResult(NamedTuple):
 
     @property
     def is_awaited(self) -> bool:
-        """Its file has yet to be read."""
+        """Whether its file has yet to be read."""
         return not (self.values or self.excluded or self.problem)
 
 
 @dataclass
 class Evidence:
-    """Of one test on one set."""
+    """The results and the untested specimens of one kind of test on one set."""
 
     results: list[TestedResult] = field(default_factory=list)
     untested: list[float | None] = field(default_factory=list)
-    """The planned age of each specimen that has no result. A void one spends a cube, but not a test field."""
+    """The planned age of each specimen with no result. A specimen with a void result is not among them."""
 
     def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[TestedResult]]:
-        """The results that count together."""
+        """Group the results by the age at which they count together."""
         planned = {age for age in [*self.untested, *(one.planned_days for one in self.results)] if age}
         tested = [age for one in self.results if (age := one.planned_days or one.age_days) is not None]
         grouped = ages.grouped(tested, specified_days | planned, pooled)
@@ -60,7 +60,7 @@ class Evidence:
 def evidence_of(
     sets: Sequence[SpecimenSet], kinds: Mapping[str, BreakingKind]
 ) -> dict[tuple[int, str], Evidence]:
-    """By set and test, in two queries."""
+    """Return the evidence by set id and kind of test, in two queries."""
     plans = PlannedTest.objects.filter(specimen__set__in=sets).order_by()
     planned = {
         (set_id, test, specimen): age
@@ -87,7 +87,7 @@ def evidence_of(
 
 
 def left_out_of(specimen_set: SpecimenSet) -> dict[str, list[str]]:
-    """By test, a sentence on each specimen that was planned for it and has no result."""
+    """Return, by kind of test, a sentence on each specimen that was planned for it and has no result."""
     members = Specimen.history.filter(set=specimen_set).order_by("history_id")
     latest = {one.id: one for one in members}  # Also those that have been deleted.
     sentences = {}

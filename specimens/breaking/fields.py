@@ -18,7 +18,7 @@ def number(label: str, initial: float | None = None, **options: Any) -> NumberFi
 
 
 def size(label: str, initial: float | None = None, **options: Any) -> NumberField:
-    """A number above zero."""
+    """Return a field for a number above zero."""
     return NumberField(
         label=label, initial=initial, validators=[validate_finite, validate_positive], **options
     )
@@ -41,7 +41,7 @@ def text(label: str, help_text: str = "") -> forms.CharField:
 
 
 def set_limits(*, step: float, min_results: int, max_range_pct: float | None) -> Fields:
-    """The limits by which a set is summed up and judged."""
+    """Return the fields of the limits by which a set is summarised and judged."""
     return {
         "step": size("Report to the nearest", step),
         "min_results": count("Valid results that a verdict needs", min_results),
@@ -72,7 +72,7 @@ class PairsField(forms.Field):
 
 
 def clean_values(fields: Fields, given: Any) -> Values:
-    """Typed values for the fields. One that is not given takes its default."""
+    """Validate values against the fields, and return them cleaned. A missing one takes its default."""
     if not isinstance(given, dict):
         raise ValidationError("Give names with their values.")
     values, errors = {}, {}
@@ -93,7 +93,7 @@ def is_given(value: Any) -> bool:
 
 
 def labelled(fields: Fields, values: Values) -> dict[str, str]:
-    """Labels with the values that were given, as they were typed."""
+    """Return the given values as text, by the labels of their fields."""
     return {
         str(field.label): _as_text(field, values[name])
         for name, field in fields.items()

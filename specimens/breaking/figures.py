@@ -1,4 +1,4 @@
-"""What the results of a set come to, for each property and age, and whether they meet its specification."""
+"""The statistics of a set for each property and age, and their verdict against its specification."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -28,9 +28,9 @@ class Figures:
     measured: Property
     age_days: float | None
     results: list[TestedResult]
-    """All the live ones of this test and age, whether or not they gave a value."""
+    """All live results of this test and age, whether or not they gave a value."""
     untested: int
-    """Specimens that are planned for this age."""
+    """The number of untested specimens that are planned for this age."""
     specification: Specification | None
 
     @property
@@ -59,7 +59,7 @@ class Figures:
 
     @property
     def cells(self) -> list[str]:
-        """Under `HEADER`. A deviation has one digit more than the results."""
+        """The table cells under `HEADER`. The standard deviation has one digit more than the results."""
         if (summary := self.summary) is None:
             return ["0", *[NO_VALUE] * (len(HEADER) - 1)]
         finer = float(f"{self.step / 10:.6g}") if self.step else finer_step(self.values)
@@ -90,7 +90,7 @@ class Figures:
 
     @property
     def missing(self) -> list[str]:
-        """The evidence that is lacking. Only a void, with its reason, takes a result out of account."""
+        """Sentences on the results that are missing. Only a void, with its reason, excuses a result."""
         awaited = self.untested + sum(one.is_awaited for one in self.results)
         valid = {one.code for one in self.results if not one.excluded}
         missing = [f"Results still to come: {awaited}."] if awaited else []
@@ -124,7 +124,7 @@ class Figures:
         return [one.values[self.measured.key] for one in self.counted if one.lower_bound == lower_bound]
 
     def _strictest(self, name: str, pick: Callable[..., Any]) -> Any:
-        """Of the limits that the results were computed with, so that the order of entry decides nothing."""
+        """Return the strictest limit among the results, so that their order of entry has no effect."""
         return pick((one.limits[name] for one in self.counted if one.limits.get(name)), default=None)
 
 
@@ -137,7 +137,7 @@ def _missed_age(one: TestedResult) -> str:
 
 
 def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
-    """By property, age and set. A specification that has no results yet is among them."""
+    """Return the figures sorted by property, age and set, including specifications with no results yet."""
     kinds = all_kinds()
     evidence = evidence_of(sets, kinds)
     properties = {one.key: one for one in Property.objects.all()}

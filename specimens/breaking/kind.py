@@ -1,4 +1,4 @@
-"""What a kind of test declares. docs/extending.md shows how to add one."""
+"""The definition of a kind of test. docs/extending.md shows how to add one."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class Yield:
 
 @dataclass(frozen=True)
 class Observed:
-    """All that a calculation may use."""
+    """The inputs of a calculation."""
 
     specimen: Specimen
     inputs: Values
@@ -52,7 +52,7 @@ def observed_in(result: Result, planned_days: float | None = None) -> Observed:
 @dataclass
 class Calculation:
     values: dict[str, float] = field(default_factory=dict)
-    """By property, unrounded."""
+    """The unrounded values, by the key of their property."""
     flags: list[str] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)
     """Steps of the calculation that a reader needs in order to check it."""
@@ -70,7 +70,7 @@ class BreakingKind:
     inputs: Fields
     yields: tuple[Yield, ...]
     calculate: Callable[[Observed], Calculation]
-    """Raises ValueError, in words for the person at the bench, if there is no sound result."""
+    """Computes the values. It raises ValueError, with a message for the technician, if there are none."""
 
     conditions: Fields = field(default_factory=dict)
     """Further inputs, typed once for all the results on a form."""
@@ -91,7 +91,7 @@ class BreakingKind:
     """The methods that a new lab starts with, and where each departs from the defaults."""
 
     read: "Callable[[Table, Observed], Values] | None" = None
-    """Runs in a worker, and boils an uploaded file down to a small digest."""
+    """Reduces an uploaded file to a small digest. It runs in a worker."""
     file_label: str = ""
     file_replaces: tuple[str, ...] = ()
     """The inputs that are typed if there is no file."""
@@ -105,7 +105,7 @@ class BreakingKind:
     adjusting_label: str = "Adjust"
     adjusting_template: str = "specimens/form.html"
     charts: Callable[[Observed], dict[str, Spec]] | None = None
-    """By title."""
+    """Returns the charts of a result, by title."""
 
     @property
     def fields(self) -> Fields:

@@ -1,4 +1,4 @@
-"""Results in words, the same for pages and reports."""
+"""Results formatted as text, for both pages and reports."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class ResultLine:
 
     @cached_property
     def values(self) -> dict[str, str]:
-        """By the property's name and unit, the main one first."""
+        """The rounded values by the property's name and unit, with the main one first."""
         found = self.outcome.values
         given = [self.properties[one.key] for one in self.kind.yields if one.key in found]
         return {
@@ -60,7 +60,7 @@ class ResultLine:
 
     @cached_property
     def details(self) -> dict[str, str]:
-        """What was typed and worked out on the way to the values."""
+        """The inputs and the intermediate steps of the calculation."""
         details = labelled(self.kind.inputs, self.result.inputs) | self.outcome.facts
         return {label: text for label, text in details.items() if label not in self.values}
 
@@ -84,7 +84,7 @@ class ResultLine:
 
     @property
     def remarks(self) -> list[str]:
-        """Why it does not count, or else its flags."""
+        """The reason why the result does not count, or else its flags."""
         if not self.result.is_live:
             return [f"{self.result.get_state_display()}: {self.result.retired_for}"]
         if self.outcome.excluded:

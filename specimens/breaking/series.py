@@ -1,4 +1,4 @@
-"""All that one kind of test says of a set, for its page and its report."""
+"""The results and statistics of one kind of test on a set, for the set's page and its report."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class ResultSeries:
 
     @property
     def facts(self) -> list[tuple[str, str]]:
-        """Where results differ in a condition, each of its values is named."""
+        """The test conditions as labels and texts. Where results differ, all their values are named."""
         live = [line for line in self.lines if line.result.is_live]
         stated = [{"Method": line.result.method_name} | line.conditions for line in live]
         facts = {label: _distinct(one.get(label, "") for one in stated) for row in stated for label in row}

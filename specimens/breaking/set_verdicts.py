@@ -46,7 +46,7 @@ def verdict_from(figures: Iterable[Figures]) -> SetVerdict | None:
 
 
 def verdicts_of(set_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:
-    """Of those that have limits, by id."""
+    """Return the verdicts by set id, for the sets that have limits."""
     specified = Specification.objects.filter(set__in=set_ids).values("set")
     sets = iter(SpecimenSet.objects.filter(pk__in=specified).order_by())
     found: dict[int, SetVerdict] = {}

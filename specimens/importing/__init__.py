@@ -1,1 +1,4 @@
-"""From a table to records, through the services. Pages load only `options`: the rest needs pandas."""
+"""Importing a table as records, through the services.
+
+This package loads pandas, so only workers and commands import its modules.
+"""

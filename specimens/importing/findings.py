@@ -1,4 +1,4 @@
-"""What would become of each row."""
+"""The status of each row of a file: new, already there, in conflict or invalid."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -11,7 +11,7 @@ MAX_LISTED = {INVALID: MAX_PROBLEMS, CONFLICT: MAX_PROBLEMS, NEW: 20, STORED: 20
 
 
 class RowFindings:
-    """Counts every row, and lists the first of each status."""
+    """Counts all rows, and lists the first few of each status."""
 
     def __init__(self) -> None:
         self.counts = dict.fromkeys(MAX_LISTED, 0)

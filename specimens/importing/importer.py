@@ -1,4 +1,4 @@
-"""What a kind of import provides. Making one reads the table, and raises TableError if it cannot."""
+"""The base classes of importers. A constructor parses the table, and raises TableError if it cannot."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Created:
 
 class Importer:
     chunks: Sequence[Any]
-    """Each is stored in one short transaction."""
+    """The parts of the file. Each is stored in one short transaction."""
 
     def __init__(self, source: Source) -> None:
         self.source, self.user, self.table = source, source.user, source.table
@@ -39,7 +39,7 @@ class Importer:
         raise NotImplementedError
 
     def store(self, chunk: Any) -> Created:
-        """All of the chunk, or ValidationError."""
+        """Store the whole chunk, or raise ValidationError."""
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ class RowConflict(ValidationError):
 
 
 class RowImporter(Importer):
-    """For records that are saved one by one. It checks them by saving them, and rolling that back."""
+    """Imports records that are saved one by one. It checks them by saving them and rolling back."""
 
     made: Created
 
@@ -88,7 +88,7 @@ class RowImporter(Importer):
 
 
 def header_of(source: Source, field_name: str) -> str | None:
-    """The column behind a field: `thickness_mm` comes from the one that means "thickness"."""
+    """Return the header of the column behind a field. `thickness_mm` comes from the "thickness" column."""
     meanings = sorted(source.table.meanings.items(), key=lambda pair: -len(pair[0]))
     key = normalize_header({"code": "specimen"}.get(field_name, field_name))
     return next(

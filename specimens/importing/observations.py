@@ -1,4 +1,4 @@
-"""What readings and climate share: they come by the million, and their services take batches."""
+"""The base of the importers of readings and climate, whose files can have millions of rows."""
 
 import gc
 from collections.abc import Collection, Iterator, Sequence
@@ -23,7 +23,7 @@ CHUNK_SUBJECTS = 30  # Each test or room of a chunk costs as much as some hundre
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """A chunk's tuples form no cycles, yet would set off collections that take a third of the time."""
+    """Pause garbage collection. A chunk's tuples form no cycles, yet collecting takes a third of the time."""
     gc.disable()
     try:
         yield
@@ -32,14 +32,17 @@ def gc_paused() -> Iterator[None]:
 
 
 def stored_names(names: np.ndarray, rows: QuerySet[Any], path: str) -> np.ndarray:
-    """Each name as the record that it names spells it, so that one record's rows stay together."""
+    """Replace each name by its record's own spelling, so that one record's rows stay together."""
     spellings = dict(rows.values_list(f"{path}_key", path))
     numbers, typed = pd.factorize(names)
     return np.array([named_by(name, spellings) or name for name in typed], object)[numbers]
 
 
 def chunks_of(subjects: np.ndarray, times: np.ndarray, known: Collection[str]) -> list[np.ndarray]:
-    """Positions, by subject and time. Rows of one subject and time stay together, to be compared."""
+    """Split the positions into chunks, sorted by subject and time.
+
+    Rows of the same subject and time stay in one chunk, so that they are compared with each other.
+    """
     numbers, names = pd.factorize(subjects)
     groups = np.where(pd.Index(names).isin(known)[numbers], numbers // CHUNK_SUBJECTS, -1)
     order = np.lexsort((times, numbers, groups))

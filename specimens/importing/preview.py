@@ -1,4 +1,4 @@
-"""Reading a file and checking every row, with nothing stored: all that a preview shows."""
+"""The preview of an import: the file is read and every row is checked, but nothing is stored."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,7 +27,7 @@ EXAMPLES = 3
 
 
 class Preview:
-    """Whatever is wrong with the file ends up in `findings` or `question`, and is never raised."""
+    """Reads and checks a file. Its errors go to `findings` or `question`, and are never raised."""
 
     def __init__(self, user: User, kind: str, file: Path | bytes, answers: Sequence[Answer]) -> None:
         self.findings = RowFindings()

@@ -1,4 +1,4 @@
-"""A table, with the person who brought it and what they have said about it."""
+"""The input of an importer: a table, the user who uploaded it, and their answers."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -33,9 +33,9 @@ class Source:
     def __init__(self, table: Table, user: User, answers: Sequence[Answer]) -> None:
         self.table, self.user = table, user
         self.columns = list(table.columns)
-        """All of the file's, while `table` keeps those that are still to be given a meaning."""
+        """All columns of the file. `table` keeps only those that have no meaning yet."""
         self.roles: dict[str, str] = {}
-        """By header, for columns that are used without being looked for: "ingredient", say."""
+        """The role, such as "ingredient", of each column that is used without being looked up, by header."""
         self._answers = {(answer["option"], answer["subject"]): answer["choice"] for answer in answers}
         for header in (subject for option, subject in self._answers if option == LEAVE_OUT):
             table.columns = [column for column in table.columns if column.header != header]
@@ -44,19 +44,19 @@ class Source:
         return self._answers.get((option, subject), "")
 
     def ask(self, option: str, question: str, choices: Sequence[str], subject: str | None = None) -> str:
-        """The answer, if there is one already."""
+        """Return the answer to a question, or raise Ambiguous to have it asked."""
         if answer := self.given(option, subject) or self.given(option):
             return answer
         raise Ambiguous(question, option=option, subject=subject, choices=choices)
 
     def take(self, meaning: str, *synonyms: str) -> Column | None:
-        """A column that no other meaning may then have."""
+        """Find a column, and remove it from the table so that no other meaning can match it."""
         if column := self.table.find(meaning, *synonyms):
             self.table.columns.remove(column)
         return column
 
     def texts(self, meaning: str, *synonyms: str) -> list[str]:
-        """Empty for every row if there is no such column."""
+        """Take a column and return its texts. They are all empty if there is no such column."""
         column = self.take(meaning, *synonyms)
         return column.text().tolist() if column else [""] * len(self.table)
 
@@ -65,7 +65,7 @@ class Source:
         return LocalTimeField(required=False).clean(self.given("loaded_at"))
 
     def usable(self, model: type[Shared], project: Project | None, *order: str) -> QuerySet[Shared]:
-        """The project's own go before shared ones, which may have the same name."""
+        """Return the project's own records and then the shared ones, which may have the same names."""
         here = visible(self.user, model).filter(Q(project=project) | Q(project=None))
         return here.order_by(F("project_id").asc(nulls_last=True), *order)
 
@@ -76,7 +76,7 @@ class Source:
         return self.ask("project", "Not every row names its project. Which is it?", codes)
 
     def project(self, name: str) -> Project:
-        """For a manager, a name that is not known gives a project that is yet to be saved."""
+        """Find a project by code or name. For a manager, an unknown name gives a new, unsaved project."""
         for same in (matching("code", name), Q(name=name), matching("name", name)):
             match list(visible(self.user, Project).filter(same)[:2]):
                 case [found]:
@@ -90,7 +90,7 @@ class Source:
 
 
 def _free_code(name: str) -> str:
-    """Names that begin alike must not share a code: one client would see the other's work."""
+    """Derive an unused project code. If two names shared one, a client would see another's work."""
     stem = slugify(name, allow_unicode=True).upper()
     taken = set(map(fold, Project.objects.values_list("code", flat=True)))
     endings = chain([""], (f"-{number}" for number in count(2)))

@@ -1,4 +1,4 @@
-"""Taking an import one step further. Each step can be cut off anywhere, and taken up again."""
+"""The background steps of an import: check, store and void. Each can be interrupted and resumed."""
 
 import time
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def advance(lease: Lease) -> None:
 
 
 def store(record: Import, preview: Preview, lease: Lease, progress: Progress) -> None:
-    """Always from the first chunk: what an earlier attempt stored is already there, and is passed over."""
+    """Store all chunks. A retry starts at the first chunk too, and skips the rows that are stored already."""
     importer, chunks = preview.importer, preview.chunks
     assert importer
     try:

@@ -1,4 +1,4 @@
-"""Sharing the database with the bench. SQLite has one writer at a time, and keeps no queue of the others."""
+"""Throttling an import's writes. SQLite has one writer at a time, and does not queue the others."""
 
 import time
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ PAUSE_SHARE, MAX_PAUSE_SECONDS = 0.35, 0.11
 
 @contextmanager
 def throttled_atomic() -> Iterator[None]:
-    """A transaction, and then a pause that is long enough for whoever waited for it."""
+    """Run a transaction, and then pause for long enough that a waiting writer gets the lock."""
     start = time.monotonic()
     with transaction.atomic():
         yield
@@ -22,7 +22,7 @@ def throttled_atomic() -> Iterator[None]:
 
 @contextmanager
 def dry_run() -> Iterator[None]:
-    """A turn of which nothing stays."""
+    """Run a throttled transaction, and roll it back."""
     with throttled_atomic():
         yield
         transaction.set_rollback(True)

@@ -32,7 +32,10 @@ def send(task_name: str, queue: Queue, *args: str) -> None:
 
 @cache
 def _sender(queue: Queue) -> Event:
-    """Sends from a thread, so that no reading waits for a broker that is down, and a burst sends few."""
+    """Start a thread that sends wake-up messages, and return the event that triggers it.
+
+    No request then waits for a broker that is down, and a burst of writes sends few messages.
+    """
     wanted = Event()
 
     def deliver() -> None:

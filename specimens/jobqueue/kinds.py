@@ -32,7 +32,7 @@ Finder = Callable[[], list[Owed]]
 
 
 def owed_for(records: models.QuerySet[Any]) -> list[Owed]:
-    """A job for each of these records, at its present version."""
+    """Return a job for each of these records, at its present version."""
     return [Owed(pk, str(version)) for pk, version in records.values_list("pk", "version")]
 
 
@@ -47,13 +47,13 @@ class JobKind:
     follows: tuple[type[models.Model], ...]
     """The models whose changes can alter what `find` lists."""
     priority: int
-    """The lowest goes first."""
+    """The kind with the lowest number runs first."""
     batch: int
-    """Above one, jobs are routine: they are leased together, and deleted once they are done."""
+    """The number of jobs in a lease. If it is above one, finished jobs are deleted."""
 
     @property
     def name(self) -> str:
-        """As `Job.kind` stores it."""
+        """The name that `Job.kind` stores."""
         return self.run.__name__
 
     @property
@@ -80,12 +80,12 @@ class JobKind:
 
 
 def kinds_of(queue: Queue) -> list[JobKind]:
-    """The most urgent first."""
+    """Return the queue's kinds of job, the most urgent first."""
     return sorted((kind for kind in KINDS.values() if kind.queue == queue), key=lambda kind: kind.priority)
 
 
 def cancel(job: Job) -> None:
-    """A running job stops at its next report of progress, and stores nothing more."""
+    """Cancel a job. A running one stops at its next progress report, and stores nothing more."""
     Job.objects.filter(pk=job.pk, state__in=Job.OPEN).update(
         state=Job.State.CANCELLED, lease=None, finished_at=timezone.now()
     )

@@ -1,4 +1,4 @@
-"""How a write says what is owed: in its own transaction, so that the two commit together or not at all."""
+"""The transactional outbox. A write records the work that it causes in its own transaction."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,10 @@ def changed(model: type[models.Model]) -> None:
 
 
 def owe(kinds: Sequence[JobKind]) -> None:
-    """Each entry makes a worker call its kind's `find`. Entries are never shared, so writers do not wait."""
+    """Add an outbox entry for each kind, which makes a worker call its `find`.
+
+    Writers never share an entry, so they do not wait for each other.
+    """
     Job.outbox.bulk_create(Job(kind=kind.name, state=Job.OWED) for kind in kinds if kind.find)
     for queue in {kind.queue for kind in kinds}:
         wake(queue)

@@ -60,7 +60,7 @@ def run_due_jobs(kinds: list[JobKind]) -> None:
 
 
 def run_urgent(waiting: JobKind) -> None:
-    """For a job that takes long or waits on another process: do what is more urgent in its queue."""
+    """Run the more urgent jobs of the queue, from within a job that takes long or waits for a process."""
     kinds = _more_urgent(waiting)
     while kind := scheduling.most_urgent(kinds):
         run(kind)

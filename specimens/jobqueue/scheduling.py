@@ -27,7 +27,7 @@ def most_urgent(kinds: list[JobKind]) -> JobKind | None:
 
 
 def _settle_entries(kind: JobKind) -> None:
-    """An entry that commits during the search stays, since the search may have missed its write."""
+    """Turn a kind's outbox entries into jobs. An entry that commits meanwhile stays for the next pass."""
     read = list(Job.outbox.filter(kind=kind.name).values_list("pk", flat=True)[:ENTRIES_AT_ONCE])
     enqueue_owed(kind)
     Job.outbox.filter(pk__in=read).delete()

@@ -1,4 +1,4 @@
-"""An import from beginning to end in this process, for commands and the demo. It needs no worker."""
+"""Running a whole import in this process, without a worker, for commands and the demo."""
 
 import uuid
 from collections.abc import Sequence
@@ -33,7 +33,10 @@ def import_file(
     progress: Progress = no_progress,
     dry_run: bool = False,
 ) -> Preview:
-    """Raises TableError for a question or a fault. A file with nothing new leaves no trace."""
+    """Import a file, or raise TableError for a question or an error.
+
+    A file with nothing new is not stored.
+    """
     require_role(user, Role.TECHNICIAN)
     preview = Preview(user, kind, path, answers)
     preview.check(progress)
@@ -70,7 +73,7 @@ def _raise_errors(preview: Preview, remark: str = "") -> None:
 
 
 def _lease_on(one: Import) -> Lease:
-    """As a worker would hold it, so that one takes over if this process dies."""
+    """Create the import's job with a lease, so that a worker takes over if this process dies."""
     token = uuid.uuid4()
     held = {"state": Job.State.RUNNING, "lease": token, "lease_until": timezone.now() + settings.JOB_LEASE}
     return Lease(

@@ -10,7 +10,7 @@ from specimens.validators import as_validation_error
 
 
 class BarSetup(Record):
-    """What turns a Hopkinson bar's trace into strain and energy. Each result keeps a copy."""
+    """The constants that turn a Hopkinson bar's trace into strain and energy. Each result keeps a copy."""
 
     access = Access(None, read=Role.TECHNICIAN)
 

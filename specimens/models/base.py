@@ -1,4 +1,4 @@
-"""What all edited records share: history, a version against stale forms, and sound numbers."""
+"""The base class and the fields of all edited records, which have a history and a version."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -34,7 +34,7 @@ class Size(Quantity):
 
 
 class Moment(models.DateTimeField):
-    """A time that people type, and are asked about when the clock change repeats it."""
+    """A date and time. Its form field asks which is meant when a clock change repeats it."""
 
     def formfield(self, **kwargs: Any) -> Any:
         kwargs.update(form_class=LocalTimeField, widget=None)  # In place of the admin's two boxes.
@@ -42,7 +42,7 @@ class Moment(models.DateTimeField):
 
 
 class Descriptors(models.JSONField):
-    """Names with numbers or short texts, for models to learn from."""
+    """A flat JSON object of numbers and short texts, which serve as features for the models."""
 
     default_validators = [validate_descriptors]
 
@@ -63,13 +63,16 @@ class History(HistoricalRecords):
 
 
 class Record(models.Model):
-    """Saved through `services.records.save`, never by its own `save()`."""
+    """A row with a history and a version for optimistic locking.
+
+    Save it with `services.records.save`, never with its own `save()`.
+    """
 
     access: ClassVar[Access]
     derived: ClassVar[tuple[str, ...]] = ()
-    """Fields that services keep up to date: an edit never writes them, and history leaves them out."""
+    """The fields that services compute. An edit never writes them, and the history omits them."""
     notices: Sequence[str] = ()
-    """What a save has set off that the person who saved it must be told."""
+    """Messages about the side effects of a save, for the person who saved it."""
 
     version = models.PositiveIntegerField(default=0, editable=False)
     history = History(inherit=True)
@@ -78,7 +81,7 @@ class Record(models.Model):
         abstract = True
 
     def affected_specimens(self) -> Q | None:
-        """The specimens whose forecasts or predictions a change of this record outdates."""
+        """Return a filter for the specimens whose forecasts or predictions depend on this record."""
         return None
 
     def after_save(self) -> None:

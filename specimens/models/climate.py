@@ -1,4 +1,4 @@
-"""Rooms, their temperature and humidity, and when these were logged, or were out of a method's limits."""
+"""Rooms, their climate readings, and the logged spans and excursions that are derived from those."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -51,7 +51,7 @@ class Room(Record):
 
     @classmethod
     def only_one(cls) -> "Room | None":
-        """The lab's room, if it has no other."""
+        """Return the lab's room if it has exactly one."""
         rooms = list(cls.objects.all()[:2])
         return rooms[0] if len(rooms) == 1 else None
 
@@ -62,8 +62,11 @@ class Room(Record):
     def update_summaries(
         self, method: "CreepMethod", changed: tuple[datetime, datetime] | None = None
     ) -> None:
-        """Work out its excursions and logged spans afresh: all, or only around a time in which readings
-        have come or gone."""
+        """Recompute the room's excursions and logged spans for a method.
+
+        With `changed`, only those around that period are recomputed, since readings were added or voided in
+        it.
+        """
         self._update_excursions(method, changed)
         for quantity in UNITS:
             self._update_spans(method, quantity, changed)
@@ -123,7 +126,7 @@ class Room(Record):
             Excursion.objects.bulk_create(self._find_excursions(method, quantity, values, begun))
 
     def _open_at(self, known: QuerySet["Excursion"], since: datetime) -> "Excursion | None":
-        """The excursion that had begun before `since` and not ended, as it stood then."""
+        """Return the excursion that was open at `since`, with the peak that it had reached by then."""
         begun = known.filter(starts_at__lt=since).order_by("starts_at").last()
         if begun is None or (begun.ends_at and begun.ends_at < since):
             return None
@@ -161,7 +164,7 @@ class Room(Record):
 
 
 class ClimateReading(models.Model):
-    """Never overwritten: a wrong one is voided, with a reason."""
+    """A room's temperature and humidity at one time. A wrong one is voided, never overwritten."""
 
     access = Access(None, read=Role.TECHNICIAN)
 
@@ -192,7 +195,7 @@ class ClimateReading(models.Model):
 
 
 class LoggedSpan(models.Model):
-    """Readings that follow each other as closely as a method asks. Between two spans lies a gap. Derived."""
+    """A run of readings at no more than a method's interval. The time between two spans is a gap."""
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="logged_spans")
     method = models.ForeignKey("CreepMethod", models.CASCADE, related_name="logged_spans")
@@ -202,7 +205,7 @@ class LoggedSpan(models.Model):
 
 
 class Excursion(models.Model):
-    """From the first reading out of a method's limits to the first one back within them. Derived."""
+    """The time from the first reading outside a method's limits to the first one back within them."""
 
     access = Access(None, read=Role.TECHNICIAN)
 

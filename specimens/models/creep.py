@@ -29,7 +29,7 @@ GRACE_SHARE, LEAST_GRACE_HOURS, MOST_GRACE_HOURS = 0.1, 5 / 60, 24
 
 
 def reading_due(through: str = "") -> Q:
-    """Tests that a reading now would answer, the overdue included. `through` is such as "creep_test__"."""
+    """Filter for tests that are due or overdue. `through` is a lookup prefix such as "creep_test__"."""
     return Q(**{f"{through}due_from__lte": timezone.now()})
 
 
@@ -268,7 +268,7 @@ class CreepTest(Record):
 
     @property
     def stopped_at(self) -> datetime | None:
-        """When the room's climate ceased to matter to it."""
+        """The time after which the room's climate no longer affects the test."""
         if self.state == self.State.COLLAPSED and not self.ended_at:
             return max(filter(None, [self.constant_until, self.last_read_at]), default=None)
         return self.ended_at
@@ -285,7 +285,7 @@ class CreepTest(Record):
 
     @property
     def gauge(self) -> "GaugeSegment":
-        """The present setting of a started test. Prefetch `segments`."""
+        """The present gauge setting of a started test. Prefetch `segments`."""
         return list(self.segments.all())[-1]
 
     def hours_at(self, moment: datetime) -> float:
@@ -320,7 +320,7 @@ class CreepTest(Record):
         self.summarise()
 
     def summarise(self, added: int = 0) -> None:
-        """Keep what lists show of the readings on the test itself, so that no list reads them."""
+        """Update the denormalised summary of the readings, so that lists need not query them."""
         last = self.readings.live().select_related("segment").order_by("observed_at").last()
         self.last_read_at = last.observed_at if last else None
         self.last_deformation_mm = last.deformation_mm if last else None
@@ -330,7 +330,10 @@ class CreepTest(Record):
         CreepTest.objects.filter(pk=self.pk).update(**summary)
 
     def _next_window(self) -> list[datetime] | list[None]:
-        """From when the next reading counts, when it is due, and when overdue. Recovery starts anew."""
+        """Return when the next reading starts to count, is due and is overdue.
+
+        The schedule starts again when the specimen is unloaded.
+        """
         if self.state not in (self.State.RUNNING, self.State.RECOVERING):
             return [None] * 3
         origin = self.hours_at(self.unloaded_at) if self.unloaded_at else 0

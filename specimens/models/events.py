@@ -1,4 +1,4 @@
-"""What happens to a creep test besides being read. Its status and gauge settings follow from these."""
+"""Events of a creep test other than readings. The test's state and gauge settings follow from them."""
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -15,7 +15,7 @@ from specimens.models.readings import GaugeSegment
 
 
 class CreepEvent(Record):
-    """Written through `services.events`. A mistaken one is undone, and stays listed."""
+    """An event, stored through `services.events`. A mistaken one is marked as undone and stays listed."""
 
     access = Access("test__specimen__project")
 
@@ -33,7 +33,7 @@ class CreepEvent(Record):
         Kind.SWAP: ("gauge_before_mm", "instrument", "direction", "gauge_after_mm"),
         Kind.LOAD_CHANGE: ("load_level",),
     }
-    """The further fields of each kind. All are needed but the instrument."""
+    """The extra fields of each kind of event. All are required except the instrument."""
     ALL_DETAILS = (*DETAILS[Kind.SWAP], "load_level")
 
     test = models.ForeignKey(CreepTest, models.PROTECT, related_name="events")

@@ -1,4 +1,4 @@
-"""Files live in the database: they commit with their records, and workers need no shared disk."""
+"""Files are stored in the database, so they commit with their records and workers need no shared disk."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ PHOTO_TYPES = {"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "w
 
 
 class StoredFile(models.Model):
-    """Served only through the record that refers to it, and so under that record's access."""
+    """A file. It is served only through a record that refers to it, under that record's permissions."""
 
     access = Access("project")
 

@@ -1,4 +1,4 @@
-"""A file on its way into the lab's records, and afterwards the evidence of where they came from."""
+"""Imported files, the rows that each one created, and saved column mappings."""
 
 from django.db import models
 from django.urls import reverse
@@ -13,7 +13,7 @@ from specimens.models.text_keys import TextKey, UniqueText
 
 
 class Contents(models.TextChoices):
-    """Each has a module in `importing.kinds`, a sample in `importing/samples`, and a command."""
+    """The kinds of import. Each has a module in `importing.kinds`, a sample file and a command."""
 
     SPECIMENS = "specimens"
     READINGS = "readings", "Creep readings"
@@ -73,7 +73,7 @@ class Import(Record):
 
 
 class ImportedRun(models.Model):
-    """Rows with consecutive ids that an import made. A million readings need two hundred of these."""
+    """A range of consecutive ids that an import created. A million readings need about 200 of these."""
 
     source = models.ForeignKey(Import, models.PROTECT, related_name="runs")
     model = models.CharField(max_length=50, help_text="Such as specimens.reading.")
@@ -85,7 +85,7 @@ class ImportedRun(models.Model):
 
 
 class Mapping(Record):
-    """The answers on one file, kept for the next of its kind."""
+    """Saved answers on how to read a file, for later files of the same layout."""
 
     access = Access(None, read=Role.TECHNICIAN, owner="owner")
 

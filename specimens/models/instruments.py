@@ -20,12 +20,12 @@ NOTICE = timedelta(days=30)
 
 
 def calibration_due() -> Q:
-    """Instruments in service whose calibration runs out within the notice, or is not valid now."""
+    """Filter for instruments in service whose calibration is invalid or will soon expire."""
     return _not_valid_on(timezone.localdate() + NOTICE)
 
 
 def calibration_expired() -> Q:
-    """Instruments in service whose calibration has run out, has failed, or was never made."""
+    """Filter for instruments in service whose calibration has expired, failed or never been made."""
     return _not_valid_on(timezone.localdate())
 
 
@@ -34,7 +34,7 @@ def _not_valid_on(day: date) -> Q:
 
 
 class Period(NamedTuple):
-    """Whole days, both included. None leaves that end open."""
+    """A range of days that includes both ends. None leaves that end open."""
 
     since: date | None
     until: date | None
@@ -43,7 +43,7 @@ class Period(NamedTuple):
         return (self.since or day) <= day <= (self.until or day)
 
     def covers(self, field: str) -> Q:
-        """The rows whose datetime `field` lies in the period."""
+        """Return a filter for the rows whose datetime `field` lies in the period."""
         bounds = {"gte": (self.since, time.min), "lte": (self.until, time.max)}
         zone = timezone.get_current_timezone()
         return Q(
@@ -89,7 +89,7 @@ class Instrument(Record):
         return reverse("admin:instrument_page", args=[self.pk])
 
     def calibration_faults(self, when: datetime) -> list[str]:
-        """Why what it measured then cannot be relied on. Prefetch `calibrations`."""
+        """List the reasons to distrust what it measured at that time. Prefetch `calibrations`."""
         day, calibrations = timezone.localdate(when), self.calibrations.all()
         earlier = [one for one in calibrations if one.calibrated_on <= day]
         faults = []
@@ -105,18 +105,18 @@ class Instrument(Record):
         ]
 
     def calibration_fault(self, when: datetime | None = None) -> str:
-        """Those of that time as one text; without a time, why it is not fit for use now."""
+        """Return the calibration faults at that time as one text. The time defaults to now."""
         if when is None and self.valid_until and self.valid_until >= timezone.localdate():
             return ""
         return " ".join(self.calibration_faults(when or timezone.now()))
 
     @cached_property
     def period(self) -> Period:
-        """The use that its page lists: since the last good calibration, unless the page is asked for more."""
+        """The period of use that its page lists, by default since the last passed calibration."""
         return self.period_around(self.calibrations.last())
 
     def period_around(self, calibration: "Calibration | None") -> Period:
-        """From the last good calibration up to this one, until the first good one after it."""
+        """Return the period from the last passed calibration up to this one to the next passed one."""
         every = list(self.calibrations.all())
         place = every.index(calibration) + 1 if calibration else 0
         before, after = (

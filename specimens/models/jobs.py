@@ -19,7 +19,10 @@ class JobManager(models.Manager["Job"]):
         return super().get_queryset().exclude(state=Job.OWED)
 
     def due(self) -> QuerySet["Job"]:
-        """Ready to run. A job that would wait longer than any is made to dates from before a clock change."""
+        """Return the jobs that are ready to run.
+
+        A job that starts later than any delay allows was scheduled before a clock change, and counts as due.
+        """
         now = timezone.now()
         longest_wait = max(settings.RETRAIN_QUIET, timedelta(minutes=1))
         return self.filter(

@@ -22,7 +22,7 @@ class MixDesignQuerySet(models.QuerySet["MixDesign"]):
         return self.prefetch_related(models.Prefetch("components", components))
 
     def newest(self) -> Self:
-        """Without the revisions that a later one has replaced."""
+        """Exclude the revisions that a later one has replaced."""
         first = Coalesce(OuterRef("original"), OuterRef("pk"), output_field=models.BigIntegerField())
         return self.filter(
             ~Exists(MixDesign.objects.filter(original=first, revision__gt=OuterRef("revision")))
@@ -30,7 +30,7 @@ class MixDesignQuerySet(models.QuerySet["MixDesign"]):
 
 
 class MixDesign(Record):
-    """Its figures read every component's material: fetch it `with_recipes`."""
+    """A recipe. Its figures read each component's material, so fetch it `with_recipes`."""
 
     access = Access("project", used_in="sets__project")
 
@@ -67,19 +67,19 @@ class MixDesign(Record):
 
     @property
     def lineage(self) -> int:
-        """The same for all revisions, which validation holds out together."""
+        """An id that all revisions share. Cross-validation groups by it."""
         return self.original_id or self.pk
 
     def all_revisions(self) -> MixDesignQuerySet:
         return MixDesign.objects.filter(Q(pk=self.lineage) | Q(original=self.lineage)).order_by("revision")
 
     def has_been_cast(self) -> bool:
-        """Also if its sets were since moved to another mix, from where they could come back."""
+        """Say whether any set was ever cast from it, including sets since moved to another mix."""
         return self.sets.model.history.filter(mix=self).exists()
 
     @property
     def used(self) -> list["MixComponent"]:
-        """The components that are weighed out: a series keeps one at its level 0."""
+        """The components with an amount above zero. A series may hold one at the level 0."""
         return [one for one in self.components.all() if one.fraction]
 
     @property
@@ -92,7 +92,7 @@ class MixDesign(Record):
 
     @property
     def total_parts(self) -> float | None:
-        """The whole, in the recipe's parts or kg/m³; None for a recipe of percentages alone."""
+        """The total in the recipe's parts or kg/m³, or None for a recipe of percentages alone."""
         weighed = (one for one in self.used if one.basis in (Basis.PARTS, Basis.KG_M3))
         return next((one.amount / one.fraction for one in weighed), None)
 
@@ -102,7 +102,7 @@ class MixDesign(Record):
 
     @property
     def density_kg_m3(self) -> float | None:
-        """As designed if the recipe is per m³, else that of the ingredients packed without air."""
+        """The designed density of a recipe per m³, or else that of the ingredients packed without air."""
         if self.is_per_m3:
             return self.total_parts
         if not self.used or self.lacking("density_kg_m3"):
@@ -110,7 +110,7 @@ class MixDesign(Record):
         return 1 / sum(one.fraction / one.material.density_kg_m3 for one in self.used)
 
     def lacking(self, name: str) -> list[Material]:
-        """The ingredients for which this property is not given."""
+        """Return the ingredients that have no value for this field."""
         return [one.material for one in self.used if getattr(one.material, name) is None]
 
     def _per_kg(self, name: str) -> float | None:

@@ -19,7 +19,7 @@ TIMES = ["due_at", "opens_at", "closes_at"]
 
 
 def age_windows() -> dict[str, Pairs]:
-    """By test: those of its first method, which its entry page starts with."""
+    """Return the age windows of each kind of test, taken from its default (first) method."""
     methods = apps.get_model("specimens.BreakingMethod").objects.order_by("-pk")
     return {method.kind: method.limits.get("age_windows", AGE_WINDOWS) for method in methods}
 
@@ -29,16 +29,16 @@ class PlannedTestQuerySet(models.QuerySet["PlannedTest"]):
         return self.filter(done=False)
 
     def overdue(self, now: datetime) -> Self:
-        """The age window has closed."""
+        """Filter for waiting tests whose age window has closed."""
         return self.waiting().filter(closes_at__lt=now)
 
     def due(self, now: datetime) -> Self:
-        """The age window has opened, and may have closed."""
+        """Filter for waiting tests whose age window has opened, including overdue ones."""
         return self.waiting().filter(opens_at__lte=now)
 
     @transaction.atomic
     def reschedule(self) -> None:
-        """After a change to the time of casting, or to a method's age windows."""
+        """Recompute the due times, after a change to the casting time or to a method's age windows."""
         locked = self.select_for_update(of=["self"], no_key=True).order_by("specimen_id", "pk")
         tests, windows = list(locked.prefetch_related("specimen__set")), age_windows()
         for test in tests:

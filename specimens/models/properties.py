@@ -18,7 +18,7 @@ KEY_LENGTH = 30
 
 
 class Property(Record):
-    """Built-in ones come from a calculated test. Any other is typed as it was measured."""
+    """A measured property. A built-in one comes from a calculated test; any other is typed as measured."""
 
     access = Access(None, read=Role.CLIENT, write=Role.MANAGER)
 
@@ -61,7 +61,7 @@ class Property(Record):
         return super().delete(*args, **kwargs)
 
     def is_kept(self) -> bool:
-        """Results and plans name a defined property by its key, which the database does not guard."""
+        """Say whether it is in use. Results and plans refer to it by key, with no foreign key to guard it."""
         results = apps.get_model("specimens.Result").objects.filter(kind=self.key)
         return self.built_in or results.exists() or PlannedTest.objects.filter(kind=self.key).exists()
 
@@ -73,7 +73,7 @@ class Property(Record):
         return ""
 
     def _free_key(self) -> str:
-        """It also names the property's test, so it must differ from the key of any other."""
+        """Return an unused key. The key also names the property's test, so no test may have it either."""
         taken = {*Property.objects.values_list("key", flat=True)}
         taken |= {*BreakingMethod.objects.values_list("kind", flat=True)}
         stem = slugify(self.name).replace("-", "_")[: KEY_LENGTH - 5] or "property"

@@ -1,4 +1,4 @@
-"""What a gauge showed, and how that becomes deformation."""
+"""Creep readings, and the gauge settings that convert gauge values to deformations."""
 
 from typing import Any, Self
 
@@ -68,7 +68,7 @@ class GaugeSegment(Record):
 
 
 class EpochSeconds(Func):
-    """Seconds since 1970: a long curve loads several times faster as numbers than as datetimes."""
+    """A datetime as Unix time. A long curve loads several times faster as numbers than as datetimes."""
 
     output_field = models.FloatField()
     template = "date_part('epoch', %(expressions)s)"
@@ -82,7 +82,7 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
         return self.filter(state=Reading.State.LIVE)
 
     def with_deformation(self) -> Self:
-        """Adds `deformation`: `GaugeSegment.deformation_of`, for queries."""
+        """Annotate `deformation`, which is `GaugeSegment.deformation_of` computed in SQL."""
         from_gauge = F("segment__base_mm") + F("segment__direction") * (F("value_mm") - F("segment__zero_mm"))
         return self.annotate(
             deformation=Case(
@@ -92,7 +92,7 @@ class ReadingQuerySet(models.QuerySet["Reading"]):
 
 
 class Reading(models.Model):
-    """Never overwritten: a correction is a new row that supersedes this one, and a void hides it."""
+    """One creep reading. It is never overwritten: a correction supersedes it, and a void hides it."""
 
     access = Access("test__specimen__project")
 
@@ -140,7 +140,7 @@ class Reading(models.Model):
 
     @property
     def phase(self) -> str:
-        """Why it enters no fit; empty under the constant load."""
+        """The reason why it enters no fit. This is empty for a reading under the constant load."""
         test = self.test
         if test.unloaded_at and self.observed_at > test.unloaded_at:
             return f"Recovery, {elapsed(self.elapsed_days - test.hours_at(test.unloaded_at) / 24)}"

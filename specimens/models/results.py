@@ -1,4 +1,4 @@
-"""What a breaking test or another measurement gave."""
+"""Results of breaking tests and other measurements."""
 
 from typing import Self
 
@@ -24,7 +24,7 @@ class ResultQuerySet(models.QuerySet["Result"]):
         return self.filter(state=Result.State.LIVE)
 
     def listed(self) -> Self:
-        """A void result stays listed; a corrected one is found through its correction."""
+        """Exclude corrected results, which are reached through their corrections. Void ones stay listed."""
         return self.exclude(state=Result.State.SUPERSEDED)
 
 
@@ -96,7 +96,7 @@ class Result(Record):
 
 
 class Measurement(models.Model):
-    """The values that count now, of every test alike. `services.outcomes` derives them from the results."""
+    """One valid value of any kind of test. `services.outcomes` derives these rows from the results."""
 
     access = Access("specimen__project")
 

@@ -135,13 +135,13 @@ class Specimen(Record):
 
     @property
     def density_warning(self) -> str:
-        """Why the density is hard to believe; empty if it is not, or is unknown."""
+        """A warning if the density is implausible, or else an empty text."""
         density = self.density_kg_m3
         return "" if density is None else densities.why_implausible(density, self.set.possible_densities)
 
     @property
     def size_warning(self) -> str:
-        """Why its size and mass are worth a second look; empty if they are not."""
+        """A warning if the size or the mass is implausible, or else an empty text."""
         if bool(self.length_mm) != bool(self.width_mm):
             given, missing = ("length", "width") if self.length_mm else ("width", "length")
             return f"A {given} with no {missing} gives no area, and so no density or stress."

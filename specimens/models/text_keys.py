@@ -44,7 +44,10 @@ class TextKey(models.TextField):
 
 
 class UniqueText(models.UniqueConstraint):
-    """No two records have this text, however spelled, if they agree in the fields `within`, even as empty."""
+    """A case-insensitive unique constraint on a text, among rows that agree in the fields `within`.
+
+    Empty values of those fields count as equal.
+    """
 
     def __init__(self, text: str, *within: str, name: str) -> None:
         self.text, self.within = text, within
@@ -70,23 +73,23 @@ class UniqueText(models.UniqueConstraint):
 
 
 def keys_of(text: str) -> tuple[str, str]:
-    """The key that a record with this text has: ordinarily, and as a twin."""
+    """Return the two keys that a record with this text can have: the ordinary one, and that of a twin."""
     key = sort_key(text)
     return key, key + SEPARATOR + text.replace("\0", "\ufffd")
 
 
 def matching(path: str, *texts: str) -> Q:
-    """The records that one of these texts names, as in `filter(matching("specimen__code", typed))`."""
+    """Return a case-insensitive filter for these texts, as in `matching("specimen__code", typed)`."""
     return Q((f"{path}_key__in", [key for text in texts for key in keys_of(text)]))
 
 
 def named_by(text: str, by_key: Mapping[str, T]) -> T | None:
-    """As `matching`, among records that have been fetched."""
+    """Look a text up as `matching` does, among records that are already fetched."""
     return next((by_key[key] for key in keys_of(text) if key in by_key), None)
 
 
 def key_path(model: type[models.Model], path: str) -> str | None:
-    """The path to the key of the field at `path`, if that has one."""
+    """Return the lookup path of the key of the field at `path`, or None if it has no key."""
     try:
         *_, field = get_fields_from_path(model, f"{path}_key")
     except (FieldDoesNotExist, NotRelationField):
@@ -95,5 +98,5 @@ def key_path(model: type[models.Model], path: str) -> str | None:
 
 
 def own_fields_of(model: type[models.Model]) -> list[models.Field]:
-    """Without the keys, which nobody is shown."""
+    """Return a model's fields without the text keys, which are never shown."""
     return [field for field in model._meta.fields if not isinstance(field, TextKey)]

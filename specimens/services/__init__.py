@@ -1,1 +1,1 @@
-"""The one way in: forms, the API, imports and the demo all write through these functions."""
+"""The service layer. Forms, the API, imports and the demo all write through these functions."""

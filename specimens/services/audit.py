@@ -1,7 +1,7 @@
-"""Everything that people changed, as one list. Its kinds are found from the models.
+"""The audit trail: everything that people changed, as one list.
 
-A kind is a record's history, or a table that says who did something and when, in a pair of
-fields such as `made_by` and `made_at`.
+Its sources are found from the models. A source is a record's history, or a table that says who did something
+and when, in a pair of fields such as `made_by` and `made_at`.
 """
 
 from collections import defaultdict
@@ -74,7 +74,7 @@ def kinds() -> dict[str, AuditSource]:
 
 
 def of_lab() -> AuditTrail:
-    """For managers only: it holds every project, and deleted records."""
+    """Return the whole trail. It is for managers only, as it holds every project and deleted records."""
     return {kind: kind.rows() for kind in kinds().values()}
 
 
@@ -90,7 +90,7 @@ def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
 
 
 def changes(reader: User, trail: AuditTrail, start: int, stop: int) -> list[Change]:
-    """A stretch of the trail, newest first. The database merges the kinds, each along its index of time."""
+    """Return a slice of the trail, newest first. The database merges the sources by their time indexes."""
     if not trail:
         return []
     first, *others = (
@@ -122,7 +122,7 @@ def _kind_of(model: Any) -> AuditSource | None:
 
 @cache
 def _path(model: Any, target: Any) -> list[Any]:
-    """The shortest chain of relations from one kind of record to another; empty if there is none."""
+    """Return the shortest chain of relations from one model to another, or an empty list."""
     chains: list[list[Any]] = [[]]
     seen = {model, Specimen} - {target}
     for chain in chains:
@@ -153,7 +153,7 @@ def _specimen_filter(kind: AuditSource, specimen: Specimen) -> Q:
 
 
 def _load(kind: AuditSource, pks: list[int], named: RecordCache) -> dict[int, Any]:
-    """The rows by key. One of a history is given its `earlier` state."""
+    """Load rows by primary key. Each row of a history gets its previous state as `earlier`."""
     rows = kind.rows().select_related(kind.who)
     if not kind.is_history:
         return rows.select_related(*(f.name for f in kind.model._meta.fields if f.is_relation)).in_bulk(pks)

@@ -1,4 +1,4 @@
-"""Storing many rows at the database's own speed, several times that of `bulk_create`."""
+"""Bulk inserts by COPY or `executemany`, which are several times faster than `bulk_create`."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
@@ -30,5 +30,5 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
 
 
 def timestamp(moment: datetime) -> str:
-    """In UTC, the zone of every connection, and spelled as Django spells it on SQLite."""
+    """Format a datetime in UTC, the zone of every connection, as Django does on SQLite."""
     return str(moment.astimezone(UTC))[:-6]

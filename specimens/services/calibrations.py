@@ -1,4 +1,4 @@
-"""The calibration faults that a test's readings rest on, however many good readings follow."""
+"""Calibration faults of the gauges and sensors behind a test's readings, at any time in the test."""
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
@@ -19,7 +19,7 @@ def faults_in(uses: Mapping[Instrument, QuerySet[Any]]) -> list[str]:
 
 
 def _faults_during(instrument: Instrument, readings: QuerySet[Any]) -> list[str]:
-    """Of any readings with an `observed_at`. Only the first after each change of calibration is read."""
+    """List the faults during these readings. Only the first after each change of calibration is loaded."""
     prefetch_related_objects([instrument], "calibrations")
     calibrations, today = instrument.calibrations.all(), timezone.localdate()
     changes = {one.calibrated_on for one in calibrations}
@@ -38,14 +38,17 @@ def _faults_during(instrument: Instrument, readings: QuerySet[Any]) -> list[str]
 
 
 def gauges_of(test: CreepTest) -> dict[Instrument, QuerySet[Reading]]:
-    """Each with its live readings, in order of time."""
+    """Return the test's gauges, each with its live readings in order of time."""
     readings = test.readings.live().order_by("observed_at")
     gauges = Instrument.objects.filter(segments__test=test).distinct()
     return {gauge: readings.filter(segment__instrument=gauge) for gauge in gauges}
 
 
 def sensors_of(room: Room, span: tuple[datetime, datetime]) -> dict[Instrument, QuerySet[ClimateReading]]:
-    """Each with what it read in that time, by the room's history. The first counts from the start."""
+    """Return the room's sensors, each with its readings in that period.
+
+    The room's history says which sensor was used when. The first one counts from the beginning.
+    """
     history = room.history.order_by("history_date").values_list("sensor", "history_date")
     named = dropwhile(lambda row: row[0] is None, history)
     changes = [next(rows) for _, rows in groupby(named, key=lambda row: row[0])]

@@ -21,12 +21,12 @@ MAX_SPECIMENS = 200
 
 
 class ConfirmationRequired(ValidationError):
-    """Stored only once it is confirmed."""
+    """The value is implausible, and is stored only if the person confirms it."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The specimens for one kind of test: one for each age. None stands for any age."""
+    """The specimens to cast for one kind of test, one for each age. None stands for any age."""
 
     kind: str
     ages_days: Sequence[float | None]

@@ -1,4 +1,4 @@
-"""Logging a room's climate. One reading is a batch of one."""
+"""Logging and voiding a room's climate readings. A single reading is a batch of one."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -76,9 +76,10 @@ def check(
 
 @transaction.atomic
 def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) -> ClimateBatch:
-    """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
+    """Store all of the entries or none. Entries that are stored already are skipped, so a retry is safe.
 
-    So is one that was voided, unless `revive`: a logger repeats itself, but a person means it.
+    Entries that equal a voided reading are skipped too, since a logger may resend them. With `revive`, which
+    is for what a person enters, they are stored again.
     """
     batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
     now = bulk.timestamp(timezone.now())
@@ -90,7 +91,7 @@ def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) ->
 
 
 def warnings_for(room: Room, entry: ClimateEntry) -> list[str]:
-    """Why its values are worth a second look."""
+    """Return a warning for each value that is far from the methods' targets and from the last reading."""
     last, methods, found = room.climate.filter(observed_at__lt=entry.observed_at).last(), methods_in(room), []
     for name, difference in WARNING_DIFFERENCES.items():
         value, unit = getattr(entry, name), UNITS[name]
@@ -111,7 +112,7 @@ def void(*, user: User, reading: ClimateReading, reason: str) -> None:
 
 @transaction.atomic
 def void_all(*, user: User, readings: QuerySet[ClimateReading], reason: str) -> int:
-    """Says how many of them were still live."""
+    """Void the readings, and return how many of them were still live."""
     require_role(user, Role.TECHNICIAN)
     records.require_reason(reason)
     rooms, times = list(Room.objects.select_for_update(no_key=True)), defaultdict(list)
@@ -137,7 +138,7 @@ def place(*, user: User, room: Room, tests: QuerySet[CreepTest]) -> None:
 
 
 def open_excursions(user: User) -> QuerySet[Excursion]:
-    """Those that touch a test of this person's at this moment."""
+    """Return the excursions that affect one of this person's tests right now."""
     touched = visible(user, CreepTest).filter(
         room=OuterRef("room"), method=OuterRef("method"), next_due_at__isnull=False
     )

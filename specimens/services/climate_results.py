@@ -23,7 +23,7 @@ Span = tuple[datetime, datetime]
 
 
 class ExcursionPeriod(NamedTuple):
-    """An excursion, as far as it touched a test."""
+    """The part of an excursion that falls within a test."""
 
     start: datetime
     end: datetime
@@ -31,7 +31,7 @@ class ExcursionPeriod(NamedTuple):
     peak: float
     unit: str
     ongoing: bool
-    """The room has not been read within its limits since; `end` is then its last reading."""
+    """True if the room is not yet back within limits. `end` is then its last reading."""
 
     @property
     def days(self) -> float:
@@ -66,12 +66,12 @@ class ClimateResult:
     excursions: list[ExcursionPeriod]
     gaps: list[Gap]
     unlogged: list[str]
-    """The quantities that have no reading in the test's life, and so no gaps either."""
+    """The quantities with no reading at all during the test. No gaps are listed for them."""
     sensor_faults: list[str]
 
     @property
     def within_limits(self) -> bool | None:
-        """None where the records do not show it."""
+        """Whether the climate stayed within limits, or None if the records cannot show it."""
         if self.test.method.excursions_owed:
             return None
         if self.excursions:
@@ -88,7 +88,7 @@ class ClimateResult:
         return " and ".join(f"{NAMES[name]} for {self._covered_pct(name)} %" for name in UNITS)
 
     def _covered_pct(self, quantity: str) -> int:
-        """Rounded down, so that 100 means no gap."""
+        """Return the share of the test that is logged, rounded down so that 100 means no gap."""
         if quantity in self.unlogged:
             return 0
         missing_days = sum(gap.days for gap in self.gaps if quantity in gap.quantities)
@@ -96,7 +96,7 @@ class ClimateResult:
 
 
 def climate_of(test: CreepTest, until: datetime | None = None) -> ClimateResult:
-    """Of a started test. One that runs counts `until` then, or else as far as anything is recorded."""
+    """Return the climate of a started test. A running test counts up to `until`, or to its last record."""
     life = period_of(test, until)
     readings = ClimateReading.objects.filter(room=test.room_id, voided_at=None, observed_at__range=life)
     spans = LoggedSpan.objects.filter(
@@ -128,7 +128,7 @@ def period_of(test: CreepTest, until: datetime | None = None) -> Span:
 
 
 def excursions_of(test: CreepTest) -> list[ExcursionPeriod]:
-    """In order of time. Only readings taken in the test's life count."""
+    """Return the test's excursions in order of time. Only readings taken during the test count."""
     if not (test.room and test.loaded_at):
         return []
     start, end = period_of(test)

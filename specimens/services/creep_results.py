@@ -41,7 +41,7 @@ class NextHorizon:
     years: int
     test_days: int
     possible_at: datetime | None
-    """None if a specimen of the mean is no longer under its constant load."""
+    """When the test will be long enough, or None if a specimen of the mean has left its constant load."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class CreepResult:
 
     @cached_property
     def fit(self) -> findley.Fit:
-        """The mean curve's, which is no result unless the records show that the specimens were alike."""
+        """The Findley fit of the mean curve. It is flagged unless the records show alike specimens."""
         flags, stresses = list(self.mean.fit.flags), self.stresses_kpa
         if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
             flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")
@@ -100,7 +100,7 @@ class CreepResult:
         }
 
     def reasons_against(self, test: CreepTest, years: int) -> list[str]:
-        """Why a specimen's own figure is not valid. It never is further than the mean of its set."""
+        """List why a specimen's own figure is invalid. It is never valid further than its set's mean."""
         if test.state == CreepTest.State.COLLAPSED:
             return ["The specimen collapsed."]
         if test.state == CreepTest.State.VOID:
@@ -109,7 +109,7 @@ class CreepResult:
         return self.own_fits[test].reasons(years) or of_mean
 
     def reportable_years(self, test: CreepTest) -> int | None:
-        """How far a report on this specimen may go: as far as its set's, if it enters the mean."""
+        """Return the longest horizon for a report on this specimen: its set's, if it enters the mean."""
         return self.on_offer.years if self.on_offer and test in self.averaged else None
 
     @property
@@ -188,13 +188,13 @@ def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:
 
 
 def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
-    """None until a creep test of the set has started."""
+    """Return the set's creep result, or None if none of its tests has started."""
     curves = {test: curve_of(test) for test in started_tests(specimen_set)}
     return result_from(specimen_set, curves) if curves else None
 
 
 def result_from(specimen_set: SpecimenSet, read: Mapping[CreepTest, tuple[Floats, Floats]]) -> CreepResult:
-    """`read` gives each of the set's `started_tests` its `curve_of`."""
+    """Build the result from loaded curves. `read` maps each of the `started_tests` to its `curve_of`."""
     tests, curves = list(read), [_replicate(test, *curve) for test, curve in read.items()]
     # One method for all, as the replicate that ran last knew it.
     method = max((test.method_as_run for test in tests), key=lambda one: one.version)

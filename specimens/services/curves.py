@@ -1,4 +1,4 @@
-"""Reading a test's curve back."""
+"""Loading a test's creep curve, and checking a new reading for plausibility against it."""
 
 from datetime import datetime
 
@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 
 
 def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
-    """Days under load and deformation in mm, for every live reading, in order of time."""
+    """Return the days under load and the deformations in mm of all live readings, in order of time."""
     if test.loaded_at is None:
         return np.empty(0), np.empty(0)
     rows = test.readings.live().with_deformation().order_by("observed_at")
@@ -29,7 +29,7 @@ def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
 
 
 def under_constant_load(test: CreepTest, days: Floats) -> NDArray[np.bool_]:
-    """Which readings may enter fits and training."""
+    """Return a mask of the readings that may enter fits and training."""
     return days <= ((test.hours_at(test.constant_until) + 1e-5) / 24 if test.constant_until else np.inf)
 
 
@@ -38,7 +38,7 @@ def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None
 
 
 def direction_error(test: CreepTest, first_mm: float) -> str:
-    """A load lifts no specimen, beyond the flicker of a gauge. Empty if this first deformation can be."""
+    """Return an error if the first deformation is negative beyond gauge noise, or else an empty text."""
     if first_mm >= -2 * test.method.gauge_division_mm:
         return ""
     return (
@@ -48,7 +48,7 @@ def direction_error(test: CreepTest, first_mm: float) -> str:
 
 
 def warning_for(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
-    """Why a value is worth a second look at the gauge; empty if the specimen's own curve expects it."""
+    """Return a warning if a value does not fit the specimen's curve, or else an empty text."""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
     return _warning_from_earlier(test, readings, observed_at, deformation_mm) or _warning_from_next(
         test, readings.filter(observed_at__gt=observed_at).first(), deformation_mm
@@ -56,7 +56,7 @@ def warning_for(test: CreepTest, observed_at: datetime, deformation_mm: float) -
 
 
 def _warning_from_next(test: CreepTest, following: Reading | None, deformation_mm: float) -> str:
-    """A value that is corrected or typed late has later ones too."""
+    """Compare a corrected or late value with the reading that follows it."""
     if following is None or following.phase:
         return ""
     if not plausibility.falls(
@@ -90,7 +90,10 @@ def _warning_from_earlier(
 
 
 def _warning_after_load_change(test: CreepTest, when: datetime, deformation_mm: float, last: Reading) -> str:
-    """No trend holds here. A specimen that recovers should not sink, and one under load should not leap."""
+    """Check a value after the constant load, where no trend applies.
+
+    A recovering specimen should not compress further, and a loaded one should not jump.
+    """
     step_mm = deformation_mm - last.deformation_mm
     noise_mm = plausibility.RISE_DIVISIONS * test.method.gauge_division_mm
     if test.unloaded_at and when > test.unloaded_at:

@@ -1,4 +1,4 @@
-"""How a service says what is wrong with a batch, entry by entry."""
+"""The errors with which a service refuses a batch, entry by entry."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class EntryProblem(NamedTuple):
 
 
 class BatchError(ValidationError):
-    """Nothing of the batch was stored."""
+    """Some entries are invalid, so nothing of the batch was stored."""
 
     def __init__(self, problems: list[EntryProblem]) -> None:
         super().__init__([problem.message for problem in problems[:100]])
@@ -22,7 +22,7 @@ class BatchError(ValidationError):
 
 
 def field_errors(error: ValidationError) -> list[tuple[str, str]]:
-    """Each message, after the name of its field."""
+    """Flatten a ValidationError into pairs of field name and message."""
     if isinstance(error, BatchError):
         return [(problem.field, problem.message) for problem in error.problems]
     by_field = error.message_dict if hasattr(error, "error_dict") else {"__all__": error.messages}

@@ -1,5 +1,8 @@
-"""Recording and undoing events. A test's status and gauge settings are worked out afresh from all of them,
-so one that is entered late has the same effect as one entered at once."""
+"""Recording and undoing the events of a creep test.
+
+The test's state and gauge settings are recomputed from all events, so an event that is entered late has the
+same effect as one that is entered at once.
+"""
 
 from datetime import timedelta
 from itertools import pairwise
@@ -33,7 +36,10 @@ class Recovery(NamedTuple):
 
 @transaction.atomic
 def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None) -> CreepEvent:
-    """`last_gauge_mm` is logged as the last reading before it. A retry returns the event that is there."""
+    """Store an event, and log `last_gauge_mm` as the last reading before it.
+
+    A retry returns the event that is stored already.
+    """
     require_write(user, event)
     test = event.test = records.lock(CreepTest, event.test_id)
     if test.loaded_at is None:
@@ -67,7 +73,7 @@ def undo(*, user: User, event: CreepEvent, reason: str) -> None:
 
 @transaction.atomic
 def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None:
-    """Mend the setting at loading. Those after it build on it, and follow."""
+    """Correct the gauge setting at loading, and recompute the later settings that build on it."""
     gauge.test = records.lock(CreepTest, gauge.test_id)
     stored = records.lock_unchanged(gauge)
     records.save(user=user, record=gauge, reason=reason)
@@ -78,7 +84,7 @@ def correct_first_gauge(*, user: User, gauge: GaugeSegment, reason: str) -> None
 
 
 def recovery_of(test: CreepTest) -> Recovery | None:
-    """The last deformation under load and the latest since, once there are both."""
+    """Return the last deformation under load and the latest since unloading, if both exist."""
     if not (test.unloaded_at and test.last_read_at and test.last_read_at > test.unloaded_at):
         return None
     loaded = test.readings.live().filter(observed_at__lte=test.unloaded_at).order_by("observed_at").last()
@@ -86,13 +92,13 @@ def recovery_of(test: CreepTest) -> Recovery | None:
 
 
 def _already_recorded(event: CreepEvent) -> CreepEvent | None:
-    """The same event at the same moment, as a program's retry finds it."""
+    """Find a stored event of the same kind, time and values, as a program's retry would repeat it."""
     same = {name: event.serializable_value(name) for name in ("kind", "happened_at", *event.ALL_DETAILS)}
     return event.test.events.filter(undone=False, **same).first()
 
 
 def _order_error(new: CreepEvent) -> str:
-    """Why this event cannot stand among the others."""
+    """Return an error if the event contradicts the test's other events, or else an empty text."""
     # A void stands in no order with the rest, since a mishap may come to light at any time.
     is_void = new.kind == Kind.VOID
     others = [one for one in new.test.events.filter(undone=False) if (one.kind == Kind.VOID) == is_void]
@@ -155,7 +161,10 @@ def _require_within_thickness(test: CreepTest) -> None:
 
 
 def _require_compression(gauge: GaugeSegment) -> None:
-    """The first value is judged as at the start. It may be next to nothing, so the middle one is too."""
+    """Refuse a setting that makes deformations negative.
+
+    The first reading may be close to zero, so the middle one is checked too.
+    """
     read = gauge.test.readings.live().filter(segment=gauge, from_gauge=True).order_by("observed_at")
     middle = read.count() // 2
     for reading in (*read[:1], *read[middle : middle + 1]):

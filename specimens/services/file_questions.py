@@ -1,7 +1,7 @@
-"""Asking a person what the table reader could not tell from a file.
+"""Questions about a file that the table reader cannot decide, and people's answers to them.
 
-A worker stores `question_of(error)`, a page asks it with `QuestionForm`, and the worker reads the file again
-with `options_with(answers)`.
+A worker stores `question_of(error)`, a page asks it with `web.forms.QuestionForm`, and the worker reads the
+file again with `options_with(answers)`.
 """
 
 from collections.abc import Iterable

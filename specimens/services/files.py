@@ -10,7 +10,10 @@ PART_BYTES = 2**20
 
 
 def store(*, user: User, project: Project | None, file: File) -> StoredFile:
-    """Outside a transaction, each part commits on its own. A file is whole once it has its digest."""
+    """Store a file in parts. It is complete once it has its SHA-256.
+
+    Outside a transaction, each part commits on its own.
+    """
     name = "".join(filter(str.isprintable, file.name or "file"))[-255:]
     stored = StoredFile.objects.create(project=project, name=name, size=file.size, stored_by=user)
     for content in file.chunks(PART_BYTES):

@@ -16,7 +16,7 @@ Kind = CreepEvent.Kind
 
 
 def rebuild(user: User, test: CreepTest, reason: str) -> None:
-    """Give each re-zero and swap its setting, and each reading the setting of its time."""
+    """Recompute the setting of each re-zero and swap, and link each reading to the setting of its time."""
     unused = {segment.starts_at: segment for segment in GaugeSegment.objects.filter(test=test)}
     chain = [unused.pop(None)]
     for event in _gauge_events(test):
@@ -43,7 +43,7 @@ def rebuild(user: User, test: CreepTest, reason: str) -> None:
 
 
 def resting_on_readings(test: CreepTest) -> dict[CreepEvent, Reading]:
-    """The re-zeroes and swaps whose "gauge before" repeats the last reading, as their form offers."""
+    """Return the re-zeroes and swaps whose "gauge before" equals the last reading, as their form suggests."""
     last = {event: _last_reading_before(event) for event in _gauge_events(test)}
     return {event: one for event, one in last.items() if one and one.gauge_mm == event.gauge_before_mm}
 
@@ -68,9 +68,9 @@ def left_behind(test: CreepTest) -> list[CreepEvent]:
 
 @contextmanager
 def following_readings(user: User, test: CreepTest, reason: str) -> Iterator[None]:
-    """Wrap a change to a locked test's readings. An event that rested on the last reading still does after.
+    """Wrap a change to a locked test's readings, and update the events that copied a changed reading.
 
-    It would otherwise keep the old value, and every later deformation would have a step.
+    Such an event would otherwise keep the old value, and every later deformation would have a step.
     """
     resting = resting_on_readings(test)
     yield
@@ -88,7 +88,7 @@ def _gauge_events(test: CreepTest) -> QuerySet[CreepEvent]:
 
 
 def _last_reading_before(event: CreepEvent) -> Reading | None:
-    """Of the setting that the event ended."""
+    """Return the last reading of the gauge setting that the event ended."""
     ended = event.test.segments.filter(Q(starts_at=None) | Q(starts_at__lt=event.happened_at)).last()
     earlier = event.test.readings.live().filter(observed_at__lte=event.happened_at)
     last = earlier.select_related("segment").order_by("observed_at").last()

@@ -40,7 +40,7 @@ class Change(NamedTuple):
 
 
 class RecordCache:
-    """The records that a list of changes speaks of, fetched with one query for each kind."""
+    """A cache of the records that a list of changes refers to, loaded with one query for each model."""
 
     def __init__(self, reader: User | None = None) -> None:
         self._reader = reader
@@ -57,7 +57,7 @@ class RecordCache:
                 self.expect(field.related_model, getattr(row, field.attname))
 
     def get(self, model: Any, pk: Any) -> Any:
-        """None for a record that has been deleted."""
+        """Return the record, or None if it has been deleted."""
         self.expect(model, pk)
         if (model, pk) not in self._found:
             wanted = self._wanted.pop(model)
@@ -66,7 +66,7 @@ class RecordCache:
         return self._found[model, pk]
 
     def name(self, model: Any, pk: Any) -> str:
-        """A record that has been moved or shared must not tell whose it was."""
+        """Return the record's name, but hide the name of a project that the reader is not a member of."""
         reader = self._reader
         if model is Project and reader and not reader.is_manager and pk not in reader.project_ids:
             return "another project"
@@ -74,13 +74,13 @@ class RecordCache:
 
 
 def changes_of(record: Record, reader: User) -> list[Change]:
-    """Newest first."""
+    """Return the record's changes, newest first."""
     states, named = list(record.history.select_related("history_user")), RecordCache(reader)
     return [change_between(earlier, later, named) for later, earlier in zip_longest(states, states[1:])]
 
 
 def change_between(earlier: Any, later: Any, named: RecordCache) -> Change:
-    """Both are rows of a record's history; `earlier` is None for the first."""
+    """Compare two rows of a record's history. `earlier` is None for the first row."""
     fields = [field for field in later.tracked_fields if field.name not in ("id", "version")]
     record = named.get(later.instance_type, later.id)
     return Change(
@@ -98,7 +98,7 @@ def change_between(earlier: Any, later: Any, named: RecordCache) -> Change:
 def differences(
     fields: Sequence[Any], earlier: Any, later: Any, named: RecordCache | None = None
 ) -> list[FieldChange]:
-    """Without `earlier`, every value that `later` has."""
+    """List the fields that differ. Without `earlier`, list every value that `later` has."""
     named = named or RecordCache()
     pairs = [
         (field, getattr(earlier, field.attname, None), getattr(later, field.attname)) for field in fields
@@ -111,7 +111,7 @@ def differences(
 
 
 def name_of(record: models.Model) -> str:
-    """Its name, with its kind unless the name says that already."""
+    """Return the record's name, after its model's name unless it includes that already."""
     kind, name = str(record._meta.verbose_name), ""
     with suppress(ObjectDoesNotExist):  # A deleted record may be named after another deleted one.
         name = str(record)

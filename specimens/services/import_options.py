@@ -1,4 +1,4 @@
-"""What a person can say about an import, beyond how its table is read. Each is also a command's option."""
+"""The options of an import, beyond those of the table reader. Each is also a command-line option."""
 
 from collections.abc import Iterable
 from dataclasses import fields
@@ -40,7 +40,10 @@ def reader_options(answers: Iterable[Answer]) -> Options:
 
 
 def merged(*lists: Iterable[Answer]) -> list[Answer]:
-    """A later answer replaces an earlier one, and an empty one withdraws it."""
+    """Merge and validate lists of answers.
+
+    A later answer replaces an earlier one; an empty one removes it.
+    """
     latest = {(answer["option"], answer["subject"]): answer for answers in lists for answer in answers}
     answers = [answer for answer in latest.values() if answer["choice"]]
     if len(answers) > MAX_ANSWERS:

@@ -1,4 +1,4 @@
-"""Taking back what an import made. Observations are voided; other records are deleted, into their history."""
+"""Voiding an import. Observations are voided, and other records are deleted but keep their history."""
 
 from collections import Counter
 from contextlib import ExitStack
@@ -40,7 +40,7 @@ def rows_of(run: ImportedRun) -> QuerySet[Any]:
 
 
 def runs_of(record: Import) -> list[ImportedRun]:
-    """In the order of their voiding. A creep test goes with its specimen."""
+    """Return the import's runs in the order in which to void them. A creep test goes with its specimen."""
     runs = record.runs.order_by("-pk")
     return [run for name in ORDER for run in runs if run.model == f"specimens.{name}"]
 
@@ -60,7 +60,10 @@ def require_possible(user: User, record: Import) -> None:
 
 @transaction.atomic
 def void_run(*, user: User, run: ImportedRun, reason: str) -> list[str]:
-    """Says what had to be kept, and why. What is gone already is passed over."""
+    """Void a run's rows, and return a message for each that had to be kept.
+
+    Rows that are gone are skipped.
+    """
     rows = rows_of(run)
     if rows.model is Reading:
         _void_readings(user, rows.filter(state=Reading.State.LIVE), reason)
@@ -75,7 +78,7 @@ def void_run(*, user: User, run: ImportedRun, reason: str) -> list[str]:
 
 
 def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
-    """As `readings.void` does to one, except that the file can be imported again."""
+    """Void readings in bulk. Unlike after `readings.void`, importing the file again restores them."""
     of_tests = CreepTest.objects.filter(pk__in=set(live.values_list("test", flat=True)))
     tests = list(of_tests.select_for_update(no_key=True).order_by("pk"))
     found, now = list(live.values_list("pk", "test")), bulk.timestamp(timezone.now())

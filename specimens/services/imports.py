@@ -1,4 +1,4 @@
-"""What people do to an import: upload, answer, confirm, discard, void. Workers do the rest."""
+"""The steps that people take on an import: upload, answer, confirm, discard and void."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -27,7 +27,7 @@ WORKBOOK_SIZE_FACTOR = 5
 def upload(
     *, user: User, kind: str, file: File, answers: Sequence[Answer] = (), mapping: Mapping | None = None
 ) -> Import:
-    """Not in a transaction: a large file is stored part by part, with others writing in between."""
+    """Store a file and start its import. This is not atomic, so that a large file blocks no other writer."""
     require_role(user, Role.TECHNICIAN)
     if mapping and mapping.kind != kind:
         raise ValidationError({"mapping": f"This mapping is for {mapping.get_kind_display().lower()}."})
@@ -56,7 +56,7 @@ def answer(*, user: User, record: Import, answers: Sequence[Answer]) -> Import:
 
 @transaction.atomic
 def confirm(*, user: User, record: Import) -> Import:
-    """Also takes up an import that has stopped part way."""
+    """Start storing the rows, or resume an import that stopped part way."""
     _require_state(user, record, (Import.State.READY, Import.State.STOPPED))
     record.confirmed_at = timezone.now()
     return _save(user, record, "Confirmed", state=Import.State.STORING)
@@ -64,7 +64,7 @@ def confirm(*, user: User, record: Import) -> Import:
 
 @transaction.atomic
 def retry(*, user: User, record: Import) -> Import:
-    """After its job has failed for good, or was cancelled: a new version is owed afresh."""
+    """Save a new version, which gets a new job after the last one failed for good or was cancelled."""
     _require_state(user, record, Import.WORKING)
     return _save(user, record, "Tried again")
 
@@ -88,7 +88,7 @@ def void(*, user: User, record: Import, reason: str) -> Import:
 
 @transaction.atomic
 def save_mapping(*, user: User, record: Import, name: str) -> Mapping:
-    """One of the same name is replaced."""
+    """Save the import's answers as a mapping, replacing any of the same name."""
     require_write(user, record)
     same = {"owner": user, "kind": record.kind}
     mapping = Mapping.objects.filter(matching("name", name), **same).first()

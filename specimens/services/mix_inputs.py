@@ -1,4 +1,4 @@
-"""A mix as the flat row of numbers that a model learns from."""
+"""Feature vectors of mixes, for the models to learn from."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -46,5 +46,5 @@ def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
 
 
 def filled(row: Inputs, keys: Iterable[str]) -> Inputs:
-    """The row under these keys. What a mix does not contain has a share of 0, and no particle size."""
+    """Return the row with exactly these keys. An absent ingredient has a share of 0 and no particle size."""
     return {key: row.get(key, None if key.endswith(PARTICLE_SIZE) else 0.0) for key in keys}

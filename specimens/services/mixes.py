@@ -53,7 +53,7 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
 
 
 def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Levels) -> list[Draft]:
-    """The mixes of a series, checked but not stored. They are named after `mix`."""
+    """Return the mixes of a series, validated but not stored. They are named after `mix`."""
     _check(mix, components)
     with as_validation_error(mixes.MixError):
         recipes = series.grid(_recipe(components), {one.name: amounts for one, amounts in levels.items()})
@@ -82,13 +82,16 @@ def save_series(
 
 
 def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[tuple[MixComponent, float]]:
-    """What to weigh out, in the unit of `mass`. That is the whole batch's, or that `of` one component."""
+    """Return the mass of each component, in the unit of `mass`.
+
+    `mass` is that of the whole batch, or that of the component `of`.
+    """
     whole = mass / of.fraction if of else mass
     return [(one, whole * one.fraction) for one in mix.used]
 
 
 def set_fractions(mix: MixDesign, components: Sequence[MixComponent]) -> None:
-    """Give each component its share of the whole, or say why the recipe cannot be made."""
+    """Set each component's mass fraction, or raise ValidationError if the recipe is impossible."""
     _check(mix, components)
     with as_validation_error(mixes.MixError):
         fractions = mixes.mass_fractions(_recipe(components))

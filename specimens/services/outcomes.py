@@ -21,7 +21,7 @@ DAY_S = 86_400
 
 
 class Calculator:
-    """Loads once what the results of these specimens need."""
+    """Calculates results. It loads the plans and properties for its specimens once."""
 
     def __init__(self, specimen_ids: Iterable[int]) -> None:
         self.kinds = all_kinds()
@@ -85,13 +85,13 @@ class Calculator:
 
 
 def update_plans(which: Q) -> None:
-    """A planned test is done once it has a result, other than one that its method throws out."""
+    """Mark a planned test as done if it has a result that its method does not exclude."""
     results = Result.objects.live().filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"))
     PlannedTest.objects.filter(which).update(done=Exists(results.filter(outcome__excluded="")))
 
 
 def recalculate(which: Q) -> None:
-    """Each result with the method values that it has kept."""
+    """Recalculate these results, each with the limits that it was recorded with."""
     chosen = Result.objects.live().filter(which).select_related("specimen__set")
     results = list(chosen.select_for_update(of=["self"], no_key=True).order_by("pk"))
     if not results:

@@ -1,4 +1,4 @@
-"""Changing people and the members of projects, on the record."""
+"""Changing people and the members of projects, with an entry in the audit trail."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -33,7 +33,7 @@ def save(*, user: User, person: User, reason: str = "") -> User:
 
 @contextmanager
 def log_password_change(*, user: User, person_id: int) -> Iterator[None]:
-    """Around Django's own password forms. Only the fact is recorded."""
+    """Wrap one of Django's password forms, and log that the password changed."""
     stored = User.objects.filter(pk=person_id).values_list("password", flat=True)
     with transaction.atomic():
         before = stored.first()

@@ -79,9 +79,9 @@ def check(
 
 @transaction.atomic
 def log(*, user: User, entries: Sequence[ReadingEntry], typed: bool = False) -> ReadingBatch:
-    """Store all of the entries or none. One that is already there is passed over, so a retry is safe.
+    """Store all of the entries or none. Entries that are stored already are skipped, so a retry is safe.
 
-    A file or a logger that repeats a corrected or voided reading does not bring it back. Typing it does.
+    An entry that equals a corrected or voided reading is skipped too, unless a person has `typed` it.
     """
     batch = check(user=user, entries=entries, typed=typed, lock=True).require_valid()
     with ExitStack() as stack:
@@ -114,7 +114,7 @@ def void(*, user: User, reading: Reading, reason: str) -> None:
 
 
 def default_time(test: CreepTest) -> datetime:
-    """The time for a value that is given none."""
+    """Return the time to use for a reading that is given none."""
     now = timezone.now().replace(microsecond=0)
     # At the very moment of an event, it would count as read before the event.
     return now + timedelta(seconds=1) if test.events.filter(happened_at=now).exists() else now
@@ -135,7 +135,7 @@ def with_segments(
 
 
 def segment_at(segments: Sequence[GaugeSegment], observed_at: datetime) -> GaugeSegment:
-    """A reading at the very moment of a re-zero or swap is the last of the old setting."""
+    """Return the gauge setting at a time. The moment of a re-zero or swap belongs to the old setting."""
     return segments[
         bisect_left(segments, observed_at, lo=1, key=lambda one: one.starts_at or observed_at) - 1
     ]

@@ -20,7 +20,7 @@ R = TypeVar("R", bound=Record)
 
 
 class Conflict(ValidationError):
-    """Someone else was quicker."""
+    """The record has changed since it was read. The API answers this with 409."""
 
 
 @transaction.atomic
@@ -66,7 +66,7 @@ def require_reason(reason: str) -> None:
 
 
 def protected_by(record: models.Model) -> list[str]:
-    """The kinds of record that forbid deleting this one, found without loading their rows."""
+    """Name the models whose rows protect this record from deletion, without loading those rows."""
     holders = set()
     relation: Any
     for relation in get_candidate_relations_to_delete(record._meta):
@@ -85,7 +85,7 @@ def lock(model: type[R], pk: int) -> R:
 
 
 def lock_unchanged(record: R) -> R:
-    """Lock and return the stored row, unless someone has changed it since `record` was read."""
+    """Lock and return the stored row. Raise Conflict if it has changed since `record` was read."""
     stored = (
         type(record)._default_manager.select_for_update(no_key=True).filter(pk=record.pk).order_by().first()
     )
@@ -121,13 +121,13 @@ def mark_changed(specimens: Q) -> None:
 
 
 def lock_specimens(specimens: Q) -> dict[int, Specimen]:
-    """As they are now. Whoever changes their plans or results locks them first, and so takes turns."""
+    """Lock these specimens and return them by id. Every change to plans or results starts with this."""
     # Not joined: PostgreSQL would give the set as it was before the wait.
     return {specimen.pk: specimen for specimen in _for_update(specimens).prefetch_related("set")}
 
 
 def _for_update(specimens: Q) -> QuerySet[Specimen]:
-    """In one order, so that two writers cannot deadlock."""
+    """Select for update in order of id, so that two writers cannot deadlock."""
     return Specimen.objects.filter(specimens).select_for_update(of=["self"], no_key=True).order_by("pk")
 
 
@@ -136,7 +136,7 @@ def _set_history_author(record: models.Model, user: User, reason: str) -> None:
 
 
 def _require_visible_choices(user: User, record: Record, stored: Record | None) -> None:
-    """Nobody may point a record at something that they cannot see."""
+    """Refuse a foreign key to a record that the user may not see."""
     if user.is_manager:
         return
     for field in record._meta.fields:

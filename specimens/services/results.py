@@ -37,16 +37,16 @@ class ResultEntry:
     inputs: Values
     instrument: Instrument | None = None
     method: BreakingMethod | None = None
-    """By default, the test's first."""
+    """The default is the first method of this kind of test."""
     file: File | None = None
     note: str = ""
     confirmed: bool = False
-    """The person stands by a value outside the plausible range."""
+    """True if the person has confirmed a value outside the plausible range."""
 
 
 class RecordedResults(NamedTuple):
     results: list[Result]
-    """One for each entry, whether it is new or was there already."""
+    """There is one result for each entry, whether it is new or was stored already."""
     already_there: list[Result]
 
     @property
@@ -56,10 +56,10 @@ class RecordedResults(NamedTuple):
 
 @transaction.atomic
 def record(*, user: User, entries: Sequence[ResultEntry], skip_stored: bool = False) -> RecordedResults:
-    """Store all or none. Two pulls may well be equal, so each entry is a result of its own.
+    """Store all of the entries or none. Two pulls may be equal, so each entry is a result of its own.
 
-    `skip_stored` passes over those that equal a stored result. It is for a source that has no key, and
-    the caller must tell the person of them.
+    `skip_stored` skips entries that equal a stored result. It is for a source that has no idempotency key,
+    and the caller must tell the person what was skipped.
     """
     batch = _ResultBatch(user, list({entry.specimen.pk for entry in entries}))
     results, twins, new, problems = [], [], [], []
@@ -133,7 +133,7 @@ def answer(*, user: User, result: Result, given: Answer) -> None:
 
 
 def undo_failed_adjustment(result: Result) -> None:
-    """Only a worker can tell that what was set by hand does not fit the file. It must not cost a result."""
+    """Restore the earlier adjustments if the worker got no result from the file with the new ones."""
     earlier, names = result.corrects, kind_of(result.kind).adjustments
     if not (earlier and earlier.file_id == result.file_id and earlier.outcome["values"]):
         return
@@ -209,7 +209,7 @@ class _ResultBatch:
         )
 
     def twin_of(self, result: Result, file: File | None) -> Result | None:
-        """A stored result answers one entry only, since two pulls may well be equal."""
+        """Find a stored result that equals this one. Each is matched once, since two pulls may be equal."""
         for stored in self.earlier[result.specimen_id, result.kind]:
             if (
                 stored.pk

@@ -46,7 +46,7 @@ def plan_creep(*, user: User, specimen_set: SpecimenSet, load: LoadLevel, method
 
 
 def known_load(*, user: User, load: LoadLevel) -> LoadLevel:
-    """The project's load level with these values, stored now if it is the first."""
+    """Return the project's load level with these values, and create it if there is none."""
     values = {name: getattr(load, name) for name in ("stress_kpa", "force_n", "weights_kg", "plate_kg")}
     return load.project.load_levels.filter(**values).first() or records.save(user=user, record=load)
 
@@ -78,7 +78,7 @@ def start(
 
 @transaction.atomic
 def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason: str) -> None:
-    """The reading at 60 s got its time from that of loading, so it moves along, and still gives X0."""
+    """Correct the loading time. The reading at 60 s moves with it, so that it still gives X0."""
     first = test.readings.live().filter(observed_at=_at_60_s(test)).first()
     if first:
         readings.void(user=user, reading=first, reason=reason)
@@ -89,7 +89,7 @@ def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason:
 
 
 def rig_warning(*, user: User, test: CreepTest) -> str:
-    """Names another test that stands on this one's rig; empty if none does. Each room numbers its own."""
+    """Return a warning if another test in the same room uses this rig, or else an empty text."""
     others = _other_active_tests(test).filter(matching("rig", test.rig))
     if test.room_id:
         others = others.filter(Q(room=test.room_id) | Q(room=None))
@@ -97,7 +97,7 @@ def rig_warning(*, user: User, test: CreepTest) -> str:
 
 
 def gauge_warning(*, user: User, test: CreepTest, instrument: Instrument | None) -> str:
-    """Names another test that is being read with this gauge; empty if none is."""
+    """Return a warning if another test uses this gauge, or else an empty text."""
     if instrument is None:
         return ""
     others = _other_active_tests(test).filter(segments__instrument=instrument).prefetch_related("segments")

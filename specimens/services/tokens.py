@@ -15,11 +15,11 @@ def issue(*, user: User, name: str = "") -> str:
 
 
 def revocable_by(user: User) -> QuerySet[Token]:
-    """One's own live tokens; for an administrator, everyone's."""
+    """Return the user's own live tokens, or everyone's for an administrator."""
     tokens = Token.objects.all() if user.is_at_least(Role.ADMINISTRATOR) else user.tokens.all()
     return tokens.filter(revoked_at=None).select_related("user").order_by("user__username_key", "pk")
 
 
 def revoke(*, user: User, token_id: int) -> bool:
-    """Whether there was such a token for this person to revoke."""
+    """Revoke a token, and return whether there was one that this person may revoke."""
     return bool(revocable_by(user).filter(pk=token_id).update(revoked_at=timezone.now()))

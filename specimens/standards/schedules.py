@@ -42,7 +42,7 @@ def parse(text: str) -> tuple[float, ...]:
 
 
 def times(schedule: Sequence[float], until_hours: float) -> list[float]:
-    """The scheduled times up to `until_hours`, continuing after the schedule's end."""
+    """Return the scheduled times up to `until_hours`, continuing after the schedule's end."""
     return list(takewhile(lambda hour: hour <= until_hours, _extended(schedule)))
 
 
@@ -51,10 +51,10 @@ def next_due_hours(
     last_read_hours: float | None,
     early_tolerance_hours: float = Rules.early_tolerance_hours,
 ) -> float:
-    """The first scheduled time that no reading has answered.
+    """Return the first scheduled time that no reading covers.
 
-    A late reading answers every time before it and moves none after it. An early one answers a time
-    if it is within the tolerance and nearer to that time than to the one before.
+    A late reading covers every time before it, and moves none after it. An early reading covers a time if it
+    is within the tolerance, and nearer to that time than to the one before.
     """
     if last_read_hours is None:
         return schedule[0]
@@ -65,7 +65,7 @@ def next_due_hours(
 
 
 def _extended(schedule: Sequence[float]) -> Iterator[float]:
-    """After its end a schedule keeps its last interval, in whole days so that the time of day stays."""
+    """Yield the schedule, and then repeat its last interval, in whole days to keep the time of day."""
     yield from schedule
     last_interval = schedule[-1] - (schedule[-2] if len(schedule) > 1 else 0)
     step = 24 * max(1, math.floor(last_interval / 24 + 0.5))

@@ -1,1 +1,1 @@
-"""What every page, list and API resource is built from."""
+"""Base classes and helpers for views, admin classes, forms and API resources."""

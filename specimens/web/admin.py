@@ -29,7 +29,7 @@ MAX_SEARCH_LENGTH = 200
 
 
 class ScopedFilter(admin.RelatedFieldListFilter):
-    """Use for every filter by a related record: Django's own lists the whole table."""
+    """A related-field filter that lists only visible records. Django's own lists the whole table."""
 
     def field_choices(self, field: Any, request: Any, model_admin: Any) -> list[tuple[Any, Any]]:
         return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
@@ -46,7 +46,7 @@ def link_column(description: str, ordering: str, css_class: str = "code") -> Any
 
 
 class TextKeyChangeList(ChangeList):
-    """A column of text is sorted by its key."""
+    """A change list that sorts a text column by its text key."""
 
     def get_ordering_field(self, field_name: Any) -> Any:
         path = super().get_ordering_field(field_name)
@@ -54,7 +54,7 @@ class TextKeyChangeList(ChangeList):
 
 
 class ScopedAdmin(admin.ModelAdmin):
-    """Permissions from the model's `access`."""
+    """A ModelAdmin whose permissions and rows follow the model's `access`."""
 
     title = ""
     """The heading of the list, where the model's plural name will not do."""
@@ -86,7 +86,7 @@ class ScopedAdmin(admin.ModelAdmin):
         return super().get_search_results(request, queryset, fold(search_term[:MAX_SEARCH_LENGTH]))
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Only the list's own filters. Django's would let anyone probe hidden fields."""
+        """Allow only the list's own filters. Django's default would let anyone probe hidden fields."""
         for offered in self.list_filter:
             name = offered[0] if isinstance(offered, tuple) else offered
             if isinstance(name, str) and re.fullmatch(f"{name}(__id)?(__(exact|isnull|gte|lt))?", lookup):
@@ -114,7 +114,7 @@ class ScopedAdmin(admin.ModelAdmin):
 
 
 class ListAdmin(ScopedAdmin):
-    """A list that is only read."""
+    """A read-only change list."""
 
     when_empty = ""
     """What to do next, shown in place of an empty list."""
@@ -175,7 +175,7 @@ class RecordAdmin(ListAdmin):
         return [*own, *(["reason", "opened"] if obj else []), "questioned"]
 
     def warnings_for(self, user: User, record: Any, changed: set[str]) -> list[str]:
-        """What to question once when these fields are given new values, which `record` holds."""
+        """Return warnings that the person must confirm. `record` holds the new values of `changed`."""
         return []
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
@@ -186,7 +186,7 @@ class RecordAdmin(ListAdmin):
         return form
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        """What the form let through and a service refuses is shown on the form, with what was typed."""
+        """Show a service's ValidationError on the form, with the values that were typed."""
         try:
             return super().changeform_view(request, *args, **kwargs)
         except ValidationError as refusal:
@@ -200,7 +200,7 @@ class RecordAdmin(ListAdmin):
         return field
 
     def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        """Delete is offered only where it would go through."""
+        """Show the delete button only if the record can be deleted."""
         if (record := kwargs.get("obj")) and records.protected_by(record):
             context["show_delete"] = False
         return super().render_change_form(request, context, *args, **kwargs)
@@ -214,7 +214,7 @@ class RecordAdmin(ListAdmin):
         records.delete(user=request.user, record=obj)
 
     def get_deleted_objects(self, objs: Any, request: Any) -> Any:
-        """Name only the kinds of record in the way: the rows may be many, or other projects'."""
+        """Name only the models that protect the record, since the rows may be many or in other projects."""
         holders = records.protected_by(objs[0])
         return [str(objs[0])], {}, set(), holders
 

@@ -43,7 +43,7 @@ class ScopedKeyField(serializers.PrimaryKeyRelatedField):
 
 
 class StrictFloat(serializers.FloatField):
-    """Refuses true and false, which Python would count as 1 and 0."""
+    """A float field that refuses true and false, which Python would count as 1 and 0."""
 
     def to_internal_value(self, data: Any) -> float:
         if isinstance(data, bool):
@@ -52,7 +52,7 @@ class StrictFloat(serializers.FloatField):
 
 
 class OffsetDateTime(serializers.DateTimeField):
-    """A time without an offset is refused: on the night of a clock change it could mean two."""
+    """A datetime field that requires a UTC offset, since a local time is ambiguous at a clock change."""
 
     def to_internal_value(self, value: Any) -> datetime:
         try:

@@ -1,4 +1,7 @@
-"""`sharing` for the API. Both classes are DRF's defaults, so a new resource needs nothing to be safe."""
+"""The permission class and renderer that apply `sharing` to the API.
+
+Both are DRF's defaults in the settings, so a new resource is closed to clients until it is listed.
+"""
 
 from typing import Any
 
@@ -34,7 +37,7 @@ class JSONRenderer(renderers.JSONRenderer):
 
 
 def _name_of(request: Any) -> str:
-    """A list and its records go by the name of their resource, and any other route by its own."""
+    """Return the resource's name for a list or detail route, and the route's own name for any other."""
     return request.resolver_match.url_name.removesuffix("-list").removesuffix("-detail")
 
 

@@ -22,7 +22,7 @@ class BatchViewSet(ReadOnlyViewSet):
         return isinstance(self.request.data, list)
 
     def filter_queryset(self, queryset: Any) -> Any:
-        """What a list leaves out by default is still found by its id."""
+        """Filter only lists, so that a row which they omit by default is still found by its id."""
         return queryset if self.detail else super().filter_queryset(queryset)
 
     def batch(self, serializer: type[serializers.Serializer]) -> list[dict[str, Any]]:
@@ -42,5 +42,5 @@ class BatchViewSet(ReadOnlyViewSet):
         return super().handle_exception(exc)
 
     def name_of(self, position: int, field: str) -> str:
-        """What the caller called this field of an entry."""
+        """Return the name that the request used for this field of an entry."""
         return field

@@ -34,7 +34,7 @@ class EditForm(forms.Form):
     opened = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def edited_records(self) -> list[Record]:
-        """The latest entry in their history says who made the other change."""
+        """Return the edited records. Their history says who made the other change."""
         return []
 
     def conflict_heading(self) -> str:
@@ -50,7 +50,7 @@ class EditForm(forms.Form):
         return {box.name: _form_value(box.field, box.initial) for box in self._editable()}
 
     def opened_values(self) -> dict[str, Any]:
-        """A field that the form did not show at the time counts as unchanged."""
+        """Return the values that the form was opened with. A field that it lacked counts as unchanged."""
         stored = self.stored_values()
         with suppress(TypeError, ValueError):
             return stored | json.loads(self["opened"].data)
@@ -92,7 +92,7 @@ class EditForm(forms.Form):
 
 
 def _form_value(field: forms.Field, value: Any) -> str | list[str]:
-    """A value as a browser would send it."""
+    """Return a value as a browser would send it."""
     value = field.prepare_value(value)
     if isinstance(field, forms.BooleanField):
         return "on" if value else ""
@@ -106,7 +106,7 @@ def _form_value(field: forms.Field, value: Any) -> str | list[str]:
 
 
 def _sent(box: forms.BoundField) -> str | list[str]:
-    """Parsed first, so that 30,10 is no change from 30.1."""
+    """Return the submitted value in normal form, so that 30,10 is no change from 30.1."""
     with suppress(ValidationError):
         return _form_value(box.field, box.field.to_python(box.data))
     return box.data

@@ -1,4 +1,4 @@
-"""Sending a stored file to someone whose right to it the caller has checked."""
+"""Sending a stored file. The caller checks the permission."""
 
 from pathlib import PurePath
 
@@ -12,7 +12,7 @@ SHOWN_TYPES = PHOTO_TYPES | {"pdf": "application/pdf"}
 
 
 def download(file: StoredFile | None, *, inline: bool = False) -> StreamingHttpResponse:
-    """With `inline`, a browser shows a photo or a PDF in place of saving it."""
+    """Stream a file. With `inline`, the browser shows a photo or a PDF in place of saving it."""
     if file is None:
         raise Http404
     shown_as = SHOWN_TYPES.get(PurePath(file.name).suffix[1:].lower())

@@ -1,4 +1,4 @@
-"""What the API answers when a service refuses."""
+"""The API's exception handler, which turns the services' errors into responses."""
 
 from typing import Any
 

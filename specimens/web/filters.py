@@ -10,13 +10,13 @@ from specimens.models.text_keys import key_path, matching
 
 
 class IdFilter(filters.Filter):
-    """By number, so that the answer does not tell whether a record of another project exists."""
+    """Filters by a bare id, so that the response does not reveal whether another project's record exists."""
 
     field_class = forms.IntegerField
 
 
 class TextFilter(filters.CharFilter):
-    """By the text's key, if it has one, so that capitals make no difference."""
+    """Filters case-insensitively if the field has a text key."""
 
     def filter(self, rows: Any, value: str) -> Any:
         if value and key_path(rows.model, self.field_name):

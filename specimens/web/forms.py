@@ -1,4 +1,4 @@
-"""What the lab's forms share."""
+"""Base classes and helpers for forms."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -30,14 +30,16 @@ def set_bound_value(form: Any, name: str, value: Any) -> None:
 
 
 class ConfirmingForm(forms.Form):
-    """What is possible but odd is questioned once. Sending the form again unchanged confirms it."""
+    """A form that warns once about an implausible value. Sending it again unchanged confirms the value."""
 
     questioned = forms.CharField(widget=forms.HiddenInput, required=False)
     question = ""
 
     def accepts(self, *warnings: str, about: str = "") -> bool:
-        """Whether there is no doubt, or it has been confirmed. A confirmation holds only for what it was
-        `about`, which by default is the wording of the doubts."""
+        """Return whether there are no warnings, or the person has confirmed them.
+
+        A confirmation holds only for what it was `about`, which by default is the text of the warnings.
+        """
         question = " ".join(filter(None, warnings))
         if question and self.cleaned_data["questioned"] != (about or question):
             self.question = question
@@ -45,7 +47,7 @@ class ConfirmingForm(forms.Form):
         return not self.question
 
     def confirm(self, *warnings: str, about: str = "") -> None:
-        """`accepts`, for what shows only once it is stored. Within `errors_on`, a question undoes that."""
+        """Raise ValidationError unless `accepts`. Inside `errors_on`, this rolls back what was stored."""
         if not self.accepts(*warnings, about=about):
             raise ValidationError([])  # The question is shown in place of an error.
 

@@ -1,4 +1,4 @@
-"""Asking why: whatever is changed, voided or undone goes on the record with a reason."""
+"""The field, form and view that ask for the reason of a change, a void or an undo."""
 
 from collections.abc import Callable
 from typing import Any, cast

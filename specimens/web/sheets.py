@@ -33,7 +33,7 @@ class TooLong(Exception):
 
 
 def mark_provisional(request: Any, sheet: Sheet) -> Sheet:
-    """A client's provisional figures: each row says so, and staff's notes are left out."""
+    """Mark each row of a client's sheet as provisional, and leave out the staff's notes."""
     if not sharing.is_provisional(request):
         return sheet
     kept = [heading not in sharing.STAFF_COLUMNS for heading in sheet.headings]
@@ -81,14 +81,14 @@ def _words(value: Any) -> str:
 
 
 class _ExactFloat(float):
-    """XlsxWriter prints 16 digits, and some numbers need 17."""
+    """A float that is written with all its digits. XlsxWriter prints 16, and some numbers need 17."""
 
     def __format__(self, specification: str) -> str:
         return repr(self)
 
 
 def _workbook(sheet: Sheet) -> Any:
-    """Row by row into a temporary file, which goes when the response closes it."""
+    """Write the workbook row by row to a temporary file, which is deleted when the response closes it."""
     file = TemporaryFile()  # noqa: SIM115
     with Workbook(
         file, {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}

@@ -35,7 +35,7 @@ def setup(instrument: Instrument) -> Values:
 
 
 def read(table: "Table", observed: Observed) -> Values:
-    """The trace is kept for drawing even if it gives no result, so that windows can be set by hand."""
+    """Analyse a trace. It is kept for drawing even without a result, so that windows can be set by hand."""
     bar, (time_s, *gauges) = Bar(**observed.setup), hopkinson.trace_from(table)
     edges_us = [observed.inputs[name] for name in EDGES]
     digest: Values
@@ -70,7 +70,7 @@ def _windows(inputs: Values) -> Windows | None:
 
 
 def _outline(time_us: NDArray[np.float64], strain: NDArray[np.float64]) -> dict[str, list[float]]:
-    """Each stretch keeps its extremes, so that clipping and spikes show."""
+    """Downsample a trace to the minimum and maximum of each bin, so that clipping and spikes show."""
     known = np.flatnonzero(np.isfinite(strain))
     stretches = [part for part in np.array_split(known, DRAWN_STRETCHES) if part.size]
     drawn = sorted({part[pick(strain[part])] for part in stretches for pick in (np.argmin, np.argmax)})

@@ -70,7 +70,7 @@ class ReadingImporter(observations.ObservationImporter):
         return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
 
     def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, bool]:
-        """In mm, and whether they are the gauge's. A unit in the file holds over one in an answer."""
+        """Return the values in mm, and whether they are gauge values. The file's unit overrides an answer."""
         quantity, values = frame["quantity"].iloc[0], frame["value"].to_numpy()
         if quantity == "strain_pct":
             raise TableError("These are strains. The lab's records take deformation, in mm.")
@@ -94,7 +94,10 @@ class ReadingImporter(observations.ObservationImporter):
         }
 
     def _settle_loading_day(self, found: ReadingColumns, loaded: np.ndarray) -> np.ndarray:
-        """A date alone means 00:00, which on the day of loading it cannot. Gives the positions to import."""
+        """Ask about dates without a time on the day of loading, and return the positions to import.
+
+        A bare date means 00:00, which would be before the loading.
+        """
         kept = np.arange(len(self.times))
         if found.date is None or found.time:
             return kept
@@ -120,7 +123,7 @@ class ReadingImporter(observations.ObservationImporter):
 
 
 def _times(frame: pd.DataFrame, loaded: np.ndarray) -> np.ndarray:
-    """NaT is left only where the test has not been started, which the service says first."""
+    """Return each reading's time. It is NaT only if the test has not started, which the service reports."""
     times = _plain(frame["observed_at"]) if "observed_at" in frame else np.full(len(frame), "NaT", "M8[us]")
     if "elapsed_days" not in frame:
         return times

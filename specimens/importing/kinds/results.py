@@ -132,7 +132,7 @@ class ResultImporter(RowImporter):
         return [by_name[normalize_header(name or rest)] for name in names]
 
     def _inputs(self, kind: BreakingKind) -> dict[str, list[Any]]:
-        """By name, a value or None for each row of the table."""
+        """Return, for each input's name, a value or None for each row of the table."""
         found, problems = {}, ProblemCollector()
         for name, field in {**kind.inputs, **kind.conditions}.items():
             label, unit = split_header(str(field.label))
@@ -176,7 +176,10 @@ def _named(field: str, by: str, name: str, among: Any) -> Any:
 
 
 def _unmatched(row: ResultRow, earlier: list[Result]) -> list[Result]:
-    """Where results repeat, a new value beside a stored one that the file has lost is a changed value."""
+    """Return the stored results of this time that the file lacks.
+
+    If there are any, a new row is a changed value and not a further result.
+    """
     defaults = {name: field.initial for name, field in row.kind.fields.items() if field.initial is not None}
     in_file = [defaults | one.inputs for one in row.beside]
     unmatched = []

@@ -104,17 +104,17 @@ class SpecimenImporter(RowImporter):
         return [None if pd.isna(time) else time for time in times]
 
     def _simulated(self) -> list[bool]:
-        """Made-up specimens must never pass for measured ones."""
+        """Read the "simulated" column. Anything but a clear no counts as yes."""
         return [text.lower() not in ("", "no", "false", "0", "-") for text in self.source.texts("simulated")]
 
     def _require_distinct_codes(self, rows: list[SpecimenSetRow]) -> None:
-        """Two spellings of one code are two specimens only if the lab has stored both."""
+        """Refuse a repeated code. Two spellings are two specimens only if the lab has stored both."""
         stored = dict(visible(self.user, Specimen).values_list("code_key", "pk"))
         named = pd.Index([named_by(row.code, stored) or fold(row.code) for row in rows])
         self.table.require(*SPECIMEN_NAMES).reject_where(named.duplicated(), "{} is listed twice.")
 
     def _require_alike_sets(self, rows: list[SpecimenSetRow]) -> None:
-        """Across the whole file, since each chunk is checked as if the others were not there."""
+        """Check that each set's rows agree, across the whole file, since chunks are checked separately."""
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
             traits = [
@@ -153,7 +153,7 @@ class SpecimenImporter(RowImporter):
         return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
 
     def _set(self, row: SpecimenSetRow, project: Project, load: LoadLevel | None) -> SpecimenSet:
-        """Unless the file names sets, specimens of one product, casting, curing and load are replicates."""
+        """Find or create the row's set. By default, one product, casting, curing and load form a set."""
         made_of = self._made_of(row, project)
         parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing)
         code = row.set or " ".join(str(part) for part in parts if part)[:100]
@@ -168,7 +168,7 @@ class SpecimenImporter(RowImporter):
 
 
 def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
-    """An empty cell says nothing, so it differs from nothing."""
+    """Raise RowConflict if the row differs from the stored specimen. Empty cells are ignored."""
     test, its_set = getattr(specimen, "creep_test", None), specimen.set
     load = test and test.load_level
     stored = {name: getattr(specimen, name) for name in SIZES}

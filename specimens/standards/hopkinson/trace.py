@@ -1,4 +1,4 @@
-"""Which columns of a recorder's file are the trace."""
+"""Finding the time and gauge columns in a recorder's file."""
 
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,10 @@ Trace = tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]
 
 
 def trace_from(table: "Table") -> Trace:
-    """Seconds and the two gauges, both in the incident gauge's unit. Unnamed columns go by their order."""
+    """Return the times in seconds and both gauges' signals, in the incident gauge's unit.
+
+    Columns without a known name are taken in their order.
+    """
     named = [
         table.find("time"),
         table.find("incident", "incident bar", "incident gauge", "input bar"),
