@@ -55,7 +55,7 @@ def test_a_manager_defines_a_property(web, api, manager, technician, project):
     )
     assert web(technician).post(add, slump).status_code == 403
     web(manager).post(add, slump)
-    assert "such a property already" in web(manager).post(add, slump | {"name": "slump"}).text
+    assert "this Name already exists" in web(manager).post(add, slump | {"name": "slump"}).text
     client, specimen = web(technician), cast(project)[0]
     assert (
         "above the highest plausible"
