@@ -1,4 +1,4 @@
-"""What may need someone's attention in a specimen: one definition for the board, the list and the mail."""
+"""The reasons why a specimen needs attention. The board, the list and the daily mail all use these."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
 # A value that equals the limit is within it, whatever binary fractions make of the two.
 LIMIT_MM = F("thickness_mm") * F("project__deformation_limit_pct") / 100 + 1e-9
 DEFORMED_TOO_FAR = UNDER_LOAD & Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
-FAILURE_IS_NEWS_FOR = timedelta(days=30)
+FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
 
@@ -35,7 +35,7 @@ class Concern:
     meaning: str
     tone: str
     condition: Callable[[], Q]
-    """A function, since most depend on the time. It must not repeat a specimen."""
+    """It is a function because most conditions depend on the time. Its joins must not duplicate rows."""
     detail: Callable[[Specimen], str] = str
 
     @property
@@ -44,7 +44,10 @@ class Concern:
         return f"/admin/specimens/specimen/?show={self.key}"
 
     def specimens(self, user: User, condition: Q | None = None) -> QuerySet[Specimen]:
-        """With what `detail` reads. `condition` is its own, if that has been worked out already."""
+        """Return the matching specimens, with the relations that `detail` reads.
+
+        Pass `condition` if it has been computed already.
+        """
         rows = visible(user, Specimen).filter(condition or self.condition())
         rows = rows.select_related("creep_test", "forecast", "project", "set").defer(*BULKY)
         return rows.annotate(deformed_too_far=DEFORMED_TOO_FAR).prefetch_related("planned_tests")
@@ -64,7 +67,10 @@ def _overdue() -> Q:
 
 
 def _out_of_limit() -> Q:
-    """A set's failure never mends, so it needs attention only until it is reported, or is old."""
+    """Match specimens that are deformed too far or whose set fails.
+
+    A failure is permanent, so it is shown only until a report states it or it gets old.
+    """
     verdicts = verdicts_of(_recently_judged())
     failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.passed is False}
     reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
@@ -79,8 +85,8 @@ def _out_of_limit() -> Q:
 
 
 def _recently_judged() -> QuerySet[Any]:
-    """The sets in which something that a verdict rests on has changed."""
-    since = timezone.now() - FAILURE_IS_NEWS_FOR
+    """Return the sets in which something that the verdict depends on has changed recently."""
+    since = timezone.now() - FAILURE_SHOWN_FOR
     paths: dict[Any, str] = {
         Result: "specimen__set",
         PlannedTest: "specimen__set",
@@ -112,7 +118,10 @@ def _broken_limit(specimen: Specimen) -> str:
 
 
 def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
-    """Of a specimen that is out of limit, and has `deformed_too_far`. The verdict is its set's."""
+    """Describe the limit that was missed.
+
+    The specimen must be annotated with `deformed_too_far`, and the verdict is that of its set.
+    """
     if specimen.deformed_too_far:
         return excess(specimen)
     return f"Its set fails. {' '.join(verdict.reasons)}" if verdict else ""

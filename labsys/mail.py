@@ -20,7 +20,11 @@ LISTED = 50
 
 
 def send_all(lease: Lease) -> None:
-    """One address that is refused holds up no other. The job then fails, and a retry serves the rest."""
+    """Send each member of staff their mail.
+
+    A rejected address does not stop the others: the job fails at the end, and its retry sends what is
+    missing.
+    """
     today, failures = timezone.localdate(), []
     DailyMail.objects.filter(day__lt=today).delete()
     for reader in User.objects.filter(is_active=True).exclude(role=Role.CLIENT).exclude(email=""):
@@ -39,7 +43,7 @@ def send_all(lease: Lease) -> None:
 
 
 def _mail_for(reader: User) -> tuple[str, str] | None:
-    """The subject holds only counts: nothing that anyone typed goes into a header."""
+    """Return the subject and body. The subject holds only counts, so no user's text enters a header."""
     parts: list[dict[str, Any]] = []
     for concern in (OVERDUE, OUT_OF_LIMIT):
         specimens = concern.specimens(reader)

@@ -1,4 +1,4 @@
-"""The admin, arranged around the lab's tasks, as the one site for everyone."""
+"""The custom AdminSite, which is the user interface for every role."""
 
 from functools import wraps
 from http import HTTPStatus
@@ -35,14 +35,14 @@ class LabSite(admin.AdminSite):
         return [url for url in super().get_urls() if getattr(url, "name", "") not in UNUSED_ROUTES]
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        """Wraps every page of the site, so that none reaches a client unless `sharing` lists it."""
+        """Wrap every page of the site, so that a client gets none that `sharing` does not list."""
 
         @wraps(view)
         def admitted(request: Any, *args: Any, **kwargs: Any) -> Any:
             name = request.resolver_match.url_name or view.__name__
             sharing.require_shared(request, name)
             own_pages = (
-                {} if request.user.is_technician else import_string("labsys.views.clients.IN_PLACE_OF")
+                {} if request.user.is_technician else import_string("labsys.views.clients.CLIENT_VIEWS")
             )
             return own_pages.get(name, view)(request, *args, **kwargs)
 

@@ -1,1 +1,1 @@
-"""What is inferred: trained models, forecasts and predictions."""
+"""The app for what is inferred from observations: trained models, forecasts and predictions."""

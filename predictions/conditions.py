@@ -1,4 +1,4 @@
-"""What a result depends on beside its mix: the specimen's age and nominal size."""
+"""The test conditions that a result depends on besides its mix: the specimen's age and nominal size."""
 
 from typing import NamedTuple
 
@@ -27,8 +27,10 @@ class Conditions(NamedTuple):
     ) -> "Conditions":
         return cls(age_days, shape, _nominal(width_mm), _nominal(height_mm))
 
-    def or_else(self, usual: "Conditions") -> "Conditions":
-        return Conditions._make(other if own is None else own for own, other in zip(self, usual, strict=True))
+    def or_else(self, defaults: "Conditions") -> "Conditions":
+        return Conditions._make(
+            other if own is None else own for own, other in zip(self, defaults, strict=True)
+        )
 
     def as_inputs(self) -> dict[str, float | str | None]:
         return dict(zip(NAMES, self, strict=True))
@@ -43,5 +45,5 @@ class Conditions(NamedTuple):
 
 
 def _nominal(mm: float | None) -> float | None:
-    """The mould's size: 49.5 and 50.1 mm are one, or a model would learn from the scatter of measuring."""
+    """Round to the mould's size. Otherwise a model would learn from the scatter between 49.5 and 50.1 mm."""
     return mm and float(half_up(mm, 0.5 if mm < 20 else 5 if mm < 90 else 10))

@@ -1,4 +1,4 @@
-"""From a creep test's records to the curve that models see."""
+"""Converting a creep test's records to the `Curve` that the models take."""
 
 from django.db.models import QuerySet
 
@@ -15,7 +15,7 @@ def tests_of(specimens: QuerySet[Specimen]) -> QuerySet[CreepTest]:
 
 
 def product_of(specimen: Specimen) -> str:
-    """What validation holds out whole."""
+    """Return the group for cross-validation: all curves of one product are held out together."""
     mix = specimen.set.mix
     return f"mix {mix.lineage}" if mix else f"material {specimen.set.material_id}"
 

@@ -5,7 +5,7 @@ from predictions.models.forecasts import Forecast, Horizon
 from specimens.formatting import figure, first_sentence, years
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import NotReady, Section, Table
+from specimens.reporting.sections import NotReady, ReportTable, Section
 
 
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
@@ -18,7 +18,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     if len({forecast.model_id for forecast in forecasts}) > 1:
         raise NotReady(f"The forecasts of {specimen_set} are being made with a new model. Try again shortly.")
     model = forecasts[0].model
-    figures = Table(
+    figures = ReportTable(
         "Total deformation by the ML forecast",
         ["Specimen", "After", "Forecast (mm)", "90 % band (mm)", "Standing"],
         [_row(forecast, horizon) for forecast in forecasts for horizon in forecast.horizons],
@@ -39,7 +39,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
 
 
 def _up_to_date(specimen: Specimen) -> Forecast | None:
-    """None if it cannot be made, which must not hold up the standard's result."""
+    """Return the current forecast, or None if its job failed, which must not block the report."""
     forecast = getattr(specimen, "forecast", None)
     is_erased = forecast and forecast.model and forecast.model.erased
     if forecast and forecast.data_version == specimen.data_version and not is_erased:

@@ -1,4 +1,4 @@
-"""What models predict. Versions, pins, rollbacks, promotion and pruning work alike for every topic."""
+"""A topic is something that a model predicts. All topics are versioned, pinned and pruned alike."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ RETRAIN = "retrain"
 class Topic:
     name: str
     work: Mapping[str, JobKind]
-    """What a manager may start, by name. RETRAIN must be among them."""
+    """The jobs that a manager may start, by name. RETRAIN must be among them."""
     subject: int
     """The subject of those jobs."""
     page: str | Promise

@@ -1,4 +1,4 @@
-"""How wrong the two forecasts have been on tests like one specimen's. Totals only: it names no other test."""
+"""The backtest errors of both forecasts on tests like one specimen's. They are totals, and name no test."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ MIN_FAMILY_PRODUCTS = 3
 
 
 @dataclass(frozen=True)
-class Stretch:
+class HorizonErrors:
     """The errors of forecasts that looked about equally far ahead, in per cent of the deformation."""
 
     horizon: str
@@ -24,13 +24,13 @@ class TrackRecord:
     family: str
     """Empty when the lab has too few products of the specimen's family, and all materials count."""
     model_version: int
-    stretches: list[Stretch]
+    stretches: list[HorizonErrors]
     ten_years_ahead: float
-    """Ten years, in lengths of this specimen's test: it says which stretch applies."""
+    """Ten years as a multiple of this specimen's test duration, which says which horizon applies."""
 
 
 def track_record(forecast: Forecast) -> TrackRecord | None:
-    """By the forecast's own model, or by the one before it while its backtest is running."""
+    """Use the backtest of the forecast's own model, or of the one before it while that is still running."""
     if not (forecast.model_id and forecast.points):
         return None
     scored = ModelVersion.objects.filter(topic=CREEP, pk__lte=forecast.model_id, scores__isnull=False)
@@ -42,7 +42,7 @@ def track_record(forecast: Forecast) -> TrackRecord | None:
     if max((part["products"] for part in parts), default=0) < MIN_FAMILY_PRODUCTS:
         family, parts = "", scores["by_horizon"]
     stretches = [
-        Stretch(
+        HorizonErrors(
             horizon=part["horizon"],
             products=part["products"],
             iso_error_pct=part["scores"]["iso"]["typical_error_pct"],

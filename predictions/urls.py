@@ -12,7 +12,6 @@ from predictions.api.mix_advice import ProposalViewSet, WhatIfViewSet
 from predictions.api.properties import PredictionViewSet, PropertyStudyViewSet
 from predictions.api.versions import CreepComparisonViewSet, ModelDecisionViewSet, ModelVersionViewSet
 from predictions.views import (
-    as_of,
     creep_model,
     forecasts,
     mix_advice,
@@ -24,7 +23,7 @@ from specimens.access import Role
 from specimens.web.pages import page
 
 pages = [
-    page("specimen/<int:pk>/as-of/", as_of.specimen_as_of, Role.MANAGER),
+    page("specimen/<int:pk>/as-of/", forecasts.specimen_as_of, Role.MANAGER),
     page("models/creep/", creep_model.creep_model, Role.MANAGER),
     page("specimen/<int:pk>/chart.json", forecasts.specimen_chart, Role.CLIENT),
     page("mix/what-if/", mix_advice.what_if, Role.MANAGER),

@@ -1,4 +1,4 @@
-"""A property's prediction as the lab reads it."""
+"""Formatting a property's prediction for display."""
 
 from math import floor, log10
 from typing import Any
@@ -12,7 +12,7 @@ FIGURES = ("prediction", "lower", "upper", "value")
 
 
 def worded(line: Line) -> Line:
-    """A stored line, with the texts that `predictions/mixes/` shows."""
+    """Add to a stored prediction the texts that the templates in `predictions/mixes/` show."""
     step = step_for(max(abs(line.get(name, 0)) for name in ("lower", "upper")), line["step"])
     return line | {
         "title": f"{line['name']} ({line['unit']})" if line["unit"] else line["name"],
@@ -28,12 +28,12 @@ def worded(line: Line) -> Line:
 
 
 def step_for(value: float, finest: float | None = None) -> float:
-    """What to round to, to show three digits at most: a prediction does not have more."""
+    """Return the rounding step that shows at most three significant digits."""
     return max(finest or 0, float(f"1e{floor(log10(abs(value) or 1)) - 2}"))
 
 
 def chance(share: float | None) -> str:
-    """No model is ever certain."""
+    """Format a probability, but never as 0 % or 100 %."""
     if share is None:
         return ""
     return "over 99 %" if share > 0.99 else "under 1 %" if share < 0.01 else f"{100 * share:.0f} %"

@@ -1,4 +1,4 @@
-"""Narrowing the list of specimens: by what needs attention, by status, and by value."""
+"""List filters for specimens: by what needs attention, by status, and by value."""
 
 from typing import Any
 
@@ -101,7 +101,7 @@ class RangesForm(forms.Form):
 
 
 class RangesFilter(admin.ListFilter):
-    """A number that cannot be read shows its error and no rows, rather than rows that were not asked for."""
+    """Filter by ranges of values. An invalid number shows its error and an empty list."""
 
     title = "values"
     template = "labsys/ranges_filter.html"
@@ -118,7 +118,7 @@ class RangesFilter(admin.ListFilter):
         return True
 
     def choices(self, changelist: Any) -> Any:
-        """The list's other settings, which the form carries along."""
+        """Return the list's other query parameters, which the form keeps as hidden fields."""
         return [(name, value) for name, value in changelist.params.items() if name not in self.form.fields]
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:

@@ -37,8 +37,8 @@ from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList, link_column
 
 
-class KeysFirst(Paginator):
-    """Sorts the bare keys, and joins the rest to one page of them only."""
+class DeferredJoinPaginator(Paginator):
+    """Sort and slice the primary keys first, and join the other tables for that one page only."""
 
     def page(self, number: int | str) -> Page:
         page: Any = super().page(number)
@@ -48,16 +48,16 @@ class KeysFirst(Paginator):
 
 
 class RegisteredAdmin(RecordAdmin):
-    """Made by the registration form, and opened on a page of its own."""
+    """The base of the lists whose records are added by the registration form and have their own page."""
 
     when_empty = "Register a set of specimens, or import them from a file."
     list_display_links = None
-    paginator = KeysFirst
+    paginator = DeferredJoinPaginator
     set_key: str
     """The attribute that holds the id of a row's set."""
 
     def get_changelist_instance(self, request: Any) -> Any:
-        """Each row of the page gets the `verdict` of its set."""
+        """Give each row of the page the `verdict` of its set."""
         changelist = super().get_changelist_instance(request)
         verdicts = verdicts_of({getattr(row, self.set_key) for row in changelist.result_list})
         for row in changelist.result_list:
@@ -70,15 +70,15 @@ class RegisteredAdmin(RecordAdmin):
         return redirect("admin:register_sets")
 
 
-class EmptyLast(TextKeyChangeList):
-    """Whichever way a column is sorted, and on either database."""
+class NullsLastChangeList(TextKeyChangeList):
+    """Sort empty values last, in both directions and on both databases."""
 
     def get_ordering(self, request: Any, queryset: Any) -> list[Any]:
         names: Any = super().get_ordering(request, queryset)
         return [OrderBy(F(name.lstrip("-")), descending=name[0] == "-", nulls_last=True) for name in names]
 
     def get_ordering_field_columns(self) -> Any:
-        """Until a heading is clicked, none is marked as the one that the list is sorted by."""
+        """Mark no column as sorted until a heading has been clicked."""
         return super().get_ordering_field_columns() if ORDER_VAR in self.params else {}
 
 
@@ -107,7 +107,7 @@ class SpecimenAdmin(RegisteredAdmin):
         return doubts
 
     def get_ordering(self, request: Any) -> list[Any]:
-        """What is still being tested comes before the lab's archive."""
+        """List the specimens that are still being tested before the finished ones."""
         return ["next_due", "code_key"]
 
     def get_list_display(self, request: Any) -> Any:
@@ -116,10 +116,10 @@ class SpecimenAdmin(RegisteredAdmin):
         return self.list_display
 
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
-        return EmptyLast
+        return NullsLastChangeList
 
     def get_queryset(self, request: Any) -> QuerySet[Specimen]:
-        """`result` is the mean of a specimen's first property, or of the one that is asked for."""
+        """Add `result`, the mean of the property that is filtered by, or else of the first one."""
         measured = measurements_asked(request).order_by("property_id")
         means = measured.filter(specimen=OuterRef("pk")).values("property_id").annotate(mean=Avg("value"))
         planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)

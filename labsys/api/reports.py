@@ -1,9 +1,7 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from labsys.models.reports import Report
@@ -11,7 +9,14 @@ from labsys.reports import content, workflow
 from labsys.reports.download import pdf_response
 from specimens.access import Role, require_role
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, ScopedKeyField, file_action, post_action
+from specimens.web.api import (
+    RecordSerializer,
+    RecordViewSet,
+    ScopedKeyField,
+    file_action,
+    get_action,
+    post_action,
+)
 from specimens.web.filters import FilterSet, IdFilter
 
 
@@ -110,8 +115,7 @@ class ReportViewSet(RecordViewSet):
     def revise(self, request: Any, pk: Any) -> Response:
         return Response(self._step(workflow.revise, ReportReasonSerializer), status.HTTP_201_CREATED)
 
-    @extend_schema(responses=ReportContentSerializer)
-    @action(detail=True)
+    @get_action(ReportContentSerializer)
     def review(self, request: Any, pk: Any) -> Response:
         """For staff: what the report says, and where the data have changed since."""
         require_role(request.user, Role.TECHNICIAN)
@@ -136,6 +140,6 @@ class ReportViewSet(RecordViewSet):
         return super().perform_content_negotiation(request, force or self.action == "pdf")
 
     def _step(self, step: Any, serializer: type[ReportStepSerializer]) -> Any:
-        report, asked = self.get_object(), self.validated(serializer)
-        report.version = asked.pop("version")
-        return self.get_serializer(step(user=self.request.user, report=report, **asked)).data
+        report, data = self.get_object(), self.validated(serializer)
+        report.version = data.pop("version")
+        return self.get_serializer(step(user=self.request.user, report=report, **data)).data

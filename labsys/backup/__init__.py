@@ -1,1 +1,1 @@
-"""The whole lab in one file, and back. docs/backup.md describes the file."""
+"""Backing up the whole lab to one file, and restoring it. docs/backup.md describes the file."""

@@ -23,12 +23,15 @@ Batch = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Table:
+class TableInfo:
     name: str
     columns: list[str]
     row_count: int
     last_id: int | None
-    """The last id given out. If a deleted record's were given again, a new one would inherit its history."""
+    """The sequence's last value.
+
+    If a deleted record's id were reused, the new record would inherit its history.
+    """
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,12 @@ class Manifest:
     made_at: str
     is_demo: bool
     migrations: list[tuple[str, str]]
-    tables: list[Table]
+    tables: list[TableInfo]
 
 
 @contextmanager
 def creating(path: Path) -> Iterator[ZipFile]:
-    """The file appears whole or not at all, and only its owner may read it."""
+    """Write the archive atomically, with permissions that let only its owner read it."""
     with TemporaryDirectory(prefix=".labsys-backup-", dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
@@ -67,7 +70,7 @@ def write_manifest(archive: ZipFile, manifest: Manifest) -> None:
 
 
 def is_backup(path: Path) -> bool:
-    """Being a zip archive is not enough: so is a workbook."""
+    """Look for the manifest, since a workbook is a zip archive too."""
     try:
         with ZipFile(path) as archive:
             return MANIFEST in archive.namelist()
@@ -88,14 +91,14 @@ def opening(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
             if found["format"] != FORMAT:
                 raise CommandError(f"{path} is not a backup that this release of labsys can read.")
             migrations = [(app, name) for app, name in found["migrations"]]
-            tables = [Table(**table) for table in found["tables"]]
+            tables = [TableInfo(**table) for table in found["tables"]]
             manifest = Manifest(found["made_at"], found["is_demo"], migrations, tables)
         except DAMAGE as error:
             raise CommandError(f"{path} is not a labsys backup, or it is damaged or cut short.") from error
         yield archive, manifest
 
 
-def read_rows(archive: ZipFile, table: Table) -> Iterator[Batch]:
+def read_rows(archive: ZipFile, table: TableInfo) -> Iterator[Batch]:
     damaged = CommandError(f"The backup is damaged in its table {table.name}. Nothing was changed.")
     row_count = 0
     try:
@@ -113,7 +116,7 @@ def read_rows(archive: ZipFile, table: Table) -> Iterator[Batch]:
 
 
 def verify(archive: ZipFile) -> None:
-    """Compare every checksum, so that damage is named as such and not by what it does to a row."""
+    """Check every checksum first, so that a damaged file is not reported as an invalid row."""
     try:
         intact = archive.testzip() is None
     except DAMAGE:

@@ -1,3 +1,5 @@
+"""Restoring a backup into the database."""
+
 import time
 from datetime import datetime
 from zipfile import ZipFile
@@ -18,7 +20,7 @@ from specimens.services import bulk
 
 
 def check(file: ZipFile, manifest: archive.Manifest) -> None:
-    """All that can be told without the database."""
+    """Check the backup as far as that is possible without the database."""
     if unknown := sorted(set(manifest.migrations) - set(MigrationLoader(None).disk_migrations)):
         raise CommandError(
             f"The backup is from a later release of labsys: it has the migration {'.'.join(unknown[0])}. "
@@ -28,7 +30,7 @@ def check(file: ZipFile, manifest: archive.Manifest) -> None:
 
 
 def lab_is_running() -> bool:
-    """Whether a worker sends another heartbeat, as each does several times in a lease. It waits for that."""
+    """Wait up to half a lease, and return whether a worker has sent another heartbeat."""
     if Heartbeat._meta.db_table not in tables.names() or not (last := _last_heartbeat()):
         return False
     silent_enough = min(last, timezone.now()) + settings.JOB_LEASE / 2
@@ -42,13 +44,13 @@ def _last_heartbeat() -> datetime | None:
 
 
 def restore(file: ZipFile, manifest: archive.Manifest) -> None:
-    """Put the backup in place of whatever is there, in one transaction."""
+    """Replace the database's content with the backup, in one transaction."""
     try:
         # SQLite changes its schema inside a transaction only if the checks were off when that began.
         with connection.constraint_checks_disabled(), transaction.atomic():
             tables.drop_all()
             _migrate_to(manifest.migrations)
-            with tables.references_checked_afterwards():
+            with tables.deferred_foreign_keys():
                 for table in manifest.tables:
                     _load(file, table)
             ContentType.objects.clear_cache()
@@ -69,7 +71,7 @@ def _migrate_to(migrations: list[tuple[str, str]]) -> None:
     executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in wanted])
 
 
-def _load(file: ZipFile, table: archive.Table) -> None:
+def _load(file: ZipFile, table: archive.TableInfo) -> None:
     if table.name not in tables.names() or set(table.columns) != set(tables.columns_of(table.name)):
         raise CommandError(
             f"The backup's table {table.name} fits no release of labsys up to this one. Nothing was changed."

@@ -1,3 +1,5 @@
+"""Writing a backup of the database."""
+
 from pathlib import Path
 
 from django.conf import settings
@@ -20,7 +22,9 @@ def back_up(path: Path) -> archive.Manifest:
             for name in sorted(set(tables.names()) - LEFT_OUT):
                 columns = tables.columns_of(name)
                 row_count = archive.write_rows(file, name, tables.batches_of(name, columns))
-                manifest.tables.append(archive.Table(name, list(columns), row_count, tables.last_id_of(name)))
+                manifest.tables.append(
+                    archive.TableInfo(name, list(columns), row_count, tables.last_id_of(name))
+                )
             archive.write_manifest(file, manifest)
     except OSError as error:
         raise CommandError(f"The backup {path} cannot be written: {error.strerror}.") from error
@@ -28,7 +32,7 @@ def back_up(path: Path) -> archive.Manifest:
 
 
 def back_up_before(step: str) -> Path:
-    """Into the data folder, ahead of a step that cannot be undone."""
+    """Write a backup into the data folder before a step that cannot be undone."""
     folder = settings.DATA_DIR / "backups"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / f"{timezone.localtime():%Y-%m-%d-%H%M%S}-before-{step}.zip"

@@ -1,4 +1,4 @@
-"""The lab's tables as the database has them, which before an upgrade is not as the models describe them."""
+"""Raw SQL access to the lab's tables, since before an upgrade they do not match the models."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
 
 
 def names() -> list[str]:
-    """Whatever else shares the database is left alone."""
+    """Return the lab's own tables. Other tables in the same database are left alone."""
     own = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     return [name for name in connection.introspection.table_names() if name.startswith(own)]
 
@@ -40,7 +40,7 @@ def applied_migrations() -> list[tuple[str, str]]:
 
 
 def columns_of(table: str) -> dict[str, str]:
-    """Each column's name, and its kind of field."""
+    """Return each column's name with the type of its field."""
     with connection.cursor() as cursor:
         described = connection.introspection.get_table_description(cursor, table)
     return {one.name: connection.introspection.get_field_type(one.type_code, one) for one in described}
@@ -87,7 +87,7 @@ def drop_all() -> None:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read inside sees one moment. Unlike `atomic`, it takes no write lock on SQLite."""
+    """Read from one consistent snapshot. Unlike `atomic`, this takes no write lock on SQLite."""
     run("BEGIN ISOLATION LEVEL REPEATABLE READ" if connection.vendor == "postgresql" else "BEGIN DEFERRED")
     try:
         yield
@@ -96,8 +96,11 @@ def snapshot() -> Iterator[None]:
 
 
 @contextmanager
-def references_checked_afterwards() -> Iterator[None]:
-    """PostgreSQL checks a new foreign key with one join, but an existing one row by row."""
+def deferred_foreign_keys() -> Iterator[None]:
+    """Drop the foreign keys, and add them back afterwards.
+
+    PostgreSQL checks a new foreign key with one join, but an existing one row by row.
+    """
     keys = []
     if connection.vendor == "postgresql":
         keys = run(
@@ -117,8 +120,8 @@ def is_demo() -> bool:
     return "specimens_lab" in names() and bool(run("SELECT 1 FROM specimens_lab WHERE is_demo"))
 
 
-def hold_work() -> bool:
-    """Whether there is more than `prepare` makes: a project, a second person, or a change by anyone."""
+def has_user_data() -> bool:
+    """Return whether there is more than `prepare` creates: a project, a second user, or any change."""
     tables = names()
     if "specimens_user" not in tables:
         return False

@@ -18,25 +18,25 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import climate, events, notes, readings, records, sets
 from specimens.standards import schedules
 
-Kind, UP, DOWN = CreepEvent.Kind, GaugeSegment.Direction.UP, GaugeSegment.Direction.DOWN
+EventKind, UP, DOWN = CreepEvent.Kind, GaugeSegment.Direction.UP, GaugeSegment.Direction.DOWN
 
 
-class Story(NamedTuple):
+class Scenario(NamedTuple):
     family: str
     density_kg_m3: float
     thickness_mm: float
     stress_kpa: float
     findley: tuple[float, float, float]
-    """X0, m and b."""
+    """The parameters X0, m and b of Findley's law."""
     days_ago: int
     read_to_day: int
     direction: int = UP
 
 
-LONG = Story("XPS", 35, 50, 100, (0.22, 0.03381, 0.18591), days_ago=310, read_to_day=304)
-DUE = Story("EPS", 20, 30, 20, (0.42, 0.06, 0.21), days_ago=18, read_to_day=14, direction=DOWN)
-OVERLOADED = Story("EPS", 12, 30, 35, (1.9, 0.32, 0.23), days_ago=34, read_to_day=24)
-UNLOADED = Story("PE", 30, 40, 8, (1.3, 0.22, 0.2), days_ago=125, read_to_day=122)
+LONG = Scenario("XPS", 35, 50, 100, (0.22, 0.03381, 0.18591), days_ago=310, read_to_day=304)
+DUE = Scenario("EPS", 20, 30, 20, (0.42, 0.06, 0.21), days_ago=18, read_to_day=14, direction=DOWN)
+OVERLOADED = Scenario("EPS", 12, 30, 35, (1.9, 0.32, 0.23), days_ago=34, read_to_day=24)
+UNLOADED = Scenario("PE", 30, 40, 8, (1.3, 0.22, 0.2), days_ago=125, read_to_day=122)
 SCATTER = (0.97, 1, 1.03)
 
 
@@ -49,14 +49,20 @@ def load(admin: User) -> None:
     room = records.save(user=admin, record=Room(name="Creep room (simulated)", sensor=sensor))
     _log_climate(admin, room)
     _, due, overloaded, unloaded = (
-        _run_set(admin, project, room, story, first_rig=1 + 3 * place)
-        for place, story in enumerate([LONG, DUE, OVERLOADED, UNLOADED])
+        _run_set(admin, project, room, scenario, first_rig=1 + 3 * place)
+        for place, scenario in enumerate([LONG, DUE, OVERLOADED, UNLOADED])
     )
     shown_mm = due[1].gauge.last_shown_mm
     _event(
-        admin, due[1], Kind.REZERO, 14.01, "The rig was knocked", gauge_before_mm=shown_mm, gauge_after_mm=20
+        admin,
+        due[1],
+        EventKind.REZERO,
+        14.01,
+        "The rig was knocked",
+        gauge_before_mm=shown_mm,
+        gauge_after_mm=20,
     )
-    _event(admin, overloaded[2], Kind.COLLAPSE, 27, "Buckled at one edge")
+    _event(admin, overloaded[2], EventKind.COLLAPSE, 27, "Buckled at one edge")
     notes.add(user=admin, specimen=overloaded[2].specimen, text="The plate tilted by about 5° as it buckled.")
     for test in unloaded:
         _recover(admin, test)
@@ -81,7 +87,7 @@ def _instrument(admin: User, code: str, kind: str, valid_days: int) -> Instrumen
 
 
 def _log_climate(admin: User, room: Room) -> None:
-    """Daily at first, then hourly. Ten days ago the room was at 27.5 °C for 9 h."""
+    """Log daily readings and then hourly ones, with an excursion to 27.5 °C for 9 h ten days ago."""
     now, entries = _now(), []
     for hours_ago in [*range(24 * LONG.days_ago, 720, -24), *range(720, -1, -1)]:
         swing = math.sin(hours_ago * math.tau / 24) / 2 + math.sin(hours_ago / 50) / 2
@@ -91,34 +97,38 @@ def _log_climate(admin: User, room: Room) -> None:
     climate.log(user=admin, entries=entries)
 
 
-def _run_set(admin: User, project: Project, room: Room, story: Story, first_rig: int) -> list[CreepTest]:
-    name = f"Simulated {story.family} {story.density_kg_m3:g}"
-    material = Material(project=project, name=name, family=story.family, density_kg_m3=story.density_kg_m3)
-    code = f"SIM-{story.family}-{story.stress_kpa:g}"
+def _run_set(
+    admin: User, project: Project, room: Room, scenario: Scenario, first_rig: int
+) -> list[CreepTest]:
+    name = f"Simulated {scenario.family} {scenario.density_kg_m3:g}"
+    material = Material(
+        project=project, name=name, family=scenario.family, density_kg_m3=scenario.density_kg_m3
+    )
+    code = f"SIM-{scenario.family}-{scenario.stress_kpa:g}"
     made = SpecimenSet(
         code=code, project=project, material=records.save(user=admin, record=material), simulated=True
     )
-    mass_g = story.density_kg_m3 * story.thickness_mm / 100
+    mass_g = scenario.density_kg_m3 * scenario.thickness_mm / 100
     specimens = [
         Specimen(
-            length_mm=100, width_mm=100, thickness_mm=story.thickness_mm, mass_g=round(mass_g / scale, 1)
+            length_mm=100, width_mm=100, thickness_mm=scenario.thickness_mm, mass_g=round(mass_g / scale, 1)
         )
         for scale in SCATTER
     ]
     sets.register(user=admin, specimen_set=made, specimens=specimens)
-    level = LoadLevel(project=project, stress_kpa=story.stress_kpa)
+    level = LoadLevel(project=project, stress_kpa=scenario.stress_kpa)
     sets.plan_creep(user=admin, specimen_set=made, load=level, method=CreepMethod.default())
     tests = list(CreepTest.objects.filter(specimen__set=made))
     for rig, (test, scale) in enumerate(zip(tests, SCATTER, strict=True), start=first_rig):
         instrument = _instrument(admin, f"G-{rig:02}", Instrument.Kind.GAUGE, {4: 12, 8: -3}.get(rig, 180))
-        zero_mm = 20 * (story.direction == DOWN)
-        gauge = GaugeSegment(instrument=instrument, direction=story.direction, zero_mm=zero_mm)
+        zero_mm = 20 * (scenario.direction == DOWN)
+        gauge = GaugeSegment(instrument=instrument, direction=scenario.direction, zero_mm=zero_mm)
         test.rig, test.room = f"S{rig}", room
-        sets.start(user=admin, test=test, loaded_at=_now() - timedelta(days=story.days_ago), gauge=gauge)
-        x0, m, b = story.findley
-        hours = schedules.times(schedules.STANDARD, 24 * story.read_to_day)
+        sets.start(user=admin, test=test, loaded_at=_now() - timedelta(days=scenario.days_ago), gauge=gauge)
+        x0, m, b = scenario.findley
+        hours = schedules.times(schedules.STANDARD, 24 * scenario.read_to_day)
         curve = {hour: scale * (x0 + m * hour**b * (hour > hours[0])) for hour in hours}
-        _read(admin, test, {hour: zero_mm + story.direction * mm for hour, mm in curve.items()})
+        _read(admin, test, {hour: zero_mm + scenario.direction * mm for hour, mm in curve.items()})
     return tests
 
 
@@ -138,6 +148,6 @@ def _event(admin: User, test: CreepTest, kind: str, day: float, why: str, **deta
 
 def _recover(admin: User, test: CreepTest) -> None:
     loaded_mm, start = test.gauge.last_shown_mm, 24 * UNLOADED.read_to_day
-    _event(admin, test, Kind.UNLOADING, UNLOADED.read_to_day, "Recovery, as ordered")
+    _event(admin, test, EventKind.UNLOADING, UNLOADED.read_to_day, "Recovery, as ordered")
     hours = schedules.times(schedules.STANDARD, 48)
     _read(admin, test, {start + hour: loaded_mm * (0.7 - 0.048 * math.log(hour)) for hour in hours})

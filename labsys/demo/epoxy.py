@@ -34,7 +34,7 @@ CONDITIONS = {
 def load(admin: User) -> None:
     project = Project(code="EPOXY", name="Epoxy floors (simulated)", client="Demo client")
     records.save(user=admin, record=project)
-    cast_at, chance = timezone.now().replace(second=0, microsecond=0) - timedelta(days=30), Random(2)
+    cast_at, rng = timezone.now().replace(second=0, microsecond=0) - timedelta(days=30), Random(2)
     strength, entries = Property.objects.get(key="pull_off_strength"), []
     for mix in _series(admin, project):
         made = SpecimenSet(project=project, mix=mix, cast_at=cast_at, source=SOURCE, simulated=True)
@@ -43,7 +43,7 @@ def load(admin: User) -> None:
         records.save(user=admin, record=Specification(set=made, property=strength, min_single=REQUIRED_MPA))
         for pull in range(PULLS):
             tested_at = cast_at + timedelta(days=AGE_DAYS, minutes=5 * pull)
-            inputs = {**CONDITIONS, "force_kn": _force_kn(mix, chance)}
+            inputs = {**CONDITIONS, "force_kn": _force_kn(mix, rng)}
             entries.append(results.ResultEntry(field, "pull_off", tested_at, inputs))
     results.record(user=admin, entries=entries)
 
@@ -84,8 +84,8 @@ def _series(admin: User, project: Project) -> list[MixDesign]:
     )
 
 
-def _force_kn(mix: MixDesign, chance: Random) -> float:
-    """Made up: some granite helps, and fibres cost a little."""
+def _force_kn(mix: MixDesign, rng: Random) -> float:
+    """Simulate a pull-off force. In this made-up rule, some granite helps and fibres weaken a little."""
     _, granite_pct, fibre_pct, _ = (one.amount for one in mix.components.all())
-    mpa = chance.gauss(2.8 - 0.0004 * (granite_pct - 25) ** 2 - 0.12 * fibre_pct, 0.12)
+    mpa = rng.gauss(2.8 - 0.0004 * (granite_pct - 25) ** 2 - 0.12 * fibre_pct, 0.12)
     return round(min(max(mpa, LOWEST_MPA), HIGHEST_MPA) * circle_area_mm2(50) / 1000, 2)

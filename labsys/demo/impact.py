@@ -46,7 +46,10 @@ def _bar(admin: User) -> Instrument:
 
 
 def trace(transmitted_share: float) -> bytes:
-    """A recorder's file, in volts. The specimen is in equilibrium, so it reflects what it does not pass."""
+    """Simulate a recorder's file, in volts.
+
+    The specimen is in equilibrium, so it reflects whatever it does not transmit.
+    """
     time_s = np.arange(-200, 1000) * 1e-6
 
     def pulse(delay_s: float) -> np.ndarray:

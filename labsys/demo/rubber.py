@@ -56,7 +56,7 @@ DENSITY_SHARE = 0.67  # Of the dry ingredients' density without air.
 def load(admin: User) -> None:
     project = Project(code="RUBBER", name="Rubber concrete (simulated)", client="Demo client")
     records.save(user=admin, record=project)
-    designs, chance = _designs(admin, project), Random(1)
+    designs, rng = _designs(admin, project), Random(1)
     now = timezone.now().replace(second=0, microsecond=0)
     entries = []
     for number, (recipe, mix) in enumerate(designs.items()):
@@ -64,15 +64,11 @@ def load(admin: User) -> None:
         # The paper tests at 28 days only. An earlier age lets a few mixes show their strength grow.
         early = [("compression", 7)] if recipe.rubber_pct == 30 else []
         for kind, age_days in [*early, ("compression", 28), ("hopkinson", 28)]:
-            specimens = [_measured(mix, kind, chance) for _ in range(REPLICATES)]
+            specimens = [_measured(mix, kind, rng) for _ in range(REPLICATES)]
             made, tested_at = _set_of(mix, cast_at), cast_at + timedelta(days=age_days)
             casting.register(user=admin, specimen_set=made, specimens=specimens, kind=kind, age_days=age_days)
             for one in specimens:
-                inputs = (
-                    _struck(recipe, chance)
-                    if kind == "hopkinson"
-                    else _crushed(recipe, one, age_days, chance)
-                )
+                inputs = _struck(recipe, rng) if kind == "hopkinson" else _crushed(recipe, one, age_days, rng)
                 entries.append(results.ResultEntry(one, kind, tested_at, inputs))
     results.record(user=admin, entries=entries)
 
@@ -120,30 +116,33 @@ def _set_of(mix: MixDesign, cast_at: datetime) -> SpecimenSet:
     )
 
 
-def _measured(mix: MixDesign, kind: str, chance: Random) -> Specimen:
-    diameter_mm, length_mm = (round(mm * chance.uniform(0.995, 1.005), 1) for mm in SIZES_MM[kind])
+def _measured(mix: MixDesign, kind: str, rng: Random) -> Specimen:
+    diameter_mm, length_mm = (round(mm * rng.uniform(0.995, 1.005), 1) for mm in SIZES_MM[kind])
     assert mix.density_kg_m3
-    density_kg_m3 = DENSITY_SHARE * mix.density_kg_m3 * chance.uniform(0.99, 1.01)
+    density_kg_m3 = DENSITY_SHARE * mix.density_kg_m3 * rng.uniform(0.99, 1.01)
     mass_g = round(density_kg_m3 * circle_area_mm2(diameter_mm) * length_mm / 1e6, 1)
     return Specimen(diameter_mm=diameter_mm, thickness_mm=length_mm, mass_g=mass_g)
 
 
-def _crushed(recipe: Recipe, specimen: Specimen, age_days: int, chance: Random) -> dict[str, float | str]:
-    """Made up: rubber weakens, fine rubber the most; cement and age strengthen."""
+def _crushed(recipe: Recipe, specimen: Specimen, age_days: int, rng: Random) -> dict[str, float | str]:
+    """Simulate a compression test.
+
+    In this made-up rule, rubber weakens, fine rubber most of all, and cement and age strengthen.
+    """
     grade_factor = (sum(recipe.grade_mm) / 2) ** 0.1 if recipe.grade_mm else 1
     mpa = 17 * math.exp(-0.03 * recipe.rubber_pct) * recipe.cement_pct / 40 * grade_factor
-    mpa *= (age_days / 28) ** 0.27 * chance.gauss(1, 0.035)
+    mpa *= (age_days / 28) ** 0.27 * rng.gauss(1, 0.035)
     return {
         "peak_force_kn": round(_within(STRENGTHS_MPA, mpa) * circle_area_mm2(specimen.diameter_mm) / 1000, 2),
         "failure": "satisfactory",
     }
 
 
-def _struck(recipe: Recipe, chance: Random) -> dict[str, float | str]:
-    """Made up: a little rubber stops most of the pulse."""
-    pct = 30 * math.exp(-0.1 * recipe.rubber_pct) * recipe.cement_pct / 40 * chance.gauss(1, 0.04)
-    incident_j, share = chance.gauss(100, 3), _within(TRANSMISSIONS_PCT, pct) / 100
-    reflected_share = (1 - share) * (0.55 + 0.003 * recipe.rubber_pct) * chance.gauss(1, 0.01)
+def _struck(recipe: Recipe, rng: Random) -> dict[str, float | str]:
+    """Simulate a Hopkinson shot. In this made-up rule, a little rubber stops most of the pulse."""
+    pct = 30 * math.exp(-0.1 * recipe.rubber_pct) * recipe.cement_pct / 40 * rng.gauss(1, 0.04)
+    incident_j, share = rng.gauss(100, 3), _within(TRANSMISSIONS_PCT, pct) / 100
+    reflected_share = (1 - share) * (0.55 + 0.003 * recipe.rubber_pct) * rng.gauss(1, 0.01)
     return {
         "incident_j": round(incident_j, 2),
         "reflected_j": round(incident_j * reflected_share, 2),

@@ -1,4 +1,4 @@
-"""Any list of the site as a sheet: its columns, then the other plain fields of its form."""
+"""Exporting any admin list: its columns, followed by the other plain fields of its form."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from specimens.web.pages import Request
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 Columns = dict[str, Callable[[Any], Any]]
-"""Each heading, and how a record gives its cell."""
+"""Maps each heading to the function that gets its cell from a record."""
 _SIGN = re.compile(r'<b aria-hidden="true">.*?</b>')
 
 
@@ -30,7 +30,7 @@ def sheet_of(name: str, records: QuerySet[Any], columns: Columns) -> Sheet:
 
 
 def at(path: str) -> Callable[[Any], Any]:
-    """The value at the end of a lookup such as `set__material`; None where a step is missing."""
+    """Make a getter for a lookup such as `set__material`. It returns None if a step is missing."""
 
     def follow(value: Any) -> Any:
         for step in steps:
@@ -42,7 +42,7 @@ def at(path: str) -> Callable[[Any], Any]:
 
 
 def verdict_at(path: str, records: QuerySet[Any]) -> Callable[[Any], Any]:
-    """The verdict of each record's set, to whose id `path` leads."""
+    """Make a getter for the verdict of a record's set. `path` is the lookup to the set's id."""
     verdicts, set_id = verdicts_of(records.order_by().values(path)), at(path)
     return lambda record: verdict.outcome if (verdict := verdicts.get(set_id(record))) else None
 
@@ -69,7 +69,7 @@ def _stored(field: Field, record: Any) -> Any:
 
 
 def _shown(model_admin: Any, name: str, record: Any) -> Any:
-    """A column that shows a figure rounded, or among badges, gives the figure that it is sorted by."""
+    """Return a computed column's text, or the exact number that it is sorted by if it has one."""
     _, method, shown = lookup_field(name, record, model_admin)
     sorted_by = getattr(method, "admin_order_field", None)
     figure = at(sorted_by)(record) if isinstance(sorted_by, str) else None

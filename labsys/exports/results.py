@@ -47,7 +47,7 @@ MIX: Columns = {
 
 
 def results_sheet(results: QuerySet[Result]) -> Sheet:
-    """A result that does not count has no values, so that it cannot slip into a column's mean."""
+    """Leave the values of a result that does not count empty, so that no column's mean includes them."""
     kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
     tested = sorted(results.order_by().values_list("kind", flat=True).distinct())
     keys = list(dict.fromkeys(one.key for kind in tested for one in kinds[kind].yields))

@@ -16,7 +16,7 @@ from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 
 def _if_current(claim: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """A column that is empty without a forecast, and says no while that is behind the data."""
+    """Make a getter that gives None without a forecast, and False while the forecast is out of date."""
     return lambda one: (one.is_current and claim(one)) if hasattr(one, "forecast") else None
 
 
@@ -71,7 +71,7 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
 
 
 def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:
-    """The live readings, as `import_readings` takes them."""
+    """Export the live readings in the format that `import_readings` reads."""
     tests = tests.filter(reading_count__gt=0).select_related("specimen__set").order_by("specimen__code_key")
     tests = tests.prefetch_related("segments")
     rows = (row for test in tests.iterator(CHUNK_ROWS) for row in _readings_of(test))

@@ -1,4 +1,4 @@
-"""What goes by time: a room's climate, the due list and the audit trail."""
+"""The exports that are ordered by time: a room's climate, the due list and the audit trail."""
 
 from collections.abc import Iterator
 from operator import itemgetter

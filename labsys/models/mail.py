@@ -4,7 +4,7 @@ from specimens.models.people import User
 
 
 class DailyMail(models.Model):
-    """Stored before the mail is sent, so that neither a retry nor a second worker sends another."""
+    """A record that is stored before the mail is sent, so that no retry or second worker sends it again."""
 
     reader = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
     day = models.DateField()

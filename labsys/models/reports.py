@@ -1,4 +1,4 @@
-"""A test report: what it says is frozen when it is drawn up, and its file once it is approved."""
+"""Test reports. The content is frozen when a report is drawn up, and the PDF when it is approved."""
 
 from collections.abc import Iterable
 
@@ -65,9 +65,9 @@ class Report(Record):
 
     simulated = models.BooleanField("has simulated data", default=False, editable=False)
     content = models.JSONField(default=dict, blank=True, editable=False)
-    """What it says, as `labsys.reports.content` words it."""
+    """The report's text and tables, as `labsys.reports.content` builds them."""
     file = models.OneToOneField(StoredFile, models.PROTECT, null=True, editable=False, related_name="+")
-    """The marked draft until approval, then the approved PDF. None while a worker owes it."""
+    """The PDF, which is marked as a draft until approval. It is None until a worker has made it."""
 
     sets: "models.ManyToManyField[SpecimenSet, Basis]" = models.ManyToManyField(
         SpecimenSet, through="Basis", related_name="reports"
@@ -98,21 +98,21 @@ class Report(Record):
         return self.approved_at is not None
 
     def overlapping(self, sets: Iterable[SpecimenSet] | None = None) -> "list[Report]":
-        """The reports in force, under another number, that cover any of its sets, or else of these."""
+        """Return the approved reports with another number that cover these sets, by default its own."""
         shared = Basis.objects.filter(set__in=self.sets.all() if sets is None else sets)
         in_force = Report.objects.filter(state=self.State.APPROVED, pk__in=shared.values("report"))
         return list(in_force.exclude(number=self.number).defer("content").order_by("number"))
 
     @property
     def tone(self) -> str:
-        """Of the badge that shows its status."""
+        """The colour of the badge that shows its status."""
         return {"submitted": "wait", "approved": "good", "rejected": "bad", "superseded": "warn"}.get(
             self.state, "info"
         )
 
 
 class Basis(models.Model):
-    """One thing that a report rests on, and which is therefore kept."""
+    """A reference from a report to a record that it depends on, which protects that record from deletion."""
 
     report = models.ForeignKey(Report, models.CASCADE, related_name="bases")
     set = models.ForeignKey(SpecimenSet, models.PROTECT, null=True, related_name="report_bases")

@@ -1,4 +1,4 @@
-"""What a report says, as plain worded data. The page and the PDF both show this, and nothing else."""
+"""Building a report's content as JSON. The page and the PDF both show this, and nothing else."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ from specimens.collation import in_order
 from specimens.formatting import NO_VALUE
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import Section, Table, Verdict
+from specimens.reporting.sections import ReportTable, Section, Verdict
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
 BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
@@ -29,7 +29,7 @@ Content = dict[str, Any]
 
 @dataclass
 class Chapter:
-    """One set, and what its tests say of it."""
+    """The part of a report that covers one set."""
 
     specimen_set: SpecimenSet
     specimens: list[Specimen]
@@ -44,7 +44,7 @@ class Chapter:
 
 @dataclass
 class Findings:
-    """What the records say now of a report's sets."""
+    """The chapters of a report, as built from the current records."""
 
     chapters: list[Chapter]
 
@@ -89,7 +89,7 @@ def worded(report: Report, findings: Findings) -> Content:
 class Changes:
     parts: list[str]
     digest: str
-    """Of how those parts would read now, so that an approval covers no change that came later."""
+    """A hash of those parts' new content, so that an approval does not cover any later change."""
     unsupported: list[str]
     """A sentence on each verdict that the records no longer give, or on why that cannot be told."""
 
@@ -140,7 +140,10 @@ def _parts(content: Content) -> dict[str, Any]:
 
 
 def _summary(chapters: list[Chapter]) -> list[Content]:
-    """If any set has a verdict, each set has a row, so that one's pass is not read as that of all."""
+    """List the verdicts.
+
+    If any set has one, every set gets a row, so that one set's pass is not read as that of all.
+    """
     judged = [[one for one in chapter.sections if one.verdict] for chapter in chapters]
     if not any(judged):
         return []
@@ -192,7 +195,7 @@ def _section(section: Section) -> Content:
     }
 
 
-def _table(table: Table) -> Content:
+def _table(table: ReportTable) -> Content:
     """Columns of numbers are set flush right."""
     numeric = [all(map(NUMERIC.fullmatch, column)) for column in zip(*table.rows, strict=True)]
     numeric[0] = False

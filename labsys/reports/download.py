@@ -8,7 +8,7 @@ from specimens.web.downloads import download
 
 
 def pdf_response(report: Report) -> StreamingHttpResponse:
-    """The stored file, unless it is no longer the one whose hash was recorded."""
+    """Send the stored PDF, after checking it against its recorded hash."""
     if report.file is None:
         raise Conflict("The PDF is being made. Try again in a moment.")
     if hashlib.sha256(report.file.read()).hexdigest() != report.file.sha256:

@@ -9,7 +9,7 @@ from specimens.web.conflicts import EditForm
 
 
 class VersionForm(forms.Form):
-    """Carries the version that the person had before them."""
+    """Carries the version that the user saw, for optimistic locking."""
 
     version = forms.IntegerField(widget=forms.HiddenInput)
 

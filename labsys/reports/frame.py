@@ -1,4 +1,4 @@
-"""What every report says, whatever was tested: for whom, on what, and with which instruments."""
+"""The parts that every report has: the client and project, the specimens, and the instruments."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -11,7 +11,7 @@ from specimens.collation import in_order
 from specimens.formatting import NO_VALUE, figure, moment
 from specimens.models.instruments import Instrument
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.reporting.sections import Section, Table
+from specimens.reporting.sections import ReportTable, Section
 
 Facts = list[tuple[str, str]]
 
@@ -67,7 +67,9 @@ def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section
     return Section(
         "Specimens",
         facts=facts,
-        tables=[Table("Size and density", ["Specimen", "Size (mm)", "Mass (g)", "Density (kg/m³)"], rows)],
+        tables=[
+            ReportTable("Size and density", ["Specimen", "Size (mm)", "Mass (g)", "Density (kg/m³)"], rows)
+        ],
         deviations=[
             f"{one}: the density is outside the range expected of its material."
             for one in members
@@ -77,7 +79,10 @@ def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section
 
 
 def instruments(ids: Collection[int], drawn_up_at: datetime) -> Section:
-    """With their calibration as it stood then, so that next year's does not read as a change of data."""
+    """List the instruments with their calibration at that time.
+
+    A later calibration then does not count as a change of data.
+    """
     day, rows = timezone.localdate(drawn_up_at), []
     for one in Instrument.objects.filter(pk__in=ids).prefetch_related("calibrations"):
         known = [calibration for calibration in one.calibrations.all() if calibration.calibrated_on <= day]
@@ -94,7 +99,7 @@ def instruments(ids: Collection[int], drawn_up_at: datetime) -> Section:
     header = ["Code", "Instrument", "Last calibration", "Valid until", "Certificate"]
     return Section(
         "Instruments",
-        tables=[Table("Instruments used", header, rows)],
+        tables=[ReportTable("Instruments used", header, rows)],
         notes=[] if rows else ["The records name no instrument."],
     )
 

@@ -1,4 +1,4 @@
-"""Making a report's PDF: the job that stores it, and the proof before approval."""
+"""Making a report's PDF: the job that stores it, and the trial run before approval."""
 
 import json
 import subprocess
@@ -17,8 +17,8 @@ from specimens.models.people import User
 from specimens.services import files
 
 TYPESETTER = [sys.executable, "-m", "labsys.reports.typesetter"]
-LONGEST_SECONDS = 600
-GLANCE_SECONDS = 0.2
+TIMEOUT_SECONDS = 600
+POLL_SECONDS = 0.2
 
 
 def store_pdf(lease: Lease) -> None:
@@ -28,7 +28,7 @@ def store_pdf(lease: Lease) -> None:
         return
     with ThreadPoolExecutor(1) as pool:
         typesetting = pool.submit(_typeset, json.dumps(report.content | _signatures(report)))
-        while wait([typesetting], GLANCE_SECONDS).not_done:
+        while wait([typesetting], POLL_SECONDS).not_done:
             run_urgent(lease.kind)
     name = f"report-{report.number}-rev{report.revision}{'' if report.is_issued else '-draft'}.pdf"
     pdf = ContentFile(typesetting.result(), name)
@@ -39,8 +39,11 @@ def store_pdf(lease: Lease) -> None:
             owed.update(file=files.store(user=user, project=report.project, file=pdf))
 
 
-def proof(report: Report, approver: User) -> None:
-    """Raise ValidationError if its words or signatures cannot be printed. Charts are slow, and left out."""
+def check_printable(report: Report, approver: User) -> None:
+    """Raise ValidationError if its text or signatures cannot be printed.
+
+    Charts are slow, so they are skipped.
+    """
     chapters = [
         chapter | {"sections": [section | {"charts": []} for section in chapter["sections"]]}
         for chapter in report.content["chapters"]
@@ -58,8 +61,8 @@ def _signatures(report: Report) -> dict[str, object]:
 
 
 def _typeset(document: str) -> bytes:
-    """In a process of its own, which leaves this one free for forecasts and takes its memory with it."""
-    done = subprocess.run(TYPESETTER, input=document.encode(), capture_output=True, timeout=LONGEST_SECONDS)
+    """Run Typst in a subprocess, so that this worker can go on forecasting and keeps none of its memory."""
+    done = subprocess.run(TYPESETTER, input=document.encode(), capture_output=True, timeout=TIMEOUT_SECONDS)
     if done.returncode == REFUSED:
         raise ValidationError(
             f"Typesetting failed: {done.stderr.decode()}. "

@@ -1,4 +1,4 @@
-"""A report's content as JSON on standard input, to its PDF on standard output."""
+"""A program that reads a report's content as JSON from stdin, and writes its PDF to stdout."""
 
 import json
 import sys

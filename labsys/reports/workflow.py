@@ -1,7 +1,8 @@
-"""A report's way from draft to approval. Each step names the version that the person had before them.
+"""A report's workflow from draft to approval.
 
-The records are read before a step's transaction begins, since on SQLite that holds up every other writer.
-So a step itself stores the `form_key` of the form that asked for it, and refuses one that it has had.
+Each step checks the version that the user saw. The records are read before a step's transaction begins, since
+on SQLite a transaction blocks every other writer. So each step stores the idempotency key of its form
+(`form_key`) itself, and refuses a repeated one.
 """
 
 from collections.abc import Sequence
@@ -74,11 +75,11 @@ def reject(*, user: User, report: Report, reason: str, form_key: str = "") -> Re
 def approve(*, user: User, report: Report, despite_changes: str = "", form_key: str = "") -> Report:
     """Approve the content as it was drawn up. `despite_changes` is the digest of those that were shown."""
     require_role(user, Role.MANAGER)
-    printing.proof(report, approver=user)
+    printing.check_printable(report, approver=user)
     changes = content.changes_since(report)
     parts = "; ".join(changes.parts)
     with transaction.atomic():
-        _take_turns()
+        _lock_lab()
         _require_state(report, "approved", State.SUBMITTED)
         if objection := objection_to(user, report):
             raise PermissionDenied(objection)
@@ -97,7 +98,7 @@ def approve(*, user: User, report: Report, despite_changes: str = "", form_key: 
 def _issue(user: User, report: Report, reason: str) -> Report:
     report.state, report.approved_by, report.approved_at = State.APPROVED, user, timezone.now()
     records.save(user=user, record=report, reason=reason)
-    _owe_file(report)
+    _discard_pdf(report)
     if earlier := report.replaces:
         earlier.state = State.SUPERSEDED
         records.save(user=user, record=earlier, reason=f"Superseded by revision {report.revision}")
@@ -108,7 +109,7 @@ def _issue(user: User, report: Report, reason: str) -> Report:
 
 
 def obstacle_to(report: Report, changes: content.Changes | None = None) -> str:
-    """Why nobody may submit or approve it as it is, if so. A set has one report in force."""
+    """Return why it cannot be submitted or approved, or an empty string. A set has one report in force."""
     if changes and changes.unsupported:
         return f"{' '.join(changes.unsupported)} Draw it up afresh."
     if failure_of(report):
@@ -124,7 +125,10 @@ def obstacle_to(report: Report, changes: content.Changes | None = None) -> str:
 
 
 def _overlap(report: Report, sets: Sequence[SpecimenSet]) -> str:
-    """A revision may supersede another report too, but only by taking in all of its sets."""
+    """Describe any overlap with an approved report.
+
+    A revision may supersede another report, but only by covering all of its sets.
+    """
     for other in report.overlapping(sets):
         theirs = set(other.sets.all())
         covers = f"The approved report {other} covers {_listed(theirs.intersection(sets))}"
@@ -140,7 +144,7 @@ def _listed(sets: set[SpecimenSet]) -> str:
 
 
 def objection_to(user: User, report: Report) -> str:
-    """Why this person may not approve it, if so."""
+    """Return why this user may not approve it, or an empty string."""
     if not user.is_manager:
         return "A manager approves reports."
     own_steps = report.history.filter(history_user=user, state__in=[State.DRAFT, State.SUBMITTED])
@@ -167,18 +171,18 @@ def revise(*, user: User, report: Report, reason: str, form_key: str = "") -> Re
 def discard(*, user: User, report: Report, form_key: str = "") -> None:
     """Delete a draft or a rejected report. Its history stays, and its number is not used again."""
     stored = _require_state(report, "discarded", State.DRAFT, State.REJECTED)
-    _store_key(form_key, reverse("admin:labsys_report_changelist"))
+    _store_idempotency_key(form_key, reverse("admin:labsys_report_changelist"))
     records.delete(user=user, record=report, reason="Discarded")
     if stored.file_id:
         StoredFile.objects.filter(pk=stored.file_id).delete()
 
 
 def _once(form_key: str, report: Report) -> Report:
-    _store_key(form_key, report.get_absolute_url())
+    _store_idempotency_key(form_key, report.get_absolute_url())
     return report
 
 
-def _store_key(form_key: str, url: str) -> None:
+def _store_idempotency_key(form_key: str, url: str) -> None:
     if form_key and not IdempotencyKey.objects.get_or_create(digest=form_key, defaults={"response": url})[1]:
         raise records.Conflict("This form has been sent already.")
 
@@ -190,13 +194,13 @@ def _require_state(report: Report, done: str, *states: State) -> Report:
     return stored
 
 
-def _take_turns() -> None:
-    """Of two people who draft or approve at once, the second waits here, and then sees what the first did."""
+def _lock_lab() -> None:
+    """Lock the lab's row, so that concurrent drafts and approvals run one after the other."""
     Lab.objects.select_for_update().get(pk=Lab.get().pk)
 
 
 def _next_number() -> str:
-    _take_turns()
+    _lock_lab()
     year = f"{timezone.localdate().year}-"
     used = Report.history.filter(number__startswith=year).order_by().values("number").distinct().count()
     return f"{year}{used + 1:04}"
@@ -222,7 +226,7 @@ def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> conten
 
 
 def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
-    """A collapse is a result, even before the first reading."""
+    """Return the sets with no result or reading. A collapse counts as a result, even before any reading."""
     read = CreepTest.objects.filter(Q(reading_count__gt=0) | Q(state=CreepTest.State.COLLAPSED))
     tested = {
         pk
@@ -239,7 +243,7 @@ def _draw_up(user: User, report: Report, findings: content.Findings, reason: str
     records.save(user=user, record=report, reason=reason)
     report.content = content.worded(report, findings)
     Report.objects.filter(pk=report.pk).update(content=report.content)
-    _owe_file(report)
+    _discard_pdf(report)
     _keep_basis(report, findings)
     return report
 
@@ -260,7 +264,7 @@ def _keep_basis(report: Report, findings: content.Findings) -> None:
     )
 
 
-def _owe_file(report: Report) -> None:
+def _discard_pdf(report: Report) -> None:
     """Drop the PDF of the draft. A worker makes one for every report that has none."""
     outdated, report.file = report.file_id, None
     Report.objects.filter(pk=report.pk).update(file=None)

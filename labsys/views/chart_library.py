@@ -1,4 +1,4 @@
-"""Vega and Vega-Lite for the browser, from the installed package and never from the internet."""
+"""Serving Vega and Vega-Lite from the installed package, so that charts need no internet."""
 
 import subprocess
 import sys

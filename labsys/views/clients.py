@@ -1,4 +1,4 @@
-"""The client's own pages. They stand at the addresses of the staff's, and say nothing but progress."""
+"""The clients' pages. They have the same URLs as the staff's, and show only progress."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ class Stage(NamedTuple):
     detail: str = ""
 
 
-class Row(NamedTuple):
+class ProgressRow(NamedTuple):
     specimen: Specimen
     stages: list[Stage]
     reports: list[Report]
@@ -57,14 +57,14 @@ class SpecimenFilter(ScopedForm, forms.Form):
         rows = _specimens(self.user)
         if not self.is_valid():
             return rows.none()
-        asked = self.cleaned_data
-        for word in fold(asked["q"]).split():
+        data = self.cleaned_data
+        for word in fold(data["q"]).split():
             names = ("code", "set__code", "set__material__name", "set__mix__name")
             rows = rows.filter(Q(*((f"{name}_key__contains", word) for name in names), _connector=Q.OR))
-        if asked["project"]:
-            rows = rows.filter(project=asked["project"])
+        if data["project"]:
+            rows = rows.filter(project=data["project"])
         return {"open": rows.filter(_in_progress()), "done": rows.exclude(_in_progress())}.get(
-            asked["status"], rows
+            data["status"], rows
         )
 
 
@@ -115,22 +115,22 @@ def set_page(request: Request, pk: int) -> HttpResponse:
     return _record_page(request, f"Set {specimen_set}", specimen_set, specimen_set, Q(set=pk))
 
 
-IN_PLACE_OF: dict[str, View] = {
+CLIENT_VIEWS: dict[str, View] = {
     "index": home,
     "search": search,
     "specimen_page": specimen_page,
     "set_page": set_page,
     "specimens_specimen_changelist": specimen_list,
 }
-"""By the name of the staff's route."""
+"""The views that clients get instead of the staff's, by URL name."""
 
 
 def progress_sheet(request: Request) -> Sheet:
-    """What the list shows, under its filters."""
+    """Export the client's list of specimens, with its filters applied."""
     specimens = SpecimenFilter(request.GET, user=request.user).specimens()
     chunks = Paginator(specimens, CHUNK_ROWS)
 
-    def cells(row: Row) -> list[Any]:
+    def cells(row: ProgressRow) -> list[Any]:
         one, reports = row.specimen, "; ".join(map(str, row.reports))
         stages = ("; ".join(filter(None, column)) for column in zip(*row.stages, strict=True))
         return [
@@ -160,7 +160,7 @@ def _record_page(
 
 
 def _specimens(user: Any) -> QuerySet[Specimen]:
-    """The newest set first."""
+    """Return the user's specimens, with the newest set first."""
     rows = visible(user, Specimen).select_related("project", "set__material", "set__mix", "creep_test")
     return rows.prefetch_related("planned_tests").order_by("-set_id", "code_key")
 
@@ -172,7 +172,7 @@ def _approved(user: Any) -> QuerySet[Report]:
 
 
 def _in_progress() -> Q:
-    """A test is planned or running, or none has been chosen yet."""
+    """Match specimens whose test is planned or running, or has not been chosen yet."""
     plans = PlannedTest.objects.filter(specimen=OuterRef("pk"))
     creep = CreepTest.objects.filter(specimen=OuterRef("pk"))
     results = Result.objects.filter(specimen=OuterRef("pk"))
@@ -180,7 +180,7 @@ def _in_progress() -> Q:
     return Q(is_open | ~(Exists(plans) | Exists(creep) | Exists(results)))
 
 
-def _rows(user: Any, specimens: Iterable[Specimen]) -> list[Row]:
+def _rows(user: Any, specimens: Iterable[Specimen]) -> list[ProgressRow]:
     specimens = list(specimens)
     labels = {key: kind.label for key, kind in all_kinds().items()}
     tested: dict[int, dict[str, datetime]] = defaultdict(dict)
@@ -191,7 +191,7 @@ def _rows(user: Any, specimens: Iterable[Specimen]) -> list[Row]:
     of_sets = _approved(user).filter(bases__set__in={one.set_id for one in specimens})
     for report in of_sets.annotate(of_set=F("bases__set")):
         reports[report.of_set].append(report)
-    return [Row(one, _stages(one, tested[one.pk], labels), reports[one.set_id]) for one in specimens]
+    return [ProgressRow(one, _stages(one, tested[one.pk], labels), reports[one.set_id]) for one in specimens]
 
 
 def _stages(specimen: Specimen, tested: dict[str, datetime], labels: dict[str, str]) -> list[Stage]:
@@ -208,7 +208,7 @@ def _stages(specimen: Specimen, tested: dict[str, datetime], labels: dict[str, s
 
 
 def _creep_stage(test: CreepTest) -> Stage:
-    """That a specimen collapsed is a result, so its test has merely ended."""
+    """Describe a creep test's progress. A collapse is a result, so it is shown only as an ended test."""
     if test.state == CreepTest.State.PLANNED:
         return Stage("Creep", "Planned")
     if test.state in UNDER_LOAD:

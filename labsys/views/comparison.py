@@ -17,10 +17,10 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.web.forms import ScopedForm, set_bound_value
 from specimens.web.pages import Context, Request, show
 
-MOST_SPECIMENS = 120
+MAX_SPECIMENS = 120
 
 
-class Choice(ScopedForm, forms.Form):
+class ComparisonForm(ScopedForm, forms.Form):
     specimen = forms.ModelMultipleChoiceField(
         Specimen.objects.all(), required=False, widget=forms.MultipleHiddenInput
     )
@@ -35,48 +35,48 @@ class Choice(ScopedForm, forms.Form):
     time = forms.ChoiceField(choices={"log": "Logarithmic", "linear": "Linear"}, required=False, label="Time")
 
     def clean(self) -> dict[str, Any]:
-        """Adds `chosen`, the specimens, and `series`, the curves among them by their name in the legend."""
-        asked = self.cleaned_data
+        """Add the specimens as `chosen`, and their curves as `series`, keyed by their name in the legend."""
+        data = self.cleaned_data
         if self.errors:
             raise ValidationError("This link names something that is not in your projects.")
-        asked["chosen"] = self._chosen()
-        curves = [one.forecast for one in asked["chosen"] if _has_curve(one, asked["measure"] == "strain")]
+        data["chosen"] = self._chosen()
+        curves = [one.forecast for one in data["chosen"] if _has_curve(one, data["measure"] == "strain")]
         if len(curves) > len(SHAPES):
-            asked["by"] = "load"
+            data["by"] = "load"
             set_bound_value(self, "by", "load")
-        asked["series"] = _by_load(curves) if asked["by"] == "load" else {_name(one): [one] for one in curves}
-        if len(asked["series"]) > len(SHAPES):
+        data["series"] = _by_load(curves) if data["by"] == "load" else {_name(one): [one] for one in curves}
+        if len(data["series"]) > len(SHAPES):
             raise ValidationError(
                 f"One chart tells up to {len(SHAPES)} pairs of material and load apart. Choose fewer."
             )
-        return asked
+        return data
 
     def _chosen(self) -> list[Specimen]:
-        asked = self.cleaned_data
-        wanted = Q(pk__in=[one.pk for one in asked["specimen"]]) | Q(set=asked["set"])
-        if asked["material"]:
-            wanted |= Q(set__material=asked["material"], creep_test__reading_count__gt=0)
+        data = self.cleaned_data
+        wanted = Q(pk__in=[one.pk for one in data["specimen"]]) | Q(set=data["set"])
+        if data["material"]:
+            wanted |= Q(set__material=data["material"], creep_test__reading_count__gt=0)
         rows = visible(self.user, Specimen).filter(wanted).annotate(forecast_is_current=forecast_is_current())
         rows = rows.select_related("set__material", "set__mix", "creep_test__load_level", "forecast")
         chosen: list[Specimen] = list(
-            rows.defer("forecast__fit", "forecast__curve", "forecast__points")[: MOST_SPECIMENS + 1]
+            rows.defer("forecast__fit", "forecast__curve", "forecast__points")[: MAX_SPECIMENS + 1]
         )
-        if len(chosen) > MOST_SPECIMENS:
-            raise ValidationError(f"One chart takes up to {MOST_SPECIMENS} specimens. Choose fewer.")
+        if len(chosen) > MAX_SPECIMENS:
+            raise ValidationError(f"One chart takes up to {MAX_SPECIMENS} specimens. Choose fewer.")
         return chosen
 
 
 def compare(request: Request) -> HttpResponse:
-    form, context = Choice(request.GET, user=request.user), {}
+    form, context = ComparisonForm(request.GET, user=request.user), {}
     if form.is_valid() and (series := form.cleaned_data["series"]):
-        asked = form.cleaned_data
+        data = form.cleaned_data
         drawn = [forecast.specimen for forecasts in series.values() for forecast in forecasts]
         context = {
             "spec": comparison_chart(
-                series, log_time=asked["time"] != "linear", as_strain=asked["measure"] == "strain"
+                series, log_time=data["time"] != "linear", as_strain=data["measure"] == "strain"
             ),
             "drawn": drawn,
-            "left_out": [specimen for specimen in asked["chosen"] if specimen not in drawn],
+            "left_out": [specimen for specimen in data["chosen"] if specimen not in drawn],
         }
     return show(request, "labsys/comparison.html", "Compare creep curves", form=form, **context)
 

@@ -92,12 +92,12 @@ def export_due(request: Request) -> Sheet:
 
 
 def export_audit(request: Request) -> Sheet:
-    return trails.audit_sheet(request.user, AuditFilter(request, audit.of_lab()).narrowed())
+    return trails.audit_sheet(request.user, AuditFilter(request, audit.of_lab()).filtered())
 
 
 def export_specimen_audit(request: Request, pk: int) -> Sheet:
     trail = audit.of_specimen(request.user, visible_or_404(request.user, Specimen, pk))
-    return trails.audit_sheet(request.user, AuditFilter(request, trail).narrowed())
+    return trails.audit_sheet(request.user, AuditFilter(request, trail).filtered())
 
 
 def _listed(request: Request, model_admin: Any) -> QuerySet[Any]:

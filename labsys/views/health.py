@@ -9,7 +9,7 @@ from specimens.jobqueue import health
 
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """200 while readings can be logged. A stalled queue only delays forecasts, so it is `degraded`."""
+    """Answer 200 while readings can be logged. A stalled queue only delays forecasts, so it is `degraded`."""
     try:
         queues = {queue.queue: "stalled" if queue.stalled else "ok" for queue in health.of_queues()}
     except Error:

@@ -1,4 +1,4 @@
-"""Where staff start: a manager at the board, a technician at the round."""
+"""The staff's home page: the board for a manager, and the reading round for a technician."""
 
 from typing import Any, NamedTuple
 
@@ -37,7 +37,7 @@ class Tile(NamedTuple):
     total: int
     url: str
     first: list[tuple[Any, str]]
-    """Some of what it counts, each with a word on why."""
+    """The first few records that it counts, each with a short reason."""
 
 
 class Step(NamedTuple):

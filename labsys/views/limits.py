@@ -4,7 +4,7 @@ from specimens.web.pages import Context, Request
 
 
 def out_of_limit(request: Request, specimen: Specimen) -> Context:
-    """Drawn even when empty, so that a new reading has a place to raise it in."""
+    """Show the panel even when it is empty, so that a new reading can fill it."""
     if not (specimen.project.deformation_limit_pct and hasattr(specimen, "creep_test")):
         return None
     is_out = Specimen.objects.filter(DEFORMED_TOO_FAR, pk=specimen.pk).exists()

@@ -1,13 +1,10 @@
 """The panels of each page, from top to bottom. Clients get only those that `specimens.sharing` lists."""
 
 from labsys.views import comparison, limits, reports
-from labsys.views import instruments as lab_instruments
-from predictions.views import as_of, forecasts, mix_advice, predictions
+from predictions.views import forecasts, mix_advice, predictions
 from specimens.views import (
-    calibrations,
     casting,
     climate,
-    creep_results,
     events,
     imports,
     instruments,
@@ -21,7 +18,7 @@ from specimens.web.pages import Panel
 
 SPECIMEN_PANELS = [
     Panel(limits.out_of_limit, "labsys/out_of_limit.html", live=True),
-    Panel(calibrations.calibration_faults, "specimens/panels/calibration_faults.html", live=True),
+    Panel(instruments.calibration_faults, "specimens/panels/calibration_faults.html", live=True),
     Panel(readings.gauge_status, "specimens/panels/gauge_status.html", live=True),
     Panel(readings.new_reading, "specimens/panels/log_reading.html"),
     Panel(forecasts.forecast, "predictions/forecast.html", live=True),
@@ -30,17 +27,17 @@ SPECIMEN_PANELS = [
     Panel(readings.latest_readings, "specimens/panels/readings.html", live=True),
     Panel(events.test_events, "specimens/panels/events.html", live=True),
     Panel(climate.room_climate, "specimens/panels/climate.html", live=True),
-    Panel(as_of.as_of, "predictions/as_of.html"),
+    Panel(forecasts.as_of, "predictions/as_of.html"),
     Panel(notes.specimen_notes, "specimens/panels/notes.html"),
     Panel(sets.details, "specimens/panels/details.html", live=True),
     Panel(imports.imported_from, "specimens/imports/of_specimen.html"),
 ]
 
 SET_PANELS = [
-    Panel(calibrations.set_calibration_faults, "specimens/panels/calibration_faults.html"),
+    Panel(instruments.set_calibration_faults, "specimens/panels/calibration_faults.html"),
     Panel(sets.creep_tests, "specimens/panels/creep_tests.html"),
     Panel(casting.cast_specimens, "specimens/panels/casting.html"),
-    Panel(creep_results.creep_result, "specimens/panels/creep_result.html"),
+    Panel(sets.creep_result, "specimens/panels/creep_result.html"),
     Panel(results.set_results, "specimens/results/of_set.html"),
     Panel(predictions.set_predictions, "predictions/mixes/predictions.html"),
     Panel(comparison.comparisons, "labsys/comparison_links.html"),
@@ -59,7 +56,7 @@ INSTRUMENT_PANELS = [
     Panel(instruments.gauge_specimens, "specimens/panels/gauge_specimens.html"),
     Panel(instruments.sensor_specimens, "specimens/panels/sensor_specimens.html"),
     Panel(results.bar_setup, "specimens/results/bar_setup.html"),
-    Panel(lab_instruments.instrument_reports, "labsys/instrument_reports.html"),
+    Panel(reports.instrument_reports, "labsys/instrument_reports.html"),
     Panel(results.instrument_results, "specimens/results/of_instrument.html"),
     Panel(instruments.gauge_readings, "specimens/panels/gauge_readings.html"),
 ]

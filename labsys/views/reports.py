@@ -15,6 +15,7 @@ from labsys.reports.download import pdf_response
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
 from labsys.tasks import failure_of, print_report
 from specimens.access import visible, visible_or_404
+from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
@@ -30,7 +31,7 @@ def reports_of_set(request: Request, specimen_set: SpecimenSet) -> Context:
 
 
 def rejected_reports(request: Request, user: User) -> Context:
-    """On the home page of whoever drew them up or submitted them."""
+    """List rejected reports on the home page of the user who drafted or submitted them."""
     own = visible(user, Report).filter(Q(author=user) | Q(submitted_by=user))
     rejected = own.filter(state=Report.State.REJECTED).defer("content")
     return {"rejected": rejected} if rejected else None
@@ -42,7 +43,7 @@ def draft_report(request: Request, pk: int) -> HttpResponse:
     sets = list(form.cleaned_data["sets"]) if form.is_valid() else [specimen_set]
     if form.is_valid():
         with errors_on(form, atomic=False):
-            return redirect(_take(request, workflow.draft, form.instance, sets=sets))
+            return redirect(_run_step(request, workflow.draft, form.instance, sets=sets))
     return replay_form(request) or show(
         request,
         "labsys/reports/draft.html",
@@ -60,7 +61,7 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
         with errors_on(form, atomic=False):
-            return redirect(_take(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
+            return redirect(_run_step(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
     return replay_form(request) or show(
         request,
         "labsys/reports/draft.html",
@@ -100,7 +101,7 @@ def _name_charts(worded: content.Content) -> None:
 
 
 def report_file(request: Request, pk: int) -> HttpResponse:
-    """Polled by the page until the PDF is there. Staff may post, to try again after a failure."""
+    """Render the PDF's status, which the page polls. Staff may POST to retry after a failure."""
     report = get_object_or_404(visible(request.user, Report).defer("content"), pk=pk)
     if request.method == "POST" and request.user.is_technician:
         print_report.enqueue(report.pk, user=request.user)
@@ -115,22 +116,24 @@ def report_pdf(request: Request, pk: int) -> HttpResponseBase:
 
 
 def submit_report(request: Request, pk: int) -> HttpResponse:
-    return _press(request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval.")
+    return _button_view(
+        request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval."
+    )
 
 
 def approve_report(request: Request, pk: int) -> HttpResponse:
-    return _press(
+    return _button_view(
         request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it."
     )
 
 
 def discard_report(request: Request, pk: int) -> HttpResponse:
-    return _press(request, pk, VersionForm, workflow.discard, "The report is discarded.")
+    return _button_view(request, pk, VersionForm, workflow.discard, "The report is discarded.")
 
 
 def reject_report(request: Request, pk: int) -> HttpResponse:
     intro = "Say what must change. The author sees this; the client does not."
-    return _ask_why(request, pk, workflow.reject, "Reject", intro)
+    return _reason_view(request, pk, workflow.reject, "Reject", intro)
 
 
 def revise_report(request: Request, pk: int) -> HttpResponse:
@@ -141,17 +144,17 @@ def revise_report(request: Request, pk: int) -> HttpResponse:
         "This drafts the next revision from today's records, with your reason on its first page. "
         "The approved report stays in force until the revision is approved."
     )
-    return _ask_why(request, pk, workflow.revise, "Revise", intro)
+    return _reason_view(request, pk, workflow.revise, "Revise", intro)
 
 
-def _take(request: Request, step: Callable[..., Any], report: Report, **arguments: Any) -> Any:
+def _run_step(request: Request, step: Callable[..., Any], report: Report, **arguments: Any) -> Any:
     return step(user=request.user, report=report, form_key=form_key(request), **arguments)
 
 
-def _press(
+def _button_view(
     request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str
 ) -> HttpResponse:
-    """A step that is one button on the report's page."""
+    """Run a workflow step that is a single button on the report's page."""
     report, form = visible(request.user, Report).filter(pk=pk).first(), kind(request.POST)
     if report is None:  # The first of two clicks may have discarded it.
         if repeat := replay_form(request):
@@ -160,7 +163,7 @@ def _press(
     if form.is_valid():
         report.version = form.cleaned_data.pop("version")
         with errors_on(form, atomic=False):
-            remaining = _take(request, step, report, **form.cleaned_data)
+            remaining = _run_step(request, step, report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
     if repeat := replay_form(request):
@@ -169,12 +172,21 @@ def _press(
     return redirect(report)
 
 
-def _ask_why(request: Request, pk: int, step: Callable[..., Report], verb: str, intro: str) -> HttpResponse:
+def _reason_view(
+    request: Request, pk: int, step: Callable[..., Report], verb: str, intro: str
+) -> HttpResponse:
     report = visible_or_404(request.user, Report, pk)
     form = ReasonForm(request.POST or None, initial={"version": report.version})
     if form.is_valid():
         report.version = form.cleaned_data["version"]
         with errors_on(form, atomic=False):
-            return redirect(_take(request, step, report, reason=form.cleaned_data["reason"]))
+            return redirect(_run_step(request, step, report, reason=form.cleaned_data["reason"]))
     title = f"{verb} report {report}"
     return replay_form(request) or show_form(request, title, form, report, verb=verb, intro=intro)
+
+
+def instrument_reports(request: Request, instrument: Instrument) -> Context:
+    # Open at the end, since a report made after the period may hold readings from within it.
+    since = instrument.period._replace(until=None).covers("drawn_up_at")
+    reports = visible(request.user, Report).filter(since, bases__instrument=instrument)
+    return {"reports": reports.select_related("project").defer("content")}

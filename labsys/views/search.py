@@ -1,4 +1,4 @@
-"""One search over whatever has a name, by the same fields as each list's own."""
+"""The site-wide search, which uses the `search_fields` of each admin list."""
 
 from typing import Any
 

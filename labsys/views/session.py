@@ -1,4 +1,7 @@
-"""Who is signed in. Each form asks before it is sent, so that an expired sign-in loses nothing."""
+"""Views for a sign-in that has expired or changed.
+
+Each form checks it before it is sent, so that nothing typed is lost.
+"""
 
 from http import HTTPStatus
 from typing import Any
@@ -13,7 +16,7 @@ from specimens.web.pages import Request, show
 
 
 def signed_in(request: Request) -> HttpResponse:
-    """Also where someone lands who signs in again in a second tab."""
+    """Tell a form's script who is signed in, or show the page that follows signing in from a second tab."""
     if request.htmx:
         return JsonResponse({"user": request.user.username, "csrf_token": get_token(request)})
     return show(request, "labsys/signed_in.html", "You are signed in")

@@ -31,14 +31,14 @@ RELATED = (
 
 
 def specimen_page(request: Request, pk: int) -> HttpResponse:
-    stamp, specimen = _stamp(request, pk), _specimen(request, pk)
+    stamp, specimen = _page_version(request, pk), _specimen(request, pk)
     panels = render_panels(request, SPECIMEN_PANELS, specimen)
     return show(request, "labsys/specimen.html", specimen.code, specimen=specimen, panels=panels, stamp=stamp)
 
 
 def specimen_changes(request: Request, pk: int) -> HttpResponse:
-    """Polled by the page: nothing, or its summary and live panels afresh."""
-    stamp = _stamp(request, pk)
+    """Answer the page's poll with 204, or with the summary and live panels if anything has changed."""
+    stamp = _page_version(request, pk)
     if stamp == request.GET.get("stamp"):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     specimen = _specimen(request, pk)
@@ -52,8 +52,11 @@ def _specimen(request: Request, pk: int) -> Specimen:
     return get_object_or_404(visible(request.user, Specimen).select_related(*RELATED), pk=pk)
 
 
-def _stamp(request: Request, pk: int) -> str:
-    """Changes whenever the page should. It is read before the panels, so it is never newer than they."""
+def _page_version(request: Request, pk: int) -> str:
+    """Return a string that changes whenever the page should, like an ETag.
+
+    It is read before the panels, so it is never newer than they are.
+    """
     specimens = visible(request.user, Specimen).annotate(
         scored=Q(forecast__model__scores__isnull=False),
         due=ExpressionWrapper(reading_due("creep_test__"), BooleanField()),

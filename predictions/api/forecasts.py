@@ -12,7 +12,7 @@ from predictions.track_record import track_record
 from specimens.access import visible_or_404
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
-from specimens.web.api import ScopedViewSet
+from specimens.web.api import ScopedViewSet, get_action
 
 
 class FiguresSerializer(serializers.Serializer):
@@ -99,8 +99,7 @@ STUDY = {200: StudySerializer, 202: StudySerializer}
 class ForecastViewSet(ScopedViewSet):
     queryset = Specimen.objects.select_related("forecast__model")
 
-    @extend_schema(responses=ForecastSerializer)
-    @action(detail=True)
+    @get_action(ForecastSerializer)
     def forecast(self, request: Request, pk: Any) -> Response:
         return Response(ForecastSerializer(getattr(self.get_object(), "forecast", {})).data)
 
@@ -113,8 +112,7 @@ class ForecastViewSet(ScopedViewSet):
         forecast = visible_or_404(request.user, Forecast, pk)
         return _answer(studies.as_of(user=request.user, forecast=forecast, **asked.validated_data))
 
-    @extend_schema(responses=STUDY)
-    @action(detail=True, url_path="paper-models")
+    @get_action(STUDY, url_path="paper-models")
     def paper_models(self, request: Any, pk: Any) -> Response:
         """For managers: the curves of the models of Koo et al. Ask again while it answers 202."""
         forecast = visible_or_404(request.user, Forecast, pk)

@@ -105,10 +105,10 @@ class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
 
     @extend_schema(request=WhatIfQuestionSerializer, responses={202: WhatIfSerializer})
     def create(self, request: Any) -> Response:
-        asked = self.validated(WhatIfQuestionSerializer)
-        typed = [MixComponent(**one) for one in asked.get("components", [])]
-        components = list(asked["mix"].components.all()) if "mix" in asked else typed
-        job = mix_advice.what_if(user=request.user, components=components, conditions=_conditions(asked))
+        data = self.validated(WhatIfQuestionSerializer)
+        typed = [MixComponent(**one) for one in data.get("components", [])]
+        components = list(data["mix"].components.all()) if "mix" in data else typed
+        job = mix_advice.what_if(user=request.user, components=components, conditions=_conditions(data))
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
 
 
@@ -118,12 +118,12 @@ class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
 
     @extend_schema(request=ProposalQuestionSerializer, responses={202: ProposalsSerializer})
     def create(self, request: Any) -> Response:
-        asked = self.validated(ProposalQuestionSerializer)
+        data = self.validated(ProposalQuestionSerializer)
         job = mix_advice.propose(
             user=request.user,
-            bounds=asked["bounds"] if "bounds" in asked else mix_advice.bounds_cast(asked["project"]),
-            conditions=_conditions(asked),
-            **{name: asked[name] for name in ("project", "targets", "objective", "most")},
+            bounds=data["bounds"] if "bounds" in data else mix_advice.bounds_cast(data["project"]),
+            conditions=_conditions(data),
+            **{name: data[name] for name in ("project", "targets", "objective", "most")},
         )
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
 

@@ -2,18 +2,15 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from predictions.models.comparisons import CreepComparison
-from predictions.models.versions import ModelDecision, ModelVersion
+from predictions.models.versions import CreepComparison, ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.topics import all_topics
 from specimens.models.jobs import Job
-from specimens.web.api import ReadOnlyViewSet, post_action
+from specimens.web.api import ReadOnlyViewSet, get_action, post_action
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
@@ -71,34 +68,33 @@ class ModelVersionViewSet(ReadOnlyViewSet):
 
     @post_action(None)
     def pin(self, request: Request, pk: Any) -> Response:
-        return self._steer(versions.pin)
+        return self._run_action(versions.pin)
 
     @post_action(None)
     def unpin(self, request: Request, pk: Any) -> Response:
-        return self._steer(versions.unpin)
+        return self._run_action(versions.unpin)
 
     @post_action(None, url_path="roll-back")
     def roll_back(self, request: Request, pk: Any) -> Response:
-        return self._steer(versions.roll_back)
+        return self._run_action(versions.roll_back)
 
     @post_action(None, {202: ModelVersionSerializer})
     def rebuild(self, request: Request, pk: Any) -> Response:
-        return self._steer(versions.rebuild, status.HTTP_202_ACCEPTED)
+        return self._run_action(versions.rebuild, status.HTTP_202_ACCEPTED)
 
     @post_action(ModelWorkSerializer, {202: ModelJobSerializer}, detail=False)
     def start(self, request: Any) -> Response:
-        asked = self.validated(ModelWorkSerializer)
-        job = versions.start(user=request.user, topic=all_topics()[asked["topic"]], work=asked["work"])
+        data = self.validated(ModelWorkSerializer)
+        job = versions.start(user=request.user, topic=all_topics()[data["topic"]], work=data["work"])
         return Response(ModelJobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(responses=ModelJobSerializer(many=True))
-    @action(detail=False, pagination_class=None, filter_backends=[])
+    @get_action(ModelJobSerializer(many=True), detail=False, pagination_class=None, filter_backends=[])
     def jobs(self, request: Request) -> Response:
         """The trainings and the like that are under way, and those that have failed."""
         jobs = [job for topic in all_topics().values() for job in versions.jobs_of(topic)]
         return Response(ModelJobSerializer(jobs, many=True).data)
 
-    def _steer(self, act: Callable[..., None], code: int = status.HTTP_200_OK) -> Response:
+    def _run_action(self, act: Callable[..., None], code: int = status.HTTP_200_OK) -> Response:
         act(user=self.request.user, version=self.get_object())
         return Response(self.get_serializer(self.get_object()).data, code)
 

@@ -17,12 +17,12 @@ SHAPES = (
     *("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", STAR),
     *(HOURGLASS, "triangle-left", BOW_TIE, "triangle-right", BAR),
 )
-MOST_POINTS, MOST_EACH = 6000, 120
+MAX_POINTS, MAX_POINTS_EACH = 6000, 120
 
 
 def comparison_chart(series: Mapping[str, Sequence[Forecast]], *, log_time: bool, as_strain: bool) -> Spec:
     """Each specimen is a line, in the colour and shape of its series."""
-    each = MOST_POINTS // sum(map(len, series.values()))
+    each = MAX_POINTS // sum(map(len, series.values()))
     values = [
         point | {"series": name}
         for name, forecasts in series.items()
@@ -64,5 +64,5 @@ def _points(forecast: Forecast, most: int, as_strain: bool) -> list[Spec]:
     values = 100 * deformation_mm / specimen.thickness_mm if as_strain else deformation_mm
     return [
         {"day": float(days[at]), "value": float(values[at]), "specimen": specimen.code}
-        for at in charts.downsample(days, values, min(most, MOST_EACH))
+        for at in charts.downsample(days, values, min(most, MAX_POINTS_EACH))
     ]

@@ -35,8 +35,8 @@ TOOLTIP = [{"field": "series", "title": "What"}, DAY, quantity("mm", "mm", forma
 LABEL_SHARE = 0.045
 
 
-class Drawing:
-    """Layers of deformation against days, with a legend of just those that were drawn."""
+class ChartBuilder:
+    """Collects the layers of a chart of deformation against days, and makes a legend of them."""
 
     def __init__(self) -> None:
         self.layers: list[Spec] = []
@@ -61,7 +61,7 @@ class Drawing:
         self._add(series, key, key.layer(charts.rows(columns), {"y2": {"field": "upper"}}))
 
     def spans(self, series: str, colour: str, spans: Sequence[tuple[float, float, str]]) -> None:
-        """Stretches of time. The outline keeps one of a few hours visible among decades."""
+        """Shade periods of time. The outline keeps a period of hours visible on an axis of decades."""
         if spans:
             key = Key(colour, "area", opacity=0.3)
             data = [dict(zip(("day", "end", "note"), one, strict=True)) for one in spans]
@@ -86,7 +86,7 @@ class Drawing:
 
 
 def _moment_layers(moments: list[tuple[float, str]], span: list[float], log_time: bool) -> list[Spec]:
-    """Each moment has its line. Those too close for a label each share one, before the first of them."""
+    """Draw a vertical line for each event. Events that are too close together share one label."""
     if not moments:
         return []
     scale = np.log if log_time else float
@@ -117,41 +117,44 @@ def _moment_layers(moments: list[tuple[float, str]], span: list[float], log_time
 def creep_chart(
     forecast: Forecast, *, log_time: bool = True, years: float = 50, paper: Columns | None = None
 ) -> Spec:
-    """Up to `years`, and in any case a little beyond the last reading. `paper` holds its models' curves."""
+    """Chart up to `years`, and at least a little past the last reading.
+
+    `paper` holds the curves of the models of Koo et al.
+    """
     days = [day for day in forecast.drawn["days"] if day > 0] or [1]
     span = [days[0] * 0.8 if log_time else 0, max(days[-1] * 1.25, years * DAYS_PER_YEAR)]
-    range_mm, drawing = _range_mm(forecast, span[1]), Drawing()
-    _circumstances(drawing, forecast.specimen.creep_test, span[0])
+    range_mm, builder = _range_mm(forecast, span[1]), ChartBuilder()
+    _draw_events(builder, forecast.specimen.creep_test, span[0])
     if forecast.points:
-        _ml(drawing, forecast, span[1])
-        drawing.methods(forecast.points, ["iso"])
+        _ml(builder, forecast, span[1])
+        builder.methods(forecast.points, ["iso"])
     if paper:
-        drawing.methods(paper, [name for name in PAPER_MODELS if name in paper])
+        builder.methods(paper, [name for name in PAPER_MODELS if name in paper])
     for name, key, level_mm in (
         ("Deformation limit", Key(charts.RED, dash=(12, 4)), forecast.deformation_limit_mm),
         ("Thickness", Key(charts.GREY, dash=(2, 3)), forecast.curve["thickness"]),
     ):
         if level_mm and level_mm <= range_mm[1]:
-            drawing.draw(f"{name}, {round(level_mm, 2):g} mm", key, span, [level_mm] * 2)
-    _readings(drawing, forecast.drawn, log_time)
+            builder.draw(f"{name}, {round(level_mm, 2):g} mm", key, span, [level_mm] * 2)
+    _readings(builder, forecast.drawn, log_time)
     description = (
         "Deformation against time: the readings, the ISO forecast, and the ML forecast with its band"
     )
-    return drawing.chart(description, span, range_mm, log_time)
+    return builder.chart(description, span, range_mm, log_time)
 
 
 def as_of_chart(study: Mapping[str, Any]) -> Spec:
-    known, later, points, drawing = study["known"], study["later"], study["points"], Drawing()
-    drawing.band("ML band", BAND, points)
-    drawing.methods(points, list(METHODS))
-    drawing.moments.append((known["elapsed_days"][-1], "Last reading known"))
-    drawing.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])
-    drawing.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later["mm"])
+    known, later, points, builder = study["known"], study["later"], study["points"], ChartBuilder()
+    builder.band("ML band", BAND, points)
+    builder.methods(points, list(METHODS))
+    builder.moments.append((known["elapsed_days"][-1], "Last reading known"))
+    builder.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])
+    builder.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later["mm"])
     # A method that is far off leaves the chart, and flattens nothing else.
     measured = [*known["mm"], *later["mm"], *points["ml_lower"], *points["ml_upper"]]
     low, high = min(measured), max(measured)
     margin = 0.6 * (high - low) or 1
-    return drawing.chart(
+    return builder.chart(
         "What each method would have said, against the readings that followed",
         [0, 1.03 * later["elapsed_days"][-1]],
         [max(low - margin, min(low, 0)), high + margin],
@@ -159,31 +162,31 @@ def as_of_chart(study: Mapping[str, Any]) -> Spec:
     )
 
 
-def _circumstances(drawing: Drawing, test: CreepTest, first_day: float) -> None:
+def _draw_events(builder: ChartBuilder, test: CreepTest, first_day: float) -> None:
     def day_of(moment: Any) -> float:
         return max(test.hours_at(moment) / 24, first_day)
 
     spells = [(day_of(spell.start), day_of(spell.end), str(spell)) for spell in excursions_of(test)]
-    drawing.spans("Climate out of limits", charts.YELLOW, spells)
+    builder.spans("Climate out of limits", charts.YELLOW, spells)
     events = test.events.filter(undone=False)
-    drawing.moments += [(day_of(event.happened_at), event.get_kind_display()) for event in events]
+    builder.moments += [(day_of(event.happened_at), event.get_kind_display()) for event in events]
 
 
-def _ml(drawing: Drawing, forecast: Forecast, last_day: float) -> None:
-    """From the last reading on: solid as far as the model has been checked, and fainter beyond."""
+def _ml(builder: ChartBuilder, forecast: Forecast, last_day: float) -> None:
+    """Draw the ML forecast from the last reading on, more faintly beyond the day that it is checked to."""
     today = forecast.curve["days"][-1]
     checked = max(today, forecast.checked_until_days or 0)
     name = METHODS["ml"] if forecast.learned else "Trend (not learned)"
     band = "Approximate band" if forecast.approximate else "90 % band"
     if checked > today:
         points = _between(forecast.points, today, checked)
-        drawing.band(band, BAND, points)
-        drawing.draw(name, KEYS["ml"], points["elapsed_days"], points["ml"])
+        builder.band(band, BAND, points)
+        builder.draw(name, KEYS["ml"], points["elapsed_days"], points["ml"])
     if checked < last_day:
-        drawing.moments.append((checked, f"Checked to day {checked:,.0f}"))
+        builder.moments.append((checked, f"Checked to day {checked:,.0f}"))
         points = _between(forecast.points, checked, forecast.points["elapsed_days"][-1])
-        drawing.band(f"{band}, unchecked", Key(charts.BLUE, "area", opacity=0.11), points)
-        drawing.draw(
+        builder.band(f"{band}, unchecked", Key(charts.BLUE, "area", opacity=0.11), points)
+        builder.draw(
             f"{name}, unchecked", Key(charts.BLUE, dash=(3, 3)), points["elapsed_days"], points["ml"]
         )
 
@@ -198,17 +201,20 @@ def _between(points: Columns, start: float, end: float) -> Columns:
     return {"elapsed_days": days, **lines}
 
 
-def _readings(drawing: Drawing, drawn: Columns, log_time: bool) -> None:
+def _readings(builder: ChartBuilder, drawn: Columns, log_time: bool) -> None:
     days, values_mm = np.array(drawn["days"]), np.array(drawn["mm"])
     series = np.where(drawn["fell"], FELL, np.where(drawn["constant"], READINGS, OFF_LOAD))
     for name in (READINGS, FELL, OFF_LOAD):
         shown = (series == name) & ((days > 0) | (not log_time))
         size = 70 if shown.sum() < 100 else 14
-        drawing.draw(name, KEYS[name], days[shown].tolist(), values_mm[shown].tolist(), size=size)
+        builder.draw(name, KEYS[name], days[shown].tolist(), values_mm[shown].tolist(), size=size)
 
 
 def _range_mm(forecast: Forecast, last_day: float) -> list[float]:
-    """A runaway ISO curve leaves the top of the chart, just past the thickness, and flattens nothing else."""
+    """Choose the y range.
+
+    It ends just past the thickness, so that a diverging ISO curve does not flatten the others.
+    """
     in_view = [row for row in forecast.rows if (row["elapsed_days"] or 0) <= last_day]
     values = [0, *forecast.drawn["mm"], *(row["ml_upper"] or 0 for row in in_view)]
     iso_mm = max((row["iso"] or 0 for row in in_view), default=0)

@@ -18,15 +18,15 @@ STARTS = {
     "chaotic": ("Chaotic start", Key(COLOURS[2], dash=(2, 2))),
 }
 POINTS, GUIDE = Key(BLUE, "circle", opacity=0.6), Key(GREY, dash=(5, 4))
-MOST_INPUTS_DRAWN = 20
+MAX_INPUTS_DRAWN = 20
 ROW_PX, LABEL_PX = 34, 240
 FREE = {"zero": False}
 
 
 def violins(study: Part) -> Spec:
-    """Each is drawn over its own range, which is written at its ends."""
+    """Draw a violin plot of each column, scaled to its own range, with that range written at its ends."""
     *inputs, result = study["columns"]
-    columns = [one for one in [result, *inputs] if one.get("violin")][:MOST_INPUTS_DRAWN]
+    columns = [one for one in [result, *inputs] if one.get("violin")][:MAX_INPUTS_DRAWN]
     shapes, boxes = [], []
     for row, one in enumerate(columns):
         low, span = one["min"], one["max"] - one["min"] or 1
@@ -70,7 +70,7 @@ def violins(study: Part) -> Spec:
 def heat_map(study: Part) -> Spec:
     names, r = study["correlations"]["names"], study["correlations"]["r"]
     # An input that never varied has no correlation; the result comes last.
-    shown = [at for at in range(len(names)) if r[at][at] is not None][-MOST_INPUTS_DRAWN:]
+    shown = [at for at in range(len(names)) if r[at][at] is not None][-MAX_INPUTS_DRAWN:]
     cells = [
         {"a": names[a], "b": names[b], "r": r[a][b]} for a in shown for b in shown if r[a][b] is not None
     ]
@@ -146,7 +146,7 @@ def convergence(tuning: Part) -> Spec:
 
 
 def shap(study: Part) -> Spec:
-    inputs = [one for one in study["shap"]["inputs"] if one["mean_abs"]][:MOST_INPUTS_DRAWN]
+    inputs = [one for one in study["shap"]["inputs"] if one["mean_abs"]][:MAX_INPUTS_DRAWN]
     dots = []
     for row, one in enumerate(inputs):
         numbers = [value for value in one["values"] if isinstance(value, float | int)]
@@ -177,7 +177,7 @@ def shap(study: Part) -> Spec:
 
 def pawn(study: Part) -> Spec:
     inputs = sorted((one for one in study["pawn"] if one["index"]), key=lambda one: not one["above_noise"])
-    inputs = inputs[:MOST_INPUTS_DRAWN]
+    inputs = inputs[:MAX_INPUTS_DRAWN]
     keys = {
         "Above the noise": Key(BLUE, "area"),
         "Within it": Key(GREY, "area"),
@@ -209,7 +209,7 @@ def pawn(study: Part) -> Spec:
 
 
 def _named_rows(names: list[str]) -> Spec:
-    """A numeric axis that shows a name at each whole number. As JSON, the names stay text."""
+    """Make a numeric axis with a name at each integer. The names are escaped as JSON, so they stay text."""
     labels = {"values": list(range(len(names))), "labelExpr": f"{json.dumps(names)}[datum.value]"}
     return quantity(
         "y",

@@ -1,4 +1,4 @@
-"""The Taylor diagram of a property's study: each model by its scatter and its correlation."""
+"""The Taylor diagram of a study, which places each model by its standard deviation and correlation."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ HEIGHT_PX = 440
 
 
 def taylor(study: dict[str, Any]) -> Spec:
-    """Both axes have one scale, so that distances mean what they should."""
+    """Use one scale for both axes, so that the distance to the measured point is the centred RMSE."""
     measured_sd, places = study["measured_sd"], []
     for model in study["models"]:
         sd, r = model["taylor"]["sd"], model["taylor"]["r"] or 0

@@ -1,1 +1,1 @@
-"""What people type to put a question to the models."""
+"""The forms for asking the models a question."""

@@ -1,4 +1,4 @@
-"""What the methods say, or would have said, of one specimen."""
+"""Jobs that study one specimen: its backtest from an earlier day, and the curves of Koo et al.'s models."""
 
 from typing import Any
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from predictions.curves import as_curve, tests_of
 from predictions.jobs.creep_training import lab_curves
-from predictions.jobs.forecasts import DAYS, plain
-from predictions.models.comparisons import CreepComparison
-from predictions.models.versions import CREEP, ModelVersion
+from predictions.jobs.forecasts import DAYS, json_floats
+from predictions.models.versions import CREEP, CreepComparison, ModelVersion
 from predictions.science import metrics
 from predictions.science.creep import backtest
 from predictions.science.creep.curves import Curve
@@ -30,23 +29,23 @@ def as_of(lease: Lease) -> dict[str, Any]:
     days = np.union1d(np.geomspace(cut.days[-1], curve.days[-1], 40)[:-1], curve.days[later])
     model = ModelVersion.current(CREEP)
     lease.progress(0.2, "Training every method without this product's later readings")
-    said = backtest.as_of(
+    predicted = backtest.as_of(
         _lab_with(cut), cut.code, until, days, model.settings if model else None, paper_models=True
     )
     # The backtest's fit is made to answer always; here the standard speaks for itself.
     fit = findley.fit(24 * read_days[known], read_mm[known], cut.x0, test.method_as_run.rules, cut.thickness)
-    said["iso"] = plain(fit.at(24 * days))
+    predicted["iso"] = json_floats(fit.at(24 * days))
     at_readings = np.isin(days, curve.days[later])
     errors = {}
     for name in METHODS:
-        answers = np.array(said[name], dtype=float)[at_readings]
+        answers = np.array(predicted[name], dtype=float)[at_readings]
         if np.isfinite(answers).all():
             measured = np.interp(days[at_readings], curve.days, curve.values)
             errors[name] = metrics.rmse(measured, answers)
     return {
         "known": {"elapsed_days": cut.days.tolist(), "mm": cut.values.tolist()},
         "later": {"elapsed_days": curve.days[later].tolist(), "mm": curve.values[later].tolist()},
-        "points": said,
+        "points": predicted,
         "rmse_mm": errors,
         "iso_flags": list(fit.flags),
     }
@@ -56,11 +55,11 @@ def paper_curves(lease: Lease) -> dict[str, Any]:
     test = _test(lease)
     curve = as_curve(test, *curve_of(test))
     curves, days = _lab_with(curve), np.union1d(DAYS[curve.days[0] <= DAYS], curve.days)
-    points = {"elapsed_days": plain(days)}
+    points = {"elapsed_days": json_floats(days)}
     best = CreepComparison.objects.values_list("best_settings", flat=True).last() or {}
     for done, name in enumerate(PAPER_MODELS):
         lease.progress(done / len(PAPER_MODELS), f"Training {METHODS[name]}")
-        points[name] = plain(PaperModel(name, best.get(name)).fit(curves).predict([curve], days)[0])
+        points[name] = json_floats(PaperModel(name, best.get(name)).fit(curves).predict([curve], days)[0])
     return {"points": points, "searched": bool(best)}
 
 
@@ -69,5 +68,9 @@ def _test(lease: Lease) -> CreepTest:
 
 
 def _lab_with(curve: Curve) -> list[Curve]:
-    """With this curve even if models may not learn from it: what is fitted here serves it alone."""
+    """Return the lab's curves and this one.
+
+    It is included even if its project has opted out of learning, since this fit is used for no other
+    specimen.
+    """
     return [*(other for other in lab_curves() if other.code != curve.code), curve]

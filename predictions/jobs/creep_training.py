@@ -1,4 +1,4 @@
-"""Training the creep model on the whole lab's curves, and measuring it."""
+"""Training the creep model on the whole lab's curves, backtesting it, and tuning its hyperparameters."""
 
 from typing import Any
 
@@ -7,9 +7,8 @@ from django.db.models import F
 from predictions import tasks
 from predictions.curves import as_curve, tests_of
 from predictions.jobs import versions
-from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
-from predictions.models.versions import CREEP, ModelContent, ModelVersion
+from predictions.models.versions import CREEP, CreepComparison, ModelContent, ModelVersion
 from predictions.science.creep.backtest import CANDIDATES, backtest, is_no_worse
 from predictions.science.creep.curves import Curve
 from predictions.science.creep.forecaster import CreepForecaster
@@ -45,7 +44,7 @@ def refit(settings: dict[str, Any], stored_curves: list[dict[str, Any]]) -> Cree
 
 
 def score(lease: Lease) -> None:
-    """A job of its own, so that forecasts get the new model without waiting for its backtest."""
+    """Backtest a version. This is a separate job, so that forecasts get the new model without waiting."""
     stored = ModelContent.objects.filter(pk__in=lease.subjects).values_list(
         "version__settings", "training_data"
     )
@@ -95,7 +94,10 @@ def compare(lease: Lease) -> None:
 
 
 def lab_curves() -> list[Curve]:
-    """A fresh forecast holds its thinned curve, so only the others' readings are read."""
+    """Return all training curves.
+
+    An up-to-date forecast holds its thinned curve, so readings are read only for the other specimens.
+    """
     fresh = Forecast.objects.filter(specimen__in=to_learn_from(), data_version=F("specimen__data_version"))
     curves = {pk: Curve.from_json(curve) for pk, curve in fresh.values_list("pk", "curve")}
     for test in tests_of(to_learn_from()):

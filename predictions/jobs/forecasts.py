@@ -32,7 +32,7 @@ BY_MODEL = [name for name in FIELDS if name not in ("fit", "curve", "drawn")]
 
 
 def after_change(lease: Lease) -> None:
-    """Whole sets at a time, since a specimen's figure is valid only as far as the mean of its set is."""
+    """Forecast whole sets at a time, since a specimen's figure is valid only if its set's mean is."""
     sets = SpecimenSet.objects.filter(pk__in=awaiting_forecast().filter(pk__in=lease.subjects).values("set"))
     forecasts = sorted((one for each in sets for one in _of_set(each)), key=lambda one: one.pk)
     _predict(forecasts)
@@ -55,7 +55,10 @@ def after_training(lease: Lease) -> None:
 
 
 def _of_set(specimen_set: SpecimenSet) -> list[Forecast]:
-    """All that does not depend on the model. The versions are read first, so they are never too new."""
+    """Compute the parts of the forecasts that do not depend on the model.
+
+    The data versions are read before the readings, so a concurrent write leaves the forecast out of date.
+    """
     tests = started_tests(specimen_set).select_related(*CURVE_RELATED)
     read = {test: curve_of(test) for test in tests}
     result = result_from(specimen_set, read)
@@ -107,7 +110,7 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
         "ml_upper": prediction.upper,
     }
     kept = min(curve.days[0], HORIZON_DAYS[0]) <= DAYS
-    forecast.points = {name: plain(values[kept]) for name, values in columns.items()}
+    forecast.points = {name: json_floats(values[kept]) for name, values in columns.items()}
     listed = next(horizon for horizon in forecast.horizons if horizon.years == LISTED_YEARS)
     forecast.iso_mm, forecast.iso_valid = listed.iso, not listed.iso_reasons
     forecast.ml_mm, forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml, listed.ml_lower, listed.ml_upper
@@ -119,5 +122,5 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
     forecast.crosses_limit_day = next((one.day for one in found if one.kind == "crosses_limit"), None)
 
 
-def plain(values: Floats) -> list[float | None]:
+def json_floats(values: Floats) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in np.round(values, 6).tolist()]

@@ -33,7 +33,7 @@ def what_if(lease: Lease) -> dict[str, Any]:
 
 
 def propose(lease: Lease) -> dict[str, Any]:
-    """A request that cannot be met is an answer, not a failed job."""
+    """Propose mixes. An infeasible request is stored as the answer, and does not fail the job."""
     try:
         return {"problem": "", "proposals": _proposals(lease, **lease.job.payload)}
     except ValueError as error:
@@ -62,7 +62,7 @@ def _proposals(
     }
     goal = proposals.Objective(objective["of"], objective["most"]) if objective else None
     if goal:
-        goal = replace(goal, incumbent=_best_cast(project, models, constraints, goal, {*materials}))
+        goal = replace(goal, incumbent=_incumbent_value(project, models, constraints, goal, {*materials}))
     is_fine = any(0 < high < 1 or (round(low, 1), round(high, 1)) != (low, high) for _, low, high in bounds)
     found = proposals.propose(
         models, ranges, constraints, goal, step=0.01 if is_fine else 0.1, to_inputs=to_inputs
@@ -100,14 +100,14 @@ def _with_inputs(components: list[MixComponent], amounts: pd.DataFrame) -> pd.Da
     return amounts.join(pd.DataFrame(rows, index=amounts.index))
 
 
-def _best_cast(
+def _incumbent_value(
     project: int,
     models: Models,
     constraints: list[proposals.Target],
     goal: proposals.Objective,
     allowed: set[int],
 ) -> float | None:
-    """The objective's best value among the project's mixes of these ingredients that met every target."""
+    """Return the best objective among the project's mixes of these ingredients that met every target."""
     results: dict[int, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for key, model in models.items():
         measured = to_learn_from().filter(

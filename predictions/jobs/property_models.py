@@ -1,4 +1,4 @@
-"""A property's current model, as the quick jobs put questions to it."""
+"""A wrapper around a property's current model, for the jobs that predict with it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -32,7 +32,10 @@ NO_CONDITIONS = Conditions(None, None, None, None)
 
 @dataclass
 class PropertyModel:
-    """It takes tables of `mix_inputs`. Conditions that a table lacks are those asked, else the commonest."""
+    """Predicts from tables of `mix_inputs`.
+
+    Conditions that a table lacks are taken from `asked`, or else are the commonest in the training data.
+    """
 
     measured: Property
     version: ModelVersion
@@ -64,7 +67,7 @@ class PropertyModel:
         return given.or_else(Conditions(**self.version.scores["usual"])) if self.version.scores else given
 
     def heading(self) -> dict[str, Any]:
-        """What goes with every figure from this model."""
+        """Return the metadata that is stored with every prediction of this model."""
         return {
             "property": self.measured.key,
             "name": self.measured.name,
@@ -76,7 +79,7 @@ class PropertyModel:
         }
 
     def refusal(self, recipe: Inputs) -> str:
-        """Why there is no number for this mix; empty if there is one."""
+        """Return why this mix gets no prediction, or an empty string."""
         if not self.beats_mean:
             return TOO_FEW
         new = self._new_inputs(recipe)
@@ -90,7 +93,11 @@ class PropertyModel:
         return UNLIKE if new_share > MAX_UNKNOWN_SHARE >= family_share else ""
 
     def answers(self, X: pd.DataFrame) -> list[dict[str, Any]]:
-        """The predictor never hears of an ingredient that it did not learn from, so it is named here."""
+        """Predict each row.
+
+        Ingredients that the estimator was not trained on are added to `outside` here, since it never receives
+        them.
+        """
         answers = [answer for part in self._parts(X) for answer in self.estimator.answers(part)]
         for answer, row in zip(answers, X.to_dict("records"), strict=True):
             answer["outside"] += self._new_inputs(row)
@@ -103,7 +110,7 @@ class PropertyModel:
         return np.vstack([self.estimator.quantiles(part, levels) for part in self._parts(X)])
 
     def learned_from(self) -> tuple[set[int], dict[tuple[int, Conditions], int]]:
-        """The lineages that it saw, and a training row for each mix and conditions."""
+        """Return the lineages in the training data, and a training row for each mix and conditions."""
         return _learned_from(self.version.pk, self.version.trained_at)
 
     @property

@@ -1,4 +1,4 @@
-"""What a specimen's planned tests should give, and which of its results come as a surprise."""
+"""Predicting a specimen's planned tests, and flagging its results that are outliers ("surprises")."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from specimens.models.results import Measurement, Result
 from specimens.services.mix_inputs import Inputs, inputs_of
 
 # One sound result in 200 should fall beyond these.
-FAR_LEVELS = (0.0025, 0.9975)
+OUTLIER_LEVELS = (0.0025, 0.9975)
 # Inputs are told by their kind only, since their names may be those of other projects' ingredients.
 KINDS_OF_INPUT = dict.fromkeys(conditions.NAMES, "size") | {conditions.AGE: "age"}
 
@@ -54,7 +54,7 @@ def predict(lease: Lease) -> None:
         if is_needed and (model := PropertyModel.load(measured, lease)):
             for pk, line in _expectations(model, plans[measured.key], recipes):
                 made[pk].planned.append(line)
-            for pk, line in _surprises(model, measurements[measured.pk], recipes):
+            for pk, line in _outliers(model, measurements[measured.pk], recipes):
                 made[pk].surprises.append(line)
     with lease.finishing():
         Prediction.objects.filter(pk__in=lease.subjects).delete()
@@ -94,14 +94,14 @@ def _expectation(model: PropertyModel, recipe: Inputs, own: Conditions, limits: 
     return line | answer | {"at_least": at_least, "at_most": at_most, "chance": chance}
 
 
-def _surprises(
+def _outliers(
     model: PropertyModel, measurements: list[Any], recipes: dict[int, Inputs]
 ) -> Iterator[tuple[int, Line]]:
     alike = defaultdict(list)
     for one in measurements:
         alike[one.specimen.set.mix, Conditions.of(one.specimen, one.nominal_age_days)].append(one)
     for (mix, own), results in alike.items():
-        if (quantiles := _unseen_quantiles(model, mix, own, recipes[mix.pk])) is None:
+        if (quantiles := _held_out_quantiles(model, mix, own, recipes[mix.pk])) is None:
             continue
         prediction, lower, upper, far_below, far_above = quantiles.tolist()
         band = {"conditions": own._asdict(), "prediction": prediction, "lower": lower, "upper": upper}
@@ -111,12 +111,12 @@ def _surprises(
                 yield one.specimen_id, model.heading() | band | {"result": one.result_id, "value": one.value}
 
 
-def _unseen_quantiles(model: PropertyModel, mix: Any, own: Conditions, recipe: Inputs) -> np.ndarray | None:
-    """By a model that saw no result of this mix or its revisions. None if there is no such model to trust."""
+def _held_out_quantiles(model: PropertyModel, mix: Any, own: Conditions, recipe: Inputs) -> np.ndarray | None:
+    """Return quantiles from a model that saw no result of this mix's lineage, or None if there is none."""
     # It need not beat the mean, which one gross slip among its results may well prevent.
     if not model.version.scores:
         return None
-    levels, (lineages, rows) = (*BAND_LEVELS, *FAR_LEVELS), model.learned_from()
+    levels, (lineages, rows) = (*BAND_LEVELS, *OUTLIER_LEVELS), model.learned_from()
     if (mix.pk, own) in rows:
         return model.estimator.held_out_quantiles([rows[mix.pk, own]], levels)[0]
     if mix.lineage in lineages:

@@ -1,4 +1,4 @@
-"""Storing, loading and rebuilding trained models, and choosing their settings."""
+"""Storing, loading and rebuilding trained models, and choosing their hyperparameters ("settings")."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -21,7 +21,7 @@ Settings = dict[str, Any]
 logger = logging.getLogger(__name__)
 
 
-class Unusable(Exception):
+class UnusableModelError(Exception):
     pass
 
 
@@ -36,7 +36,7 @@ def publish(
     scores: Any = None,
 ) -> None:
     """End a training by storing its model as the topic's next version."""
-    saved = _saved(estimator)
+    saved = _serialise(estimator)
     with lease.finishing():
         last = ModelVersion.objects.filter(topic=topic).aggregate(last=Max("number"))["last"] or 0
         version = ModelVersion.objects.create(
@@ -58,7 +58,7 @@ def rebuild(lease: Lease, refit_for: Callable[[str], Callable[[Settings, Any], A
     for content in ModelContent.objects.filter(pk__in=lease.subjects).select_related("version"):
         version = content.version
         lease.progress(0.1, f"Rebuilding {version}")
-        saved = _saved(refit_for(version.topic)(version.settings, content.training_data))
+        saved = _serialise(refit_for(version.topic)(version.settings, content.training_data))
         with lease.finishing():
             ModelVersion.objects.filter(pk=version.pk).update(
                 fault="", libraries=storage.library_versions(), rebuilt_at=timezone.now()
@@ -85,10 +85,10 @@ def choose_settings(
     tried = [current]
     tried += (settings for settings in candidates if settings not in tried)
 
-    def tell(number: int, share: float, _step: str) -> None:
+    def report_progress(number: int, share: float, _step: str) -> None:
         lease.progress((number + share) / len(tried), f"Trying settings {number + 1} of {len(tried)}")
 
-    scores = [score(settings, partial(tell, number)) for number, settings in enumerate(tried)]
+    scores = [score(settings, partial(report_progress, number)) for number, settings in enumerate(tried)]
     best = 0
     for number in range(1, len(tried)):
         if is_no_worse(scores[number], scores[0]) and is_no_worse(scores[number], scores[best]):
@@ -106,21 +106,24 @@ def choose_settings(
 
 
 def in_use(topic: str) -> tuple[int | None, Any]:
-    """The current version's id and estimator. One that no longer loads is set aside, to be made again."""
+    """Return the current version's id and estimator.
+
+    A version that no longer loads is marked as faulty, and the next one is used.
+    """
     usable = ModelVersion.objects.in_order_of_use(topic)
     while found := usable.values_list("pk", "trained_at", "rebuilt_at").first():
         pk, trained_at, rebuilt_at = found
         try:
             return pk, _loader(topic)(pk, rebuilt_at or trained_at)
-        except Unusable as error:
+        except UnusableModelError as error:
             logger.warning("A saved %s model is set aside: %s", topic, error)
             ModelVersion.objects.filter(pk=pk, rebuilt_at=rebuilt_at).update(fault=str(error))
             outbox.changed(ModelVersion)
     return None, None
 
 
-def _saved(estimator: Any) -> bytes:
-    """A model that would not load fails its training here, where the last one is still in use."""
+def _serialise(estimator: Any) -> bytes:
+    """Serialise the model and load it back, so that a bad one fails while the last one is still in use."""
     saved = storage.dumps(estimator)
     storage.loads(saved)
     return saved
@@ -128,7 +131,7 @@ def _saved(estimator: Any) -> bytes:
 
 @cache
 def _loader(topic: str) -> Callable[[int, datetime], Any]:
-    """It keeps one model of its topic in memory: each takes megabytes, and a lab trains all day."""
+    """Make a loader that caches one model of the topic, since each takes megabytes."""
     return lru_cache(maxsize=1)(_load)
 
 
@@ -136,8 +139,8 @@ def _load(pk: int, saved_at: datetime) -> Any:
     """The time is part of the cache's key, because a restored lab uses ids again."""
     saved, libraries = ModelContent.objects.values_list("estimator", "version__libraries").get(pk=pk)
     if libraries != storage.library_versions():
-        raise Unusable("It was saved by other versions of the libraries.")
+        raise UnusableModelError("It was saved by other versions of the libraries.")
     try:
         return storage.loads(bytes(saved))
     except Exception as error:
-        raise Unusable(f"The saved model is damaged: {error}") from error
+        raise UnusableModelError(f"The saved model is damaged: {error}") from error

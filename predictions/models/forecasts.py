@@ -23,13 +23,13 @@ WARNING_TITLES = {
 
 
 def awaiting_forecast() -> QuerySet[Specimen]:
-    """Specimens under test whose data are newer than their forecast."""
+    """Return the specimens under test whose data are newer than their forecast."""
     outdated = Q(forecast=None) | ~Q(forecast__data_version=F("data_version"))
     return Specimen.objects.filter(outdated, creep_test__loaded_at__isnull=False).order_by()
 
 
 def forecast_is_current() -> Q:
-    """`Forecast.is_of_current_data`, for a query of specimens."""
+    """Return `Forecast.is_of_current_data` as a condition on specimens."""
     return ~Q(Exists(awaiting_forecast().filter(set=OuterRef("set"))))
 
 

@@ -1,4 +1,4 @@
-"""What the models of measured properties have said: of a specimen, and in a study."""
+"""The stored output of the properties' models: predictions for specimens, and studies."""
 
 from django.db import models
 from django.utils import timezone
@@ -9,7 +9,7 @@ from specimens.models.specimens import Specimen
 
 
 class Prediction(models.Model):
-    """Whoever sees the specimen sees this, so it names nothing that the models learned from."""
+    """A specimen's predictions. Anyone who sees the specimen sees these, so they name no training data."""
 
     access = Access("specimen__project")
 

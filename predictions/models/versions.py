@@ -12,7 +12,10 @@ CREEP = "creep"
 
 class ModelVersionQuerySet(models.QuerySet["ModelVersion"]):
     def in_order_of_use(self, *topics: str) -> Self:
-        """The first is the one in use: the pinned one, else the newest that loads and was not rolled back."""
+        """Order the usable versions so that the current one is first.
+
+        That is the pinned one, or else the newest that loads and was not rolled back.
+        """
         usable = self.filter(models.Q(pinned=True) | models.Q(withdrawn=False), topic__in=topics, fault="")
         return usable.order_by("-pinned", "-pk")
 
@@ -64,7 +67,7 @@ class ModelVersion(models.Model):
 
 
 class ModelContent(models.Model):
-    """The large parts of a version, apart so that no page loads them."""
+    """The large fields of a version, in their own table so that no page loads them."""
 
     version = models.OneToOneField(ModelVersion, models.CASCADE, primary_key=True, related_name="content")
     estimator = models.BinaryField()
@@ -72,7 +75,7 @@ class ModelContent(models.Model):
 
 
 class ModelDecision(models.Model):
-    """What a manager or a search of the settings decided. It outlives the version that it names."""
+    """A log entry of a decision by a manager or a hyperparameter search. It outlives its version."""
 
     access = Access(None, read=Role.MANAGER, write=Role.MANAGER)
 
@@ -94,3 +97,19 @@ class ModelDecision(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display() + (f" model {self.number}" if self.number else "")
+
+
+class CreepComparison(models.Model):
+    """The latest backtest that includes the models of Koo et al., which take too long for every training."""
+
+    access = Access(None, read=Role.MANAGER, write=Role.MANAGER)
+
+    made_at = models.DateTimeField(default=timezone.now)
+    data_version = models.CharField(max_length=100)
+    settings = models.JSONField(help_text="Those of our forecaster.")
+    scores = models.JSONField(help_text="Every method, on the same held-out products.")
+    in_sample = models.JSONField(help_text="The paper's models, on the readings that they were trained on.")
+    best_settings = models.JSONField(help_text="For each of the paper's models, by held-out products.")
+
+    def __str__(self) -> str:
+        return f"Comparison {self.pk}"

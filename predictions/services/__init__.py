@@ -1,1 +1,1 @@
-"""What people may do with models. Each function checks permission."""
+"""The services that manage and query models. Each function checks the user's permission."""

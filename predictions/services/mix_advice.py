@@ -1,4 +1,4 @@
-"""What a manager asks of the properties' models. A worker answers, and the page polls."""
+"""Enqueuing what-ifs and proposals for a manager. A worker answers, and the page polls."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil, floor
@@ -38,7 +38,7 @@ def what_if(*, user: User, components: Sequence[MixComponent], conditions: Condi
 
 
 def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
-    """Each ingredient's least and greatest share, in per cent, among the mixes that the project has cast."""
+    """Return each ingredient's minimum and maximum share, in per cent, among the project's cast mixes."""
     cast = MixDesign.objects.with_recipes().filter(pk__in=project.sets.values("mix"))
     recipes = [{one.material: one.share_pct for one in mix.used} for mix in cast]
     bounds = {}
@@ -52,7 +52,7 @@ def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
 
 
 def objectives(properties: Sequence[Property], materials: Sequence[Material]) -> dict[str, str]:
-    """What one may ask for least or most of."""
+    """Return the objectives that can be minimised or maximised, with their labels."""
     return (
         {name: label for name, (_, label) in RATES.items()}
         | {f"property:{one.key}": str(one) for one in properties}
@@ -124,11 +124,11 @@ def _objective(objective: str, most: bool, materials: Sequence[Material]) -> dic
     labels = objectives([*Property.objects.all()], materials)
     if objective not in labels:
         raise ValidationError({"objective": "Choose cost, CO₂, a property or an ingredient that is allowed."})
-    return {"label": labels[objective], "of": _what_counts(objective, materials), "most": most}
+    return {"label": labels[objective], "of": _objective_weights(objective, materials), "most": most}
 
 
-def _what_counts(objective: str, materials: Sequence[Material]) -> str | dict[str, float]:
-    """A property's key, or what one per cent of each ingredient adds."""
+def _objective_weights(objective: str, materials: Sequence[Material]) -> str | dict[str, float]:
+    """Return a property's key, or the weight of one per cent of each ingredient in a linear objective."""
     kind, _, which = objective.partition(":")
     if kind == "property":
         return which

@@ -8,9 +8,8 @@ from django.db.models import Min
 from django.utils import timezone
 
 from predictions import tasks
-from predictions.models.comparisons import CreepComparison
 from predictions.models.properties import Prediction, PropertyStudy
-from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
+from predictions.models.versions import CreepComparison, ModelContent, ModelDecision, ModelVersion
 from predictions.topics import CREEP_TOPIC, RETRAIN, Topic, topic_of
 from specimens.breaking.registry import all_kinds
 from specimens.jobqueue import outbox
@@ -28,16 +27,16 @@ ERASED = "It learned from a project that has since opted out, and is erased."
 def on_project_saved(instance: Project, history_instance: Any, history_user: User | None, **_: Any) -> None:
     """Runs in the transaction that saves the project."""
     if not instance.learn_from and (before := history_instance.prev_record) and before.learn_from:
-        instance.notices = _leave_models(instance, history_user)
+        instance.notices = _erase_from_models(instance, history_user)
 
 
-def _leave_models(project: Project, user: User | None) -> list[str]:
-    """Returns what the manager must be told."""
+def _erase_from_models(project: Project, user: User | None) -> list[str]:
+    """Erase the models that learned from the project, and return the notices for the manager."""
     notices = []
-    for topic, label, since in _topics_fed_by(project):
+    for topic, label, since in _topics_trained_on(project):
         _stop_work(topic)
         erased = _erase(topic, since, timezone.now(), user)
-        _forget_studies(topic)
+        _delete_studies(topic)
         if erased:
             topic.work[RETRAIN].enqueue(topic.subject, user=user)
             notices.append(_notice(label, project, erased))
@@ -46,18 +45,18 @@ def _leave_models(project: Project, user: User | None) -> list[str]:
 
 @transaction.atomic
 def after_upgrade(**_: Any) -> None:
-    """For projects that opted out when that left the stored versions as they were."""
+    """Erase the models of projects that opted out before opting out erased any."""
     for project in Project.objects.filter(learn_from=False):
         states = project.history.order_by("history_id")
         if agreed := states.filter(learn_from=True).last():
             left = states.filter(history_id__gt=agreed.history_id).first()
-            for topic, _label, since in _topics_fed_by(project):
+            for topic, _label, since in _topics_trained_on(project):
                 if _erase(topic, since, left.history_date if left else timezone.now(), None):
-                    _forget_studies(topic)
+                    _delete_studies(topic)
 
 
-def _topics_fed_by(project: Project) -> list[tuple[Topic, str, datetime]]:
-    """Each with its name for people, and the time of the project's first entry. Voided entries count too."""
+def _topics_trained_on(project: Project) -> list[tuple[Topic, str, datetime]]:
+    """Return each topic with its label and the time of the project's first entry, voided ones included."""
     readings = Reading.objects.filter(test__specimen__project=project, test__specimen__set__simulated=False)
     first_reading = readings.aggregate(first=Min("entered_at"))["first"]
     fed = [(CREEP_TOPIC, "Creep", first_reading)] if first_reading else []
@@ -72,7 +71,7 @@ def _topics_fed_by(project: Project) -> list[tuple[Topic, str, datetime]]:
 
 
 def _stop_work(topic: Topic) -> None:
-    """A job that has read the data already must store nothing. A training that was under way starts again."""
+    """Cancel the topic's jobs, since they may have read the data already, and restart any training."""
     kinds = [kind.name for kind in topic.work.values()]
     for job in Job.objects.filter(kind__in=kinds, subject=topic.subject, state__in=Job.OPEN):
         cancel(job)
@@ -81,7 +80,7 @@ def _stop_work(topic: Topic) -> None:
 
 
 def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) -> list[ModelVersion]:
-    """The versions as they were. Their rows stay, since reports name them."""
+    """Erase the versions' content, and return them as they were. Their rows stay, since reports name them."""
     versions = ModelVersion.objects.filter(topic=topic.name, erased=False, trained_at__range=(since, until))
     found = list(versions.select_for_update(no_key=True).order_by("pk"))
     ids = [one.pk for one in found]
@@ -99,8 +98,8 @@ def _erase(topic: Topic, since: datetime, until: datetime, user: User | None) ->
     return found
 
 
-def _forget_studies(topic: Topic) -> None:
-    """Forecasts need no deleting: they are made afresh whenever the version in use changes."""
+def _delete_studies(topic: Topic) -> None:
+    """Delete the studies and predictions. Forecasts stay, since a change of model recomputes them."""
     if topic is CREEP_TOPIC:
         CreepComparison.objects.all().delete()
         questions = [tasks.creep_as_of, tasks.creep_paper_curves]

@@ -1,4 +1,4 @@
-"""What a manager asks of the models about one specimen. A worker answers, and the page polls."""
+"""Enqueuing a manager's studies of one specimen. A worker answers, and the page polls."""
 
 from datetime import timedelta
 from typing import Any
@@ -8,9 +8,8 @@ from django.db.models import Max, Q
 from django.utils import timezone
 
 from predictions import tasks
-from predictions.models.comparisons import CreepComparison
 from predictions.models.forecasts import Forecast
-from predictions.models.versions import CREEP, ModelVersion
+from predictions.models.versions import CREEP, CreepComparison, ModelVersion
 from specimens.access import Role, require_role
 from specimens.jobqueue.kinds import JobKind
 from specimens.models.jobs import Job
@@ -23,7 +22,7 @@ FRESH_FOR = timedelta(minutes=1)
 
 
 def as_of(*, user: User, forecast: Forecast, day: float) -> Job:
-    """What each method would have said on that day."""
+    """Request the forecast that each method would have made on that day."""
     require_role(user, Role.MANAGER)
     days = forecast.curve["days"]
     if len(days) < 2:
@@ -37,7 +36,7 @@ def as_of(*, user: User, forecast: Forecast, day: float) -> Job:
 
 
 def paper_curves(*, user: User, forecast: Forecast) -> Job:
-    """The curves of the paper's three models, trained on all that the lab has read."""
+    """Request the curves of the paper's three models, trained on all of the lab's readings."""
     require_role(user, Role.MANAGER)
     if not forecast.points:
         raise ValidationError("This needs a reading under constant load.")
@@ -46,7 +45,7 @@ def paper_curves(*, user: User, forecast: Forecast) -> Job:
 
 
 def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
-    """The job that has the answer or is working on it, else a new one."""
+    """Return a job that has the answer or is computing it, or else enqueue a new one."""
     # Studies learn from the whole lab, so any correction or void makes a new question.
     last_amendment = Amendment.objects.values_list("pk", flat=True).last() or 0
     question = {"specimen": forecast.pk, "last_amendment": last_amendment, **details}

@@ -1,4 +1,4 @@
-"""Steering a topic's models, and forgetting the old ones."""
+"""Managing a topic's model versions: pinning, rolling back, rebuilding and pruning."""
 
 from datetime import timedelta
 from typing import Any
@@ -21,27 +21,31 @@ from specimens.services.records import Conflict
 KEEP_NEWEST = 5
 KEEP_ONE_A_DAY_FOR = timedelta(days=14)
 
-Kind = ModelDecision.Kind
+DecisionKind = ModelDecision.Kind
 
 
 @transaction.atomic
 def pin(*, user: User, version: ModelVersion) -> None:
     """Use this version, whatever is trained later. If it no longer loads, it is rebuilt."""
-    versions = _decide(user, version, Kind.PIN)
+    versions = _record_decision(user, version, DecisionKind.PIN)
     versions.update(pinned=False)
     versions.filter(pk=version.pk).update(pinned=True)
 
 
 @transaction.atomic
 def unpin(*, user: User, version: ModelVersion) -> None:
-    if not _decide(user, version, Kind.UNPIN).filter(pk=version.pk, pinned=True).update(pinned=False):
+    if (
+        not _record_decision(user, version, DecisionKind.UNPIN)
+        .filter(pk=version.pk, pinned=True)
+        .update(pinned=False)
+    ):
         raise Conflict(f"Model {version.number} is not pinned.")
 
 
 @transaction.atomic
 def roll_back(*, user: User, version: ModelVersion) -> None:
     """Use this version until the next training, which takes over its settings."""
-    versions = _decide(user, version, Kind.ROLL_BACK, settings=version.settings)
+    versions = _record_decision(user, version, DecisionKind.ROLL_BACK, settings=version.settings)
     if version.fault:
         raise ValidationError(f"Model {version.number} no longer loads. Rebuild it first.")
     versions.update(pinned=False)
@@ -63,7 +67,7 @@ def start(*, user: User, topic: Topic, work: str) -> Job:
 
 
 def jobs_of(topic: Topic) -> list[Job]:
-    """What is being done for a topic, and what has failed and not been done since."""
+    """Return the topic's open jobs, and its failed ones that have not been run again."""
     rebuilds = Job.objects.filter(kind=tasks.rebuild_model.name, subject__in=_of(topic.name).values("pk"))
     latest = [*(kind.latest(topic.subject) for kind in topic.work.values()), rebuilds.order_by("pk").last()]
     return [job for job in latest if job and (job.is_open or job.state == Job.State.FAILED)]
@@ -104,8 +108,8 @@ def _locked(topic: str) -> QuerySet[ModelVersion]:
     return _of(topic)
 
 
-def _decide(user: User, version: ModelVersion, kind: str, **details: Any) -> QuerySet[ModelVersion]:
-    """Record the decision, and give the topic's versions, locked, to carry it out on."""
+def _record_decision(user: User, version: ModelVersion, kind: str, **details: Any) -> QuerySet[ModelVersion]:
+    """Record the decision, and return the topic's versions with their rows locked."""
     require_write(user, version)
     versions = _locked(version.topic)
     if not versions.filter(pk=version.pk).exists():

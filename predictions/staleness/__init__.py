@@ -1,1 +1,1 @@
-"""Which models, forecasts and predictions are older than their data. Tasks and pages both ask."""
+"""Finding the models, forecasts and predictions that are older than their data, for tasks and pages."""

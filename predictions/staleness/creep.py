@@ -11,18 +11,16 @@ from specimens.models.specimens import Specimen
 THE_MODEL = 0
 
 
-def under_test() -> QuerySet[Specimen]:
-    return Specimen.objects.filter(creep_test__loaded_at__isnull=False).order_by()
-
-
 def to_learn_from() -> QuerySet[Specimen]:
-    return under_test().filter(
-        creep_test__reading_count__gt=0, project__learn_from=True, set__simulated=False
-    )
+    under_test = Specimen.objects.filter(creep_test__loaded_at__isnull=False).order_by()
+    return under_test.filter(creep_test__reading_count__gt=0, project__learn_from=True, set__simulated=False)
 
 
 def training_data() -> Owed:
-    """Versions only rise, so their count and sum change whenever anything that the model sees does."""
+    """Return the training data's version.
+
+    Specimens' versions only rise, so their count and sum change whenever any of the data do.
+    """
     data = to_learn_from().aggregate(count=Count("pk"), total=Sum("data_version"), last=Max("changed_at"))
     return Owed(THE_MODEL, f"{data['count']}:{data['total'] or 0}", data["last"])
 

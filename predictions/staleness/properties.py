@@ -18,7 +18,7 @@ from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
 
 # What `mix_inputs.recipe_inputs` reads. A new price changes no model.
-LEARNED_OF_AN_INGREDIENT = ("name", "family", "particle_min_mm", "particle_max_mm")
+INGREDIENT_FEATURES = ("name", "family", "particle_min_mm", "particle_max_mm")
 
 
 def topic_name(measured: Property) -> str:
@@ -52,7 +52,7 @@ class TrainingData:
             return Owed(measured.pk, "0")
         mixes = to_learn_from().filter(property=measured).values("specimen__set__mix")
         used = Material.objects.filter(pk__in=MixComponent.objects.filter(mix__in=mixes).values("material"))
-        ingredients = _digest(list(used.order_by("pk").values_list(*LEARNED_OF_AN_INGREDIENT)))
+        ingredients = _digest(list(used.order_by("pk").values_list(*INGREDIENT_FEATURES)))
         return Owed(measured.pk, f"{found['count']}:{found['total']}:{ingredients}", found["last"])
 
     def mix_count(self, measured: Property) -> int:
@@ -60,7 +60,7 @@ class TrainingData:
 
 
 def versions_in_use() -> dict[Property, int]:
-    """The id of each property's current version, for those that have one."""
+    """Return the id of each property's current version, for the properties that have one."""
     properties = {topic_name(one): one for one in Property.objects.all()}
     ids = ModelVersion.current_ids(properties)
     return {one: ids[topic] for topic, one in properties.items() if topic in ids}

@@ -12,13 +12,13 @@ def pinned_but_unusable() -> list[Owed]:
 
 
 def chosen_settings(topic: str) -> dict[str, Any]:
-    """What the next training uses: those of the last promotion or rollback, else the defaults."""
+    """Return the hyperparameters of the last promotion or rollback. Without one, the defaults apply."""
     deciding = ModelDecision.objects.filter(topic=topic, settings__isnull=False).order_by("pk")
     return deciding.values_list("settings", flat=True).last() or {}
 
 
 def owed_training(topic: str, data: Owed) -> list[Owed]:
-    """For a training's `find`. `data` is the state of all that the model would learn from now."""
+    """Return the training job, if one is needed. `data` gives the current version of the training data."""
     versions = ModelVersion.objects.filter(topic=topic).order_by("pk")
     newest = versions.values_list("data_version", flat=True).last()
     standing = versions.filter(withdrawn=False).values("settings", "fault").last()

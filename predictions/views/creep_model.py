@@ -1,4 +1,4 @@
-"""How far the creep model can be trusted, and its versions."""
+"""The creep model's page, with its backtest scores and versions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from django.template.defaultfilters import pluralize
 
 from predictions import tasks
-from predictions.models.comparisons import CreepComparison
+from predictions.models.versions import CreepComparison
 from predictions.science.creep.methods import METHODS
 from predictions.topics import CREEP_TOPIC
-from predictions.views.versions import steering
+from predictions.views.versions import model_page_context
 from specimens.access import visible
 from specimens.web.pages import Request, show
 
@@ -25,7 +25,7 @@ Scores = Mapping[str, Mapping[str, float | None]]
 
 
 def creep_model(request: Request) -> HttpResponse:
-    context = steering(request, CREEP_TOPIC)
+    context = model_page_context(request, CREEP_TOPIC)
     current, comparison = context["current"], visible(request.user, CreepComparison).last()
     # Rows of two backtests must never share a table: their folds and data differ.
     is_of_current = bool(current and comparison) and all(

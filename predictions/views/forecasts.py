@@ -1,21 +1,24 @@
-"""The forecast on a specimen's page."""
+"""The forecast on a specimen's page, and the backtest from an earlier day that managers get there."""
 
 from typing import Any
 
+from django import forms
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, render
 
 from predictions import tasks
-from predictions.charts.creep import creep_chart
+from predictions.charts.creep import as_of_chart, creep_chart
 from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from predictions.services import studies
 from predictions.topics import CREEP_TOPIC
 from predictions.track_record import track_record
 from specimens import sharing
-from specimens.access import visible
+from specimens.access import visible, visible_or_404
+from specimens.form_fields import NumberField
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
+from specimens.web.forms import errors_on
 from specimens.web.pages import Context, Request
 
 SPANS = {"0": "The test so far", "1": "1 year", "10": "10 years", "25": "25 years", "50": "50 years"}
@@ -54,7 +57,7 @@ def specimen_chart(request: Request, pk: int) -> HttpResponse:
 
 
 def _paper_curves(request: Request, found: Forecast) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The curves that were ticked, and what the chart says beneath itself."""
+    """Return the ticked curves of the paper's models, and the note to show below the chart."""
     asked = [name for name in PAPER_MODELS if name in request.GET.getlist("paper")]
     if not (asked and found.points):
         return {}, {}
@@ -69,3 +72,35 @@ def _paper_curves(request: Request, found: Forecast) -> tuple[dict[str, Any], di
         "that they follow them says nothing of how well they forecast."
     )
     return {name: job.result["points"][name] for name in ("elapsed_days", *asked)}, {"note": note}
+
+
+class DayForm(forms.Form):
+    day = NumberField(label="As of day")
+
+
+def as_of(request: Request, specimen: Specimen) -> Context:
+    days = specimen.forecast.curve["days"] if hasattr(specimen, "forecast") else []
+    if not request.user.is_manager or len(days) < 2:
+        return None
+    reaches_the_papers = days[0] <= studies.PAPER_DAY < days[-1] - 1
+    day = studies.PAPER_DAY if reaches_the_papers else f"{days[(len(days) - 1) // 2]:.3g}"
+    return {"specimen": specimen, "form": DayForm(initial={"day": day})}
+
+
+def specimen_as_of(request: Request, pk: int) -> HttpResponse:
+    """Render the study or its progress. The page polls this until the job is done."""
+    forecast, form = visible_or_404(request.user, Forecast, pk), DayForm(request.GET)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        with errors_on(form, atomic=False):
+            context["job"] = job = studies.as_of(user=request.user, forecast=forecast, **form.cleaned_data)
+            if job.result:
+                context |= {"study": job.result, "spec": as_of_chart(job.result), "rows": _rows(job.result)}
+    return render(request, "predictions/as_of_answer.html", context)
+
+
+def _rows(study: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "label": METHODS[name], "last_mm": study["points"][name][-1], "rmse_mm": rmse_mm}
+        for name, rmse_mm in sorted(study["rmse_mm"].items(), key=lambda pair: pair[1])
+    ]

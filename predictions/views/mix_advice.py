@@ -63,7 +63,7 @@ def propose(request: Request) -> HttpResponse:
 
 
 def mix_answer(request: Request, pk: int) -> HttpResponse:
-    """Polled until the answer is there."""
+    """Render the answer or its progress. The page polls this until the job is done."""
     job = _job_or_404(request, pk)
     answer = job.result or {}
     return render(

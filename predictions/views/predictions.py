@@ -1,4 +1,4 @@
-"""Predicted results, and measured ones that surprise, on the page of a specimen or set."""
+"""The panels with predicted results and outliers, on the page of a specimen or set."""
 
 from typing import Any
 

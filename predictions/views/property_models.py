@@ -1,4 +1,4 @@
-"""The models of measured properties: how far each can be trusted, and its versions."""
+"""The pages of the properties' models, with their cross-validation scores and versions."""
 
 from django.db.models import Count
 from django.http import HttpResponse
@@ -8,7 +8,7 @@ from predictions.models.versions import ModelVersion
 from predictions.science.mixes.limits import MIN_MIXES
 from predictions.staleness.properties import to_learn_from, versions_in_use
 from predictions.topics import topic_of
-from predictions.views.versions import steering
+from predictions.views.versions import model_page_context
 from specimens.access import visible, visible_or_404
 from specimens.models.properties import Property
 from specimens.web.pages import Request, show
@@ -40,7 +40,7 @@ def property_model(request: Request, pk: int) -> HttpResponse:
         request,
         "predictions/mixes/model.html",
         f"Model of {measured}",
-        **steering(request, topic_of(measured)),
+        **model_page_context(request, topic_of(measured)),
         measured=measured,
         fewest=MIN_MIXES,
     )

@@ -1,4 +1,4 @@
-"""The part of a model page that is the same for every topic: progress, versions, and what was decided."""
+"""The views that all model pages share: jobs, versions and decisions."""
 
 from typing import Any
 
@@ -26,8 +26,8 @@ ACTIONS = {
 SHOWN_DECISIONS = 10
 
 
-def steering(request: Request, topic: Topic) -> dict[str, Any]:
-    """The context of `predictions/model_page.html`."""
+def model_page_context(request: Request, topic: Topic) -> dict[str, Any]:
+    """Return the context of `predictions/model_page.html`."""
     jobs = versions.jobs_of(topic)
     decisions = visible(request.user, ModelDecision).filter(topic=topic.name).order_by("-pk")
     return {

@@ -104,11 +104,11 @@ class MethodForm(RecordForm):
         self.initial = self.instance.limits | self.initial
 
     def clean(self) -> dict[str, Any] | None:
-        given = self.cleaned_data
+        data = self.cleaned_data
         self.instance.limits |= {
-            name: given[name]
+            name: data[name]
             for name in self.declared_fields.keys() - RecordForm.declared_fields.keys()
-            if name in given
+            if name in data
         }
         return super().clean()
 

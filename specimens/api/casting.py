@@ -80,9 +80,9 @@ class CastingViewSet(ScopedViewSet):
     @post_action(CastingSerializer, {201: SetSerializer(many=True)}, detail=False)
     def cast(self, request: Any) -> Response:
         """Make specimens for breaking tests: one set for each test and age."""
-        asked = self.validated(CastingSerializer)
-        plans = [casting.Plan(one.pop("kind"), one.pop("ages_days"), one) for one in asked.pop("tests")]
-        made = casting.cast(user=request.user, like=SpecimenSet(**asked), plans=plans)
+        data = self.validated(CastingSerializer)
+        plans = [casting.Plan(one.pop("kind"), one.pop("ages_days"), one) for one in data.pop("tests")]
+        made = casting.cast(user=request.user, like=SpecimenSet(**data), plans=plans)
         return Response(self.get_serializer(made, many=True).data, status.HTTP_201_CREATED)
 
     @post_action(PlannedAgeSerializer, url_path="planned-age")
@@ -102,10 +102,10 @@ class MeasuringViewSet(ScopedViewSet):
     @post_action(MeasurementSerializer)
     def measure(self, request: Any, pk: Any) -> Response:
         """Store mass and size. A density that is hard to believe is refused until it is confirmed."""
-        specimen, asked = self.get_object(), self.validated(MeasurementSerializer)
-        specimen.version, confirmed, reason = map(asked.pop, ("version", "confirmed", "reason"))
+        specimen, data = self.get_object(), self.validated(MeasurementSerializer)
+        specimen.version, confirmed, reason = map(data.pop, ("version", "confirmed", "reason"))
         casting.measure(
-            user=request.user, specimen=specimen, measured=asked, confirmed=confirmed, reason=reason
+            user=request.user, specimen=specimen, measured=data, confirmed=confirmed, reason=reason
         )
         return Response(self.get_serializer(specimen).data)
 

@@ -72,8 +72,6 @@ class CreepTestViewSet(RecordViewSet):
 
     @post_action(StartSerializer)
     def start(self, request: Any, pk: Any) -> Response:
-        test, asked = self.get_object(), self.validated(StartSerializer)
-        sets.start(
-            user=request.user, test=test, loaded_at=asked.pop("loaded_at"), gauge=GaugeSegment(**asked)
-        )
+        test, data = self.get_object(), self.validated(StartSerializer)
+        sets.start(user=request.user, test=test, loaded_at=data.pop("loaded_at"), gauge=GaugeSegment(**data))
         return Response(self.get_serializer(test).data)

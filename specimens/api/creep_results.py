@@ -1,16 +1,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting import creep_statements
 from specimens.services.creep_results import CreepResult, result_of
-from specimens.web.api import ScopedViewSet
+from specimens.web.api import ScopedViewSet, get_action
 
 
 class CreepHorizonSerializer(serializers.Serializer):
@@ -64,8 +62,7 @@ class CreepResultSerializer(serializers.Serializer):
 class CreepResultViewSet(ScopedViewSet):
     queryset = SpecimenSet.objects.select_related("project", "material")
 
-    @extend_schema(responses=CreepResultSerializer)
-    @action(detail=True, url_path="creep-result")
+    @get_action(CreepResultSerializer, url_path="creep-result")
     def creep_result(self, request: Request, pk: Any) -> Response:
         """The standard's result: the mean curve of the replicates, its fit, and what may be declared."""
         if (result := result_of(self.get_object())) is None:

@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
-from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.response import Response
 
@@ -13,7 +12,7 @@ from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
 from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS
 from specimens.tasks import job_of_import
-from specimens.web.api import ReadOnlyViewSet, ScopedKeyField, file_action, post_action
+from specimens.web.api import ReadOnlyViewSet, ScopedKeyField, file_action, get_action, post_action
 from specimens.web.downloads import download
 
 
@@ -126,8 +125,7 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
         )
         return Response(MappingSerializer(saved).data, status.HTTP_201_CREATED)
 
-    @extend_schema(responses=RunSerializer(many=True))
-    @action(detail=True, pagination_class=None, filter_backends=[])
+    @get_action(RunSerializer(many=True), pagination_class=None, filter_backends=[])
     def rows(self, request: Any, pk: Any) -> Response:
         """The ids of the rows that it made."""
         return Response(RunSerializer(self.get_object().runs.order_by("pk"), many=True).data)
@@ -137,9 +135,9 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
         return download(self.get_object().file)
 
     def _asked(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-        record, given = self.get_object(), self.validated(serializer)
-        record.version = given.pop("version")
-        return {"user": self.request.user, "record": record, **given}
+        record, data = self.get_object(), self.validated(serializer)
+        record.version = data.pop("version")
+        return {"user": self.request.user, "record": record, **data}
 
     def _accepted(self, record: Import) -> Response:
         return Response(ImportPreviewSerializer(record).data, status.HTTP_202_ACCEPTED)

@@ -93,15 +93,15 @@ class MixViewSet(RecordViewSet):
     @action(detail=False, methods=["post"], pagination_class=None)
     def series(self, request: Any) -> Response:
         """Make a mix for every combination of the amounts."""
-        asked = self.validated(SeriesSerializer)
+        data = self.validated(SeriesSerializer)
         components, levels = [], {}
-        for given in asked.pop("components"):
+        for given in data.pop("components"):
             amounts = given.pop("amounts")
             components.append(MixComponent(amount=amounts[0], **given))
             if len(amounts) > 1:
                 levels[given["material"]] = amounts
         made = mixes.save_series(
-            user=request.user, mix=MixDesign(**asked), components=components, levels=levels
+            user=request.user, mix=MixDesign(**data), components=components, levels=levels
         )
         return Response(self.get_serializer(made, many=True).data, status.HTTP_201_CREATED)
 

@@ -1,8 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.decorators import action
 from rest_framework.response import Response
 
 from specimens.breaking.figures import figures_of
@@ -10,7 +8,7 @@ from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.specimens import SpecimenSet
-from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, own_fields
+from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, get_action, own_fields
 
 
 class PropertySerializer(RecordSerializer):
@@ -96,14 +94,12 @@ class FiguresViewSet(ScopedViewSet):
     serializer_class = FiguresSerializer
     pagination_class = None
 
-    @extend_schema(responses=FiguresSerializer(many=True))
-    @action(detail=True)
+    @get_action(FiguresSerializer(many=True))
     def figures(self, request: Any, pk: Any) -> Response:
         """Mean, deviation, range and verdict, for each property and age. The figures are unrounded."""
         return Response(self.get_serializer(figures_of([self.get_object()]), many=True).data)
 
-    @extend_schema(responses=SetVerdictSerializer)
-    @action(detail=True)
+    @get_action(SetVerdictSerializer)
     def verdict(self, request: Any, pk: Any) -> Response:
         """Whether the set meets all its limits."""
         verdict = verdict_from(figures_of([self.get_object()])) or SetVerdict(None, (), ())

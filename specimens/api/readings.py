@@ -102,10 +102,10 @@ class ReadingViewSet(BatchViewSet):
 
     @post_action(CorrectionSerializer, {201: ReadingSerializer})
     def correct(self, request: Any, pk: Any) -> Response:
-        reading, asked = self.get_object(), self.validated(CorrectionSerializer)
-        reason = asked.pop("reason")
+        reading, data = self.get_object(), self.validated(CorrectionSerializer)
+        reason = data.pop("reason")
         entry = readings.ReadingEntry(
-            reading.test.specimen.code, **{"observed_at": reading.observed_at, **asked}
+            reading.test.specimen.code, **{"observed_at": reading.observed_at, **data}
         )
         replacement = readings.correct(user=request.user, reading=reading, entry=entry, reason=reason)
         return Response(self.get_serializer(replacement).data, status.HTTP_201_CREATED)

@@ -46,7 +46,7 @@ class ResultSerializer(serializers.ModelSerializer):
         return result.instrument.calibration_fault(result.tested_at) if result.instrument else ""
 
 
-class RememberedKey(ScopedKeyField):
+class CachedRelatedField(ScopedKeyField):
     """Looks each id up once, however many entries of a batch name it."""
 
     def __init__(self, **options: Any) -> None:
@@ -62,8 +62,8 @@ class RememberedKey(ScopedKeyField):
 class ObservationSerializer(serializers.Serializer):
     tested_at = OffsetDateTime(required=False)
     inputs = serializers.JSONField(required=False, help_text="By name, as the kind of test declares them.")
-    instrument = RememberedKey(queryset=Instrument.objects.all(), required=False)
-    method = RememberedKey(queryset=BreakingMethod.objects.all(), required=False)
+    instrument = CachedRelatedField(queryset=Instrument.objects.all(), required=False)
+    method = CachedRelatedField(queryset=BreakingMethod.objects.all(), required=False)
     file = serializers.FileField(required=False, help_text="In a multipart request.")
     note = serializers.CharField(max_length=NOTE_LENGTH, required=False, allow_blank=True)
     confirmed = serializers.BooleanField(required=False, help_text="Accept an implausible value.")
@@ -150,10 +150,10 @@ class ResultViewSet(BatchViewSet):
     @post_action(ResultCorrectionSerializer, {201: ResultSerializer})
     def correct(self, request: Any, pk: Any) -> Response:
         """Supersede the result. What is not given stays as it was."""
-        result, asked = self.get_object(), self.validated(ResultCorrectionSerializer)
-        reason, renew = asked.pop("reason"), asked.pop("renew", False)
+        result, data = self.get_object(), self.validated(ResultCorrectionSerializer)
+        reason, renew = data.pop("reason"), data.pop("renew", False)
         correction = results.correct(
-            user=request.user, result=result, changes=asked, reason=reason, renew=renew
+            user=request.user, result=result, changes=data, reason=reason, renew=renew
         )
         return Response(self.get_serializer(correction).data, status.HTTP_201_CREATED)
 

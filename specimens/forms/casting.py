@@ -21,7 +21,7 @@ from specimens.web.reasons import ReasonField
 
 
 class CastForm(ScopedForm, forms.Form):
-    """What the sets share."""
+    """The fields that all of the new sets share."""
 
     project = forms.ModelChoiceField(Project.objects.all())
     mix = forms.ModelChoiceField(MixDesign.objects.all(), required=False, label="Mix design")
@@ -48,8 +48,8 @@ class CastForm(ScopedForm, forms.Form):
         mix.queryset &= MixDesign.objects.newest() | MixDesign.objects.filter(pk=self.initial.get("mix", 0))
 
     def clean(self) -> None:
-        given = self.cleaned_data
-        if "material" in given and "mix" in given and bool(given["material"]) == bool(given["mix"]):
+        data = self.cleaned_data
+        if "material" in data and "mix" in data and bool(data["material"]) == bool(data["mix"]):
             self.add_error("mix", "Choose either a mix design or a material.")
 
     def like(self) -> SpecimenSet:
@@ -84,13 +84,16 @@ class PlanForm(forms.ModelForm):
             self.add_error("ages", "Give an age for each specimen, or empty this row.")
 
     def plan(self) -> Plan:
-        given = self.cleaned_data
-        ages = [*given["ages"], *[None] * (given["count"] or 0)]
-        return Plan(str(self.prefix), ages, {name: given[name] for name in SIZE})
+        data = self.cleaned_data
+        ages = [*data["ages"], *[None] * (data["count"] or 0)]
+        return Plan(str(self.prefix), ages, {name: data[name] for name in SIZE})
 
 
 class MeasureForm(EditForm):
-    """One specimen. A nominal size is only a hint in its box, so that it is not saved as measured."""
+    """One specimen's measurements.
+
+    A nominal size is only a placeholder, so that it is not saved as measured.
+    """
 
     confirmed = forms.BooleanField(label="Yes, this is right", required=False)
 
@@ -111,7 +114,7 @@ class MeasureForm(EditForm):
         return [self[name] for name in ["mass_g", *self.sizes]]
 
     def measured(self) -> dict[str, float | None]:
-        """What was typed or changed."""
+        """Return the values that were typed or changed."""
         return {
             box.name: self.cleaned_data[box.name] for box in self.boxes() if box.name in self.changed_data
         }

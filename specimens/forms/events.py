@@ -17,16 +17,16 @@ from specimens.web.conflicts import EditForm
 from specimens.web.forms import ConfirmingForm
 from specimens.web.reasons import ReasonField, ReasonForm
 
-Kind = CreepEvent.Kind
+EventKind = CreepEvent.Kind
 OWN_FIELDS = CreepEvent.DETAILS | {
-    Kind.LOAD_CHANGE: ("load", "unit", "last_gauge_mm"),
-    Kind.UNLOADING: ("last_gauge_mm",),
-    Kind.END: ("last_gauge_mm",),
+    EventKind.LOAD_CHANGE: ("load", "unit", "last_gauge_mm"),
+    EventKind.UNLOADING: ("last_gauge_mm",),
+    EventKind.END: ("last_gauge_mm",),
 }
 
 
 class EventForm(ConfirmingForm):
-    """Keeps the fields of its kind of event."""
+    """The form for any event. It keeps only the fields that its kind of event needs."""
 
     gauge_before_mm = GaugeField(label="Gauge showed before (mm)")
     instrument = forms.ModelChoiceField(GAUGES.filter(in_service=True), required=False, label="New gauge")
@@ -40,10 +40,10 @@ class EventForm(ConfirmingForm):
     happened_at = LocalTimeField(label="When", required=False, help_text="Empty means now.")
     why = ReasonField()
 
-    def __init__(self, *args: Any, test: CreepTest, kind: Kind, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, test: CreepTest, kind: EventKind, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.test, self.kind, gauge = test, kind, test.gauge
-        self.initial = {"direction": gauge.direction} if kind == Kind.SWAP else {"gauge_after_mm": 0}
+        self.initial = {"direction": gauge.direction} if kind == EventKind.SWAP else {"gauge_after_mm": 0}
         self.fields["unit"].label = "Unit"
         last = f"It last showed {millimetres(gauge.last_shown_mm)}."
         self.fields["gauge_before_mm"].help_text = f"{last} If it cannot be read, give that."
@@ -51,23 +51,23 @@ class EventForm(ConfirmingForm):
         self.fields = {name: self.fields[name] for name in kept}
 
     def save(self, user: User) -> CreepEvent:
-        given = self.cleaned_data
+        data = self.cleaned_data
         event = CreepEvent(
             test=self.test,
             kind=self.kind,
-            happened_at=given["happened_at"] or timezone.now().replace(microsecond=0),
-            **{name: given[name] for name in ("why", *CreepEvent.ALL_DETAILS) if name in given},
+            happened_at=data["happened_at"] or timezone.now().replace(microsecond=0),
+            **{name: data[name] for name in ("why", *CreepEvent.ALL_DETAILS) if name in data},
         )
-        if "load" in given:
-            load = LoadLevel(project=self.test.specimen.project, **{given["unit"]: given["load"]})
+        if "load" in data:
+            load = LoadLevel(project=self.test.specimen.project, **{data["unit"]: data["load"]})
             event.load_level = sets.known_load(user=user, load=load)
-        event = events.record(user=user, event=event, last_gauge_mm=given.get("last_gauge_mm"))
+        event = events.record(user=user, event=event, last_gauge_mm=data.get("last_gauge_mm"))
         in_use = sets.gauge_warning(user=user, test=event.test, instrument=event.instrument)
         self.confirm(self._value_doubt(event), in_use)
         return event
 
     def _value_doubt(self, event: CreepEvent) -> str:
-        """Asked once the event is stored, since a late re-zero or swap moves the readings after it."""
+        """Check the gauge value once the event is stored, since a late re-zero moves later readings."""
         gauge_mm = self.cleaned_data.get("gauge_before_mm", self.cleaned_data.get("last_gauge_mm"))
         if gauge_mm is None:
             return ""
@@ -90,17 +90,17 @@ class FirstGaugeForm(EditForm, ConfirmingForm, ReasonForm):
         return [self.gauge, self.gauge.test]
 
     def save(self, user: User) -> None:
-        gauge, given = self.gauge, self.cleaned_data
+        gauge, data = self.gauge, self.cleaned_data
         changed = {"instrument", "direction", "zero_mm"}.intersection(self.changed_data)
-        is_moved = given["loaded_at"] and "loaded_at" in self.changed_data
+        is_moved = data["loaded_at"] and "loaded_at" in self.changed_data
         if not (changed or is_moved):
             raise ValidationError("These are the values that are stored already.")
         for name in changed:
-            setattr(gauge, name, given[name])
-        events.correct_first_gauge(user=user, gauge=gauge, reason=given["reason"])
+            setattr(gauge, name, data[name])
+        events.correct_first_gauge(user=user, gauge=gauge, reason=data["reason"])
         if is_moved:
             sets.correct_loading(
-                user=user, test=gauge.test, loaded_at=given["loaded_at"], reason=given["reason"]
+                user=user, test=gauge.test, loaded_at=data["loaded_at"], reason=data["reason"]
             )
         if "instrument" in changed and gauge.test.next_due_at and gauge == gauge.test.gauge:
             self.confirm(sets.gauge_warning(user=user, test=gauge.test, instrument=gauge.instrument))

@@ -62,8 +62,8 @@ class UploadForm(ScopedForm, forms.Form):
             del self.fields["mapping"]
 
     def clean(self) -> None:
-        given = self.cleaned_data
-        if not self.errors and bool(given["file"]) == bool(given["cells"].strip()):
+        data = self.cleaned_data
+        if not self.errors and bool(data["file"]) == bool(data["cells"].strip()):
             raise ValidationError("Choose a file or paste cells, one of the two.")
 
     def source(self) -> File:
@@ -80,8 +80,8 @@ class VoidForm(forms.Form):
     reason = forms.CharField(max_length=400, widget=forms.TextInput({"size": 50}))
 
 
-class HowToReadForm(forms.Form):
-    """Only what is changed becomes an answer."""
+class ReadOptionsForm(forms.Form):
+    """The options for reading a file. Only a field that was changed is stored as an answer."""
 
     def __init__(self, *args: Any, record: Import, user: User) -> None:
         super().__init__(*args)
@@ -101,7 +101,7 @@ class HowToReadForm(forms.Form):
             self._add_column(number, column)
 
     def general_part(self) -> dict[str, list[forms.BoundField]]:
-        """As fields.html takes a form."""
+        """Return the general fields in the shape that fields.html expects of a form."""
         return {"visible_fields": [self[name] for name in self.general]}
 
     def column_rows(self) -> Iterator[tuple[dict[str, Any], list[forms.BoundField]]]:

@@ -18,10 +18,10 @@ from specimens.web.conflicts import EditForm, merged
 from specimens.web.forms import ScopedForm
 from specimens.web.reasons import ReasonField
 
-FEWEST_ROWS, SPARE_ROWS = 6, 2
+MIN_ROWS, SPARE_ROWS = 6, 2
 
-Rows = dict[str, dict[str, Any]]
-"""What each row of a recipe shows, by the id of its ingredient."""
+RecipeValues = dict[str, dict[str, Any]]
+"""The values of each row of a recipe, by the id of its ingredient."""
 
 
 class MixForm(ScopedForm, forms.Form):
@@ -64,7 +64,10 @@ class ChangeForm(EditForm, MixForm):
         return super().stored_values() | {"rows": _rows_of(self.mix)}
 
     def rows_to_show(self, sent: "RecipeRows") -> "RecipeRows":
-        """Those sent, merged with someone else's changes. Call it before the form is validated."""
+        """Return the posted rows, merged with another user's changes.
+
+        Call this before validating the form.
+        """
         opened, stored = self.opened_values()["rows"], _rows_of(self.mix)
         if opened == stored:
             return sent
@@ -72,7 +75,7 @@ class ChangeForm(EditForm, MixForm):
         return RecipeRows(ComponentForm, None, self.user, self.mix, list(rows.values()))
 
 
-def _rows_of(mix: MixDesign) -> Rows:
+def _rows_of(mix: MixDesign) -> RecipeValues:
     return {
         str(one.material_id): one.as_given()
         | {"material": str(one.material_id), "amount": f"{one.amount:.15g}"}
@@ -120,7 +123,7 @@ class LevelsForm(ComponentForm):
 
 
 class RecipeRows:
-    """The rows of a recipe: those typed or stored, and some to spare."""
+    """A formset for a recipe: the posted or stored rows, followed by some empty ones."""
 
     def __init__(
         self,
@@ -135,9 +138,9 @@ class RecipeRows:
         self.ingredients = offered | {one.material_id: one.material for one in stored}
         initial = initial or ([*_rows_of(start).values()] if start else [])
         posted = sum(f"{place}-basis" in data for place in range(MAX_COMPONENTS)) if data else 0
-        count = posted or max(FEWEST_ROWS, len(initial) + SPARE_ROWS)
+        count = posted or max(MIN_ROWS, len(initial) + SPARE_ROWS)
         if data and "more" in data:
-            count += FEWEST_ROWS
+            count += MIN_ROWS
         self.forms = [
             row(
                 data if place < posted else None,
@@ -151,7 +154,7 @@ class RecipeRows:
     def numbered(self) -> list[tuple[int, ComponentForm]]:
         return list(enumerate(self.forms, start=1))
 
-    def typed(self) -> Rows:
+    def typed(self) -> RecipeValues:
         rows = ({box.name: box.data for box in form} for form in self.forms if form.is_bound)
         return {row["material"]: row for row in rows if row["material"]}
 

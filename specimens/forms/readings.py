@@ -37,8 +37,8 @@ class ReadingForm(ConfirmingForm):
         return self.accepts(doubt, about=repr(entry.value_mm))
 
 
-def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
-    """Give each form its errors or its question, and return those that have neither."""
+def validate_rows(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
+    """Validate the forms, and return the entries of those that have no error and need no confirmation."""
     entries = {form: form.entry() for form in rows if form.is_valid()}
     valid = list(entries)
     # What cannot be is refused before what is merely odd is questioned.
@@ -50,11 +50,11 @@ def review(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, reading
 
 
 @transaction.atomic
-def log_the_good(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
-    """Store what passes `review`, and return that."""
+def log_valid(user: User, rows: Sequence[ReadingForm]) -> dict[ReadingForm, readings.ReadingEntry]:
+    """Store the readings that pass `validate_rows`, and return them."""
     # Locked first, so that the second of two taps sees what the first has stored.
     list(CreepTest.objects.filter(pk__in=[form.test.pk for form in rows]).select_for_update(no_key=True))
-    good = review(user, rows)
+    good = validate_rows(user, rows)
     readings.log(user=user, entries=list(good.values()), typed=True)
     return good
 
@@ -77,8 +77,8 @@ class CorrectionForm(ConfirmingForm, ReasonForm):
         self.fields["value_mm"].label = "Gauge value (mm)" if reading.from_gauge else "Deformation (mm)"
 
     def save(self, user: User) -> None:
-        old, given = self.reading, self.cleaned_data
-        observed_at = given["observed_at"] if "observed_at" in self.changed_data else old.observed_at
-        entry = readings.ReadingEntry(old.test.specimen.code, observed_at, given["value_mm"], old.from_gauge)
-        new = readings.correct(user=user, reading=old, entry=entry, reason=given["reason"])
+        old, data = self.reading, self.cleaned_data
+        observed_at = data["observed_at"] if "observed_at" in self.changed_data else old.observed_at
+        entry = readings.ReadingEntry(old.test.specimen.code, observed_at, data["value_mm"], old.from_gauge)
+        new = readings.correct(user=user, reading=old, entry=entry, reason=data["reason"])
         self.confirm(curves.warning_for(new.test, new.observed_at, new.deformation_mm))

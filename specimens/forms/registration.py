@@ -21,7 +21,7 @@ GAUGES = Instrument.objects.filter(kind=Instrument.Kind.GAUGE)
 
 
 class SetsForm(ScopedForm, forms.Form):
-    """What the sets share. Each load makes one set."""
+    """The fields that all of the new sets share. Each load makes one set."""
 
     project = forms.ModelChoiceField(Project.objects.all())
     material = forms.ModelChoiceField(Material.objects.filter(kind=Material.Kind.PRODUCT), required=False)
@@ -42,14 +42,14 @@ class SetsForm(ScopedForm, forms.Form):
         return loads
 
     def clean(self) -> None:
-        given = self.cleaned_data
-        if "material" in given and "mix" in given and bool(given["material"]) == bool(given["mix"]):
+        data = self.cleaned_data
+        if "material" in data and "mix" in data and bool(data["material"]) == bool(data["mix"]):
             self.add_error("material", "Choose either a material or a mix design.")
 
     def load_levels(self) -> list[LoadLevel]:
-        given = self.cleaned_data
-        shared = {"project": given["project"], "plate_kg": given["plate_kg"]}
-        return [LoadLevel(**shared, **{given["unit"]: load}) for load in given["loads"]]
+        data = self.cleaned_data
+        shared = {"project": data["project"], "plate_kg": data["plate_kg"]}
+        return [LoadLevel(**shared, **{data["unit"]: load}) for load in data["loads"]]
 
 
 class SpecimenForm(ConfirmingForm, forms.ModelForm):
@@ -84,9 +84,9 @@ class StartForm(ScopedForm, ConfirmingForm):
             self.fields["instrument"].widget = forms.HiddenInput()
 
     def clean(self) -> None:
-        given = self.cleaned_data
+        data = self.cleaned_data
         is_begun = set(self.changed_data) - {"direction", "questioned"}
-        if is_begun and "loaded_at" in given and not given["loaded_at"]:
+        if is_begun and "loaded_at" in data and not data["loaded_at"]:
             self.add_error("loaded_at", "Give the time of loading, or empty this row.")
 
     def gauge(self) -> GaugeSegment:

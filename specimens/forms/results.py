@@ -28,7 +28,7 @@ class KindForm(forms.Form):
         self.fields.update(deepcopy(fields))
 
     def add_conditions(self) -> None:
-        """What the results on one form have in common."""
+        """Add the fields that all results on one form share."""
         self.fields["tested_at"] = LocalTimeField(label="Tested at", initial=timezone.now)
         if methods := BreakingMethod.objects.filter(kind=self.kind.key):
             self.fields["method"] = forms.ModelChoiceField(methods, label="Method", empty_label=None)
@@ -58,15 +58,15 @@ class KindForm(forms.Form):
         )
 
     def entered(self) -> dict[str, Any]:
-        """As fields of an `ResultEntry`."""
-        given = self.cleaned_data
-        inputs = {name: given[name] for name in self.kind.fields if name in given}
+        """Return the cleaned data as keyword arguments for a result's entry."""
+        data = self.cleaned_data
+        inputs = {name: data[name] for name in self.kind.fields if name in data}
         return {
-            field.name: given[field.name] for field in dataclasses.fields(ResultEntry) if field.name in given
+            field.name: data[field.name] for field in dataclasses.fields(ResultEntry) if field.name in data
         } | {"inputs": inputs}
 
     def offer_to_confirm(self) -> None:
-        """Only once a value has been questioned."""
+        """Show the confirmation box, which stays hidden until a value has been questioned."""
         self.fields["confirmed"].widget = forms.CheckboxInput()
 
     def add_fault(self, name: str, message: str) -> None:
@@ -139,6 +139,6 @@ class AdjustmentForm(AmendmentForm):
 
     @property
     def chart(self) -> Spec | None:
-        """The result's first, on which the adjustments are made."""
+        """The result's first chart, on which the adjustments are made."""
         drawn = self.kind.charts(observed_in(self.result)) if self.kind.charts else {}
         return next(iter(drawn.values()), None)

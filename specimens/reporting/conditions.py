@@ -1,4 +1,4 @@
-"""What a report says of the conditions of a set's creep tests: climate, events and gauges."""
+"""The report section with the conditions of a set's creep tests: climate, events and gauges."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -13,7 +13,7 @@ from specimens.models.climate import UNITS, Room
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import NotReady, Section, Table
+from specimens.reporting.sections import NotReady, ReportTable, Section
 from specimens.services import calibrations, events
 from specimens.services.climate_results import ClimateResult, ExcursionPeriod, Gap, climate_of
 from specimens.services.creep_results import started_tests
@@ -85,7 +85,7 @@ def _add_climate(part: Section, room: Room | None, results: list[ClimateResult])
 def _shared_by(
     results: list[ClimateResult], items_of: Callable[[ClimateResult], Iterable[T]]
 ) -> dict[T, str]:
-    """Each item once, with the codes of the specimens that have it."""
+    """Map each distinct item to the codes of the specimens that have it."""
     found = defaultdict(list)
     for result in results:
         for item in items_of(result):
@@ -128,4 +128,6 @@ def _add_gauges(part: Section, tests: list[CreepTest]) -> None:
                 part.instrument_ids.append(gauge.pk)
         part.deviations += calibrations.faults_in(gauges)
     if rows:
-        part.tables.append(Table("Gauges used", ["Specimen", "Gauge", "First reading", "Last reading"], rows))
+        part.tables.append(
+            ReportTable("Gauges used", ["Specimen", "Gauge", "First reading", "Last reading"], rows)
+        )

@@ -7,7 +7,7 @@ from django.utils.formats import date_format
 from specimens.formatting import NO_VALUE, elapsed, figure, millimetres, moment, readings_between, years
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
-from specimens.reporting.sections import Table, Verdict
+from specimens.reporting.sections import ReportTable, Verdict
 from specimens.services.creep_results import CreepResult
 from specimens.standards import findley, plausibility
 
@@ -33,7 +33,7 @@ def law(result: CreepResult) -> list[tuple[str, str]]:
 
 
 def offer(result: CreepResult) -> str:
-    """What may be reported today."""
+    """State the longest horizon that may be reported today."""
     horizon = result.on_offer
     if horizon is None:
         return "No figure may be reported yet."
@@ -42,7 +42,7 @@ def offer(result: CreepResult) -> str:
 
 
 def outlook(result: CreepResult) -> str:
-    """When more may be reported."""
+    """State when a longer horizon may be reported."""
     if (ahead := result.next_horizon) is None:
         return ""
     if ahead.possible_at is None:
@@ -81,8 +81,8 @@ def _against_limit(result: CreepResult) -> Verdict:
     )
 
 
-def horizons(result: CreepResult) -> Table:
-    return Table(
+def horizons(result: CreepResult) -> ReportTable:
+    return ReportTable(
         "Extrapolation of the mean curve",
         ["After", "Total (mm)", "Creep (mm)", "Total (%)", "Creep (%)", "Validity"],
         [
@@ -96,7 +96,7 @@ def horizons(result: CreepResult) -> Table:
     )
 
 
-def specimens(result: CreepResult) -> Table:
+def specimens(result: CreepResult) -> ReportTable:
     rows = []
     for test, curve in zip(result.tests, result.curves, strict=True):
         assert test.loaded_at is not None
@@ -105,13 +105,13 @@ def specimens(result: CreepResult) -> Table:
         fitted = [f"{own.test_days:.0f}", figure(own.m, 5), figure(own.b, 5), figure(own.r2, 4)]
         rows.append([curve.name, moment(test.loaded_at), *sizes, *fitted])
     header = ["Specimen", "Loaded", "Stress (kPa)", "Thickness (mm)", "X0 (mm)", "Days", "m", "b", "r²"]
-    return Table("Each specimen's own fit", header, rows)
+    return ReportTable("Each specimen's own fit", header, rows)
 
 
-def working(result: CreepResult) -> list[Table]:
-    """All that an auditor needs to repeat the fit by hand."""
+def working(result: CreepResult) -> list[ReportTable]:
+    """Return the tables that an auditor needs to repeat the fit by hand."""
     fit = result.fit
-    readings = Table(
+    readings = ReportTable(
         "The mean curve and its fit",
         ["t (h)", "Xt (mm)", "Xt − X0 (mm)", "x = log t", "y = log (Xt − X0)", "Fitted (mm)", "In the fit"],
         [
@@ -125,7 +125,7 @@ def working(result: CreepResult) -> list[Table]:
             for row in result.rows
         ],
     )
-    sums = Table(
+    sums = ReportTable(
         "Sums: b = Qxy / Qx, log m = mean y − b · mean x, r² = Qxy² / (Qx · Qy)",
         ["Points", "Mean x", "Mean y", "Qx", "Qy", "Qxy"],
         [[str(fit.points), *(figure(one, 5) for one in (fit.mean_x, fit.mean_y, fit.qx, fit.qy, fit.qxy))]],
@@ -155,7 +155,10 @@ def deviations(result: CreepResult) -> list[str]:
 
 
 def voids(test: CreepTest) -> list[str]:
-    """For reports alone: until one is approved, staff's reasons are not for clients."""
+    """List the voided readings.
+
+    Only reports show these, since clients may not see staff's reasons before approval.
+    """
     made = Amendment.objects.filter(reading__test=test, replacement=None).values_list("reason")
     spans = made.annotate(Count("pk"), first=Min("reading__observed_at"), last=Max("reading__observed_at"))
     return [

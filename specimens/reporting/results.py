@@ -15,7 +15,7 @@ from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
 from specimens.formatting import first_sentence
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import NotReady, Section, Table, Verdict
+from specimens.reporting.sections import NotReady, ReportTable, Section, Verdict
 
 PRINTED_COLUMNS = 6
 
@@ -32,7 +32,7 @@ def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
             raise NotReady(f"The file of {line.name} has not been read yet. Open its result.")
     tables = [
         *_tables(series),
-        Table("The set", ["Property", *HEADER], [[one.title, *one.cells] for one in series.figures]),
+        ReportTable("The set", ["Property", *HEADER], [[one.title, *one.cells] for one in series.figures]),
     ]
     casting = {"Curing": specimen_set.curing}
     if specimen_set.cast_at:
@@ -55,18 +55,18 @@ def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
 
 
 def _findings(line: ResultLine) -> list[str]:
-    """What keeps a file from giving a result comes with advice, which is not for the client."""
+    """Return the result's remarks, without the advice to staff that follows a problem with its file."""
     problem = line.outcome.problem
     return [remark.replace(problem, first_sentence(problem)) for remark in line.remarks]
 
 
-def _tables(series: ResultSeries) -> list[Table]:
-    """The results, in as many parts as a printed page's width needs."""
+def _tables(series: ResultSeries) -> list[ReportTable]:
+    """Split the results into as many tables as the width of a printed page needs."""
     header, rows = series.table
     parts = max(1, ceil(len(header) / PRINTED_COLUMNS))
     edges = [len(header) * part // parts for part in range(parts + 1)]
     return [
-        Table(
+        ReportTable(
             "Results, continued" if start else "Results",
             ["Specimen", "Age", *header[start:end]],
             [
@@ -79,7 +79,7 @@ def _tables(series: ResultSeries) -> list[Table]:
 
 
 def _charts(series: ResultSeries) -> list[Spec]:
-    """Of each result with a file, the last chart: the curve that the test is made for."""
+    """Return the last chart of each result that has a file, which is the test's main curve."""
     draw, results = series.kind.charts, [line.result for line in series.lines if line.counts]
     drawn = [list(draw(observed_in(result)).values()) for result in results if draw and result.file_id]
     return [specs[-1] for specs in drawn if specs]

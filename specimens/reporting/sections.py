@@ -12,7 +12,7 @@ class NotReady(ValidationError):
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     caption: str
     header: list[str]
     rows: list[list[str]]
@@ -30,7 +30,7 @@ class Section:
     title: str
     facts: list[tuple[str, str]] = field(default_factory=list)
     """Method, dates and conditions, as labels with their values."""
-    tables: list[Table] = field(default_factory=list)
+    tables: list[ReportTable] = field(default_factory=list)
     charts: list[Spec] = field(default_factory=list)
     deviations: list[str] = field(default_factory=list)
     """From the method. The report lists those of all sections together."""

@@ -19,7 +19,10 @@ SIGNS = {"good": "✓", "warn": "!", "bad": "✕", "wait": "…", "info": "i"}
 
 @register.filter
 def remarks_for(line: Any, user: Any) -> list[str]:
-    """A voided or corrected result's remark is the reason that staff typed, which clients do not see."""
+    """Return a result's remarks.
+
+    Those of a voided or corrected one are staff's reasons, and are hidden from clients.
+    """
     return line.remarks if line.result.is_live or user.is_technician else []
 
 

@@ -1,4 +1,4 @@
-"""Who changed what, when and why: in the lab, and of one specimen."""
+"""The audit trail, of the whole lab and of one specimen."""
 
 from datetime import date, datetime, time
 from typing import Any
@@ -43,20 +43,20 @@ class AuditFilter(forms.Form):
             del self.fields["person"]
 
     def visible_fields(self) -> list[forms.BoundField]:
-        """Without the page, so that a new choice starts at the first."""
+        """Leave out the page number, so that a new filter starts at the first page."""
         return [field for field in super().visible_fields() if field.name != "page"]
 
-    def narrowed(self) -> audit.AuditTrail:
+    def filtered(self) -> audit.AuditTrail:
         if not self.is_valid():
             return {}
-        asked, trail = self.cleaned_data, {}
+        data, trail = self.cleaned_data, {}
         for kind, rows in self.trail.items():
             conditions = {
-                kind.who: asked.get("person"),
-                f"{kind.when}__gte": _at(asked["since"], time.min),
-                f"{kind.when}__lte": _at(asked["until"], time.max),
+                kind.who: data.get("person"),
+                f"{kind.when}__gte": _at(data["since"], time.min),
+                f"{kind.when}__lte": _at(data["until"], time.max),
             }
-            if asked["kind"] in ("", kind.name):
+            if data["kind"] in ("", kind.name):
                 trail[kind] = rows.filter(**{name: value for name, value in conditions.items() if value})
         return trail
 
@@ -72,9 +72,9 @@ def specimen_audit(request: Request, pk: int) -> HttpResponse:
 
 
 def _show(request: Request, title: str, trail: audit.AuditTrail, **context: Any) -> HttpResponse:
-    """Pages are not counted, which would take a look at all of the history."""
+    """Render one page of the trail. Pages are not counted, since that would scan the whole history."""
     form = AuditFilter(request, trail)
-    trail = form.narrowed()
+    trail = form.filtered()
     number = form.cleaned_data.get("page") or 1
     changes = audit.changes(request.user, trail, (number - 1) * PER_PAGE, number * PER_PAGE + 1)
     context |= {"changes": changes[:PER_PAGE], "has_older": len(changes) > PER_PAGE, "number": number}

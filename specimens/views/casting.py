@@ -98,12 +98,12 @@ def change_plan(request: Request, pk: int) -> HttpResponse:
     specimen_set = visible_or_404(request.user, SpecimenSet, pk)
     form = PlanChangeForm(request.POST or None, specimen_set=specimen_set)
     if form.is_valid():
-        given = form.cleaned_data
+        data = form.cleaned_data
         with errors_on(form):
-            for planned in given["cancelled"]:
-                casting.cancel(user=request.user, planned=planned, reason=given["reason"])
+            for planned in data["cancelled"]:
+                casting.cancel(user=request.user, planned=planned, reason=data["reason"])
             if "age_days" in form.changed_data:
-                age_days, reason = given["age_days"], given["reason"]
+                age_days, reason = data["age_days"], data["reason"]
                 casting.change_age(
                     user=request.user, specimen_set=specimen_set, age_days=age_days, reason=reason
                 )

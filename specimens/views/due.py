@@ -1,4 +1,4 @@
-"""What is due: readings and planned tests in one list, the overdue first."""
+"""The due list: readings and planned tests together, with the overdue ones first."""
 
 from datetime import timedelta
 from typing import Any

@@ -16,31 +16,31 @@ from specimens.services import events
 from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
-from specimens.web.pages import Context, Request, show
+from specimens.web.pages import Context, Request, show_form
 from specimens.web.reasons import ask_reason
 
-Kind = CreepEvent.Kind
+EventKind = CreepEvent.Kind
 ACTIONS = {
-    Kind.REZERO: (
+    EventKind.REZERO: (
         "Re-zero",
         "Later readings carry on from the deformation so far. Earlier ones do not move.",
     ),
-    Kind.SWAP: ("Swap gauge", "Later readings are the new gauge's. Earlier ones do not move."),
-    Kind.LOAD_CHANGE: (
+    EventKind.SWAP: ("Swap gauge", "Later readings are the new gauge's. Earlier ones do not move."),
+    EventKind.LOAD_CHANGE: (
         "Change load",
         "Readings go on as scheduled, but later ones enter no fit or training.",
     ),
-    Kind.UNLOADING: (
+    EventKind.UNLOADING: (
         "Unload",
         "Later readings are recovery, and enter no fit or training. The schedule starts again from here.",
     ),
-    Kind.COLLAPSE: (
+    EventKind.COLLAPSE: (
         "Collapsed",
         "Give the time at which it was first seen collapsed. Its readings stay, its reminders stop, "
         "and it leaves the mean of its set.",
     ),
-    Kind.END: ("End test", "Its reminders stop, and it takes no later readings. Its results stay."),
-    Kind.VOID: (
+    EventKind.END: ("End test", "Its reminders stop, and it takes no later readings. Its results stay."),
+    EventKind.VOID: (
         "Void test",
         "Only for a fault of the rig or of the work, not of the specimen. Give the time of the fault. "
         "The test ends, its set is judged without it, and the report prints your reason.",
@@ -51,25 +51,25 @@ ACTIONS = {
 def test_events(request: Request, specimen: Specimen) -> Context:
     if not (test := started_test(specimen)):
         return None
-    past = list(test.events.select_related("entered_by", "instrument", "load_level").reverse())
-    if not (past or request.user.is_technician):
+    recorded = list(test.events.select_related("entered_by", "instrument", "load_level").reverse())
+    if not (recorded or request.user.is_technician):
         return None
     done = {
-        Kind.UNLOADING: test.unloaded_at,
-        Kind.COLLAPSE: test.state == "collapsed",
-        Kind.END: test.ended_at,
-        Kind.VOID: test.state == "void",
+        EventKind.UNLOADING: test.unloaded_at,
+        EventKind.COLLAPSE: test.state == "collapsed",
+        EventKind.END: test.ended_at,
+        EventKind.VOID: test.state == "void",
     }
     actions = [(kind, label) for kind, (label, _) in ACTIONS.items() if not done.get(kind)]
-    return {"test": test, "events": past, "actions": actions, "recovery": events.recovery_of(test)}
+    return {"test": test, "events": recorded, "actions": actions, "recovery": events.recovery_of(test)}
 
 
 @idempotent
 def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
-    if kind not in Kind.values:
+    if kind not in EventKind.values:
         raise Http404
     test = started_or_404(request, pk)
-    form = EventForm(request.POST or None, test=test, kind=Kind(kind))
+    form = EventForm(request.POST or None, test=test, kind=EventKind(kind))
     if form.is_valid():
         fields = {"observed_at": "happened_at", "value_mm": "last_gauge_mm"}
         with errors_on(form, fields | dict.fromkeys(("stress_kpa", "force_n", "weights_kg"), "load")):
@@ -78,11 +78,9 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
             if event.instrument and (fault := event.instrument.calibration_fault(event.happened_at)):
                 messages.warning(request, fault)
             return redirect(test)
-    title = f"{test.specimen}: {Kind(kind).label.lower()}"
-    intro = ACTIONS[Kind(kind)][1]
-    return show(
-        request, "specimens/form.html", title, form=form, verb="Record", back=test.specimen, intro=intro
-    )
+    title = f"{test.specimen}: {EventKind(kind).label.lower()}"
+    intro = ACTIONS[EventKind(kind)][1]
+    return show_form(request, title, form, test.specimen, verb="Record", intro=intro)
 
 
 def undo_event(request: Request, pk: int) -> HttpResponse:
@@ -112,12 +110,4 @@ def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
         "The reading at 60 s moves with the time of loading; later readings keep their dates."
     )
     title = f"{gauge.test.specimen}: the start"
-    return show(
-        request,
-        "specimens/form.html",
-        title,
-        form=form,
-        intro=intro,
-        verb="Correct",
-        back=gauge.test.specimen,
-    )
+    return show_form(request, title, form, gauge.test.specimen, verb="Correct", intro=intro)

@@ -12,7 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from specimens import importing
 from specimens.access import visible, visible_or_404
-from specimens.forms.imports import HowToReadForm, MappingForm, UploadForm, VoidForm
+from specimens.forms.imports import MappingForm, ReadOptionsForm, UploadForm, VoidForm
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
 from specimens.services import imports, records
@@ -38,9 +38,9 @@ def import_file(request: Request) -> HttpResponse:
         initial={"kind": request.GET.get("kind")},
     )
     if form.is_valid():
-        given = form.cleaned_data
+        data = form.cleaned_data
         with errors_on(form, atomic=False):  # A large file must not be stored in one transaction.
-            kind, mapping = given["kind"], given.get("mapping")
+            kind, mapping = data["kind"], data.get("mapping")
             return redirect(imports.upload(user=request.user, kind=kind, file=form.source(), mapping=mapping))
     earlier = visible(request.user, Import).select_related("uploaded_by").defer("preview", "answers")
     return show(
@@ -100,13 +100,13 @@ def imported_from(request: Request, specimen: Specimen) -> Context:
 
 
 def _forms(request: Request, record: Import) -> dict[str, Any]:
-    """By the action that sends each."""
+    """Return the page's forms, keyed by the action that submits each."""
 
     def data(action: str) -> Any:
         return request.POST if request.POST.get("action") == action else None
 
     offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping")), "void": VoidForm(data("void"))}
-    offered["change"] = HowToReadForm(data("change"), record=record, user=request.user)
+    offered["change"] = ReadOptionsForm(data("change"), record=record, user=request.user)
     if record.state == Import.State.ASKING:
         offered["answer"] = QuestionForm(data("answer"), question=record.preview["question"])
     return offered

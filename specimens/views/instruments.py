@@ -1,18 +1,23 @@
-"""An instrument's page: its calibrations, and whatever has relied on it since the last good one."""
+"""An instrument's page, and the panels that show its calibration faults on other pages."""
 
-from django.core.paginator import Paginator
+from collections.abc import Iterable
+
 from django.db.models import Count, Max, Min, QuerySet
 from django.http import HttpResponse
 from django.utils import timezone
 
 from specimens.access import visible, visible_or_404
+from specimens.breaking.listing import for_listing, result_lines
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import Instrument
 from specimens.models.readings import GaugeSegment, Reading
-from specimens.services.calibrations import sensors_of
+from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services.calibrations import faults_in, gauges_of, sensors_of
+from specimens.services.climate_results import sensor_faults
+from specimens.services.creep_results import started_tests
 from specimens.validators import MAX_CLOCK_SKEW
-from specimens.web.pages import Context, Panel, Request, render_panels, show
+from specimens.web.pages import Context, Panel, Request, paginate, render_panels, show
 
 
 def instrument_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
@@ -69,5 +74,24 @@ def sensor_specimens(request: Request, instrument: Instrument) -> Context:
 
 def gauge_readings(request: Request, instrument: Instrument) -> Context:
     rows = _readings(request, instrument).prefetch_related("segment", "test__specimen", "entered_by")
-    sheet = Paginator(rows.order_by("-observed_at", "-pk"), 100).get_page(request.GET.get("page"))
+    sheet = paginate(request, rows.order_by("-observed_at", "-pk"), 100)
     return {"sheet": sheet} if sheet else None
+
+
+def calibration_faults(request: Request, specimen: Specimen) -> Context:
+    of_results = [line.instrument_fault for line in result_lines(for_listing(specimen.results.live()))]
+    return _shown(_of_tests(started_tests(specimen.set).filter(specimen=specimen)) + of_results)
+
+
+def set_calibration_faults(request: Request, specimen_set: SpecimenSet) -> Context:
+    """Show the faults of creep tests only. Those of a breaking test are shown with its results."""
+    return _shown(_of_tests(started_tests(specimen_set)))
+
+
+def _shown(faults: list[str]) -> Context:
+    distinct = list(dict.fromkeys(filter(None, faults)))
+    return {"faults": distinct} if distinct else None
+
+
+def _of_tests(tests: Iterable[CreepTest]) -> list[str]:
+    return [fault for test in tests for fault in faults_in(gauges_of(test)) + sensor_faults(test)]

@@ -29,7 +29,7 @@ def specimen_label(request: Request, pk: int) -> HttpResponse:
 
 
 def scanned(request: Request, pk: int) -> HttpResponse:
-    """A label outlives each stage of a test, so where it leads is decided when it is scanned."""
+    """Redirect a scanned label to the page that suits the test's current stage."""
     specimen = visible_or_404(request.user, Specimen, pk)
     test = started_test(specimen)
     if test and test.next_due_at and request.user.is_technician:

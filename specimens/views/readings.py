@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from specimens.access import visible, visible_or_404
 from specimens.formatting import millimetres
-from specimens.forms.readings import CorrectionForm, ReadingForm, log_the_good
+from specimens.forms.readings import CorrectionForm, ReadingForm, log_valid
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
@@ -39,7 +39,10 @@ def gauge_status(request: Request, specimen: Specimen) -> Context:
 
 
 def new_reading(request: Request, specimen: Specimen) -> Context:
-    """Never drawn afresh, since it holds what is being typed. It shows and hides with `gauge_status`."""
+    """Show the entry form.
+
+    It is not live, since that would lose what is being typed, but it shows and hides with `gauge_status`.
+    """
     test = getattr(specimen, "creep_test", None)
     return {"test": test, "form": ReadingForm(test=test)} if test and request.user.is_technician else None
 
@@ -70,7 +73,7 @@ def _newest_first(test: CreepTest) -> QuerySet[Reading]:
 
 
 def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading, bool]]:
-    """Each reading, and whether it fell although the load was constant."""
+    """Pair each reading with whether it fell although the load was constant."""
     loaded = [one for one in reversed(newest_first) if one.state == Reading.State.LIVE and not one.phase]
     falls = plausibility.falls([reading.deformation_mm for reading in loaded], test.method.gauge_division_mm)
     fell = dict(zip(loaded, falls, strict=True))
@@ -82,7 +85,7 @@ def log_reading(request: Request, pk: int) -> HttpResponse:
     test = started_or_404(request, pk)
     form = ReadingForm(request.POST or None, test=test)
     form.fields["value_mm"].widget.attrs["autofocus"] = True
-    if form.is_bound and (entry := log_the_good(request.user, [form]).get(form)):
+    if form.is_bound and (entry := log_valid(request.user, [form]).get(form)):
         messages.success(request, f"Logged {millimetres(entry.value_mm)} mm.")
         return redirect(test)
     return show(

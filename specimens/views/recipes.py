@@ -62,7 +62,7 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
 
 @idempotent
 def new_series(request: Request) -> HttpResponse:
-    """Shows the mixes before it makes them."""
+    """Preview a series of mixes, and create them once the preview is confirmed."""
     form, rows = _new_forms(request, LevelsForm)
     drafts, preview = [], ""
     if _is_ready(request, form, rows):
@@ -81,13 +81,13 @@ def new_series(request: Request) -> HttpResponse:
 
 
 def _fingerprint(drafts: list[mixes.Draft]) -> str:
-    """Of what the preview shows, so that nothing else is made."""
+    """Hash what the preview shows, so that only that can be created."""
     shown = [(mix.name, [(one.material_id, one.fraction) for one in own]) for mix, own in drafts]
     return fingerprint_of(repr(shown))
 
 
 def _new_forms(request: Request, row: type[ComponentForm]) -> tuple[MixForm, RecipeRows]:
-    """Empty, or filled in from the mix that `?like=` names."""
+    """Return the forms, empty or filled in from the mix that `?like=` names."""
     like = mix_named_by(request, "like")
     initial = {"project": like.project_id, "instructions": like.instructions} if like else {}
     form = MixForm(request.POST or None, user=request.user, initial=initial)

@@ -21,7 +21,7 @@ from specimens.web.pages import Request, show
 
 @idempotent
 def register_sets(request: Request) -> HttpResponse:
-    """One form, which grows a row for each specimen once the loads are known."""
+    """Register sets with one form, which gains a row for each specimen once the loads are valid."""
     initial = {"replicates": CreepMethod.default().replicates}
     form = SetsForm(request.POST or None, user=request.user, initial=initial)
     rows = [
@@ -47,7 +47,7 @@ def register_sets(request: Request) -> HttpResponse:
 
 
 def _places(form: SetsForm) -> dict[str, LoadLevel | str]:
-    """The prefix and the load of each row. While the loads are in error, the rows that were typed stay."""
+    """Return each row's prefix and load. While the loads are invalid, the rows that were typed are kept."""
     if not form.is_valid():
         typed = [name.removesuffix("-code") for name in form.data if name.endswith("-code")]
         return dict.fromkeys(typed[: MAX_LOADS * MAX_REPLICATES], NO_VALUE)
@@ -60,16 +60,16 @@ def _sets_of(project_id: int) -> str:
 
 
 def _register(request: Request, form: SetsForm, specimens: list[Specimen]) -> list[SpecimenSet]:
-    given, made = form.cleaned_data, []
+    data, made = form.cleaned_data, []
     for specimen in specimens:
         for names in (["length_mm", "width_mm", "diameter_mm"], ["thickness_mm"]):
             if not any(getattr(specimen, name) for name in names):
                 vars(specimen).update({name: getattr(specimens[0], name) for name in names})
     for index, load in enumerate(form.load_levels()):
-        specimen_set = SpecimenSet(project=given["project"], material=given["material"], mix=given["mix"])
-        own = specimens[index * given["replicates"] :][: given["replicates"]]
+        specimen_set = SpecimenSet(project=data["project"], material=data["material"], mix=data["mix"])
+        own = specimens[index * data["replicates"] :][: data["replicates"]]
         made.append(sets.register(user=request.user, specimen_set=specimen_set, specimens=own))
-        sets.plan_creep(user=request.user, specimen_set=specimen_set, load=load, method=given["method"])
+        sets.plan_creep(user=request.user, specimen_set=specimen_set, load=load, method=data["method"])
     return made
 
 
@@ -114,7 +114,7 @@ def start_tests(request: Request, pk: int) -> HttpResponse:
 
 
 def _start(request: Request, test: CreepTest, form: StartForm) -> None:
-    user, given = request.user, form.cleaned_data
+    user, data = request.user, form.cleaned_data
     if test.loaded_at:
         starter = test.history.exclude(loaded_at=None).earliest().history_user
         form.add_error(
@@ -123,17 +123,17 @@ def _start(request: Request, test: CreepTest, form: StartForm) -> None:
             "Empty this row's time to go on. If yours is right, use “Correct the start” on its page.",
         )
         return
-    test.rig, test.room = given["rig"], given.get("room") or test.room
+    test.rig, test.room = data["rig"], data.get("room") or test.room
     with errors_on(form, {"observed_at": "value_mm"}):
         sets.start(
             user=user,
             test=test,
-            loaded_at=given["loaded_at"],
+            loaded_at=data["loaded_at"],
             gauge=form.gauge(),
-            gauge_at_60_s_mm=given["value_mm"],
+            gauge_at_60_s_mm=data["value_mm"],
         )
         # Asked row by row, so that a rig or gauge that the form names twice is in use the second time.
         form.accepts(
             sets.rig_warning(user=user, test=test),
-            sets.gauge_warning(user=user, test=test, instrument=given["instrument"]),
+            sets.gauge_warning(user=user, test=test, instrument=data["instrument"]),
         )

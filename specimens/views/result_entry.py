@@ -58,7 +58,7 @@ def enter_results(request: Request, pk: int, key: str) -> HttpResponse:
 
 
 def _rows(request: Request, specimen_set: SpecimenSet, kind: BreakingKind) -> list[tuple[str, RowForm]]:
-    """For the specimens that await this test, or the one that was asked for, and any that was typed in."""
+    """Make rows for the specimens that await this test, or for the one in the URL, and keep any typed row."""
     specimens = list(specimen_set.specimens.order_by("code_key"))
     of_set = {"specimen__set": specimen_set, "kind": kind.key}
     planned = dict(PlannedTest.objects.filter(**of_set).values_list("specimen", "age_days"))
@@ -71,10 +71,10 @@ def _rows(request: Request, specimen_set: SpecimenSet, kind: BreakingKind) -> li
     offered = {one.pk for one in specimens if str(one.pk) == request.GET.get("specimen")}
     offered = (offered or {*planned} or {one.pk for one in specimens}) - spent
     methods = BreakingMethod.objects.filter(kind=kind.key)
-    usual = max((method.limits.get("planned_results", 0) for method in methods), default=0)
+    planned_count = max((method.limits.get("planned_results", 0) for method in methods), default=0)
     rows: list[tuple[str, RowForm]] = []
     for specimen in specimens:
-        for place in range(1, usual + 2):  # One to spare, for a void.
+        for place in range(1, planned_count + 2):  # One to spare, for a void.
             bound: Any = (request.POST, request.FILES) if request.POST else ()
             row = RowForm(*bound, kind=kind, specimen=specimen, prefix=f"{specimen.pk}-{place}")
             if specimen.pk in offered or (row.is_bound and row.has_changed()):

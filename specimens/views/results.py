@@ -59,7 +59,7 @@ def result_file(request: Request, pk: int) -> HttpResponseBase:
 
 
 def _changes(result: Result, kind: BreakingKind, reader: User) -> list[Change]:
-    """Of this result and those that it corrects, newest first."""
+    """Return the history of this result and of those that it corrects, newest first."""
     changes = []
     if result.state == Result.State.VOID:
         changes.append(history.changes_of(result, reader)[0]._replace(what="Voided", fields=[]))

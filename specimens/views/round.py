@@ -1,4 +1,4 @@
-"""The round: every rig that is due, on one screen."""
+"""The reading round, which shows every rig that is due on one page."""
 
 import re
 from http import HTTPStatus
@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from specimens.access import visible
 from specimens.collation import sort_key
-from specimens.forms.readings import ReadingForm, RoundForm, log_the_good, review
+from specimens.forms.readings import ReadingForm, RoundForm, log_valid, validate_rows
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest, reading_due
 from specimens.services import climate
@@ -30,7 +30,7 @@ def reading_round(request: Request, panels: list[Panel]) -> HttpResponse:
     if gone := len(_typed_ids(request.POST)) - len(left):
         messages.error(request, f"Not stored: {gone} value{pluralize(gone)} outside your projects.")
     if shared.is_valid():
-        if good := log_the_good(request.user, left):
+        if good := log_valid(request.user, left):
             messages.success(request, f"Logged {len(good)} reading{pluralize(len(good))}.")
             # The page keeps what is typed in the browser, until it learns here that it is stored.
             request.session["round_stored"] = [form.test.pk for form in good]
@@ -73,16 +73,16 @@ def reading_round(request: Request, panels: list[Panel]) -> HttpResponse:
 
 
 def check_reading(request: Request) -> HttpResponse:
-    """What saving would say of one row. Nothing is stored."""
+    """Validate one row as saving would, but store nothing."""
     rows = _typed(request, request.GET, RoundForm(request.GET))[:1]
     if not rows:
         raise Http404
-    review(request.user, rows)
+    validate_rows(request.user, rows)
     return render(request, "specimens/round_verdict.html", {"form": rows[0]})
 
 
 def rig_order(rig: str, code: str) -> tuple[bool, str, str]:
-    """As people count: rig 2 before rig 10, and specimens without a rig last."""
+    """Return a natural sort key: rig 2 comes before rig 10, and specimens without a rig come last."""
     return not rig, sort_key(rig), sort_key(code)
 
 

@@ -1,9 +1,11 @@
-"""The page of a set, and what any specimen's page says of the specimen itself."""
+"""A set's page with its creep tests and their result, and the panel with a specimen's details."""
 
 from django.http import HttpResponse
 
 from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.reporting import creep_plots, creep_statements
+from specimens.services.creep_results import result_of
 from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 
@@ -22,3 +24,19 @@ def creep_tests(request: Request, specimen_set: SpecimenSet) -> Context:
 
 def details(request: Request, specimen: Specimen) -> Context:
     return {"specimen": specimen, "test": getattr(specimen, "creep_test", None)}
+
+
+def creep_result(request: Request, specimen_set: SpecimenSet) -> Context:
+    if (result := result_of(specimen_set)) is None:
+        return None
+    return {
+        "result": result,
+        "offer": creep_statements.offer(result),
+        "outlook": creep_statements.outlook(result),
+        "verdicts": creep_statements.verdicts(result),
+        "facts": creep_statements.conditions(result) + creep_statements.law(result),
+        "validity_rule": creep_statements.validity_rule(result),
+        "deviations": creep_statements.deviations(result),
+        "plots": {f"creep-plot-{number}": spec for number, spec in enumerate(creep_plots.of(result))},
+        "working": [*creep_statements.working(result), creep_statements.specimens(result)],
+    }

@@ -28,10 +28,13 @@ def post_action(body: Any, responses: Any = empty, *, detail: bool = True, **opt
     return lambda method: schema(action(["post"], detail, **options)(method))
 
 
+def get_action(responses: Any, *, detail: bool = True, **options: Any) -> Any:
+    """DRF's `action` for a GET, with the serializer of its response for the schema."""
+    return lambda method: extend_schema(responses=responses)(action(["get"], detail, **options)(method))
+
+
 def file_action(media_type: str) -> Any:
-    """DRF's `action` for a GET that returns a record's file."""
-    schema = extend_schema(responses={(200, media_type): OpenApiTypes.BINARY})
-    return lambda method: schema(action(detail=True)(method))
+    return get_action({(200, media_type): OpenApiTypes.BINARY})
 
 
 class ScopedKeyField(serializers.PrimaryKeyRelatedField):
@@ -165,8 +168,7 @@ class RecordViewSet(ScopedViewSet, viewsets.ModelViewSet):
     def perform_destroy(self, instance: Any) -> None:
         records.delete(user=self.request.user, record=instance)
 
-    @extend_schema(responses=ChangeSerializer(many=True))
-    @action(detail=True, filter_backends=[], pagination_class=None)
+    @get_action(ChangeSerializer(many=True), filter_backends=[], pagination_class=None)
     def history(self, request: Any, pk: Any) -> Response:
         """Who changed it, when and why, newest first. Not for clients."""
         require_role(request.user, Role.TECHNICIAN)

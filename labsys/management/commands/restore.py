@@ -26,13 +26,13 @@ class Command(LabCommand):
             if manifest.is_demo != datadir.is_demo() and not os.environ.get("DATABASE_URL"):
                 sys.exit(_restore_in_other_folder(file, replace, manifest.is_demo))
             restoring.check(contents, manifest)
-            if tables.hold_work():
-                self._make_way(manifest, replace)
+            if tables.has_user_data():
+                self._back_up_existing_lab(manifest, replace)
             restoring.restore(contents, manifest)
         what, start = ("demo", "up --demo") if manifest.is_demo else ("lab", "up")
         self.stdout.write(f"Restored the {what} as it was at {manifest.made_at}. `labsys {start}` runs it.")
 
-    def _make_way(self, manifest: archive.Manifest, replace: bool) -> None:
+    def _back_up_existing_lab(self, manifest: archive.Manifest, replace: bool) -> None:
         if manifest.is_demo and not tables.is_demo():
             raise CommandError("This is a backup of the demo, and the database holds a real lab.")
         if not replace:
@@ -49,6 +49,6 @@ class Command(LabCommand):
 
 
 def _restore_in_other_folder(file: Path, replace: bool, is_demo: bool) -> int:
-    """The demo and the real lab each have a folder, and a process is bound to one when it starts."""
+    """Run the restore in a new process, since each process chooses its lab's folder at start-up."""
     command = [sys.executable, "-m", "labsys", "restore", str(file.resolve()), *(["--replace"] * replace)]
     return subprocess.call(command, env=os.environ | {"LABSYS_DEMO": str(int(is_demo))})

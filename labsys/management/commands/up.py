@@ -40,7 +40,7 @@ class Command(LabCommand):
         if status := subprocess.call([*LABSYS, "prepare", *(["--demo"] if demo else [])]):
             sys.exit(status)
         for queue in Queue.values:
-            Thread(target=_keep_working, args=[queue], daemon=True).start()
+            Thread(target=_supervise_worker, args=[queue], daemon=True).start()
         application = import_string("labsys.wsgi.application")
         address = settings.SITE_URL or f"http://{host}:{listener.getsockname()[1]}"
         self.stdout.write(
@@ -58,7 +58,7 @@ class Command(LabCommand):
         )
 
 
-def _keep_working(queue: str) -> None:
+def _supervise_worker(queue: str) -> None:
     while True:
         # Its own session keeps Ctrl+C from it; it stops when this process's end of the pipe closes.
         command = [*LABSYS, "worker", queue, "--embedded"]

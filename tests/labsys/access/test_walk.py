@@ -14,6 +14,7 @@ from django.db.models import F
 from labsys.views import panels
 from specimens import sharing
 from specimens.access import Role, access_to
+from specimens.jobqueue import outbox
 from specimens.models.creep import CreepTest
 from specimens.models.jobs import Queue
 from specimens.models.mixes import MixDesign
@@ -265,6 +266,7 @@ def test_no_figure_changes_anything_that_a_client_gets(lab):
         result.outcome["values"] = {key: value / 9 for key, value in result.outcome["values"].items()}
         Result.objects.filter(pk=result.pk).update(outcome=result.outcome)
     notes.add(user=user, specimen=own["specimen"], text="Looks weak")
+    outbox.changed(Specimen)
     run_jobs(Queue.QUICK)
 
     after = everything_for(client, lab)
