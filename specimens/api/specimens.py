@@ -12,8 +12,8 @@ class SetSerializer(RecordSerializer):
 
 class SpecimenSerializer(RecordSerializer):
     density_kg_m3 = serializers.FloatField(read_only=True, allow_null=True)
-    density_warning = serializers.CharField(
-        read_only=True, help_text="Why the density is hard to believe, if it is."
+    density_doubt = serializers.CharField(
+        source="density_warning", read_only=True, help_text="Why the density is hard to believe, if it is."
     )
     simulated = serializers.BooleanField(source="set.simulated", read_only=True)
 
@@ -21,7 +21,7 @@ class SpecimenSerializer(RecordSerializer):
         model = Specimen
         fields = [
             *("code", "project", "set", "length_mm", "width_mm", "diameter_mm", "thickness_mm"),
-            *("size_is_nominal", "mass_g", "density_kg_m3", "density_warning", "descriptors", "simulated"),
+            *("size_is_nominal", "mass_g", "density_kg_m3", "density_doubt", "descriptors", "simulated"),
         ]
         fixed = ["project", "set"]
 

@@ -160,7 +160,7 @@ def test_casting_through_the_api(api, technician, customer, mix, other_project):
     url = f"/api/v1/specimens/{due[1]['specimen']}/measure/"
     assert "is expected" in lab.post(url, {"version": 1, "mass_g": 3400}).json()["mass_g"][0]
     read = lab.post(url, {"version": 1, "mass_g": 340, **CYLINDER}).json()
-    assert (round(read["density_kg_m3"]), read["density_warning"], read["size_is_nominal"]) == (
+    assert (round(read["density_kg_m3"]), read["density_doubt"], read["size_is_nominal"]) == (
         1732,
         "",
         False,
@@ -173,7 +173,7 @@ def test_editing_a_size_makes_it_measured(api, technician, mix):
     assert api(technician).patch(url, {"version": 1, "mass_g": 340}, format="json").json()["size_is_nominal"]
     read = api(technician).patch(url, {"version": 2, "diameter_mm": 5}, format="json").json()
     assert not read["size_is_nominal"]
-    assert read["density_warning"]
+    assert read["density_doubt"]
 
 
 def test_a_recipe_is_not_cast_into_another_project(web, manager, mix, other_project):
