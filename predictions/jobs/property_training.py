@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict, dataclass
-from time import monotonic
 from typing import Any
 
 import pandas as pd
@@ -20,7 +19,7 @@ from predictions.topics import topic_of
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
 from specimens.models.properties import Property
-from specimens.progress import Progress, no_progress, part_of
+from specimens.progress import Progress, no_progress, part_of, throttled
 from specimens.services.mix_inputs import Inputs, inputs_of
 
 CANDIDATES = ({"tree_share": 0.15}, {"tree_share": 0.6})
@@ -121,14 +120,11 @@ def study(lease: Lease) -> None:
     from predictions.science.mixes.study import run_study
 
     measured, data_version, results = _read(lease)
-    gave_way_at = monotonic()
+    give_way = throttled(lambda *_: run_urgent(lease.kind), GIVE_WAY_EVERY_S)
 
     def progress(share: float, message: str) -> None:
-        nonlocal gave_way_at
         lease.progress(share, message)
-        if monotonic() > gave_way_at + GIVE_WAY_EVERY_S:
-            run_urgent(lease.kind)
-            gave_way_at = monotonic()
+        give_way(share, message)
 
     values = pd.Series(results.values, name=str(measured), dtype=float)
     try:

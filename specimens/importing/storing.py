@@ -1,6 +1,5 @@
 """The background steps of an import: check, store and void. Each can be interrupted and resumed."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -15,7 +14,7 @@ from specimens.importing.throttling import throttled_atomic
 from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import, ImportedRun
-from specimens.progress import Progress
+from specimens.progress import Progress, throttled
 from specimens.services import import_voids
 
 QUICK_CHUNKS = 10  # About two seconds, which is as long as a forecast may have to wait.
@@ -57,22 +56,10 @@ def store(record: Import, preview: Preview, lease: Lease, progress: Progress) ->
         _finish(record, lease, state=Import.State.DONE)
 
 
-def throttled_progress(lease: Lease) -> Progress:
-    last = time.monotonic()
-
-    def report(share: float, message: str) -> None:
-        nonlocal last
-        if time.monotonic() - last > REPORT_SECONDS:
-            lease.progress(share, message)
-            last = time.monotonic()
-
-    return report
-
-
 def _read(record: Import, lease: Lease) -> None:
     assert record.file
     preview = Preview(record.uploaded_by, record.kind, record.file.read(), record.answers)
-    progress = throttled_progress(lease)
+    progress = throttled(lease.progress, REPORT_SECONDS)
     if len(preview.chunks) > QUICK_CHUNKS and not record.is_large:
         with lease.finishing():
             _update(record, is_large=True)
@@ -100,7 +87,7 @@ def _finish(record: Import, lease: Lease, **values: Any) -> None:
 
 
 def _void(record: Import, lease: Lease) -> None:
-    runs, progress, kept = import_voids.runs_of(record), throttled_progress(lease), []
+    runs, progress, kept = import_voids.runs_of(record), throttled(lease.progress, REPORT_SECONDS), []
     user = record.history.filter(voided_at__isnull=False).earliest().history_user
     for number, run in enumerate(runs):
         progress(number / len(runs), "Voiding")

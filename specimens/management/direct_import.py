@@ -17,7 +17,7 @@ from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import
 from specimens.models.jobs import Job
 from specimens.models.people import User
-from specimens.progress import Progress, no_progress
+from specimens.progress import Progress, no_progress, throttled
 from specimens.services import files, imports
 from specimens.services.file_questions import Answer
 from specimens.tables.errors import TableError
@@ -51,7 +51,7 @@ def import_file(
         one.refresh_from_db()
         imports.confirm(user=user, record=one)
         lease = _lease_on(one)
-    report = storing.throttled_progress(lease)
+    report = throttled(lease.progress, storing.REPORT_SECONDS)
 
     def both(share: float, message: str) -> None:
         report(share, message)
@@ -76,8 +76,5 @@ def _lease_on(one: Import) -> Lease:
     """Create the import's job with a lease, so that a worker takes over if this process dies."""
     token = uuid.uuid4()
     held = {"state": Job.State.RUNNING, "lease": token, "lease_until": timezone.now() + settings.JOB_LEASE}
-    return Lease(
-        import_large,
-        token,
-        [Job.objects.create(kind=import_large.name, subject=one.pk, version=str(one.version), **held)],
-    )
+    job = Job.objects.create(kind=import_large.name, subject=one.pk, version=str(one.version), **held)
+    return Lease(import_large, token, [job])

@@ -1,7 +1,6 @@
 """What the import commands share."""
 
 import re
-import time
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from specimens.management.table_command import TableCommand, explained
 from specimens.models.imports import Mapping
 from specimens.models.people import User
 from specimens.models.text_keys import matching
+from specimens.progress import throttled
 from specimens.services.file_questions import LABELS, Answer
 from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS, merged
 from specimens.tables.options import BY_SUBJECT
@@ -45,7 +45,6 @@ class ImportCommand(TableCommand):
         from specimens.importing.storing import ImportChanged
         from specimens.management.direct_import import import_file  # pandas is too slow to load for --help.
 
-        self.reported_at = time.monotonic()
         try:
             user = user_named(options["user"])
             answers = merged(self._saved(user, options["mapping"]), self._answers(options))
@@ -55,7 +54,7 @@ class ImportCommand(TableCommand):
                     kind=self.kind,
                     path=Path(file),
                     answers=answers,
-                    progress=self._report,
+                    progress=throttled(self._report, REPORT_SECONDS),
                     dry_run=dry_run,
                 )
         except ValidationError as error:
@@ -101,6 +100,4 @@ class ImportCommand(TableCommand):
         return [Answer(option=option, subject=subject, choice=choice) for option, subject, choice in typed]
 
     def _report(self, share: float, message: str) -> None:
-        if time.monotonic() - self.reported_at > REPORT_SECONDS:
-            self.stderr.write(f"{message}: {share:.0%}", style_func=str)
-            self.reported_at = time.monotonic()
+        self.stderr.write(f"{message}: {share:.0%}", style_func=str)

@@ -115,9 +115,8 @@ def _kind_of(model: Any) -> AuditSource | None:
     if "observed_at" in names:
         # Observations come by the million, and each shows who entered it where it is listed.
         verbs = [verb for verb in verbs if verb != "entered"]
-    return (
-        AuditSource(model, f"{verbs[0]}_by", f"{verbs[0]}_at") if verbs and hasattr(model, "access") else None
-    )
+    is_listed = verbs and hasattr(model, "access")
+    return AuditSource(model, f"{verbs[0]}_by", f"{verbs[0]}_at") if is_listed else None
 
 
 @cache

@@ -12,27 +12,19 @@ from django.utils import timezone
 
 from specimens.access import may_write, visible
 from specimens.models.climate import ClimateReading
-from specimens.models.creep import CreepTest
+from specimens.models.creep import CreepTest, LoadLevel
 from specimens.models.imports import Contents, Import, ImportedRun
+from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
+from specimens.models.projects import Project
 from specimens.models.readings import Amendment, Reading
 from specimens.models.results import Result
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import bulk, climate, gauges, records, results
 
 # What rests on other records goes before them.
-ORDER = (
-    "reading",
-    "climatereading",
-    "result",
-    "specimen",
-    "specimenset",
-    "mixdesign",
-    "loadlevel",
-    "material",
-    "project",
-)
+ORDER = (Reading, ClimateReading, Result, Specimen, SpecimenSet, MixDesign, LoadLevel, Material, Project)
 
 
 def rows_of(run: ImportedRun) -> QuerySet[Any]:
@@ -42,7 +34,7 @@ def rows_of(run: ImportedRun) -> QuerySet[Any]:
 def runs_of(record: Import) -> list[ImportedRun]:
     """Return the import's runs in the order in which to void them. A creep test goes with its specimen."""
     runs = record.runs.order_by("-pk")
-    return [run for name in ORDER for run in runs if run.model == f"specimens.{name}"]
+    return [run for model in ORDER for run in runs if apps.get_model(run.model) is model]
 
 
 def require_possible(user: User, record: Import) -> None:

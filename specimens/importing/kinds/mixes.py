@@ -46,10 +46,8 @@ class MixImporter(RowImporter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         names = source.take(*NAMES) or self.table.require("mix")
-        projects, instructions = (
-            source.texts("project", "projekt"),
-            source.texts("instructions", "how to mix"),
-        )
+        projects = source.texts("project", "projekt")
+        instructions = source.texts("instructions", "how to mix")
         # A manager's mix that names no project is shared with all staff.
         may_stay_open = self.user.is_manager or all(projects)
         rest = source.given("project") if may_stay_open else source.project_for_the_rest()

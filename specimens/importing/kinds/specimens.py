@@ -38,6 +38,12 @@ class SpecimenSetRow(SpecimenRow):
     curing: str = ""
     simulated: bool = False
 
+    @property
+    def of_set(self) -> tuple[Any, ...]:
+        """The values that all specimens of a set share."""
+        made_of = self.mix or self.product or self.family
+        return fold(self.project), fold(made_of), self.cast_at, self.curing, self.simulated
+
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) not in (None, "")}
 
@@ -45,12 +51,8 @@ class SpecimenSetRow(SpecimenRow):
 class SpecimenImporter(RowImporter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        of_sets = (
-            source.texts("mix", "mix design", "mix name"),
-            self._cast_times(),
-            source.texts("curing"),
-            self._simulated(),
-        )
+        mixes, cast_times = source.texts("mix", "mix design", "mix name"), self._cast_times()
+        of_sets = mixes, cast_times, source.texts("curing"), self._simulated()
         rows = [
             SpecimenSetRow(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
             for row, mix, cast_at, curing, simulated in zip(
@@ -117,19 +119,8 @@ class SpecimenImporter(RowImporter):
         """Check that each set's rows agree, across the whole file, since chunks are checked separately."""
         if column := self.table.find("set", "specimen set", "series"):
             firsts: dict[str, tuple[Any, ...]] = {}
-            traits = [
-                (
-                    fold(row.project),
-                    fold(row.mix or row.product or row.family),
-                    row.cast_at,
-                    row.curing,
-                    row.simulated,
-                )
-                for row in rows
-            ]
             odd = [
-                bool(row.set) and firsts.setdefault(fold(row.set), own) != own
-                for row, own in zip(rows, traits, strict=True)
+                bool(row.set) and firsts.setdefault(fold(row.set), row.of_set) != row.of_set for row in rows
             ]
             column.reject_where(
                 np.array(odd), "Set {} has another project, product, casting or curing further up."
