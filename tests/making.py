@@ -60,7 +60,7 @@ def log(test, curve, user=None):
 
 def run_jobs(queue):
     """Do in this process what a worker of this queue would do now, going by the outbox alone."""
-    runner.run_due_jobs(kinds_of(queue))
+    run_due_jobs(kinds_of(queue))
 
 
 def work():
@@ -73,3 +73,8 @@ def work():
         if kind.follows and not Job.outbox.filter(kind=kind.name).exists():
             scheduling.enqueue_owed(kind)
     assert not list(Job.objects.exclude(pk__in=known).values_list("kind", "subject"))
+
+
+def run_due_jobs(kinds):
+    while kind := scheduling.most_urgent(kinds):
+        runner.run(kind)

@@ -71,9 +71,8 @@ class ResultLine:
     @property
     def constants(self) -> dict[str, str]:
         """The method's limits and the instrument's set-up that it was computed with."""
-        return labelled(self.kind.limits, self.result.limits) | labelled(
-            self.kind.setup_fields, self.result.setup
-        )
+        limits = labelled(self.kind.limits, self.result.limits)
+        return limits | labelled(self.kind.setup_fields, self.result.setup)
 
     @property
     def instrument_fault(self) -> str:

@@ -53,12 +53,6 @@ def take_turn(kind: JobKind) -> bool:
     return True
 
 
-def run_due_jobs(kinds: list[JobKind]) -> None:
-    """Run in this process all the jobs of these kinds that are due."""
-    while kind := scheduling.most_urgent(kinds):
-        run(kind)
-
-
 def run_urgent(waiting: JobKind) -> None:
     """Run the more urgent jobs of the queue, from within a job that takes long or waits for a process."""
     kinds = _more_urgent(waiting)

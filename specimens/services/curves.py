@@ -59,9 +59,8 @@ def _warning_from_next(test: CreepTest, following: Reading | None, deformation_m
     """Compare a corrected or late value with the reading that follows it."""
     if following is None or following.phase:
         return ""
-    if not plausibility.falls(
-        [deformation_mm, following.deformation_mm], test.method.gauge_division_mm
-    ).any():
+    pair_mm = [deformation_mm, following.deformation_mm]
+    if not plausibility.falls(pair_mm, test.method.gauge_division_mm).any():
         return ""
     new, later = millimetres(deformation_mm), millimetres(following.deformation_mm)
     return f"A deformation of {new} mm is more than the next reading's {later} mm."

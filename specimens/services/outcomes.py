@@ -48,11 +48,8 @@ class Calculator:
         return outcome
 
     def range_warnings(self, outcome: Calculation) -> list[str]:
-        return [
-            warning
-            for key, value in outcome.values.items()
-            if (warning := self.properties[key].range_warning(value))
-        ]
+        warnings = (self.properties[key].range_warning(value) for key, value in outcome.values.items())
+        return [warning for warning in warnings if warning]
 
     def store_measurements(self, results: Sequence[Result]) -> None:
         Measurement.objects.bulk_create(

@@ -113,9 +113,7 @@ class MixImporter(RowImporter):
         if (column.unit or "").lower() in ("parts", "phr", "pbw"):
             return column.name, column.numbers(), Basis.PARTS.value
         is_share = column.quantity == "ratio" or column.cell_unit == "%"
-        choices = [
-            choice for choice in LABELS["basis"] if not is_share or choice.startswith(("pct", "leave"))
-        ]
+        choices = [one for one in LABELS["basis"] if not is_share or one.startswith(("pct", "leave"))]
         question = f"What are the amounts of {quoted(column.header)}?"
         choice = self.source.ask("basis", question, choices, subject=column.header)
         if choice not in choices:

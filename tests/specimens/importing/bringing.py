@@ -5,15 +5,15 @@ from io import StringIO
 from django.core.files.base import ContentFile
 from django.core.management import call_command
 
-from specimens.jobqueue import runner
 from specimens.services import imports
 from specimens.tasks import import_large, import_small
+from tests.making import run_due_jobs
 
 
 def work():
     """The imports' jobs alone, so that no test waits for a model to be trained."""
     for kind in (import_small, import_large):
-        runner.run_due_jobs([kind])
+        run_due_jobs([kind])
 
 
 def settled(record):

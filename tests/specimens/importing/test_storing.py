@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from specimens.importing import observations
 from specimens.importing.kinds.readings import ReadingImporter
-from specimens.jobqueue import runner
 from specimens.jobqueue.leases import reclaim_expired
 from specimens.models.events import CreepEvent
 from specimens.models.files import StoredFile
@@ -17,7 +16,7 @@ from specimens.models.jobs import Job, Queue
 from specimens.models.readings import Reading
 from specimens.services import audit, events, import_voids, imports, readings, records
 from specimens.tasks import forget_uploads, import_small
-from tests.making import log, make_test
+from tests.making import log, make_test, run_due_jobs
 from tests.specimens.importing.bringing import command, counts, imported, places, previewed, settled, voided
 
 FILE = "days,A (mm)\n" + "".join(f"{day},{day / 10}\n" for day in range(1, 7))
@@ -123,7 +122,7 @@ def test_a_stale_or_second_confirmation_is_refused(technician, test):
 def test_a_file_that_proves_large_leaves_the_quick_queue(technician, test, monkeypatch):
     monkeypatch.setattr("specimens.importing.storing.QUICK_CHUNKS", 2)
     record = imports.upload(user=technician, kind="readings", file=ContentFile(FILE.encode(), "file.csv"))
-    runner.run_due_jobs([import_small])
+    run_due_jobs([import_small])
     record.refresh_from_db()
     assert (record.state, record.is_large) == ("reading", True)
     assert settled(record).state == "ready"
@@ -133,7 +132,7 @@ def test_abandoned_uploads_are_forgotten(technician, test):
     kept, _ = imported(technician, "readings", FILE), previewed(technician, "readings", FILE)
     Import.objects.update(uploaded_at=timezone.now() - timedelta(days=31))
     forget_uploads.enqueue()
-    runner.run_due_jobs([forget_uploads])
+    run_due_jobs([forget_uploads])
     assert (Import.objects.get(), StoredFile.objects.get()) == (kept, kept.file)
 
 
