@@ -46,7 +46,8 @@ class TableCommand(LabCommand):
         with explained(""):
             self.table_options = Options(
                 code_page=settings.CODE_PAGE,
-                time_zone=options["time_zone"] or settings.TIME_ZONE,
+                default_time_zone=settings.TIME_ZONE,
+                time_zone=options["time_zone"] or None,
                 columns=dict(options["column"] or ()),
                 units=dict(options["unit"] or ()),
                 percent=dict(options["percent"] or ()),
@@ -81,7 +82,7 @@ def _add_options(parser: ArgumentParser) -> None:
     add("--header-row", type=int, metavar="N", help="the row that holds the columns' names")
     add("--decimal", choices=CHOICES["decimal"], help="the decimal mark, where 1,234 could be either")
     add("--date-order", choices=CHOICES["date_order"], help="the order of day, month and year in 03/04/2024")
-    add("--time-zone", metavar="ZONE", help="the zone of times that name none (default: the lab's)")
+    add("--time-zone", metavar="ZONE", help="the zone of times that name none (default: title's or lab's)")
     add("--repeated-time", choices=CHOICES["repeated_time"], help="for the hour that comes twice in autumn")
     add("--column", action="append", type=_pair, metavar="MEANING=HEADER", help="which column holds what")
     add("--unit", action="append", type=_unit_pair, metavar="HEADER=UNIT", help="a column's unit")

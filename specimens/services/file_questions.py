@@ -60,7 +60,7 @@ def question_of(error: Ambiguous) -> Question:
 
 
 def options_with(answers: Iterable[Answer]) -> Options:
-    options = Options(code_page=settings.CODE_PAGE, time_zone=settings.TIME_ZONE)
+    options = Options(code_page=settings.CODE_PAGE, default_time_zone=settings.TIME_ZONE)
     for answer in answers:
         options = options.with_answer(**answer)
     return options

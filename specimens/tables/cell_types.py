@@ -15,6 +15,7 @@ from specimens.tables.numbers import NO_VALUE, parse_number
 from specimens.tables.units import find_unit
 
 NUMBER_WITH_UNIT = re.compile(r"(.{0,40}?\d)\s*([^\d\s.,].{0,12})")
+ERROR_VALUE = re.compile(r"#(N/A|[A-Z][A-Z/0_]+[!?])")  # A spreadsheet's, such as #DIV/0!
 _MASK_DIGITS = bytes.maketrans(b"012345678", b"999999999")
 
 

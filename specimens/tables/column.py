@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from functools import cache, cached_property
 from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
+from specimens.tables.bad_cells import BadCell, Cause, CellReport, Remark, cause_of, split_remark
 from specimens.tables.cell_types import NUMBER_WITH_UNIT, CellType
 from specimens.tables.datetimes import ParsedDatetimes, parse_datetimes
 from specimens.tables.durations import parse_duration, parse_time_of_day
@@ -18,6 +20,7 @@ from specimens.tables.headers import normalize_header
 from specimens.tables.numbers import has_thousands_separators, infer_decimal_mark, parse_number
 from specimens.tables.options import PERCENT_CHOICES, Options
 from specimens.tables.timezones import find_utc_offset
+from specimens.tables.title import Title
 from specimens.tables.units import Unit, find_unit, parse_unit, unit_symbols
 
 # Digits are a code, not a number, under such a header, with a leading zero, or if a float would round them.
@@ -35,7 +38,10 @@ _LARGEST_FRACTION = 20  # Nothing in a lab is 2,000 %.
 
 @dataclass(eq=False, repr=False)
 class Column:
-    """Each method that parses the cells returns one value for each row of the table, or raises TableError."""
+    """Each method that parses the cells returns one value for each row of the table, or raises TableError.
+
+    With a `report`, a bad cell is listed there instead, and its value is NaN or NaT. A question is raised.
+    """
 
     header: str
     name: str  # The header without its unit.
@@ -47,6 +53,9 @@ class Column:
     stored_numbers: np.ndarray | None = None  # See Grid.
     file_decimal: str | None = None  # What the rest of the file says the decimal mark is.
     may_be_percent: bool = False  # Its workbook may show a stored 0.012 as 1.2%.
+    title: Title = field(default_factory=Title)
+    comments: dict[int, str] = field(default_factory=dict)  # A workbook's, by row number.
+    report: CellReport | None = None
 
     @cached_property
     def type(self) -> CellType:
@@ -89,6 +98,11 @@ class Column:
     def lookup_names(self) -> set[str]:
         """The normalised names by which `Table.find` finds this column."""
         return {normalize_header(self.header), normalize_header(self.name), normalize_header(self.slug)}
+
+    @property
+    def time_zone(self) -> tzinfo:
+        """The zone of times that name none. An offset in the header overrides all else."""
+        return find_utc_offset(self._header_with_zone) or self.title.time_zone(self.options)
 
     @property
     def has_times_of_day(self) -> bool:
@@ -142,6 +156,7 @@ class Column:
             with np.errstate(over="ignore"):
                 values = own.convert(values, wanted)
             self.reject_where(np.isinf(values), "{} is too large a number.")
+            values[np.isinf(values)] = np.nan
         return values
 
     def durations(self, unit: str = "d", *, assume: str | None = None) -> np.ndarray:
@@ -172,12 +187,21 @@ class Column:
         is_zone = self.unit and find_utc_offset(self.unit) and not find_utc_offset(self.header)
         return f"{self.header} ({self.unit})" if is_zone else self.header
 
-    def reject_where(self, wrong: np.ndarray, message: str) -> None:
-        """Raises TableError for the rows where `wrong` is true. `{}` in the message stands for the cell."""
-        if len(at := np.flatnonzero(wrong)):
+    def reject_where(self, wrong: np.ndarray, message: str, cause: Cause = Cause.INVALID) -> None:
+        """Raises TableError for, or reports, the rows where `wrong` is true. `{}` stands for the cell."""
+        at = np.flatnonzero(wrong)
+        if self.report is not None:
+            for i in at.tolist():
+                self._report(self.report, i, message.replace("{}", quoted(self.cells[i])), cause)
+        elif len(at):
             messages = (message.replace("{}", quoted(self.cells[i])) for i in at)
             problems = map(Problem, messages, self.rows[at].tolist(), repeat(self.header))
             raise TableError(problems, count=len(at))
+
+    def _report(self, report: CellReport, i: int, message: str, cause: Cause = Cause.INVALID) -> None:
+        cell = self.cells[i]
+        cause = cause_of(cell if self.cell_types[i] else "", cause)
+        report.add_bad_cell(i, BadCell(int(self.rows[i]), self.header, cell, cause, message))
 
     @property
     def _typed_sample(self) -> set[str]:
@@ -200,7 +224,7 @@ class Column:
         return next(iter(self.decimal_marks)) if len(self.decimal_marks) == 1 else None
 
     def _source_unit(self, wanted: Unit, assume: str | None) -> Unit:
-        name = self.unit or self.cell_unit or assume
+        name = self.unit or self.cell_unit or self.title.unit((wanted.quantity,), self.name) or assume
         if wanted.quantity == "force":  # Weights are given as what they weigh.
             name = {"lb": "lbf", "kg": "kgf"}.get(name or "", name)
         own = find_unit(name or "")
@@ -253,7 +277,7 @@ class Column:
         if decimal and (not is_inferred or any(map(has_thousands_separators, self._typed_sample))):
             ask_about = ""
 
-        def parse(cell: str) -> float:
+        def parse(cell: str, decimal: str | None = decimal, ask_about: str = ask_about) -> float:
             number, symbol = _split_unit(unescape_formula(cell).removeprefix("'"))
             value = parse_number(number, decimal, ask_about)
             if not symbol:
@@ -265,7 +289,9 @@ class Column:
         if self.stored_numbers is None:
             return self._parse_each(parse)
         values = self._parse_each(parse, self.filled & ~self.stored_numbers)
-        values[self.stored_numbers] = self.cells[self.stored_numbers].astype(float)
+        has_unit = self.stored_numbers & (np.strings.find(self.cells, " ") >= 0)  # From its number format.
+        values[has_unit] = self._parse_each(lambda cell: parse(cell, "point", ""), has_unit)[has_unit]
+        values[self.stored_numbers & ~has_unit] = self.cells[self.stored_numbers & ~has_unit].astype(float)
         return values
 
     def _parse_each(self, parse: Callable[[str], float], where: np.ndarray | None = None) -> np.ndarray:
@@ -275,13 +301,32 @@ class Column:
         parse, problems = cache(parse), ProblemCollector()
         for i, cell in zip(at.tolist(), self.cells[at], strict=True):
             try:
-                values[i] = parse(cell)
+                values[i] = parse(cell) if self.report is None else self._tolerate(self.report, parse, i)
             except Ambiguous as asked:
                 raise asked.at(self.rows[i], self.header) from None
             except TableError as error:
                 problems.add(str(error), int(self.rows[i]), self.header)
         problems.raise_if_any()
         return values
+
+    def _tolerate(self, report: CellReport, parse: Callable[[str], float], i: int) -> float:
+        """Parses a cell as it is, or else without its remark, or else reports it."""
+        cell, messages = self.cells[i], []
+        for text, remark in filter(
+            None, [(cell, ""), self.cell_types[i] == CellType.TEXT and split_remark(cell)]
+        ):
+            try:
+                value = parse(text)
+            except Ambiguous:
+                raise
+            except TableError as error:
+                messages.append(str(error))
+                continue
+            if remark:
+                report.add_remark(i, Remark(int(self.rows[i]), self.header, remark))
+            return value
+        self._report(report, i, messages[0])
+        return np.nan
 
 
 def _split_unit(cell: str) -> tuple[str, str | None]:

@@ -127,7 +127,8 @@ def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
     Columns: `row`, `column` (the value's header), `specimen`, whichever of `observed_at` (UTC) and
     `elapsed_days` the file has, `value`, and `quantity`, which says what the values are: "deformation_mm",
     "gauge_mm" (as the gauge showed it), "strain_pct", or "unitless" (as given, under a header with no unit).
-    `specimen` names the one specimen of a file that does not.
+    `specimen` names the one specimen of a file that does not. After `Table.tolerate_bad_cells`, a reading
+    with a bad cell is left out.
     """
     _require_rows(table)
     found = find_reading_columns(table, specimen)
@@ -150,6 +151,9 @@ def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
             values[:, number] = column.numbers(unit)
     problems.raise_if_any()
 
+    if table.report:  # A reading is worth nothing without its time and its specimen.
+        for column in filter(None, (code, found.date, found.time, found.elapsed)):
+            values[table.report.positions(column.header)] = np.nan
     at, place = np.nonzero(~np.isnan(values))
     return pd.DataFrame(
         {

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from specimens.tables.bad_cells import Cause
 from specimens.tables.cell_types import masks_of
 from specimens.tables.datetime_formats import MONTHS, ZONE_HOURS, match_datetime, strptime_format
 from specimens.tables.errors import Ambiguous, quoted
-from specimens.tables.timezones import MAX_OFFSET, find_utc_offset, parse_time_zone, to_utc
+from specimens.tables.timezones import MAX_OFFSET, to_utc
 
 if TYPE_CHECKING:
     from specimens.tables.column import Column
@@ -43,15 +44,15 @@ class ParsedDatetimes:
 def parse_datetimes(column: "Column", times: np.ndarray | None = None) -> ParsedDatetimes:
     """Empty cells become NaT. `times` holds the times of day, if they have a column of their own.
 
-    An offset in the cell overrides one in the header, and that overrides `Options.time_zone`.
+    An offset in the cell overrides `Column.time_zone`.
     """
     parts = _DatetimeParts(column.cells)
     order, dates = _choose_date_order(parts, column)
     local = dates + (parts.times if times is None else times)
     in_order = f" in {_ORDER_WORDS[order]} order" if parts.styles else ""
-    column.reject_where(column.filled & np.isnat(local), f"{{}} is not a date{in_order}.")
-    utc, naive = local - parts.offsets, column.filled & np.isnat(parts.offsets)
-    zone = find_utc_offset(column.header) or parse_time_zone(column.options.time_zone)
+    column.reject_where(column.filled & np.isnat(local), f"{{}} is not a date{in_order}.", Cause.NOT_A_DATE)
+    utc, naive = local - parts.offsets, ~np.isnat(local) & np.isnat(parts.offsets)
+    zone = column.time_zone if naive.any() else UTC
     utc[naive] = to_utc(local[naive], zone, column.options, column.rows[naive], column.header)
     description = [
         _ORDER_WORDS[order] if parts.styles else "",
@@ -171,7 +172,8 @@ def _choose_date_order(parts: _DatetimeParts, column: "Column") -> tuple[str, np
     dates = {order: parts.dates(order) for order in _ORDER_WORDS if order != "ymd" or may_be_year_first}
     failures = {order: np.isnat(dates[order]).sum() for order in dates}
     best, *rivals = [order for order in dates if failures[order] == min(failures.values())]
-    has_invalid_cells = failures[best] > (~column.filled).sum()  # That is an error, not a question.
+    # Invalid cells are an error, and come before any question, unless they are to be left out.
+    has_invalid_cells = failures[best] > (~column.filled).sum() and column.report is None
     has_dots = parts.styles <= {".99", ".9999"}  # Nobody writes the month first with dots.
     for rival in [] if has_invalid_cells or has_dots else rivals:
         if len(differing := np.flatnonzero((dates[best] != dates[rival]) & ~np.isnat(dates[best]))):

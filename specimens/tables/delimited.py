@@ -10,21 +10,24 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from specimens.tables import limits
-from specimens.tables.dialect import detect_delimiter, split_at_spaces
+from specimens.tables.dialect import detect_delimiter, estimate_width, split_at_spaces, unwrap_lines
 from specimens.tables.errors import TableError, quoted
 from specimens.tables.grid import Grid, build_grid
 from specimens.tables.options import Options
 
 
 def read_text(data: bytes, options: Options) -> Grid:
-    text = _decode(data, options).removeprefix("\ufeff").rstrip("\0\x1a")
+    text, encoding = _decode(data, options)
+    text, is_ascii = text.removeprefix("\ufeff").rstrip("\0\x1a"), data.isascii()
     if "\0" in text:
         raise TableError(
             "There is a zero byte here. The file is damaged, is no table, or needs its encoding to be given.",
             row=text.count("\n", 0, text.index("\0")) + 1,
         )
-    limits.check_dimensions(text.count("\n") or text.count("\r"), 1)
+    limits.check_dimensions(line_count := text.count("\n") or text.count("\r"), 1)
+    text = unwrap_lines(text)
     delimiter = detect_delimiter(text)
+    limits.check_dimensions(line_count, estimate_width(text, delimiter))
     # A StringIO would take four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     del text
@@ -34,13 +37,16 @@ def read_text(data: bytes, options: Options) -> Grid:
     except csv.Error:
         message = "A cell is too long to be one. Is a quotation mark above it left open?"
         raise TableError(message, row=reader.line_num) from None
-    grid.delimiter = delimiter
+    grid.delimiter, grid.encoding = delimiter, encoding
+    if not is_ascii:
+        grid.notes.append(f"Read as {encoding} text. If letters look wrong, choose another encoding.")
     if len(grid.cells) < reader.line_num:
         _check_unclosed_quotes(grid)
     return grid
 
 
-def _decode(data: bytes, options: Options) -> str:
+def _decode(data: bytes, options: Options) -> tuple[str, str]:
+    """Returns the text, and the name of the encoding that was used."""
     encodings = [options.encoding] if options.encoding else ["utf_8", "utf_16", options.code_page]
     try:
         names = [codecs.lookup(name).name.removesuffix("-sig") for name in encodings]
@@ -52,7 +58,7 @@ def _decode(data: bytes, options: Options) -> str:
     if (match := matches.best()) is None:
         tried = " or ".join(names)
         raise TableError(f"This is not a workbook, nor text in {tried}. If it is text, give its encoding.")
-    return unicodedata.normalize("NFC", str(match))
+    return unicodedata.normalize("NFC", str(match)), codecs.lookup(match.encoding).name
 
 
 def _check_unclosed_quotes(grid: Grid) -> None:

@@ -7,6 +7,7 @@ aligned with spaces, so it is given a sample without those.
 import csv
 import re
 from contextlib import suppress
+from statistics import median_low
 
 from specimens.tables.cell_types import CellType, infer_type, masks_of
 from specimens.tables.headers import split_header
@@ -17,12 +18,41 @@ _SAMPLE_LINES = 40
 _DECIMAL_COMMA = re.compile(r'(?<![^\t;|])([ "+-]*[\d.]+),(?=\d[^\t;|,]*(?:[\t;|]|$))')
 _NUMERIC_CELL = re.compile(r'(^|[\t;|,])[ "+-]*\d')
 _NUMBER_BESIDE = r'(?m)(^|[{0}])["+-]*\d[\d.]*"?(?=[{0}]|$)'
+_WRAPPED_LINE = re.compile(r'^"((?:[^"\r\n]|"")*+)"(?=\r?$)', re.MULTILINE)
 _ONE_DECIMAL = re.compile(r" *[+-]?\d+(,\d+)? *")
 # A quoted text, a date with its time, or a word with the bracketed unit that follows it.
 _SPACED_CELL = re.compile(
     r'"([^"]*)"|((?i:date time|datum (?:uhr)?zeit)\b|'
     r"[\d./-]{8,10} \d\d?:\S+(?: [AP]M)?|[^\s(\[]\S*(?: [(\[][^\s()\[\]]*[)\]])?|\S+)"
 )
+
+
+def unwrap_lines(text: str) -> str:
+    """A spreadsheet that took each line for one cell has saved it in quotation marks, which are removed."""
+    if '"' not in text[-_SAMPLE_CHARACTERS:]:
+        return text
+    sample = _sample_lines(text)
+    lines = [_WRAPPED_LINE.sub(_unwrapped, line) for line in sample]
+    if sum(map(str.__ne__, lines, sample)) * 2 <= len(sample):
+        return text
+    # One column of quoted decimals or notes has no header with the delimiter in it, or no numbers beside it.
+    delimiter = detect_delimiter("\n".join(lines))
+    heads = [line for line in [*text[:_SAMPLE_CHARACTERS].splitlines(), *lines] if delimiter in line]
+    has_numbers = {bool(_NUMERIC_CELL.search(line)) for line in heads}
+    is_table = has_numbers == {True, False} or (has_numbers == {True} and delimiter != ",")
+    return _WRAPPED_LINE.sub(_unwrapped, text) if is_table and delimiter != " " else text
+
+
+def _unwrapped(line: re.Match[str]) -> str:
+    return line[1].replace('""', '"')
+
+
+def estimate_width(text: str, delimiter: str) -> int:
+    """Returns the count of cells in a typical line, without reading them all."""
+    lines = [re.sub(r'"[^"]*"', "x", line) for line in _sample_lines(text)] or [""]
+    return median_low(
+        len(split_at_spaces(line) if delimiter == " " else line.split(delimiter)) for line in lines
+    )
 
 
 def detect_delimiter(text: str) -> str:

@@ -89,6 +89,10 @@ class ProblemCollector:
             raise TableError(sorted(self._found, key=lambda problem: problem.row or 0), count=self._count)
 
 
+def listed(items: Sequence[str], shown: int = 20) -> str:
+    return ", ".join(items[:shown]) + (f" and {len(items) - shown:,} more" if len(items) > shown else "")
+
+
 def quoted(text: str) -> str:
     """Quotes a user's text for a message. It is shortened, and loses any control characters."""
     shown = "".join(character if character.isprintable() else " " for character in text[:60])

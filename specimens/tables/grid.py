@@ -1,13 +1,13 @@
 """A sheet or a text file as a rectangle of cells, before anything is known of the table in it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
 
 from specimens.tables import limits
-from specimens.tables.cell_types import infer_type, masks_of
+from specimens.tables.cell_types import CellType, infer_type, masks_of
 
 _STRING = np.dtypes.StringDType()
 _CHUNK_CELLS = 2000  # Larger chunks live long enough to wake the garbage collector.
@@ -23,7 +23,15 @@ class Grid:
     delimiter: str | None = None
     sheet: str | None = None
     stored_numbers: np.ndarray | None = None  # True for a workbook's number cells, whose point is decimal.
-    has_percent_format: bool = False
+    has_percent_format: bool = False  # Some cells may be shown as per cent, but which is unknown.
+    encoding: str | None = None
+    comments: dict[int, dict[int, str]] = field(default_factory=dict)  # By column, then by row number.
+    notes: list[str] = field(default_factory=list)
+
+    def put(self, row: int, column: int, text: str, cell_type: CellType = CellType.TEXT) -> None:
+        self.cells[row, column], self.types[row, column] = text, cell_type
+        if self.stored_numbers is not None:
+            self.stored_numbers[row, column] = False
 
 
 def build_grid(rows: Iterable[list[str]]) -> Grid:

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 
 from specimens.tables.numbers import NO_VALUE
-from specimens.tables.units import find_unit
+from specimens.tables.units import find_unit, parse_unit
 
 _BRACKETED = re.compile(r"(.*?\S)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
 _WORD_BREAK = re.compile(r"\s+in\s+|[\s_,/]+|(?<=[A-Za-z]{2}[a-z\d])-|(?<=[a-z\d])(?=[A-Z])|(?<=\d)-(?=mm$)")
@@ -40,6 +40,13 @@ def _split_suffix(header: str) -> tuple[str, str | None]:
 def normalize_header(header: str) -> str:
     """Removes the differences of case, spacing and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
+
+
+def chosen_unit(units: dict[str, str], header: str, name: str) -> str | None:
+    """Returns the unit that the user gave for a column, by its header or by its name."""
+    chosen = {normalize_header(subject): unit for subject, unit in units.items()}
+    unit = chosen.get(normalize_header(header)) or chosen.get(normalize_header(name))
+    return parse_unit(unit).symbol if unit else None
 
 
 def make_unique(headers: list[str]) -> list[str]:

@@ -4,12 +4,13 @@ A header has names where the typical data row has values. Every row below it bel
 wrong it looks, unless it is plainly a remark: a bad row must be reported, not lost.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from specimens.tables.errors import TableError
 from specimens.tables.grid import Grid
+from specimens.tables.labelled_rows import describes_specimens, labelled_rows, specimen_header
 from specimens.tables.row_classifier import RowClassifier
 
 _MAX_HEADER_ROWS = 200
@@ -25,6 +26,8 @@ class Layout:
     body: np.ndarray  # The data rows.
     value_count: int
     left_out: list[int]  # Rows below the header that are not data.
+    details: list[int] = field(default_factory=list)  # See `labelled_rows`.
+    time_label: str = ""  # The first column's name, where the header has a word such as `Specimen` for it.
 
 
 def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
@@ -41,11 +44,59 @@ def find_tables(grid: Grid, header_row: int | None = None) -> list[Layout]:
         is_below = wider.is_typical.argmax() > np.flatnonzero(rows.is_typical)[-1]
         if is_below and (found := _table_starts(wider))[0][-1]:
             rows, (starts, repeats) = wider, found
-    if header_row is not None:
-        later = [start for start in starts if start is not None and start > header_row + 1]
-        return [_layout(rows, header_row - 1, [*later, len(rows)][0], repeats)]
+    labelled = labelled_rows(rows)
+    codes, below = specimen_header(rows, labelled) or (None, None)
+    if codes is not None and header_row in (None, codes + 1):
+        starts = [codes, *(start for start in starts if start is not None and start > labelled[-1])]
+    elif header_row is not None:
+        starts = [
+            header_row - 1,
+            *(start for start in starts if start is not None and start > header_row + 1),
+        ]
     ends = [*(start or 0 for start in starts[1:]), len(rows)]
-    return [_layout(rows, start, end, repeats) for start, end in zip(starts, ends, strict=True)]
+    layouts = [_layout(rows, start, end, repeats) for start, end in zip(starts, ends, strict=True)]
+    if (first := layouts[0]).header is not None and first.header in labelled:
+        inside = (row for row in labelled if row > first.header and row != first.units)
+        if first.header == codes or any(describes_specimens(rows, row) for row in inside):
+            _start_below(rows, first, labelled[-1], below)
+        others = (first.header, first.units, below, *first.body[: len(labelled)])
+        first.details = [row for row in labelled if row not in others]
+    return _join_blocks(rows, layouts)[: None if header_row is None else 1]
+
+
+def _start_below(rows: RowClassifier, layout: Layout, last: int, time_label: int | None) -> None:
+    """In a sheet with a column for each specimen, the readings start below the last labelled row."""
+    layout.left_out = sorted([*layout.left_out, *layout.body[layout.body <= last].tolist()])
+    layout.body = layout.body[layout.body > last]
+    if time_label is not None:
+        layout.time_label = rows.cells[time_label, rows.first_column]
+        layout.units = time_label if rows.is_units(time_label) else layout.units
+
+
+def _join_blocks(rows: RowClassifier, layouts: list[Layout]) -> list[Layout]:
+    """An instrument may break off its table for a summary, and go on under the same header."""
+    tables: list[Layout] = []
+    latest: dict[tuple[str, ...], Layout] = {}
+    for block in layouts:
+        key = () if block.header is None else tuple(rows.header_cells(block.header))
+        table = latest.get(key)
+        if table is None or not len(table.body) or not len(block.body) or _starts_anew(rows, table, block):
+            tables.append(block)
+            latest[key] = block
+            continue
+        between = np.arange(table.body[-1] + 1, block.body[0])
+        table.left_out = sorted(
+            {*table.left_out, *between[rows.filled_count[between] > 0].tolist(), *block.left_out}
+        )
+        table.body = np.concatenate([table.body, block.body])
+        table.value_count += block.value_count
+    return tables
+
+
+def _starts_anew(rows: RowClassifier, table: Layout, block: Layout) -> bool:
+    """A column that counts from the same start again, such as the time, shows that this is another run."""
+    earlier, later = rows.cells[table.body[:2]], rows.cells[block.body[:2]]
+    return len(earlier) == len(later) == 2 and ((earlier == later).all(0) & (later[0] != later[1])).any()
 
 
 def _table_starts(rows: RowClassifier) -> tuple[list[int | None], list[int]]:
@@ -101,8 +152,11 @@ def _layout(rows: RowClassifier, header: int | None, end: int, repeats: list[int
     if header is not None:
         for heading in [header, *(row for row in repeats if header < row < end)]:
             _drop_header_block(rows, keep, heading)
+        for block_end in [*(row for row in repeats if header < row < end), end]:
+            keep[rows.summary_start(header, block_end) : block_end] = False
     for row in np.flatnonzero(keep & (rows.match_count == 0)).tolist():
         keep[row] = not rows.is_remark(row)
+    keep[rows.summaries(keep)] = False
     for row in np.flatnonzero(keep)[:0:-1]:
         if not rows.is_footer(row):
             break

@@ -24,7 +24,8 @@ class Options:
     header_row: int | None = None
     decimal: str | None = None
     date_order: str | None = None
-    time_zone: str = "UTC"
+    time_zone: str | None = None
+    default_time_zone: str = "UTC"  # The lab's, for a file of which neither its title nor the user says more.
     repeated_time: str | None = None
     columns: dict[str, str] = field(default_factory=dict)  # meaning: header
     units: dict[str, str] = field(default_factory=dict)  # header: unit

@@ -1,6 +1,7 @@
 """`read_table`, the entry point for every file and for cells pasted from a spreadsheet."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +10,21 @@ from specimens.tables import limits
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.delimited import read_text
-from specimens.tables.errors import Ambiguous, Problem, TableError, quoted
+from specimens.tables.errors import Ambiguous, Problem, TableError, listed, quoted
 from specimens.tables.grid import Grid
-from specimens.tables.headers import make_unique, name_and_unit, normalize_header
+from specimens.tables.header_groups import join_header_rows
+from specimens.tables.headers import chosen_unit, make_unique, name_and_unit
 from specimens.tables.layout import Layout, find_tables
 from specimens.tables.options import Options
 from specimens.tables.table import Table
-from specimens.tables.units import parse_unit
+from specimens.tables.title import Title
+from specimens.tables.units import QUANTITIES
 from specimens.tables.workbook import is_workbook, read_workbook
 
 # The user is asked about a second table that has more than this share of the largest one's values.
 _RIVAL_SHARE = 0.1
-_CAPTION_ROWS = 10
+_TITLE_ROWS = 50
+_TITLE_CHARACTERS = 300
 
 
 def read_table(source: Path | bytes, options: Options | None = None) -> Table:
@@ -30,6 +34,8 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
     limits.check_size(len(data))
     grids = read_workbook(data, options) if is_workbook(data) else [read_text(data, options)]
     del data
+    for grid in grids:
+        join_header_rows(grid, options.header_row)
     found = [(grid, layout) for grid in grids for layout in find_tables(grid, options.header_row)]
     if not found:
         message = "There is no header here." if options.header_row else "The file is empty."
@@ -41,17 +47,37 @@ def read_table(source: Path | bytes, options: Options | None = None) -> Table:
         # Spaces do not show which column goes without a unit, so none of them can be trusted.
         layout.left_out.insert(0, layout.units)
         layout.units = None
-    above = grid.cells[max(0, header - _CAPTION_ROWS) : header].tolist()
+    table = _build_table(grid, layout, options)
+    table.notes = [*grid.notes, *_notes(grid, layout, found)]
+    if unit := table.title.unit(QUANTITIES, *(column.name for column in table.columns[:20])):
+        table.notes.append(f"The title gives the unit {quoted(unit)}.")
+    if layout.details and len(table.columns) > 1:
+        details = _build_table(grid, replace(layout, units=None, body=np.array(layout.details)), options)
+        columns = [replace(column, unit=None) for column in details.columns[1:]]
+        if columns:
+            table.column_details = details.transposed(replace(details.columns[0], header="Specimen"), columns)
+            table.column_details.notes = table.notes
+            for column in table.column_details.columns:
+                column.file_decimal = table.columns[-1].file_decimal
+    return table
+
+
+def _build_table(grid: Grid, layout: Layout, options: Options) -> Table:
+    header = layout.header or 0
+    above = grid.cells[max(0, header - _TITLE_ROWS) : header].tolist()
+    lines = (" ".join(dict.fromkeys(filter(None, row))) for row in above)  # A merged cell counts once.
+    title = Title(tuple(line[:_TITLE_CHARACTERS] for line in lines if line))
     widths = grid.widths[layout.body]
     return Table(
-        columns=_build_columns(grid, layout, options),
+        columns=_build_columns(grid, layout, options, title),
         rows=layout.body + 1,
         options=options,
         is_short_row=widths < np.median(widths if len(widths) else 0),
         header_row=None if layout.header is None else layout.header + 1,
         sheet=grid.sheet,
-        caption=[" ".join(filter(None, row)) for row in above],
-        notes=_notes(grid, layout, found),
+        title=title,
+        notes=[],
+        encoding=grid.encoding,
     )
 
 
@@ -69,6 +95,8 @@ def _headers(grid: Grid, layout: Layout) -> list[str]:
         return [""] * grid.cells.shape[1]
     headers = [" ".join(cell.split()) for cell in grid.cells[layout.header].tolist()]
     headers[0] = re.sub(r"^(#+ |##+)(?=.)", "", headers[0])  # The header may be written as a comment.
+    if layout.time_label:
+        headers[next(place for place, header in enumerate(headers) if header)] = layout.time_label
     return headers
 
 
@@ -118,14 +146,13 @@ def _check_row_widths(grid: Grid, layout: Layout) -> None:
         raise TableError(problems, count=len(rows))
 
 
-def _build_columns(grid: Grid, layout: Layout, options: Options) -> list[Column]:
+def _build_columns(grid: Grid, layout: Layout, options: Options, title: Title) -> list[Column]:
     body: slice | np.ndarray = layout.body
     if len(layout.body) and layout.body[-1] - layout.body[0] + 1 == len(layout.body):
         body = slice(layout.body[0], layout.body[-1] + 1)  # A view, where picking rows would copy them.
     typed = _headers(grid, layout)
     headers = make_unique([header or f"Column {place}" for place, header in enumerate(typed, start=1)])
     used = [place for place, header in enumerate(typed) if header or grid.types[body, place].any()]
-    chosen = {normalize_header(header): parse_unit(unit).symbol for header, unit in options.units.items()}
     rows = layout.body + 1
 
     def build(place: int) -> Column:
@@ -134,13 +161,15 @@ def _build_columns(grid: Grid, layout: Layout, options: Options) -> list[Column]
         return Column(
             header=header,
             name=name or header,
-            unit=chosen.get(normalize_header(header)) or chosen.get(normalize_header(name or header)) or unit,
+            unit=chosen_unit(options.units, header, name or header) or unit,
             rows=rows,
             cells=grid.cells[body, place],
             cell_types=grid.types[body, place],
             options=options,
             stored_numbers=None if grid.stored_numbers is None else grid.stored_numbers[body, place],
             may_be_percent=grid.has_percent_format,
+            title=title,
+            comments=grid.comments.get(place, {}),
         )
 
     columns = list(map(build, range(max(used, default=-1) + 1) if layout.header is None else used))
@@ -173,6 +202,5 @@ def _notes(grid: Grid, layout: Layout, found: list[tuple[Grid, Layout]]) -> list
 
 
 def _rows_in_words(runs: list[tuple[int, int]]) -> str:
-    ranges = [f"{first + 1}" if first == last else f"{first + 1}–{last + 1}" for first, last in runs[:20]]
-    more = f" and {len(runs) - len(ranges):,} more" if len(runs) > len(ranges) else ""
-    return f"{'row' if runs[0][0] == runs[-1][1] else 'rows'} {', '.join(ranges)}{more}"
+    ranges = [f"{first + 1}" if first == last else f"{first + 1}–{last + 1}" for first, last in runs]
+    return f"{'row' if runs[0][0] == runs[-1][1] else 'rows'} {listed(ranges)}"

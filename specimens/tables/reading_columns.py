@@ -11,7 +11,7 @@ import pandas as pd
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
-from specimens.tables.headers import split_header
+from specimens.tables.headers import chosen_unit, split_header
 from specimens.tables.table import Table
 from specimens.tables.units import find_unit
 
@@ -29,11 +29,7 @@ _NOT_A_SPECIMEN = re.compile(
     r"|mean|average|total|index|row|no|nr|id|#|weekday|unnamed: \d+)\.?",
     re.IGNORECASE,
 )
-_CAPTION_UNIT = re.compile(
-    rf"\b(?:{'|'.join(_DEFORMATION_NAMES)}|strain|reading|value|unit)s?"
-    r"(?: are)?(?: in\b)?[ :(\[]+([^\s)\],.]+)",
-    re.IGNORECASE,
-)
+_TITLE_SUBJECTS = (*_DEFORMATION_NAMES, *_GAUGE_NAMES, "strain")
 
 
 @dataclass
@@ -49,9 +45,9 @@ class ReadingColumns:
 def find_reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
     code = table.find(*SPECIMEN_NAMES)
     date, time = table.datetime_columns(*_OBSERVED_NAMES) or (None, None)
-    if code is date:  # `Specimen, A, B`, with dates below, is a column for each specimen.
-        code = None
     elapsed = _elapsed_column(table, date, time)
+    if code in (date, elapsed):  # `Specimen, A, B`, with times below, is a column for each specimen.
+        code = None
     value, gauge = _value_column(table), _gauge_column(table)
     if code or specimen or value:
         code = code if specimen else table.require(*SPECIMEN_NAMES)
@@ -59,8 +55,10 @@ def find_reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
     else:
         values = _specimen_columns(table, [column for column in (date, time, elapsed) if column])
     is_gauge = values[0][1] is gauge
-    values = [(name, _with_caption_unit(table, column)) for name, column in values]
+    is_named = value is not None and value is table.find(*_DEFORMATION_NAMES)
+    values = [(name, _with_title_unit(table, column)) for name, column in values]
     quantity = _quantity([column for _, column in values])
+    is_gauge |= table.title.says_gauge_values and not is_named and quantity != "strain_pct"
     return ReadingColumns(code, date, time, elapsed, values, "gauge_mm" if is_gauge else quantity)
 
 
@@ -102,13 +100,13 @@ def _unnamed_length_column(table: Table) -> Column:
     return bare[0] if len(bare) == 1 else table.require("deformation")
 
 
-def _with_caption_unit(table: Table, column: Column) -> Column:
-    """`Deformation in µm`, above the header, holds for every column that names no unit itself."""
-    if column.unit:
+def _with_title_unit(table: Table, column: Column) -> Column:
+    """`Deformation in µm` holds for every column that names no unit. A scale beside a unit is asked about."""
+    may_be_scaled = table.title.has_scale and not chosen_unit(table.options.units, column.header, column.name)
+    if column.unit and not may_be_scaled:
         return column
-    named = (find_unit(name) for line in table.caption for name in _CAPTION_UNIT.findall(line))
-    units = {unit.symbol for unit in named if unit and unit.quantity in ("length", "ratio")}
-    return replace(column, unit=" or ".join(sorted(units))) if units else column
+    units = {column.unit, table.title.unit(("length", "ratio"), *_TITLE_SUBJECTS)}
+    return replace(column, unit=" or ".join(sorted(filter(None, units))) or None)
 
 
 def _quantity(columns: list[Column]) -> str:
@@ -149,6 +147,9 @@ def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | Non
 def _code_and_values(column: Column) -> tuple[str, Column]:
     """The end of a code such as `PE-24-F`, `EPS_m` or `EPS (grey)` is no unit."""
     header = re.sub(r" #\d+$", "", column.header) if column.name != column.header else column.header
+    header = re.sub(
+        rf"(?i)^({'|'.join(_TITLE_SUBJECTS)}) (?=\d+ \()", "", header
+    )  # From a header of two rows.
     name, unit = split_header(header)
     is_bracketed = header.endswith((")", "]", "）")) and find_unit(unit or "")
     if is_bracketed or unit in ("mm", "µm", "in", "%"):

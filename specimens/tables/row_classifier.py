@@ -23,6 +23,7 @@ _SUMMARY = re.compile(
 )
 _SENTENCE = re.compile(r"[^\W\d]{2}\W* .*[^\W\d]{2}|[^\W\d]{2}: |^[-=*_`]{3}")
 _COMMENT = re.compile(r"#(?![\dA-Z])|//")
+_MAX_SUMMARY_ROWS = 50
 
 
 class HeaderRank(NamedTuple):
@@ -146,6 +147,33 @@ class RowClassifier:
         first = self.first_cell(row)
         is_lone_sentence = self.filled_count[row] == 1 < self.width and _SENTENCE.search(first)
         return not self.match_count[row] and bool(is_lone_sentence or _COMMENT.match(first))
+
+    def summaries(self, among: np.ndarray) -> np.ndarray:
+        """Returns the rows such as `Max, 577.5` whose label stands where the data have a value."""
+        at = np.flatnonzero(among & (self.name_count == 1) & (self.filled_count - self.value_count == 1))
+        labels = self.cells[at, (self.types[at] != CellType.EMPTY).argmax(axis=1)].tolist()
+        return at[[bool(_SUMMARY.fullmatch(label)) for label in labels]]
+
+    def summary_start(self, header: int, end: int) -> int:
+        """Returns where a summary starts that follows an empty line and runs up to `end`, or else `end`.
+
+        It is a list of labelled figures, or a small table with fewer columns than the data.
+        """
+        start = end
+        if not self.value_columns[self.first_column]:
+            return start
+        for row in range(end - 1, max(header + 1, end - _MAX_SUMMARY_ROWS), -1):
+            if self.is_typical[row]:
+                break
+            if (
+                self.filled_count[row]
+                and not self.filled_count[row - 1]
+                and self.first_cell(row)[:3].isalpha()
+            ):
+                has_names = ((self.name_count[row:end] > 1) & (self.value_count[row:end] == 0)).any()
+                has_data = (self.types[row:end, self.first_column] == self.typical[self.first_column]).any()
+                start = row if has_names or not has_data else start
+        return start if self.is_data[header:start].any() else end
 
     def is_footer(self, row: int) -> bool:
         first, words = self.first_cell(row), self.filled_count[row] - self.value_count[row]

@@ -1,15 +1,17 @@
 """The parsed table, whose columns are looked up by what they mean."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from specimens.tables.bad_cells import CellReport, Remark
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
-from specimens.tables.headers import normalize_header
+from specimens.tables.headers import chosen_unit, make_unique, name_and_unit, normalize_header
 from specimens.tables.options import Options
+from specimens.tables.title import Title
 
 _DATE_NAMES = ("timestamp", "date time", "date and time", "date", "datum", "datum uhrzeit", "zeitstempel")
 _TIME_NAMES = ("time", "time of day", "clock", "uhrzeit", "tageszeit", "zeit", "heure", "hour")
@@ -32,13 +34,67 @@ class Table:
     is_short_row: np.ndarray  # True for a row with fewer cells than most.
     header_row: int | None
     sheet: str | None
-    caption: list[str]  # The lines just above the header.
+    title: Title
     notes: list[str]  # What was left out, for the person to see.
+    encoding: str | None = None  # Of a text file.
+    column_details: "Table | None" = None  # The labelled rows around the header, with a row for each column.
+    report: CellReport | None = None
     # Each meaning that `find` was asked for, with the header that it found.
     meanings: dict[str, str | None] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def tolerate_bad_cells(self) -> CellReport:
+        """From now on, the columns list their bad cells and remarks in this report, and only ask."""
+        self.report = report = self.report or CellReport()
+        for column in self.columns:
+            column.report = report
+            for i in np.flatnonzero(np.isin(column.rows, list(column.comments))).tolist():
+                row = int(column.rows[i])
+                report.add_remark(i, Remark(row, column.header, column.comments[row]))
+        return report
+
+    def transposed(self, labels: Column, columns: list[Column]) -> "Table":
+        """Turns a table that is laid out by rows: each label heads a column, and each column becomes a row.
+
+        The first column holds the former headers. A unit that `columns` share holds where a label has none.
+        The rows are numbered from 1, while a cell is still reported with its row in the file.
+        """
+        units = {column.unit for column in columns}
+        shared_unit = units.pop() if len(units) == 1 else None
+        typed = [
+            label.rstrip(": ") or f"Row {row}" for label, row in zip(labels.text(), self.rows, strict=True)
+        ]
+        first, *headers = make_unique([labels.header, *typed])
+
+        def across(name: str) -> np.ndarray:
+            return np.stack([getattr(column, name) for column in columns], axis=1)
+
+        cells, types = across("cells"), across("cell_types")
+        stored = None if labels.stored_numbers is None else across("stored_numbers")
+        names = np.array([column.header for column in columns], cells.dtype)
+        rows, texts = np.full(len(columns), self.header_row or 0), np.full(len(columns), CellType.TEXT)
+        turned = [Column(first, first, None, rows, names, texts, self.options)]
+        for i, header in enumerate(headers):
+            name, unit = name_and_unit(typed[i], "")
+            column = replace(
+                labels,
+                header=header,
+                name=name,
+                unit=chosen_unit(self.options.units, header, name) or unit or shared_unit,
+                rows=np.full(len(columns), self.rows[i]),
+                cells=cells[i],
+                cell_types=types[i],
+                stored_numbers=None if stored is None else stored[i],
+                comments={},
+                report=None,
+            )
+            turned.append(column)
+        rows, is_short = np.arange(len(columns)) + 1, np.zeros(len(columns), bool)
+        return Table(
+            turned, rows, self.options, is_short, self.header_row, self.sheet, self.title, self.notes
+        )
 
     def find(self, meaning: str, *synonyms: str) -> Column | None:
         """Returns the column with the first of these names, whatever its case, spacing or unit.
@@ -70,7 +126,14 @@ class Table:
         raise _which_column(meaning, self.columns, missing=meaning)
 
     def __getitem__(self, name: str) -> Column:
-        return self.require(name)
+        """`SiO2` is the column with just that header, even beside `SiO2 (mol-%)`."""
+        return self.with_header(name) or self.require(name)
+
+    def with_header(self, header: str) -> Column | None:
+        """Returns None also if the file has this header twice, or the user chose another column for it."""
+        if header in self.options.columns or any(one.header == f"{header} #2" for one in self.columns):
+            return None
+        return next((column for column in self.columns if column.header == header), None)
 
     def number_columns(self) -> list[Column]:
         """Returns the columns with a number in most rows: a trace's channels, but no settings beside them."""

@@ -101,8 +101,29 @@ _ANY_CASE = {
 _OTHER_UNIT = re.compile(r"\[.*\]|\(.*\)|\w{1,4}[/·][^\W\d]{1,4}\d?|k?(Hz|W|Ohm|Ω)|mA|rpm|dB|rad|deg|°|#")
 
 
+# A bare `0.1 mm` is more often a size than a scale, and `mm x 100` may mean either way round.
+_FACTOR = r"(?:(?P<decimal>0[.,]\d{0,5}[1-9])|10(?:\^?[-−]|⁻)(?P<power>[1-6¹²³⁶])|1/(?P<divisor>10{1,6}))"
+_SCALED = (
+    re.compile(rf"(?P<unit>.+?) ?[x×*·] ?{_FACTOR}"),
+    re.compile(rf"(?:[x×*] ?|(?=0[.,]00?1 ?[^\d]|1)){_FACTOR} ?(?P<unit>\D.*)"),
+)
+
+
 @lru_cache(maxsize=4096)
 def find_unit(text: str) -> Unit | None:
+    """A scaled unit, such as `mm x 0.01` or `1/100 mm`, gets a symbol such as `0.01 mm`."""
+    for scaled in filter(None, (pattern.fullmatch(text.strip("()[] ")[:40]) for pattern in _SCALED)):
+        if (unit := _find_plain_unit(scaled["unit"])) and not unit.zero:
+            power = int(unicodedata.normalize("NFKC", scaled["power"] or "0"))
+            factor = float((scaled["decimal"] or "1").replace(",", ".")) / int(scaled["divisor"] or 10**power)
+            times = "" if factor in (0.01, 0.001) else "x "
+            return Unit(
+                f"{times}{factor:f}".rstrip("0") + f" {unit.symbol}", unit.quantity, unit.size * factor
+            )
+    return _find_plain_unit(text)
+
+
+def _find_plain_unit(text: str) -> Unit | None:
     plain = _normalize(text.strip("()[] ."))
     spellings = (plain, plain.replace("/", "", 1) if plain.lower().startswith("deg") else plain)
     for spelling in (*spellings, re.sub(r"(?i)^(k?g)-?(c?m3)$", r"\1/\2", plain)):

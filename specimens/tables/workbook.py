@@ -6,13 +6,14 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from specimens.tables import limits
-from specimens.tables.errors import Ambiguous, TableError, quoted
+from specimens.tables.errors import Ambiguous, TableError, listed, quoted
+from specimens.tables.formatting import Formatting, apply_formatting
 from specimens.tables.grid import Grid, build_grid
 from specimens.tables.options import Options
 
@@ -27,9 +28,12 @@ def read_workbook(data: bytes, options: Options) -> list[Grid]:
     """Returns the chosen sheet, or else all that are visible."""
     limits.check_unpacked_size(io.BytesIO(data))
     lines = io.BytesIO(_run_subprocess(data, options.sheet or ""))
-    names, has_percent_format = json.loads(next(lines))
-    sheets = groupby(map(json.loads, lines), key=lambda chunk: chunk["sheet"])
-    grids = [_read_sheet(sheet, chunks, has_percent_format) for sheet, chunks in sheets]
+    names, hidden, has_percent_format = json.loads(next(lines))
+    messages = map(json.loads, lines)
+    grids = [_read_sheet(sheet, messages, has_percent_format) for sheet in messages]
+    if unread := [quoted(name) for name in hidden if name != options.sheet]:
+        for grid in grids:
+            grid.notes.append(f"Left out hidden sheets: {listed(unread)}.")
     if options.sheet and not grids:
         raise Ambiguous(f"There is no sheet {quoted(options.sheet)}.", option="sheet", choices=names)
     return grids
@@ -58,15 +62,16 @@ def _run_subprocess(data: bytes, sheet: str) -> bytes:
     return done.stdout
 
 
-def _read_sheet(sheet: dict, chunks: Iterator[dict], has_percent_format: bool) -> Grid:
+def _read_sheet(sheet: dict, chunks: Iterator[list], has_percent_format: bool) -> Grid:
     limits.check_dimensions(sheet["height"], sheet["width"])
-    is_number: list[bool] = []
+    is_number = bytearray()
 
     def as_text(row: list) -> list[str]:
         is_number.extend([type(cell) is not str for cell in row])
         return list(map(str, row))
 
-    grid = build_grid(as_text(row) for chunk in chunks for row in chunk["rows"])
+    grid = build_grid(map(as_text, islice(chain.from_iterable(chunks), sheet["height"])))
     grid.sheet, grid.has_percent_format = sheet["name"], has_percent_format
-    grid.stored_numbers = np.array(is_number, bool).reshape(grid.cells.shape)
+    grid.stored_numbers = np.frombuffer(is_number, bool).reshape(grid.cells.shape)
+    apply_formatting(grid, Formatting(**sheet["formatting"]))
     return grid

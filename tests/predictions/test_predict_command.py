@@ -94,3 +94,9 @@ def test_real_mixes_that_it_never_saw(predict):
     by_forest = cross_val_predict(RandomForestRegressor(random_state=0), X, y, cv=folds)
     assert metrics.rmse(y, found.prediction) < 0.9 * metrics.rmse(y, by_forest)
     assert 0.8 <= y.between(found.lower, found.upper).mean() <= 0.97
+
+
+def test_two_columns_whose_names_differ_only_in_a_unit_are_both_inputs(predict):
+    train = TRAIN.rename(columns={"cement": "SiO2", "rubber": "SiO2 (mol-%)"})
+    out, _ = predict(train, NEW.replace("cement,rubber", "SiO2,SiO2 (mol-%)"))
+    assert pd.read_csv(io.StringIO(out)).prediction[0] == pytest.approx(13.2, rel=0.15)

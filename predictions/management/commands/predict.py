@@ -118,7 +118,7 @@ def _like(learned: "Column", new: "Table") -> np.ndarray:
     """NEW's values of a training column, as the same kind and in the same unit."""
     from specimens.tables.cell_types import CellType
 
-    column = new.find(learned.header, learned.name)
+    column = new.with_header(learned.header) or new.find(learned.header, learned.name)
     if column is None:
         raise TableError(
             f"There is no column {quoted(learned.header)}. Add it, or leave it out with --ignore."

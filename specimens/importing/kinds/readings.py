@@ -18,7 +18,6 @@ from specimens.services import readings, sets
 from specimens.services.file_questions import LABELS
 from specimens.standards.findley import X0_SECONDS
 from specimens.tables.creep import parse_readings
-from specimens.tables.datetimes import find_utc_offset, parse_time_zone
 from specimens.tables.errors import Problem, TableError, quoted
 from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
 from specimens.tables.units import parse_unit
@@ -102,7 +101,7 @@ class ReadingImporter(observations.ObservationImporter):
         if found.date is None or found.time:
             return kept
         early = np.flatnonzero((self.times <= loaded) & (self.times > loaded - np.timedelta64(25, "h")))
-        zone = find_utc_offset(found.date.header) or parse_time_zone(self.table.options.time_zone)
+        zone = found.date.time_zone
         read, start = (
             pd.DatetimeIndex(one[early], tz="UTC").tz_convert(zone) for one in (self.times, loaded)
         )

@@ -28,6 +28,8 @@ class Command(TableCommand):
         with self.reading(options["file"]) as table:
             descriptions = list(map(describe, table.columns))
             columns = [_values(*pair) for pair in zip(table.columns, descriptions, strict=True)]
+        if table.encoding:
+            self.stderr.write(f"Encoding: {table.encoding}", style_func=str)
         for column, about in zip(table.columns, descriptions, strict=True):
             self.stderr.write(f"{quoted(column.header)}: {about.understood}", style_func=str)
             if about.problem:

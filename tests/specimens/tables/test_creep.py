@@ -77,7 +77,7 @@ def test_a_column_for_each_specimen():
         ["PE 24 F", 2, 0],
         ["EPS(1)", 2, 2.5],
     ]
-    assert ["Room" in table.notes[0], "Notes" in table.notes[1]] == [True, True]
+    assert ["Room" in table.notes[-2], "Notes" in table.notes[-1]] == [True, True]
 
 
 @pytest.mark.parametrize(

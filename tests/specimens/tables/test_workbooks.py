@@ -50,23 +50,20 @@ def repacked(data, change):
 
 
 @pytest.mark.parametrize("number_format", [10, "0.0 %"])
-def test_a_cell_that_may_be_shown_as_a_percentage_is_asked_about(number_format):
-    data = strains(number_format)
+def test_each_cell_is_read_with_its_own_percent_format(number_format):
+    assert read_table(strains(number_format))["strain"].numbers("%").tolist() == [1.2, 100, 1.5]
+
+
+def test_ods_percentages_are_asked_about():
+    plain = ods([["Days", "Strain (%)"], [1, 0.012]])
+    assert read_table(plain)["strain"].numbers("%").tolist() == [0.012]
+    data = repacked(plain, lambda _, xml: xml.replace(b'"float"', b'"percentage"'))
     with pytest.raises(Ambiguous, match=r"as 1\.2%, or as a plain 0\.012") as asked:
         read_table(data)["strain"].numbers("%")
 
-    for choice, expected in (("formatted", [1.2, 100, 1.5]), ("plain", [0.012, 1, 1.5])):
+    for choice, expected in (("formatted", [1.2]), ("plain", [0.012])):
         options = Options().with_answer(asked.value.option, choice, asked.value.subject)
         assert read_table(data, options)["strain"].numbers().tolist() == expected
-
-
-def test_ods_percentages_are_asked_about_too():
-    plain = ods([["Days", "Strain (%)"], [1, 0.012]])
-    assert read_table(plain)["strain"].numbers("%").tolist() == [0.012]
-    with pytest.raises(Ambiguous):
-        read_table(repacked(plain, lambda _, xml: xml.replace(b'"float"', b'"percentage"')))[
-            "strain"
-        ].numbers("%")
 
 
 def test_nothing_is_asked_of_a_workbook_without_percentages():
