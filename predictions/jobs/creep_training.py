@@ -64,7 +64,7 @@ def search(lease: Lease) -> None:
         candidates=[CreepForecaster().get_params(), *({**current, **change} for change in CANDIDATES)],
         score=lambda settings, progress: backtest(curves, settings, progress=progress),
         is_no_worse=is_no_worse,
-        in_brief=lambda scores: scores["overall"].get("ml"),
+        summarise=lambda scores: scores["overall"].get("ml"),
     )
     with lease.finishing():
         decision.save()

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from predictions import conditions
 from predictions.conditions import Conditions
 from predictions.jobs import versions
-from predictions.jobs.property_training import Results
+from predictions.jobs.property_training import TrainingSet
 from predictions.models.versions import ModelContent, ModelVersion
 from predictions.science.mixes.predictor import MixPredictor
 from predictions.topics import topic_of
@@ -136,6 +136,6 @@ class PropertyModel:
 
 @lru_cache(maxsize=16)
 def _learned_from(pk: int, trained_at: datetime) -> tuple[set[int], dict[tuple[int, Conditions], int]]:
-    results = Results(**ModelContent.objects.values_list("training_data", flat=True).get(pk=pk))
+    results = TrainingSet(**ModelContent.objects.values_list("training_data", flat=True).get(pk=pk))
     cases = zip(results.mixes, map(Conditions._make, results.conditions), strict=True)
     return set(results.lineages), {case: row for row, case in enumerate(cases)}

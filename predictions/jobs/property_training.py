@@ -27,8 +27,8 @@ GIVE_WAY_EVERY_S = 2
 
 
 @dataclass
-class Results:
-    """One property's results, as they are stored with the model that learned from them."""
+class TrainingSet:
+    """One property's training data, in the form that is stored with its model."""
 
     recipes: dict[str, Inputs]
     mixes: list[int]
@@ -38,7 +38,7 @@ class Results:
     summary: dict[str, int]
 
     @classmethod
-    def of(cls, measured: Property) -> "Results":
+    def of(cls, measured: Property) -> "TrainingSet":
         chosen = to_learn_from().filter(property=measured)
         found: list[Any] = list(chosen.select_related("specimen__set__mix").order_by("result"))
         mixes = [one.specimen.set.mix for one in found]
@@ -58,7 +58,7 @@ class Results:
         )
 
     @property
-    def suffice(self) -> bool:
+    def is_enough(self) -> bool:
         return len(set(self.lineages)) >= MIN_MIXES
 
     def inputs(self) -> pd.DataFrame:
@@ -66,10 +66,12 @@ class Results:
         return pd.DataFrame([self.recipes[str(mix)] | Conditions(*own).as_inputs() for mix, own in rows])
 
     def fit(self, settings: versions.Settings, progress: Progress = no_progress) -> MixPredictor:
-        """With too few mixes, the predictor stays untrained."""
+        """Fit a predictor, or return it unfitted if there are too few mixes."""
         estimator = MixPredictor(**settings)
         return (
-            estimator.fit(self.inputs(), self.values, self.lineages, progress) if self.suffice else estimator
+            estimator.fit(self.inputs(), self.values, self.lineages, progress)
+            if self.is_enough
+            else estimator
         )
 
 
@@ -77,7 +79,7 @@ def train(lease: Lease) -> None:
     measured, data_version, results = _read(lease)
     topic, scores = topic_of(measured), None
     estimator = results.fit(chosen_settings(topic.name), part_of(lease.progress, 0.05, 0.95))
-    if results.suffice:
+    if results.is_enough:
         [(commonest, _)] = Counter(results.conditions).most_common(1)
         scores = estimator.summary() | {"usual": commonest._asdict()}
     versions.publish(
@@ -92,14 +94,14 @@ def train(lease: Lease) -> None:
 
 
 def refit(settings: versions.Settings, stored: dict[str, Any]) -> MixPredictor:
-    return Results(**stored).fit(settings)
+    return TrainingSet(**stored).fit(settings)
 
 
 def search(lease: Lease) -> None:
     measured, _, results = _read(lease)
     topic = topic_of(measured)
     current = MixPredictor(**chosen_settings(topic.name)).get_params()
-    if not results.suffice:
+    if not results.is_enough:
         raise ValidationError(f"{measured.name} needs results of {MIN_MIXES} mixes first.")
     decision = versions.choose_settings(
         lease,
@@ -108,7 +110,7 @@ def search(lease: Lease) -> None:
         candidates=[MixPredictor().get_params(), *(current | change for change in CANDIDATES)],
         score=lambda settings, progress: results.fit(settings, progress).scores_,
         is_no_worse=lambda new, old: new["rmse"] <= old["rmse"],
-        in_brief=lambda scores: scores,
+        summarise=lambda scores: scores,
     )
     with lease.finishing():
         decision.save()
@@ -135,8 +137,11 @@ def study(lease: Lease) -> None:
         PropertyStudy(measured.pk, data_version=data_version, summary=results.summary, content=content).save()
 
 
-def _read(lease: Lease) -> tuple[Property, str, Results]:
-    """The version is read first: a result that arrives in between then makes the work owed again."""
+def _read(lease: Lease) -> tuple[Property, str, TrainingSet]:
+    """Read the training data.
+
+    Their version is read first, so a result that arrives meanwhile makes the model out of date.
+    """
     lease.progress(0, "Reading the results")
     measured = Property.objects.get(pk=lease.subjects[0])
-    return measured, TrainingData().of(measured).version, Results.of(measured)
+    return measured, TrainingData().of(measured).version, TrainingSet.of(measured)

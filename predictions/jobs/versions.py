@@ -75,7 +75,7 @@ def choose_settings(
     candidates: Iterable[Settings],
     score: Callable[[Settings, Progress], Any],
     is_no_worse: Callable[[Any, Any], bool],
-    in_brief: Callable[[Any], Any],
+    summarise: Callable[[Any], Any],
 ) -> ModelDecision:
     """The promotion rule. The decision takes effect when it is saved.
 
@@ -98,7 +98,7 @@ def choose_settings(
         kind=ModelDecision.Kind.PROMOTE if best else ModelDecision.Kind.KEEP,
         settings=tried[best] if best else None,
         trials=[
-            {"settings": settings, "scores": in_brief(scores[number]), "chosen": number == best}
+            {"settings": settings, "scores": summarise(scores[number]), "chosen": number == best}
             for number, settings in enumerate(tried)
         ],
         made_by=lease.job.requested_by,

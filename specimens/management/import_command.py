@@ -1,4 +1,4 @@
-"""What the import commands share."""
+"""The base class of the import commands."""
 
 import re
 from argparse import ArgumentParser
@@ -82,7 +82,7 @@ class ImportCommand(TableCommand):
         return mapping.answers if mapping else []
 
     def _answers(self, options: dict[str, Any]) -> list[Answer]:
-        """Only what was typed, so that no default hides a mapping's answer."""
+        """Return only the options that were typed, so that no default overrides a saved mapping."""
         typed: list[tuple[str, str | None, str]] = [
             (name, None, str(options[name]))
             for name in sorted(OF_READER - {*BY_SUBJECT})
