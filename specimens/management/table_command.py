@@ -61,7 +61,10 @@ class TableCommand(LabCommand):
 
     @contextmanager
     def reading(self, path: str | Path) -> Iterator["Table"]:
-        """The file's table. An error inside the block names the file; what was left out goes to stderr."""
+        """Read the file as a table.
+
+        Errors inside the block name the file, and the reader's notes go to stderr.
+        """
         from specimens.tables.reader import read_table  # pandas is too slow to load for --help.
 
         with explained(f"{path}: "):
@@ -109,7 +112,7 @@ def _unit_pair(text: str) -> tuple[str, str]:
 
 
 def explain(error: TableError) -> str:
-    """The error, and for a question the option that settles it."""
+    """Format the error. For an ambiguity, name the option that settles it."""
     if not isinstance(error, Ambiguous):
         return str(error)
     flag = _FLAGS.get(error.option, f"--{error.option.replace('_', '-')}")

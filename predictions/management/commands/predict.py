@@ -107,7 +107,10 @@ def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column
 
 
 def _is_label(values: Any) -> bool:
-    """A running number, or words that hardly repeat. As an input, it would split up replicates."""
+    """Detect an identifier: a running number, or text that hardly repeats.
+
+    As a feature, it would split up replicates.
+    """
     if values.dtype.kind == "f":
         return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
     filled = [value for value in values if value]
@@ -115,7 +118,7 @@ def _is_label(values: Any) -> bool:
 
 
 def _like(learned: "Column", new: "Table") -> np.ndarray:
-    """NEW's values of a training column, as the same kind and in the same unit."""
+    """Return NEW's values of a training column, with the same type and unit."""
     from specimens.tables.cell_types import CellType
 
     column = new.with_header(learned.header) or new.find(learned.header, learned.name)
@@ -132,7 +135,7 @@ def _like(learned: "Column", new: "Table") -> np.ndarray:
 
 
 def _as_given(column: "Column") -> list[str]:
-    """But for a guard on text that has none, and that a spreadsheet would take for a formula."""
+    """Return the cells as they were typed, but escape text that a spreadsheet would run as a formula."""
     from specimens.tables.cell_types import CellType
 
     cells = zip(column.cells.tolist(), column.cell_types, strict=True)

@@ -47,7 +47,7 @@ def _csv(rows: Iterable[Iterable[str]]) -> str:
 
 
 def _heading(column: Column) -> str:
-    """A unit from a row of its own joins the name."""
+    """Return the header, with the unit added if the file gave that in a separate row."""
     unit = column.unit or column.cell_unit
     if column.type == CellType.NUMBER and unit and split_header(column.header)[1] != unit:
         return f"{column.name} ({unit})"
