@@ -4,11 +4,11 @@ from playwright.sync_api import expect
 
 from tests.processes import wait_until
 
-# The demo's own study runs at the lowest priority, and may take minutes on a busy machine. This one takes its
-# place, with one of the papers' models, which all have their own tests.
+# The demo's own study takes minutes, and is cancelled. This one takes its place, with one of the papers'
+# models, which all have their own tests.
 SMALL_STUDY = """
 from django.db import transaction
-from predictions.staleness.properties import STUDY
+from predictions.tasks import study_property
 from predictions.science.mixes import comparison, explanations, forest_tuning
 from predictions.jobs.property_training import study
 from specimens.jobqueue import kinds, leases, runner
@@ -17,11 +17,11 @@ comparison.PAPER_MODELS = {"linear": comparison.PAPER_MODELS["linear"]}
 explanations.EXPLAINED_ROWS, forest_tuning.POPULATIONS = 3, (20,)
 strength = Property.objects.get(key="compressive_strength")
 with transaction.atomic():
-    kinds.cancel(STUDY.latest(strength.pk))
-    STUDY.enqueue(strength.pk)
-    lease = leases.Lease.take(STUDY)
+    kinds.cancel(study_property.latest(strength.pk))
+    study_property.enqueue(strength.pk)
+    lease = leases.Lease.take(study_property)
 with lease.kept_alive():
-    runner.give_way(STUDY)  # The first trainings, if the worker has not got to them yet.
+    runner.give_way(study_property)  # The first trainings, if the worker has not got to them yet.
     study(lease)
 """
 TRAININGS = "SELECT 1 FROM specimens_job WHERE kind = 'train_property' AND state = 'running'"
