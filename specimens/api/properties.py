@@ -38,7 +38,7 @@ class BarSetupSerializer(RecordSerializer):
         fixed = ["instrument"]
 
 
-class LimitsVerdictSerializer(serializers.Serializer):
+class SetVerdictSerializer(serializers.Serializer):
     passed = serializers.BooleanField(allow_null=True)
     rule = serializers.CharField()
     reasons = serializers.ListField(child=serializers.CharField())
@@ -57,10 +57,10 @@ class FiguresSerializer(serializers.Serializer):
     range_pct = serializers.FloatField(source="summary.range_pct", allow_null=True)
     lower_bound = serializers.BooleanField()
     flags = serializers.ListField(child=serializers.CharField())
-    verdict = LimitsVerdictSerializer(allow_null=True)
+    verdict = SetVerdictSerializer(allow_null=True)
 
 
-class SetVerdictSerializer(serializers.Serializer):
+class OverallVerdictSerializer(serializers.Serializer):
     passed = serializers.BooleanField(allow_null=True)
     statements = serializers.ListField(child=serializers.CharField(), help_text="Empty if it has no limits.")
 
@@ -99,8 +99,8 @@ class FiguresViewSet(ScopedViewSet):
         """Mean, deviation, range and verdict, for each property and age. The figures are unrounded."""
         return Response(self.get_serializer(figures_of([self.get_object()]), many=True).data)
 
-    @get_action(SetVerdictSerializer)
+    @get_action(OverallVerdictSerializer)
     def verdict(self, request: Any, pk: Any) -> Response:
         """Whether the set meets all its limits."""
         verdict = verdict_from(figures_of([self.get_object()])) or SetVerdict(None, (), ())
-        return Response(SetVerdictSerializer(verdict).data)
+        return Response(OverallVerdictSerializer(verdict).data)
