@@ -65,15 +65,18 @@ PROVISIONAL_RESOURCES = {
     ),
     "results": Resource(
         "id specimen simulated kind number tested_at age_days inputs method_name limits file "
-        "outcome state corrects"
+        "outcome state corrects past source"
     ),
     "measurements": Resource(
-        "result specimen simulated property value unit reported lower_bound flagged age_days nominal_age_days"
+        "result specimen simulated past property value unit reported lower_bound flagged age_days "
+        "nominal_age_days"
     ),
     "predictions": Resource("specimen computed_at stale planned surprises"),
     "specifications": Resource("id set property age_days min_mean min_single max_mean max_single"),
     "properties": Resource("id key name unit step"),
-    "mixes": Resource("id name project revision original components co2_kg_per_kg density_kg_m3"),
+    "mixes": Resource(
+        "id name project revision is_batch original components conditions co2_kg_per_kg density_kg_m3"
+    ),
 }
 STAFF_COLUMNS = {"Note", "Remarks"}
 """The columns that are left out of a client's exported sheets."""

@@ -161,6 +161,8 @@ class SpecimenAdmin(RegisteredAdmin):
             status = "To be tested"
         else:
             status = "Tested" if specimen.planned_tests.all() or specimen.measurements.all() else "Registered"
+            if any(one.past for one in specimen.measurements.all()):
+                status = "Past result"
         verdict = specimen.verdict
         return _noted(status, badge(verdict.tone, f"Set: {verdict.outcome}")) if verdict else status
 
@@ -267,7 +269,7 @@ class SetAdmin(RegisteredAdmin):
 
     @admin.display(ordering="simulated", description="data")
     def origin(self, specimen_set: SpecimenSet) -> str:
-        return _origin(specimen_set) or "Measured"
+        return _origin(specimen_set) or specimen_set.source or "Measured"
 
 
 def _noted(text: str, note: str) -> str:

@@ -21,6 +21,8 @@ RESULT: Columns = {
     "Set": at("result__specimen__set__code"),
     "Product": at("result__specimen__set__made_of"),
     "Simulated": at("result__specimen__set__simulated"),
+    "Past result": at("result__is_past"),
+    "Source": at("result__source"),
     "Test": at("kind__label"),
     "Number": at("result__number"),
     "Tested at": at("result__tested_at"),

@@ -183,7 +183,7 @@ def _in_progress() -> Q:
 def _rows(user: Any, specimens: Iterable[Specimen]) -> list[ProgressRow]:
     specimens = list(specimens)
     labels = {key: kind.label for key, kind in all_kinds().items()}
-    tested: dict[int, dict[str, datetime]] = defaultdict(dict)
+    tested: dict[int, dict[str, datetime | None]] = defaultdict(dict)
     results = Result.objects.live().filter(specimen__in=specimens).order_by("tested_at")
     for pk, kind, tested_at in results.values_list("specimen", "kind", "tested_at"):
         tested[pk][kind] = tested_at
@@ -194,7 +194,7 @@ def _rows(user: Any, specimens: Iterable[Specimen]) -> list[ProgressRow]:
     return [ProgressRow(one, _stages(one, tested[one.pk], labels), reports[one.set_id]) for one in specimens]
 
 
-def _stages(specimen: Specimen, tested: dict[str, datetime], labels: dict[str, str]) -> list[Stage]:
+def _stages(specimen: Specimen, tested: dict[str, datetime | None], labels: dict[str, str]) -> list[Stage]:
     stages = [_creep_stage(specimen.creep_test)] if hasattr(specimen, "creep_test") else []
     plans = {plan.kind: plan for plan in specimen.planned_tests.all()}
     for kind in {**plans, **tested}:

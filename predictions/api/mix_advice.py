@@ -18,7 +18,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.services.mixes import MAX_COMPONENTS
-from specimens.validators import MAX_MAGNITUDE
+from specimens.validators import MAX_MAGNITUDE, validate_descriptors
 from specimens.web.api import ScopedKeyField, ScopedViewSet, StrictFloat, post_action
 
 MAX_TARGETS = 50
@@ -28,6 +28,9 @@ class WhatIfQuestionSerializer(ConditionsSerializer):
     mix = ScopedKeyField(queryset=MixDesign.objects.with_recipes(), required=False)
     components = serializers.ListSerializer(
         child=ComponentSerializer(), max_length=MAX_COMPONENTS, required=False
+    )
+    mix_conditions = serializers.JSONField(
+        default=dict, validators=[validate_descriptors], help_text="By name. They override those of `mix`."
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
@@ -108,7 +111,12 @@ class WhatIfViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
         data = self.validated(WhatIfQuestionSerializer)
         typed = [MixComponent(**one) for one in data.get("components", [])]
         components = list(data["mix"].components.all()) if "mix" in data else typed
-        job = mix_advice.what_if(user=request.user, components=components, conditions=_conditions(data))
+        job = mix_advice.what_if(
+            user=request.user,
+            components=components,
+            conditions=_conditions(data),
+            mix_conditions=(data["mix"].conditions if "mix" in data else {}) | data["mix_conditions"],
+        )
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)
 
 

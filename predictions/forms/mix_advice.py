@@ -1,11 +1,14 @@
 """The questions of the what-if and of proposals."""
 
 from typing import Any
+from zlib import crc32
 
 from django import forms
+from django.utils.text import slugify
 
 from predictions.conditions import Conditions
 from predictions.services import mix_advice
+from predictions.staleness.properties import conditions_in_use
 from specimens.form_fields import NumberField
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS
@@ -31,6 +34,28 @@ class ConditionsForm(forms.Form):
 
     def conditions(self) -> Conditions:
         return Conditions.nominal(**self.cleaned_data)
+
+
+class MixConditionsForm(forms.Form):
+    """A field for each condition of a mix that the models learned from, such as w/c."""
+
+    def __init__(self, data: Any, start: MixDesign | None) -> None:
+        super().__init__(data, prefix="condition")
+        field: forms.Field
+        for name, seen in conditions_in_use().items():
+            value = start.conditions.get(name) if start else None
+            if "categories" in seen:
+                field = forms.ChoiceField(choices={"": "–"} | {one: one for one in seen["categories"]})
+                value = None if value is None else str(value).casefold()
+            else:
+                field = NumberField(min_value=-MAX_MAGNITUDE, max_value=MAX_MAGNITUDE)
+                field.help_text = f"Seen from {seen['low']:g} to {seen['high']:g}."
+            field.label, field.required, field.initial = name, False, value
+            self.fields[f"{slugify(name)}-{crc32(name.encode()):x}"] = field  # A slug alone is not unique.
+
+    def conditions(self) -> dict[str, float | str]:
+        given = {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
+        return {str(self.fields[key].label): value for key, value in given.items()}
 
 
 class MixChoiceForm(ScopedForm, forms.Form):

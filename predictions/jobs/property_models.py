@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import cdist
 
 from predictions import conditions
 from predictions.conditions import Conditions
@@ -20,7 +21,7 @@ from predictions.topics import topic_of
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
 from specimens.models.properties import Property
-from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, filled
+from specimens.services.mix_inputs import CONDITION, FAMILY_SHARE, SHARE, Inputs, filled
 
 # Few enough that the largest model answers for them in a fraction of a second.
 ROWS_BETWEEN_PAUSES = 500
@@ -34,7 +35,7 @@ NO_CONDITIONS = Conditions(None, None, None, None)
 class PropertyModel:
     """Predicts from tables of `mix_inputs`.
 
-    Conditions that a table lacks are taken from `asked`, or else are the commonest in the training data.
+    An age or size that a table lacks is taken from `asked`, or else is the commonest in the training data.
     """
 
     measured: Property
@@ -131,7 +132,29 @@ class PropertyModel:
         for start in range(0, len(table), ROWS_BETWEEN_PAUSES):
             if len(table) > ROWS_BETWEEN_PAUSES:
                 self.pause()
-            yield table.iloc[start : start + ROWS_BETWEEN_PAUSES]
+            yield self._with_mix_conditions(table.iloc[start : start + ROWS_BETWEEN_PAUSES])
+
+    def _with_mix_conditions(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Impute the missing conditions of each mix from its nearest neighbour among the training mixes.
+
+        A condition such as w/c follows from the recipe, so one value for all would contradict most recipes.
+        """
+        names = [name for name in self._seen if name.endswith(CONDITION)]
+        numeric = [name for name in names if "categories" not in self._seen[name]]
+        table = table.assign(**{name: pd.to_numeric(table[name], errors="coerce") for name in numeric})
+        if not table[names].isna().any(axis=None):
+            return table
+        known = _training_mixes(self.version.pk, self.version.trained_at)
+        shares = [name for name in known if name.endswith(SHARE) and known[name].nunique() > 1]
+        distances = cdist(table[shares], known[shares], "seuclidean", V=known[shares].var())
+        nearest = known.iloc[distances.argmin(axis=1)].set_axis(table.index)
+        return table.assign(**{name: table[name].combine_first(nearest[name]) for name in names})
+
+
+@lru_cache(maxsize=16)
+def _training_mixes(pk: int, trained_at: datetime) -> pd.DataFrame:
+    stored = ModelContent.objects.values_list("training_data", flat=True).get(pk=pk)
+    return pd.DataFrame(list(stored["recipes"].values()))
 
 
 @lru_cache(maxsize=16)

@@ -46,6 +46,7 @@ class TrainingSet:
             "results": len(found),
             "mixes": len({mix.lineage for mix in mixes}),
             "simulated": sum(one.specimen.set.simulated for one in found),
+            "past results": sum(one.past for one in found),
             "lower bounds": sum(one.lower_bound for one in found),
         }
         return cls(

@@ -19,7 +19,7 @@ from specimens.models.projects import Project
 from specimens.models.properties import Property
 from specimens.models.text_keys import matching
 from specimens.services import mixes
-from specimens.services.mix_inputs import recipe_inputs
+from specimens.services.mix_inputs import condition_inputs, recipe_inputs
 from specimens.standards.mixes import Basis
 
 RATES = {"cost": ("cost_per_kg", "Cost per kg"), "co2": ("co2_kg_per_kg", "CO₂ (kg per kg)")}
@@ -28,13 +28,19 @@ Bounds = Mapping[Material, tuple[float, float]]
 Targets = Mapping[Property, tuple[float | None, float | None]]
 
 
-def what_if(*, user: User, components: Sequence[MixComponent], conditions: Conditions) -> Job:
+def what_if(
+    *,
+    user: User,
+    components: Sequence[MixComponent],
+    conditions: Conditions,
+    mix_conditions: Mapping[str, float | str] | None = None,
+) -> Job:
     require_role(user, Role.MANAGER)
     project_id = next((one.material.project_id for one in components if one.material.project_id), None)
-    mixes.set_fractions(MixDesign(project_id=project_id), components)
-    return tasks.what_if.enqueue(
-        user=user, payload={"recipe": recipe_inputs(components), "conditions": conditions._asdict()}
-    )
+    mix = MixDesign(project_id=project_id, conditions=mix_conditions or {})
+    mixes.set_fractions(mix, components)
+    recipe = recipe_inputs(components) | condition_inputs(mix.conditions)
+    return tasks.what_if.enqueue(user=user, payload={"recipe": recipe, "conditions": conditions._asdict()})
 
 
 def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:

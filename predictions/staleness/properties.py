@@ -16,6 +16,7 @@ from specimens.models.projects import Lab
 from specimens.models.properties import Property
 from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
+from specimens.services.mix_inputs import CONDITION
 
 # What `mix_inputs.recipe_inputs` reads. A new price changes no model.
 INGREDIENT_FEATURES = ("name", "family", "particle_min_mm", "particle_max_mm")
@@ -66,6 +67,17 @@ def versions_in_use() -> dict[Property, int]:
     return {one: ids[topic] for topic, one in properties.items() if topic in ids}
 
 
+def conditions_in_use() -> dict[str, dict[str, Any]]:
+    """Return the conditions of mixes that the current models learned from, each with the values seen."""
+    trained = ModelVersion.objects.filter(pk__in=versions_in_use().values(), scores__isnull=False)
+    return {
+        name.removesuffix(CONDITION): seen
+        for scores in trained.order_by("pk").values_list("scores", flat=True)
+        for name, seen in sorted(scores["inputs"].items())
+        if name.endswith(CONDITION)
+    }
+
+
 def digest_of(in_use: dict[Property, int]) -> str:
     return _digest(sorted(in_use.values()))
 
@@ -75,9 +87,10 @@ def _digest(values: list[Any]) -> str:
 
 
 def to_predict() -> QuerySet[Specimen]:
+    """A past result is not checked against the models, since nobody can look at its specimen any more."""
     return Specimen.objects.filter(
         Exists(PlannedTest.objects.filter(specimen=OuterRef("pk")))
-        | Exists(Measurement.objects.filter(specimen=OuterRef("pk"))),
+        | Exists(Measurement.objects.filter(specimen=OuterRef("pk"), past=False)),
         set__mix__isnull=False,
     ).order_by()
 

@@ -5,7 +5,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from predictions import tasks, wording
-from predictions.forms.mix_advice import ConditionsForm, MixChoiceForm, ProjectChoiceForm, ProposalForms
+from predictions.forms.mix_advice import (
+    ConditionsForm,
+    MixChoiceForm,
+    MixConditionsForm,
+    ProjectChoiceForm,
+    ProposalForms,
+)
 from predictions.models.versions import ModelVersion
 from predictions.services import mix_advice
 from predictions.staleness.properties import versions_in_use
@@ -23,13 +29,16 @@ from specimens.web.pages import Context, Request, show
 def what_if(request: Request) -> HttpResponse:
     choice = MixChoiceForm(request.GET, user=request.user)
     start = choice.cleaned_data["mix"] if choice.is_valid() else None
-    form = ConditionsForm(request.POST or None)
+    form, of_mix = ConditionsForm(request.POST or None), MixConditionsForm(request.POST or None, start)
     rows = RecipeRows(ComponentForm, request.POST, request.user, start)
     job = None
-    if "more" not in request.POST and all([form.is_valid(), rows.is_valid()]):
+    if "more" not in request.POST and all([form.is_valid(), of_mix.is_valid(), rows.is_valid()]):
         with errors_on(form):
             job = mix_advice.what_if(
-                user=request.user, components=rows.components(), conditions=form.conditions()
+                user=request.user,
+                components=rows.components(),
+                conditions=form.conditions(),
+                mix_conditions=of_mix.conditions(),
             )
     return show(
         request,
@@ -37,6 +46,7 @@ def what_if(request: Request) -> HttpResponse:
         "What-if",
         choice=choice,
         form=form,
+        of_mix=of_mix,
         recipe=rows,
         job=job,
         has_models=bool(versions_in_use()),

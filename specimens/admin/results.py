@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
@@ -57,7 +57,7 @@ class ResultAdmin(ListAdmin):
         "tested_at",
     ]
     search_fields = ["specimen__code", "specimen__set__code", "specimen__set__mix__name", "instrument__code"]
-    ordering = ["-tested_at", "-pk"]
+    ordering = [F("tested_at").desc(nulls_last=True), "-pk"]
 
     def get_queryset(self, request: Any) -> QuerySet[Any]:
         return for_listing(super().get_queryset(request).exclude(state=Result.State.SUPERSEDED))

@@ -41,7 +41,16 @@ class MixSerializer(RecordSerializer):
     class Meta:
         model = MixDesign
         fields = [
-            *("name", "project", "instructions", "revision", "original", "components"),
+            *(
+                "name",
+                "project",
+                "instructions",
+                "conditions",
+                "revision",
+                "is_batch",
+                "original",
+                "components",
+            ),
             *("cost_per_kg", "co2_kg_per_kg", "density_kg_m3"),
         ]
         extra_kwargs = {"project": {"required": False}}

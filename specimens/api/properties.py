@@ -49,6 +49,7 @@ class FiguresSerializer(serializers.Serializer):
     unit = serializers.CharField(source="measured.unit")
     age_days = serializers.FloatField(allow_null=True)
     simulated = serializers.BooleanField(source="set.simulated")
+    past = serializers.BooleanField(source="has_past_results", help_text="Some are past results.")
     count = serializers.IntegerField(source="summary.count", default=0)
     mean = serializers.FloatField(source="summary.mean", allow_null=True)
     deviation = serializers.FloatField(source="summary.deviation", allow_null=True)

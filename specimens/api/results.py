@@ -30,6 +30,7 @@ from specimens.web.reasons import ReasonSerializer
 class ResultSerializer(serializers.ModelSerializer):
     specimen = serializers.CharField(source="specimen.code")
     simulated = serializers.BooleanField(source="specimen.set.simulated")
+    past = serializers.BooleanField(source="is_past", help_text="Reported elsewhere, as `source` says.")
     file = serializers.CharField(source="file.name", allow_null=True)
     entered_by = serializers.CharField(source="entered_by.username")
     instrument_fault = serializers.SerializerMethodField()
@@ -40,10 +41,12 @@ class ResultSerializer(serializers.ModelSerializer):
             *("id", "specimen", "simulated", "kind", "number", "tested_at", "age_days", "inputs", "note"),
             *("method", "method_name", "limits", "instrument", "instrument_fault", "setup", "file", "unread"),
             *("question", "outcome", "entered_at", "entered_by", "state", "corrects", "retired_for"),
+            *("past", "source"),
         ]
 
     def get_instrument_fault(self, result: Result) -> str:
-        return result.instrument.calibration_fault(result.tested_at) if result.instrument else ""
+        instrument, tested_at = result.instrument, result.tested_at
+        return instrument.calibration_fault(tested_at) if instrument and tested_at else ""
 
 
 class CachedRelatedField(ScopedKeyField):
@@ -190,7 +193,7 @@ class MeasurementSerializer(serializers.ModelSerializer):
         model = Measurement
         fields = [
             *("result", "specimen", "simulated", "property", "value", "unit", "reported", "lower_bound"),
-            *("flagged", "age_days", "nominal_age_days"),
+            *("flagged", "past", "age_days", "nominal_age_days"),
         ]
 
 

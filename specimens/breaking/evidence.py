@@ -26,6 +26,7 @@ class TestedResult(NamedTuple):
     lower_bound: bool
     excluded: str
     problem: str
+    is_past: bool
 
     @property
     def unplanned_age_days(self) -> float | None:
@@ -68,18 +69,20 @@ def evidence_of(
     }
     results = Result.objects.listed().filter(specimen__set__in=sets).order_by("specimen", "number", "pk")
     rows = results.values_list(
-        *("specimen__set", "kind", "specimen", "state", "outcome"),
+        *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
         *("specimen__code", "age_days", "method_name", "limits"),
     )
     found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
     untested = dict(planned)
-    for set_id, test, specimen, state, outcome, *stored in rows:
+    for set_id, test, specimen, state, outcome, reported, nominal_days, *stored in rows:
         if state == Result.State.LIVE or not kinds[test].repeat:
             untested.pop((set_id, test, specimen), None)
         if state == Result.State.LIVE:
             values = {} if outcome["excluded"] else outcome["values"]
-            status = outcome["lower_bound"], outcome["excluded"], outcome["problem"]
-            tested = TestedResult._make([*stored, planned.get((set_id, test, specimen)), values, *status])
+            status = outcome["lower_bound"], outcome["excluded"], outcome["problem"], bool(reported)
+            # A reported age is as firm as a planned one: 91 and 100 days do not count together.
+            stated_days = nominal_days if reported else planned.get((set_id, test, specimen))
+            tested = TestedResult._make([*stored, stated_days, values, *status])
             found[set_id, test].results.append(tested)
     for (set_id, test, _), age in untested.items():
         found[set_id, test].untested.append(age)

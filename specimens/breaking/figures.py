@@ -53,6 +53,10 @@ class Figures:
     def lower_bound(self) -> bool:
         return any(one.lower_bound for one in self.counted)
 
+    @property
+    def has_past_results(self) -> bool:
+        return any(one.is_past for one in self.counted)
+
     @cached_property
     def summary(self) -> verdicts.Summary | None:
         return verdicts.summarise(self.values, self._strictest("max_range_pct", min))

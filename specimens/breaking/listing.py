@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from specimens.breaking.fields import labelled
 from specimens.breaking.kind import BreakingKind, Calculation
+from specimens.breaking.past import as_reported
 from specimens.breaking.registry import all_kinds
 from specimens.formatting import NO_VALUE, elapsed
 from specimens.models.properties import Property
@@ -20,6 +21,9 @@ class ResultLine:
     result: Result
     kind: BreakingKind
     properties: dict[str, Property]
+
+    def __post_init__(self) -> None:
+        self.kind = as_reported(self.kind, self.result.reported_property)
 
     @cached_property
     def outcome(self) -> Calculation:
@@ -76,7 +80,7 @@ class ResultLine:
 
     @property
     def instrument_fault(self) -> str:
-        if instrument := self.result.instrument:
+        if (instrument := self.result.instrument) and self.result.tested_at:
             return instrument.calibration_fault(self.result.tested_at)
         needs_one = self.kind.instrument and not self.result.specimen.set.simulated
         return "No instrument is named." if needs_one else ""
@@ -100,6 +104,7 @@ class ResultLine:
             (self.outcome.problem, "bad", "No result"),
             (self.outcome.excluded, "info", "Void"),
             (self.outcome.flags or self.instrument_fault, "warn", "Flagged"),
+            (result.is_past, "info", "Past result"),
         ]
         return next(((tone, text) for holds, tone, text in states if holds), ("good", "Valid"))
 

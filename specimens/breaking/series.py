@@ -44,8 +44,9 @@ class ResultSeries:
         live = [line for line in self.lines if line.result.is_live]
         stated = [{"Method": line.result.method_name} | line.conditions for line in live]
         facts = {label: _distinct(one.get(label, "") for one in stated) for row in stated for label in row}
-        days = sorted({timezone.localdate(line.result.tested_at) for line in live})
+        days = sorted({timezone.localdate(line.result.tested_at) for line in live if line.result.tested_at})
         facts["Tested on"] = [date_format(day) for day in days]
+        facts["Past results, as reported in"] = _distinct(line.result.source for line in live)
         if any(one.lower_bound for one in self.figures):
             facts["Values marked ≥"] = ["lower bounds, since something else failed first"]
         return [(label, "; ".join(values)) for label, values in facts.items() if values]

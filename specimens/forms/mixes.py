@@ -34,6 +34,12 @@ class MixForm(ScopedForm, forms.Form):
         widget=forms.Textarea({"rows": 2, "cols": 60}),
         help_text="Printed on the batch sheet.",
     )
+    conditions = forms.JSONField(
+        initial=dict,
+        required=False,
+        widget=forms.Textarea({"rows": 1, "cols": 60}),
+        help_text=MixDesign._meta.get_field("conditions").help_text,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -54,7 +60,9 @@ class ChangeForm(EditForm, MixForm):
 
     def __init__(self, data: Any, mix: MixDesign, user: User) -> None:
         shown = {"name": mix.name, "project": mix.project_id, "instructions": mix.instructions}
-        super().__init__(data, user=user, initial=shown | {"recipe": mix.recipe})
+        super().__init__(
+            data, user=user, initial=shown | {"conditions": mix.conditions, "recipe": mix.recipe}
+        )
         self.mix = mix
 
     def edited_records(self) -> list[Record]:

@@ -118,7 +118,11 @@ class CorrectionForm(AmendmentForm):
         return result.inputs | chosen | {"tested_at": result.tested_at, "note": result.note}
 
     def add_changes(self) -> None:
-        self.add_conditions()
+        if self.result.is_past:
+            self.fields["tested_at"] = LocalTimeField(label="Tested at", required=False)
+            self.add_fields(self.kind.conditions)
+        else:
+            self.add_conditions()
         self.add_observations()
         if self.result.file:
             self.fields["file"].help_text = f"Leave it empty to keep {self.result.file}."

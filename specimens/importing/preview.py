@@ -29,13 +29,15 @@ EXAMPLES = 3
 class Preview:
     """Reads and checks a file. Its errors go to `findings` or `question`, and are never raised."""
 
-    def __init__(self, user: User, kind: str, file: Path | bytes, answers: Sequence[Answer]) -> None:
+    def __init__(
+        self, user: User, kind: str, file: Path | bytes, answers: Sequence[Answer], name: str = ""
+    ) -> None:
         self.findings = RowFindings()
         self.question: Ambiguous | None = None
         self.source: Source | None = None
         self.importer: Importer | None = None
         try:
-            self.source = Source(read_table(file, reader_options(answers)), user, answers)
+            self.source = Source(read_table(file, reader_options(answers)), user, answers, name)
             if not len(self.source.table):
                 raise TableError("There are no rows below the header.")
             self.importer = import_module(f"specimens.importing.kinds.{kind}").IMPORTER(self.source)

@@ -30,8 +30,8 @@ Shared = TypeVar("Shared", Material, MixDesign)
 
 
 class Source:
-    def __init__(self, table: Table, user: User, answers: Sequence[Answer]) -> None:
-        self.table, self.user = table, user
+    def __init__(self, table: Table, user: User, answers: Sequence[Answer], name: str = "") -> None:
+        self.table, self.user, self.file_name = table, user, name
         self.columns = list(table.columns)
         """All columns of the file. `table` keeps only those that have no meaning yet."""
         self.roles: dict[str, str] = {}

@@ -58,7 +58,7 @@ def store(record: Import, preview: Preview, lease: Lease, progress: Progress) ->
 
 def _read(record: Import, lease: Lease) -> None:
     assert record.file
-    preview = Preview(record.uploaded_by, record.kind, record.file.read(), record.answers)
+    preview = Preview(record.uploaded_by, record.kind, record.file.read(), record.answers, record.name)
     progress = throttled(lease.progress, REPORT_SECONDS)
     if len(preview.chunks) > QUICK_CHUNKS and not record.is_large:
         with lease.finishing():

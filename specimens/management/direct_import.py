@@ -38,7 +38,7 @@ def import_file(
     A file with nothing new is not stored.
     """
     require_role(user, Role.TECHNICIAN)
-    preview = Preview(user, kind, path, answers)
+    preview = Preview(user, kind, path, answers, path.name)
     preview.check(progress)
     _raise_errors(preview)
     if dry_run or not preview.findings.counts[NEW]:

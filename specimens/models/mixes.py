@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from specimens.access import Access
-from specimens.models.base import Quantity, Record
+from specimens.models.base import Descriptors, Quantity, Record
 from specimens.models.materials import Material
 from specimens.models.projects import Project
 from specimens.models.text_keys import TextKey, UniqueText
@@ -45,10 +45,18 @@ class MixDesign(Record):
     instructions = models.TextField(
         "how to mix", blank=True, max_length=2000, help_text="Printed on the batch sheet."
     )
+    conditions = Descriptors(
+        default=dict,
+        blank=True,
+        help_text='What else the models may learn from, such as {"Curing temperature (°C)": 20}.',
+    )
     # The components in words, as they were saved: this is how the mix's history shows their changes.
     recipe = models.TextField(blank=True, editable=False)
     revision = models.PositiveIntegerField(default=1, editable=False)
     original = models.ForeignKey("self", models.PROTECT, null=True, editable=False, related_name="revisions")
+    is_batch = models.BooleanField(
+        default=False, editable=False, help_text="This revision stands beside the earlier ones."
+    )
 
     objects = MixDesignQuerySet.as_manager()
 
@@ -60,7 +68,11 @@ class MixDesign(Record):
         constraints = [UniqueText("name", "project", "revision", name="mix_name_once")]
 
     def __str__(self) -> str:
-        return self.name if self.revision == 1 else f"{self.name} (revision {self.revision})"
+        return self.name if self.revision == 1 else f"{self.name} ({self.revision_name.lower()})"
+
+    @property
+    def revision_name(self) -> str:
+        return f"{'Batch' if self.is_batch else 'Revision'} {self.revision}"
 
     def get_absolute_url(self) -> str:
         return reverse("admin:mix_page", args=[self.pk])

@@ -29,7 +29,10 @@ class ResultQuerySet(models.QuerySet["Result"]):
 
 
 class Result(Record):
-    """One test of one specimen. Never overwritten: a correction supersedes it, and a void takes it out."""
+    """One test of one specimen. Never overwritten: a correction supersedes it, and a void takes it out.
+
+    A past result has a value that was reported elsewhere and its source, in place of what was observed.
+    """
 
     access = Access("specimen__project")
     derived = ("unread", "digest", "question", "outcome", "age_days", "nominal_age_days")
@@ -42,11 +45,15 @@ class Result(Record):
     specimen = models.ForeignKey(Specimen, models.PROTECT, related_name="results")
     kind = models.SlugField("test", max_length=KEY_LENGTH, db_index=False)
     number = models.PositiveIntegerField(default=1, help_text="Counts the results of a test on a specimen.")
-    tested_at = Moment(db_index=True)
+    tested_at = Moment(null=True, blank=True, db_index=True)
     inputs = models.JSONField(default=dict)
     note = models.CharField(max_length=NOTE_LENGTH, blank=True)
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="results")
     answers = models.JSONField(default=list, blank=True, help_text="To questions on how to read the file.")
+    reported_property = models.SlugField(
+        max_length=KEY_LENGTH, blank=True, db_index=False, help_text="The key of a past result's property."
+    )
+    source = models.CharField(max_length=500, blank=True, help_text="Where a past result comes from.")
 
     method = models.ForeignKey(BreakingMethod, models.PROTECT, null=True, blank=True, related_name="results")
     method_name = models.CharField(max_length=100, blank=True)
@@ -74,7 +81,12 @@ class Result(Record):
         constraints = [
             models.UniqueConstraint(
                 fields=["specimen", "kind", "number"], condition=Q(state="live"), name="one_live_result"
-            )
+            ),
+            models.CheckConstraint(
+                condition=Q(reported_property="", tested_at__isnull=False)
+                | (~Q(reported_property="") & ~Q(source="")),
+                name="result_is_dated_or_past",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -86,6 +98,10 @@ class Result(Record):
     @property
     def is_live(self) -> bool:
         return self.state == self.State.LIVE
+
+    @property
+    def is_past(self) -> bool:
+        return bool(self.reported_property)
 
     def rounding_step(self, measured: Property) -> float | None:
         """Return the step to which a value is reported: the method's, or else the property's."""
@@ -107,6 +123,7 @@ class Measurement(models.Model):
     step = models.FloatField(null=True, help_text="What it is reported to.")
     lower_bound = models.BooleanField(help_text="The true value is at least this.")
     flagged = models.BooleanField(help_text="The test departed from its method, or the value is in doubt.")
+    past = models.BooleanField(default=False, help_text="The value was reported elsewhere, not observed.")
     age_days = models.FloatField(null=True, help_text="When it was tested; empty if the set has no date.")
     nominal_age_days = models.FloatField(null=True, help_text="The planned age, or else the age rounded.")
 

@@ -69,13 +69,14 @@ def _tables(series: ResultSeries) -> list[ReportTable]:
         ReportTable(
             "Results, continued" if start else "Results",
             ["Specimen", "Age", *header[start:end]],
-            [
-                [line.name + " (void)" * line.is_struck_out, line.age, *cells[start:end]]
-                for line, cells in rows
-            ],
+            [[_marked_name(line), line.age, *cells[start:end]] for line, cells in rows],
         )
         for start, end in pairwise(edges)
     ]
+
+
+def _marked_name(line: ResultLine) -> str:
+    return line.name + " (past result)" * line.result.is_past + " (void)" * line.is_struck_out
 
 
 def _charts(series: ResultSeries) -> list[Spec]:

@@ -1,24 +1,26 @@
 """Feature vectors of mixes, for the models to learn from."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from specimens.models.mixes import MixComponent, MixDesign
 
-Inputs = dict[str, float | None]
+Inputs = dict[str, float | str | None]
 
 SHARE, FAMILY_SHARE, PARTICLE_SIZE = " (share)", ", all kinds (share)", " particle size (mm)"
+CONDITION = " (condition)"
 
 
 def inputs_of(mixes: Iterable[MixDesign | int]) -> dict[int, Inputs]:
-    """The inputs of each mix, by its id and in one query. `mixes` may be a queryset.
+    """The inputs of each mix, by its id and in two queries. `mixes` are ids or a queryset.
 
     All rows have the same keys; see `filled`.
     """
     recipes = defaultdict(list)
     for one in MixComponent.objects.filter(mix__in=mixes).select_related("material"):
         recipes[one.mix_id].append(one)
-    rows = {pk: recipe_inputs(components) for pk, components in recipes.items()}
+    conditions = MixDesign.objects.filter(pk__in=mixes).values_list("pk", "conditions")
+    rows = {pk: recipe_inputs(recipes[pk]) | condition_inputs(own) for pk, own in conditions}
     keys = sorted({key for row in rows.values() for key in row})
     return {pk: filled(row, keys) for pk, row in rows.items()}
 
@@ -45,6 +47,10 @@ def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
     return {**shares, **sizes}
 
 
+def condition_inputs(conditions: Mapping[str, float | str]) -> Inputs:
+    return {name + CONDITION: value for name, value in conditions.items()}
+
+
 def filled(row: Inputs, keys: Iterable[str]) -> Inputs:
-    """Return the row with exactly these keys. An absent ingredient has a share of 0 and no particle size."""
-    return {key: row.get(key, None if key.endswith(PARTICLE_SIZE) else 0.0) for key in keys}
+    """Return the row with exactly these keys. An absent ingredient has a share of 0; all else is missing."""
+    return {key: row.get(key, 0.0 if key.endswith(SHARE) else None) for key in keys}

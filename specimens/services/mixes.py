@@ -52,6 +52,17 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     return _store(user, mix, components, reason)
 
 
+@transaction.atomic
+def add_batch(*, user: User, to: MixDesign, mix: MixDesign, components: Sequence[MixComponent]) -> MixDesign:
+    """Store `mix` as a further batch of `to`. It joins its lineage, so the models keep them in one fold."""
+    first = records.lock(MixDesign, to.lineage)
+    mix.name, mix.name_key, mix.project = first.name, first.name_key, to.project
+    last = first.all_revisions().latest("revision")
+    mix.original, mix.revision, mix.is_batch = first, last.revision + 1, True
+    set_fractions(mix, components)
+    return _store(user, mix, components, "A further batch")
+
+
 def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Levels) -> list[Draft]:
     """Return the mixes of a series, validated but not stored. They are named after `mix`."""
     _check(mix, components)
@@ -92,6 +103,8 @@ def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[t
 
 def set_fractions(mix: MixDesign, components: Sequence[MixComponent]) -> None:
     """Set each component's mass fraction, or raise ValidationError if the recipe is impossible."""
+    if mix.conditions and not components:  # Some tables describe a mix by its ratios alone.
+        return
     _check(mix, components)
     with as_validation_error(mixes.MixError):
         fractions = mixes.mass_fractions(_recipe(components))
@@ -128,11 +141,12 @@ def _differs(stored: MixDesign, mix: MixDesign, components: Sequence[MixComponen
     before = [one.as_given() for one in stored.components.select_related("material")]
     # Browsers send line ends their own way.
     same_method = stored.instructions.split() == mix.instructions.split()
-    return not same_method or before != [one.as_given() for one in components]
+    same_conditions = stored.conditions == (mix.conditions or {})
+    return not (same_method and same_conditions) or before != [one.as_given() for one in components]
 
 
 def _copy_of(mix: MixDesign, name: str) -> MixDesign:
-    return MixDesign(name=name, project=mix.project, instructions=mix.instructions)
+    return MixDesign(name=name, project=mix.project, instructions=mix.instructions, conditions=mix.conditions)
 
 
 def _store(user: User, mix: MixDesign, components: Sequence[MixComponent], reason: str) -> MixDesign:

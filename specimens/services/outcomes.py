@@ -9,6 +9,7 @@ from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
 from specimens.breaking.kind import BreakingKind, Calculation, observed_in
+from specimens.breaking.past import as_reported
 from specimens.breaking.registry import all_kinds
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property
@@ -35,11 +36,11 @@ class Calculator:
     def calculate(self, result: Result) -> Calculation:
         """Set the result's ages and outcome, without storing them."""
         planned_days = self.planned_days.get((result.specimen_id, result.kind))
-        cast_at = result.specimen.set.cast_at
-        age_days = (result.tested_at.timestamp() - cast_at.timestamp()) / DAY_S if cast_at else None
-        result.age_days = age_days
-        result.nominal_age_days = planned_days or (None if age_days is None else ages.rounded(age_days))
-        outcome = self._outcome(result, self.kinds[result.kind], planned_days)
+        result.age_days = age_days = _age_days(result)
+        stated_days = age_days if result.is_past else planned_days
+        result.nominal_age_days = stated_days or (None if age_days is None else ages.rounded(age_days))
+        kind = as_reported(self.kinds[result.kind], result.reported_property)
+        outcome = self._outcome(result, kind, planned_days)
         outcome.flags += self.range_warnings(outcome)
         if age_days is not None and age_days < 0:
             outcome.flags.append("The test is dated before the set was cast or made.")
@@ -61,6 +62,7 @@ class Calculator:
                 step=result.rounding_step(self.properties[key]),
                 lower_bound=result.outcome["lower_bound"],
                 flagged=bool(result.outcome["flags"]),
+                past=result.is_past,
                 age_days=result.age_days,
                 nominal_age_days=result.nominal_age_days,
             )
@@ -79,6 +81,13 @@ class Calculator:
             return kind.calculate(observed_in(result, planned_days))
         except ValueError as error:
             return Calculation(problem=str(error))
+
+
+def _age_days(result: Result) -> float | None:
+    if result.is_past:
+        return result.inputs["age_days"]
+    tested_at, cast_at = result.tested_at, result.specimen.set.cast_at
+    return (tested_at.timestamp() - cast_at.timestamp()) / DAY_S if tested_at and cast_at else None
 
 
 def update_plans(which: Q) -> None:

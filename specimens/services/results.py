@@ -14,6 +14,7 @@ from django.db.models import Q
 from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import BreakingKind, Values
+from specimens.breaking.past import as_reported
 from specimens.breaking.registry import kind_of
 from specimens.formatting import moment
 from specimens.models.instruments import Instrument
@@ -33,7 +34,7 @@ from specimens.validators import as_validation_error, future_error
 class ResultEntry:
     specimen: Specimen
     kind: str
-    tested_at: datetime
+    tested_at: datetime | None
     inputs: Values
     instrument: Instrument | None = None
     method: BreakingMethod | None = None
@@ -42,6 +43,9 @@ class ResultEntry:
     note: str = ""
     confirmed: bool = False
     """True if the person has confirmed a value outside the plausible range."""
+    reported_property: str = ""
+    """The key of a past result's property. Its inputs are `value` and `age_days`; it needs no time."""
+    source: str = ""
 
 
 class RecordedResults(NamedTuple):
@@ -90,7 +94,7 @@ def correct(*, user: User, result: Result, changes: Values, reason: str, renew: 
     """
     batch = _ResultBatch(user, [result.specimen_id])
     result = _retire(user, result, Result.State.SUPERSEDED, reason)
-    kind, given = batch.kinds[result.kind], changes.get("inputs", {})
+    kind, given = as_reported(batch.kinds[result.kind], result.reported_property), changes.get("inputs", {})
     typed = any(fields.is_given(given.get(name)) for name in kind.file_replaces)
     keeps_file = result.file_id is not None and not (changes.get("file") or typed)
     # What was set by hand for one file fits no other.
@@ -98,10 +102,8 @@ def correct(*, user: User, result: Result, changes: Values, reason: str, renew: 
     inputs = {
         name: result.inputs[name] for name in kind.fields if name in result.inputs and name not in dropped
     }
-    kept = {
-        name: getattr(result, name)
-        for name in ("specimen", "kind", "tested_at", "instrument", "method", "note")
-    }
+    names = ("specimen", "kind", "tested_at", "instrument", "method", "note", "reported_property", "source")
+    kept = {name: getattr(result, name) for name in names}
     entry = ResultEntry(**kept | changes | {"inputs": inputs | given})
     correction = batch.prepared(entry, has_file=keeps_file)
     correction.corrects, correction.number = result, result.number
@@ -182,9 +184,13 @@ class _ResultBatch:
         kind = self.kinds.get(entry.kind)
         if kind is None:
             raise ValidationError({"kind": f"The test must be one of {', '.join(self.kinds)}."})
-        specimen, method = self.specimens[entry.specimen.pk], entry.method or self.first_methods.get(kind.key)
+        kind, specimen = as_reported(kind, entry.reported_property), self.specimens[entry.specimen.pk]
+        method = None if entry.reported_property else entry.method or self.first_methods.get(kind.key)
         inputs, has_file = fields.clean_values(kind.fields, entry.inputs), has_file or entry.file is not None
-        _check_time(entry.tested_at, specimen)
+        if entry.tested_at:
+            _check_time(entry.tested_at, specimen)
+        elif not entry.reported_property:
+            raise ValidationError({"tested_at": "Give the time of the test."})
         _check_source(kind, inputs, entry.file, has_file)
         if len(entry.note) > NOTE_LENGTH:
             raise ValidationError({"note": f"A note can have {NOTE_LENGTH} characters."})
@@ -198,6 +204,8 @@ class _ResultBatch:
             tested_at=entry.tested_at,
             inputs=inputs,
             note=entry.note,
+            reported_property=entry.reported_property,
+            source=entry.source,
             method=method,
             method_name=method.name if method else "",
             limits=fields.clean_values(kind.limits, method.limits if method else {}),

@@ -89,7 +89,8 @@ def _fingerprint(drafts: list[mixes.Draft]) -> str:
 def _new_forms(request: Request, row: type[ComponentForm]) -> tuple[MixForm, RecipeRows]:
     """Return the forms, empty or filled in from the mix that `?like=` names."""
     like = mix_named_by(request, "like")
-    initial = {"project": like.project_id, "instructions": like.instructions} if like else {}
+    copied = ("project", "instructions", "conditions")
+    initial = {name: like.serializable_value(name) for name in copied} if like else {}
     form = MixForm(request.POST or None, user=request.user, initial=initial)
     return form, RecipeRows(row, request.POST, request.user, like)
 

@@ -153,5 +153,6 @@ def _amend(
             for name, message in field_errors(error):
                 form.add_fault(name, message)
     stands = f"stands at {line.main_value}" if line.values else "has no value"
-    intro = f"This {'simulated ' * result.specimen.set.simulated}result {stands}. {line.outcome.problem}"
+    origin = "simulated " * result.specimen.set.simulated + "past " * result.is_past
+    intro = f"This {origin}result {stands}. {line.outcome.problem}"
     return show(request, template, f"{verb}: {line.name}", form=form, verb=verb, back=result, intro=intro)

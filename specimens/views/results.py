@@ -83,7 +83,7 @@ def _stated(result: Result, kind: BreakingKind) -> dict[str, str]:
         "Note": result.note,
     }
     return (
-        {"Tested at": moment(result.tested_at)}
+        {"Tested at": moment(result.tested_at) if result.tested_at else NO_VALUE}
         | labelled(kind.fields, result.inputs)
         | {label: str(value) for label, value in more.items() if value}
         | labelled(kind.limits, result.limits)

@@ -275,7 +275,7 @@ def test_a_particle_range_must_rise(api, manager):
 def test_model_inputs(project, django_assert_num_queries):
     coarse, fine = make_mix(project), make_mix(project, "Fine", rubber_mm=(0.25, 0.5))
     plain = make_mix(project, "Plain", rubber_pct=0)
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         rows = mix_inputs.inputs_of(MixDesign.objects.all())
     assert rows[coarse.pk] == pytest.approx(
         {
