@@ -25,7 +25,7 @@ def fill(page, fields, then):
             box.fill(value)
     with page.expect_navigation():
         page.get_by_role("button", name=then, exact=True).click()
-    assert page.locator(".errorlist").all_inner_texts() == []
+    expect(page.locator(".errorlist")).to_have_text([])  # It outlasts the reload at the end of a job.
 
 
 def set_up(admin, password):
