@@ -12,6 +12,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.formatting import elapsed, millimetres, moment
 from specimens.models.base import Moment, Quantity, Record, Size
 from specimens.models.climate import Room
 from specimens.models.projects import Project
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
 
 # A reading is overdue once it is late by a tenth of its time under load, within these bounds.
 GRACE_SHARE, LEAST_GRACE_HOURS, MOST_GRACE_HOURS = 0.1, 5 / 60, 24
+# The readings of a test with no loading date are stored as times after this one. Those times are never shown.
+UNDATED_ORIGIN = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def started(through: str = "") -> Q:
+    """Filter for tests that are or were under load. A past one may have no loading time."""
+    return Q(**{f"{through}loaded_at__isnull": False}) | Q(**{f"{through}is_past": True})
 
 
 def reading_due(through: str = "") -> Q:
@@ -178,6 +186,7 @@ class CreepTest(Record):
         "reading_count",
         "last_read_at",
         "last_deformation_mm",
+        "last_strain_pct",
         "next_due_at",
         "due_from",
         "overdue_at",
@@ -208,6 +217,13 @@ class CreepTest(Record):
         help_text="Whose climate it stands in.",
     )
     state = models.CharField("status", max_length=12, choices=State, default=State.PLANNED, editable=False)
+    is_past = models.BooleanField(
+        "past test",
+        db_default=False,
+        default=False,
+        editable=False,
+        help_text="It had ended when it was entered.",
+    )
     loaded_at = Moment(null=True, blank=True, validators=[validate_not_future])
     constant_until = Moment(null=True, editable=False, help_text="Later readings enter no fit or training.")
     unloaded_at = Moment(null=True, editable=False, help_text="Later readings are of its recovery.")
@@ -226,6 +242,7 @@ class CreepTest(Record):
     reading_count = models.PositiveIntegerField(default=0, editable=False)
     last_read_at = models.DateTimeField(null=True, editable=False)
     last_deformation_mm = models.FloatField(null=True, editable=False)
+    last_strain_pct = models.FloatField(null=True, editable=False)
     next_due_at = models.DateTimeField(null=True, editable=False)
     due_from = models.DateTimeField(null=True, editable=False)
     overdue_at = models.DateTimeField(null=True, editable=False)
@@ -234,8 +251,7 @@ class CreepTest(Record):
         ordering = ["pk"]
         constraints = [
             models.CheckConstraint(
-                condition=Q(state="planned", loaded_at=None)
-                | ~Q(state="planned") & Q(loaded_at__isnull=False),
+                condition=Q(state="planned", loaded_at=None, is_past=False) | ~Q(state="planned") & started(),
                 name="started_test_has_loading_time",
                 violation_error_message="A test has a loading time once it is started, and only then.",
             )
@@ -246,6 +262,49 @@ class CreepTest(Record):
 
     def get_absolute_url(self) -> str:
         return self.specimen.get_absolute_url()
+
+    @property
+    def is_started(self) -> bool:
+        return self.is_past or self.loaded_at is not None
+
+    @property
+    def is_undated(self) -> bool:
+        return self.is_past and self.loaded_at is None
+
+    @property
+    def origin(self) -> datetime:
+        """The moment from which a started test's time under load counts."""
+        assert self.is_started
+        return self.loaded_at or UNDATED_ORIGIN
+
+    @property
+    def status(self) -> str:
+        return f"{self.get_state_display()} (past test)" if self.is_past else self.get_state_display()
+
+    @property
+    def is_strain(self) -> bool:
+        """Whether its curve is in per cent. All of a test's live readings have the unit of its first."""
+        return self.last_strain_pct is not None
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.is_strain else "mm"
+
+    @property
+    def last_value(self) -> float | None:
+        """The last reading, in the test's unit."""
+        return self.last_strain_pct if self.is_strain else self.last_deformation_mm
+
+    @property
+    def last_value_text(self) -> str:
+        """The last reading, for a column that is headed mm."""
+        return millimetres(self.last_value) + " %" * self.is_strain
+
+    def in_unit(self, length_mm: float | None) -> float | None:
+        """Convert a length to the test's unit. With no thickness, a length has no strain."""
+        if length_mm is None or not self.is_strain:
+            return length_mm
+        return 100 * (length_mm / self.specimen.thickness_mm) if self.specimen.thickness_mm else None
 
     @property
     def stress_kpa(self) -> float | None:
@@ -269,8 +328,8 @@ class CreepTest(Record):
     @property
     def stopped_at(self) -> datetime | None:
         """The time after which the room's climate no longer affects the test."""
-        if self.state == self.State.COLLAPSED and not self.ended_at:
-            return max(filter(None, [self.constant_until, self.last_read_at]), default=None)
+        if (self.is_past or self.state == self.State.COLLAPSED) and not self.ended_at:
+            return max(filter(None, [self.loaded_at, self.constant_until, self.last_read_at]), default=None)
         return self.ended_at
 
     @cached_property
@@ -288,14 +347,16 @@ class CreepTest(Record):
         """The present gauge setting of a started test. Prefetch `segments`."""
         return list(self.segments.all())[-1]
 
-    def hours_at(self, moment: datetime) -> float:
+    def hours_at(self, when: datetime) -> float:
         # Timestamps, because two local times subtract as if the clocks had not changed between them.
-        assert self.loaded_at is not None
-        return (moment.timestamp() - self.loaded_at.timestamp()) / 3600
+        return (when.timestamp() - self.origin.timestamp()) / 3600
 
     def moment_at(self, hours: float) -> datetime:
-        assert self.loaded_at is not None
-        return datetime.fromtimestamp(self.loaded_at.timestamp() + 3600 * hours, UTC)
+        return datetime.fromtimestamp(self.origin.timestamp() + 3600 * hours, UTC)
+
+    def time_text(self, when: datetime) -> str:
+        """Format a reading's time: its date, or its time under load if the test has no dates."""
+        return f"{elapsed(self.hours_at(when) / 24)} after loading" if self.is_undated else moment(when)
 
     def clean(self) -> None:
         if (
@@ -322,8 +383,9 @@ class CreepTest(Record):
     def summarise(self, added: int = 0) -> None:
         """Update the denormalised summary of the readings, so that lists need not query them."""
         last = self.readings.live().select_related("segment").order_by("observed_at").last()
-        self.last_read_at = last.observed_at if last else None
+        self.last_read_at = last.observed_at if last and self.loaded_at else None
         self.last_deformation_mm = last.deformation_mm if last else None
+        self.last_strain_pct = last.strain_pct if last else None
         self.due_from, self.next_due_at, self.overdue_at = self._next_window()
         summary = {name: getattr(self, name) for name in self.derived}
         summary["reading_count"] = models.F("reading_count") + added

@@ -1,5 +1,6 @@
 """Creep readings, and the gauge settings that convert gauge values to deformations."""
 
+from datetime import datetime
 from typing import Any, Self
 
 from django.db import models
@@ -108,6 +109,12 @@ class Reading(models.Model):
     observed_at = models.DateTimeField()
     value_mm = models.FloatField("value as read (mm)")
     from_gauge = models.BooleanField(help_text="Whether the value is the gauge's, or already a deformation.")
+    is_strain = models.BooleanField(db_default=False, default=False, help_text="The value is in %, not mm.")
+    from_elapsed = models.BooleanField(
+        db_default=False,
+        default=False,
+        help_text="It was given as a time under load, so it moves with the loading.",
+    )
     entered_at = models.DateTimeField(default=timezone.now)
     entered_by = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     state = models.CharField(max_length=10, choices=State, default=State.LIVE)
@@ -126,8 +133,30 @@ class Reading(models.Model):
         return f"Reading {self.pk}"
 
     @property
-    def deformation_mm(self) -> float:
+    def read_at(self) -> datetime | None:
+        """The time to show. `observed_at` is no real date in a test that has no loading date."""
+        return None if self.test.is_undated else self.observed_at
+
+    @property
+    def time_text(self) -> str:
+        return self.test.time_text(self.observed_at)
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.is_strain else "mm"
+
+    @property
+    def curve_value(self) -> float:
+        """The deformation or the strain, in `unit`."""
         return self.segment.deformation_of(self.value_mm) if self.from_gauge else self.value_mm
+
+    @property
+    def deformation_mm(self) -> float | None:
+        return None if self.is_strain else self.curve_value
+
+    @property
+    def strain_pct(self) -> float | None:
+        return self.value_mm if self.is_strain else None
 
     @property
     def gauge_mm(self) -> float:

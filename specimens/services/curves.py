@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from specimens.formatting import millimetres
-from specimens.models.creep import CreepTest
+from specimens.models.creep import CreepMethod, CreepTest
 from specimens.models.readings import DECIMALS, EpochSeconds, Reading
 from specimens.standards import findley, plausibility
 
@@ -16,15 +16,15 @@ Floats = NDArray[np.float64]
 
 
 def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
-    """Return the days under load and the deformations in mm of all live readings, in order of time."""
-    if test.loaded_at is None:
+    """Return the days under load and the values of all live readings, in the test's unit and by time."""
+    if not test.is_started:
         return np.empty(0), np.empty(0)
     rows = test.readings.live().with_deformation().order_by("observed_at")
     with connection.cursor() as cursor:  # Straight into the array, with no list of a logger's rows between.
         cursor.execute(*rows.values_list(EpochSeconds("observed_at"), "deformation").query.sql_with_params())
         seconds, deformation_mm = np.fromiter(cursor, np.dtype((float, 2))).T
     # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
-    days = np.round(seconds - test.loaded_at.timestamp(), 2) / 86400
+    days = np.round(seconds - test.origin.timestamp(), 2) / 86400
     return days, deformation_mm.round(DECIMALS)
 
 
@@ -34,22 +34,32 @@ def under_constant_load(test: CreepTest, days: Floats) -> NDArray[np.bool_]:
 
 
 def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None:
-    return findley.x0_from(days * 24, deformation_mm) if test.x0_mm is None else test.x0_mm
+    given = test.in_unit(test.x0_mm)
+    return findley.x0_from(days * 24, deformation_mm) if given is None else given
 
 
-def direction_error(test: CreepTest, first_mm: float) -> str:
+def division_of(test: CreepTest, method: CreepMethod) -> float:
+    """Return the gauge's division in the test's unit. With no thickness, its number is taken as per cent."""
+    return test.in_unit(method.gauge_division_mm) or method.gauge_division_mm
+
+
+def direction_error(test: CreepTest, first_mm: float, unit: str = "mm") -> str:
     """Return an error if the first deformation is negative beyond gauge noise, or else an empty text."""
-    if first_mm >= -2 * test.method.gauge_division_mm:
+    if first_mm >= -2 * division_of(test, test.method):
         return ""
     return (
-        f"That is a deformation of {millimetres(first_mm)} mm. "
+        f"That is a deformation of {millimetres(first_mm)} {unit}. "
         "Check whether the gauge counts up or down, and what it showed unloaded."
     )
 
 
-def warning_for(test: CreepTest, observed_at: datetime, deformation_mm: float) -> str:
+def warning_for(test: CreepTest, observed_at: datetime, deformation_mm: float, unit: str = "mm") -> str:
     """Return a warning if a value does not fit the specimen's curve, or else an empty text."""
     readings = test.readings.live().select_related("segment").order_by("observed_at")
+    if not readings.filter(observed_at__lt=observed_at).exists() and (
+        error := direction_error(test, deformation_mm, unit)
+    ):
+        return error
     return _warning_from_earlier(test, readings, observed_at, deformation_mm) or _warning_from_next(
         test, readings.filter(observed_at__gt=observed_at).first(), deformation_mm
     )
@@ -59,11 +69,13 @@ def _warning_from_next(test: CreepTest, following: Reading | None, deformation_m
     """Compare a corrected or late value with the reading that follows it."""
     if following is None or following.phase:
         return ""
-    pair_mm = [deformation_mm, following.deformation_mm]
-    if not plausibility.falls(pair_mm, test.method.gauge_division_mm).any():
+    pair_mm = [deformation_mm, following.curve_value]
+    if not plausibility.falls(pair_mm, division_of(test, test.method)).any():
         return ""
-    new, later = millimetres(deformation_mm), millimetres(following.deformation_mm)
-    return f"A deformation of {new} mm is more than the next reading's {later} mm."
+    new, later = millimetres(deformation_mm), millimetres(following.curve_value)
+    return (
+        f"A deformation of {new} {following.unit} is more than the next reading's {later} {following.unit}."
+    )
 
 
 def _warning_from_earlier(
@@ -71,16 +83,16 @@ def _warning_from_earlier(
 ) -> str:
     last = readings.filter(observed_at__lt=observed_at).last()
     if last is None:
-        return direction_error(test, deformation_mm)
+        return ""
     if test.constant_until and observed_at > test.constant_until:
         return _warning_after_load_change(test, observed_at, deformation_mm, last)
     halfway = test.moment_at(test.hours_at(last.observed_at) / 2)
     earlier = readings.filter(observed_at__lte=halfway).last() or readings[0]
     expected = plausibility.expected(
         [test.hours_at(reading.observed_at) for reading in (earlier, last)],
-        [earlier.deformation_mm, last.deformation_mm],
+        [earlier.curve_value, last.curve_value],
         test.hours_at(observed_at),
-        test.method.gauge_division_mm,
+        division_of(test, test.method),
     )
     if expected is None or expected[0] <= deformation_mm <= expected[1]:
         return ""
@@ -93,19 +105,19 @@ def _warning_after_load_change(test: CreepTest, when: datetime, deformation_mm: 
 
     A recovering specimen should not compress further, and a loaded one should not jump.
     """
-    step_mm = deformation_mm - last.deformation_mm
-    noise_mm = plausibility.RISE_DIVISIONS * test.method.gauge_division_mm
+    step_mm = deformation_mm - last.curve_value
+    noise_mm = plausibility.RISE_DIVISIONS * division_of(test, test.method)
     if test.unloaded_at and when > test.unloaded_at:
         odd = step_mm > noise_mm or deformation_mm < -noise_mm
         return _compared(deformation_mm, "no likely recovery from", last) if odd else ""
     changed = test.events.filter(
         undone=False, kind="load_change", happened_at__range=(last.observed_at, when)
     )
-    leaps = abs(step_mm) > plausibility.FIRST_RISE_SHARE * abs(last.deformation_mm) + noise_mm
+    leaps = abs(step_mm) > plausibility.FIRST_RISE_SHARE * abs(last.curve_value) + noise_mm
     odd = leaps and test.state != CreepTest.State.COLLAPSED and not changed.exists()
     return _compared(deformation_mm, "far from", last) if odd else ""
 
 
 def _compared(deformation_mm: float, change: str, last: Reading) -> str:
-    new, old = millimetres(deformation_mm), millimetres(last.deformation_mm)
-    return f"A deformation of {new} mm is {change} the last {old} mm."
+    new, old = millimetres(deformation_mm), millimetres(last.curve_value)
+    return f"A deformation of {new} {last.unit} is {change} the last {old} {last.unit}."

@@ -4,13 +4,15 @@ The test's state and gauge settings are recomputed from all events, so an event 
 same effect as one that is entered at once.
 """
 
+from collections.abc import Sequence
+from copy import copy
 from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from specimens.access import require_write
 from specimens.formatting import millimetres, moment
@@ -24,14 +26,17 @@ Kind, State = CreepEvent.Kind, CreepTest.State
 
 # A collapse is recorded just after the reading that showed it, and that reading must enter no fit.
 COLLAPSE_MARGIN = timedelta(hours=1)
+# The kinds that can be recorded for several tests at once, since they hold no gauge values.
+SHARED_KINDS = (Kind.LOAD_CHANGE, Kind.UNLOADING, Kind.COLLAPSE, Kind.END, Kind.VOID)
 
 
 class Recovery(NamedTuple):
-    loaded_mm: float
-    left_mm: float
+    loaded: float
+    left: float
+    unit: str = "mm"
 
     def __str__(self) -> str:
-        return f"from {millimetres(self.loaded_mm)} to {millimetres(self.left_mm)} mm"
+        return f"from {millimetres(self.loaded)} to {millimetres(self.left)} {self.unit}"
 
 
 @transaction.atomic
@@ -42,8 +47,12 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
     """
     require_write(user, event)
     test = event.test = records.lock(CreepTest, event.test_id)
+    if test.is_undated:
+        raise ValidationError(f"The test of {test.specimen} has no loading date, so it takes no events.")
     if test.loaded_at is None:
         raise ValidationError(f"The test of {test.specimen} has not been started.")
+    if test.is_strain and event.sets_gauge:
+        raise ValidationError(f"The test of {test.specimen} is read as strain, and not from a gauge.")
     if last_gauge_mm is None and (stored := _already_recorded(event)):
         return stored
     if error := readings.time_error(test, event.happened_at) or _order_error(event):
@@ -51,12 +60,45 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
     event.entered_by, event.why = user, event.why.strip()
     records.save(user=user, record=event, reason=event.why)
     if last_gauge_mm is not None:
-        entry = readings.ReadingEntry(test.specimen.code, event.happened_at, last_gauge_mm, True)
+        entry = readings.ReadingEntry(
+            test.specimen.code, event.happened_at, last_gauge_mm, not test.is_strain, test.is_strain
+        )
         readings.log(user=user, entries=[entry], typed=True)
     _apply(user, event, f"{event.get_kind_display()}: {event.why}")
     if event.sets_gauge:
         _require_within_thickness(test)
     return event
+
+
+@transaction.atomic
+def record_for_all(*, user: User, event: CreepEvent, tests: Sequence[CreepTest]) -> list[CreepEvent]:
+    """Store a copy of an event for each of the tests, or for none. The error names each that refused it."""
+    if event.kind not in SHARED_KINDS:
+        raise ValidationError({"kind": "This kind of event has values of its own for each test."})
+    if not tests:
+        raise ValidationError("There is no test to record this for.")
+    recorded, errors = [], []
+    for test in sorted(tests, key=lambda one: one.pk):  # In order of id, so that two writers cannot deadlock.
+        own = copy(event)
+        own.test = test
+        try:
+            recorded.append(record(user=user, event=own))
+        except ValidationError as error:
+            errors += [f"{test.specimen}: {message}" for message in error.messages]
+    if errors:
+        raise ValidationError(errors)
+    return recorded
+
+
+def open_tests(tests: QuerySet[CreepTest], kind: str) -> QuerySet[CreepTest]:
+    """Return the tests that an event of their whole set applies to."""
+    states = {
+        Kind.UNLOADING: [State.RUNNING],
+        Kind.END: [State.RUNNING, State.RECOVERING, State.COLLAPSED],
+        Kind.VOID: [State.RUNNING, State.RECOVERING, State.COLLAPSED, State.ENDED],
+    }.get(Kind(kind), [State.RUNNING, State.RECOVERING])
+    tests = tests.filter(state__in=states, loaded_at__isnull=False)
+    return tests if kind == Kind.VOID else tests.filter(ended_at=None, is_past=False)
 
 
 @transaction.atomic
@@ -88,7 +130,7 @@ def recovery_of(test: CreepTest) -> Recovery | None:
     if not (test.unloaded_at and test.last_read_at and test.last_read_at > test.unloaded_at):
         return None
     loaded = test.readings.live().filter(observed_at__lte=test.unloaded_at).order_by("observed_at").last()
-    return Recovery(loaded.deformation_mm, test.last_deformation_mm or 0) if loaded else None
+    return Recovery(loaded.curve_value, test.last_value or 0, test.unit) if loaded else None
 
 
 def _already_recorded(event: CreepEvent) -> CreepEvent | None:
@@ -138,8 +180,10 @@ def _set_state(user: User, test: CreepTest, reason: str) -> None:
         # Also once it has been ended, so that it never returns to its set's mean.
         test.state = State.COLLAPSED
         stops.append(max(times[Kind.COLLAPSE] - COLLAPSE_MARGIN, test.loaded_at))
+    elif test.ended_at or test.is_past:
+        test.state = State.ENDED
     else:
-        test.state = State.ENDED if test.ended_at else State.RECOVERING if test.unloaded_at else State.RUNNING
+        test.state = State.RECOVERING if test.unloaded_at else State.RUNNING
     if Kind.VOID in times:
         test.state = State.VOID
     test.constant_until = min(stops, default=None)
@@ -147,12 +191,12 @@ def _set_state(user: User, test: CreepTest, reason: str) -> None:
 
 
 def _require_within_thickness(test: CreepTest) -> None:
-    if not (limit_mm := test.specimen.thickness_mm):
+    if test.is_strain or not (limit_mm := test.specimen.thickness_mm):
         return
     beyond = Q(deformation__gt=limit_mm + 1e-9) | Q(deformation__lt=-limit_mm - 1e-9)
     reading = test.readings.live().with_deformation().filter(beyond).order_by("observed_at").first()
     found = [(one.starts_at, one.base_mm) for one in test.segments.all() if one.starts_at]
-    for when, value_mm in found + ([(reading.observed_at, reading.deformation_mm)] if reading else []):
+    for when, value_mm in found + ([(reading.observed_at, reading.curve_value)] if reading else []):
         if abs(value_mm) > limit_mm:
             raise ValidationError(
                 f"With these values the deformation on {moment(when)} would be {millimetres(value_mm)} mm, "
@@ -168,6 +212,6 @@ def _require_compression(gauge: GaugeSegment) -> None:
     read = gauge.test.readings.live().filter(segment=gauge, from_gauge=True).order_by("observed_at")
     middle = read.count() // 2
     for reading in (*read[:1], *read[middle : middle + 1]):
-        if error := curves.direction_error(gauge.test, reading.deformation_mm):
+        if error := curves.direction_error(gauge.test, reading.curve_value):
             shown = f"The gauge showed {millimetres(reading.value_mm)} on {moment(reading.observed_at)}."
             raise ValidationError(f"{shown} {error}")

@@ -25,7 +25,9 @@ LABELS = {
         f"{what}-{unit}": f"{words}, in {unit_words}"
         for unit, unit_words in {"mm": "mm", "um": "µm", "in": "inches"}.items()
         for what, words in {"deformation": "Deformations", "gauge": "What the gauge showed"}.items()
-    },
+    }
+    | {"strain-pct": "Strains, in %"},
+    "ended": {"yes": "Yes: nothing falls due, and no date is needed"},
     "loading_day": {
         "60s": "60 s after loading, as X0",
         "0s": "At the moment of loading",

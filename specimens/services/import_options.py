@@ -17,11 +17,14 @@ class Option(NamedTuple):
     kinds: tuple[str, ...]
     recurs: bool = True
     """Whether it is likely to hold for the next file too, and so belongs in a saved mapping."""
+    is_flag: bool = False
+    """Whether its only answer is "yes", so that a command takes it without a value."""
 
 
 OPTIONS = {
     "project": Option("Project of rows that name none", ("specimens", "mixes"), recurs=False),
     "loaded_at": Option("Loading time of tests that have none", ("specimens", "readings"), recurs=False),
+    "ended": Option("Past creep tests, which have ended", ("specimens",), recurs=False, is_flag=True),
     "specimen": Option("Specimen, if the file names none", ("readings",), recurs=False),
     "values": Option("What the values are", ("readings",)),
     "loading_day": Option("A date without a time, on the day of loading", ("readings",)),

@@ -3,25 +3,28 @@
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import Q, prefetch_related_objects
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models import F, Max, Q, prefetch_related_objects
 from django.utils import timezone
 
 from specimens.access import Role, require_role, require_write, visible
 from specimens.formatting import millimetres, moment
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
-from specimens.models.readings import Amendment, GaugeSegment, Reading
+from specimens.models.readings import DECIMALS, Amendment, GaugeSegment, Reading
 from specimens.models.text_keys import matching, named_by
 from specimens.services import bulk, gauges, records
 from specimens.services.errors import BatchError, EntryProblem
 from specimens.services.observations import FieldError, ObservationBatch
 from specimens.validators import MAX_MAGNITUDE, future_error
 
-COLUMNS = ["test_id", "segment_id", "observed_at", "value_mm", "from_gauge"]
+COLUMNS = ["test_id", "segment_id", "observed_at", "value_mm", "from_gauge", "is_strain", "from_elapsed"]
+# Readings are moved by way of times that no reading has, since each row must be unique at every step.
+DETOUR = timedelta(days=365_000)
 
 
 class ReadingEntry(NamedTuple):
@@ -29,26 +32,63 @@ class ReadingEntry(NamedTuple):
     observed_at: datetime
     value_mm: float
     from_gauge: bool = False
+    is_strain: bool = False
+    """Whether the value is a strain in per cent, and not in mm."""
+    from_elapsed: bool = False
+    """Whether the time was given as a time under load, which has been added to the test's `origin`."""
 
 
 class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
-    """Readings are compared as deformations, whether or not they were given as gauge values."""
+    """Readings are compared as deformations or strains, whether or not they were given as gauge values.
+
+    A test keeps the unit of its first reading. A value in the other unit is converted by the thickness.
+    """
+
+    def __init__(self, revive: bool, is_correction: bool = False) -> None:
+        super().__init__(revive, is_correction)
+        self.in_strain: dict[int, bool] = {}
+        """By the id of each test: whether its readings are stored as strains."""
 
     def subject_or_time_error(self, test: CreepTest | None, entry: ReadingEntry) -> FieldError | None:
         if test is None:
             return "specimen", f"A creep test of “{entry.specimen}” is not in your projects."
         if test.loaded_at is None:
-            return "specimen", f"A creep test of “{test.specimen}” has not been started."
+            if not test.is_past:
+                return "specimen", f"A creep test of “{test.specimen}” has not been started."
+            if not entry.from_elapsed:
+                return "observed_at", f"{test.specimen} has no loading date. Give the time under load."
+        if (in_strain := self.in_strain.get(test.pk)) is None:
+            in_strain = self.in_strain[test.pk] = (
+                entry.is_strain if test.last_value is None else test.is_strain
+            )
+        # A past test may have been in tension, where a strain is no share of the thickness.
+        if in_strain != entry.is_strain and (test.is_past or not test.specimen.thickness_mm):
+            why = (
+                "A past test's values are not converted"
+                if test.is_past
+                else "It has no thickness to convert by"
+            )
+            return "value_mm", f"{test.specimen} is read {'as strain' if in_strain else 'in mm'}. {why}."
         error = time_error(test, entry.observed_at, self.now)
         return ("observed_at", error) if error else None
 
     def values_of(self, test: CreepTest, entries: Iterable[ReadingEntry]) -> Iterator[float]:
-        for entry, segment in with_segments(test, entries):
+        for entry, segment in self.as_stored(test, entries):
             yield segment.deformation_of(entry.value_mm) if entry.from_gauge else entry.value_mm
+
+    def as_stored(
+        self, test: CreepTest, entries: Iterable[ReadingEntry]
+    ) -> Iterator[tuple[ReadingEntry, GaugeSegment]]:
+        """Pair each entry, in the test's unit, with the gauge setting of its time."""
+        in_strain = self.in_strain[test.pk]
+        for entry, segment in with_segments(test, entries):
+            yield entry if entry.is_strain == in_strain else _in_other_unit(test, entry, segment), segment
 
     def stored_values(self, test: CreepTest, times: Q) -> Iterator[tuple[datetime, float, bool]]:
         segments = {segment.pk: segment for segment in test.segments.all()}
-        rows = test.readings.filter(times).exclude(state=Reading.State.WITHDRAWN)
+        rows = test.readings.filter(times, is_strain=self.in_strain[test.pk]).exclude(
+            state=Reading.State.WITHDRAWN
+        )
         for when, value_mm, from_gauge, segment, state in rows.values_list(
             "observed_at", "value_mm", "from_gauge", "segment", "state"
         ):
@@ -58,15 +98,20 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
     def value_error(self, test: CreepTest, when: datetime, value: float) -> FieldError | None:
         if not abs(value) <= MAX_MAGNITUDE:
             return "value_mm", "Enter an ordinary, finite number."
-        if (limit_mm := test.specimen.thickness_mm) and abs(value) > limit_mm:
+        if (limit_mm := test.specimen.thickness_mm) and abs(value) > (
+            100 if self.in_strain[test.pk] else limit_mm
+        ):
             thickness = f"the specimen's thickness of {limit_mm:g} mm"
-            return "value_mm", f"A deformation of {millimetres(value)} mm is more than {thickness}."
+            return "value_mm", f"A deformation of {self._text(test, value)} is more than {thickness}."
         if test.ended_at and when > test.ended_at and not self.is_correction:
             return "observed_at", f"The test of {test.specimen} ended on {moment(test.ended_at)}."
         return None
 
     def conflict_message(self, test: CreepTest, when: datetime, stored: float) -> str:
-        return f"{test.specimen} already has {millimetres(stored)} mm at {moment(when)}."
+        return f"{test.specimen} already has {self._text(test, stored)} at {test.time_text(when)}."
+
+    def _text(self, test: CreepTest, value: float) -> str:
+        return f"{millimetres(value)} {'%' if self.in_strain[test.pk] else 'mm'}"
 
 
 def check(
@@ -74,7 +119,9 @@ def check(
 ) -> ReadingBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
-    return ReadingBatch(revive=typed).check(entries, _tests(user, {one.specimen for one in entries}, lock))
+    return ReadingBatch(revive=typed).check(
+        entries, find_tests(user, {one.specimen for one in entries}, lock)
+    )
 
 
 @transaction.atomic
@@ -95,7 +142,11 @@ def log(*, user: User, entries: Sequence[ReadingEntry], typed: bool = False) -> 
 @transaction.atomic
 def correct(*, user: User, reading: Reading, entry: ReadingEntry, reason: str) -> Reading:
     # A new time alone casts no doubt on the value that a re-zero took from it.
-    is_only_moved = (entry.value_mm, entry.from_gauge) == (reading.value_mm, reading.from_gauge)
+    is_only_moved = all(
+        getattr(entry, name) == getattr(reading, name) for name in ("value_mm", "from_gauge", "is_strain")
+    )
+    if entry.observed_at == reading.observed_at:
+        entry = entry._replace(from_elapsed=reading.from_elapsed)
     if is_only_moved and entry.observed_at == reading.observed_at:
         raise BatchError([EntryProblem(0, "value_mm", "This is the value that is stored already.")])
     test, batch = _lock_test_of(user, reading), ReadingBatch(revive=True, is_correction=True)
@@ -111,6 +162,31 @@ def correct(*, user: User, reading: Reading, entry: ReadingEntry, reason: str) -
 def void(*, user: User, reading: Reading, reason: str) -> None:
     with gauges.following_readings(user, _lock_test_of(user, reading), reason):
         _retire(user, reading, Reading.State.VOID, reason).save()
+
+
+def move_with_loading(test: CreepTest, loaded_at: datetime) -> bool:
+    """Move a locked test's readings that were given as times under load, and say whether it has any.
+
+    The voided ones move too, so that their file does not bring them back.
+    """
+    moving, shift = test.readings.filter(from_elapsed=True), loaded_at.astimezone(UTC) - test.origin
+    if not moving.update(observed_at=F("observed_at") + DETOUR):
+        return False
+    if last := moving.live().aggregate(last=Max("observed_at"))["last"]:
+        last += shift - DETOUR
+        if future_error(last) or (test.ended_at and last > test.ended_at):
+            limit = "the test's end" if test.ended_at else "the present"
+            raise ValidationError(
+                {"loaded_at": f"The last reading would move to {moment(last)}, past {limit}."}
+            )
+    try:
+        with transaction.atomic():
+            moving.update(observed_at=F("observed_at") + (shift - DETOUR))
+    except IntegrityError:
+        raise ValidationError(
+            {"loaded_at": "A reading given as a time under load would move onto one with a date."}
+        ) from None
+    return True
 
 
 def default_time(test: CreepTest) -> datetime:
@@ -141,7 +217,15 @@ def segment_at(segments: Sequence[GaugeSegment], observed_at: datetime) -> Gauge
     ]
 
 
-def _tests(user: User, codes: Collection[str], lock: bool) -> dict[str, CreepTest | None]:
+def _in_other_unit(test: CreepTest, entry: ReadingEntry, segment: GaugeSegment) -> ReadingEntry:
+    assert test.specimen.thickness_mm
+    mm_per_pct = test.specimen.thickness_mm / 100
+    value = segment.deformation_of(entry.value_mm) if entry.from_gauge else entry.value_mm
+    value = value * mm_per_pct if entry.is_strain else value / mm_per_pct
+    return entry._replace(value_mm=round(value, DECIMALS), from_gauge=False, is_strain=not entry.is_strain)
+
+
+def find_tests(user: User, codes: Collection[str], lock: bool = False) -> dict[str, CreepTest | None]:
     tests = visible(user, CreepTest).filter(matching("specimen__code", *codes))
     tests = tests.select_related("specimen", "method")
     found = list(tests.select_for_update(of=["self"], no_key=True) if lock else tests)
@@ -155,9 +239,9 @@ def _store(user: User, batch: ReadingBatch) -> None:
         return
     entered = {"entered_at": bulk.timestamp(timezone.now()), "entered_by_id": user.pk}
     rows = (
-        (test.pk, segment.pk, bulk.timestamp(entry.observed_at), entry.value_mm, entry.from_gauge)
+        (test.pk, segment.pk, bulk.timestamp(entry.observed_at), *entry[2:])
         for test, entries in batch.new.items()
-        for entry, segment in with_segments(test, entries)
+        for entry, segment in batch.as_stored(test, entries)
     )
     bulk.insert(Reading, COLUMNS, rows, state=Reading.State.LIVE.value, **entered)
     for test, entries in batch.new.items():

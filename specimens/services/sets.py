@@ -19,7 +19,7 @@ from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
-from specimens.services import curves, readings, records
+from specimens.services import curves, gauges, readings, records
 from specimens.standards.findley import X0_SECONDS
 
 
@@ -61,7 +61,7 @@ def start(
     gauge_at_60_s_mm: float | None = None,
 ) -> CreepTest:
     """Put a specimen under its load. Without `gauge`, one that counts up from zero is assumed."""
-    if test.loaded_at:
+    if test.is_started:
         raise records.Conflict(f"The test of {test.specimen} has been started already.")
     test.loaded_at, test.state = loaded_at, CreepTest.State.RUNNING
     test.room = test.room or Room.only_one()
@@ -77,15 +77,31 @@ def start(
 
 
 @transaction.atomic
+def add_past(*, user: User, test: CreepTest) -> CreepTest:
+    """Store a test that has ended, with its loading time if that is known. It is given no room and no end."""
+    test.is_past, test.state = True, CreepTest.State.ENDED
+    records.save(user=user, record=test)
+    records.save(user=user, record=GaugeSegment(test=test))
+    return test
+
+
+@transaction.atomic
 def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason: str) -> None:
-    """Correct the loading time. The reading at 60 s moves with it, so that it still gives X0."""
-    first = test.readings.live().filter(observed_at=_at_60_s(test)).first()
+    """Correct the loading time, or give a past test one.
+
+    Readings that were given as times under load move with it. So does the one at 60 s, which gives X0.
+    """
+    records.lock_unchanged(test)
+    first = test.readings.live().filter(observed_at=_at_60_s(test), from_elapsed=False).first()
     if first:
         readings.void(user=user, reading=first, reason=reason)
+    has_moved = readings.move_with_loading(test, loaded_at)
     test.loaded_at = loaded_at
     records.save(user=user, record=test, reason=reason)
+    if has_moved:
+        gauges.rebuild(user, test, reason)
     if first:
-        _log_at_60_s(user, test, first.value_mm, from_gauge=first.from_gauge)
+        _log_at_60_s(user, test, first.value_mm, from_gauge=first.from_gauge, is_strain=first.is_strain)
 
 
 def rig_warning(*, user: User, test: CreepTest) -> str:
@@ -121,8 +137,10 @@ def _at_60_s(test: CreepTest) -> datetime:
     return test.moment_at(X0_SECONDS / 3600)
 
 
-def _log_at_60_s(user: User, test: CreepTest, value_mm: float, *, from_gauge: bool) -> None:
-    entry = readings.ReadingEntry(test.specimen.code, _at_60_s(test), value_mm, from_gauge)
+def _log_at_60_s(
+    user: User, test: CreepTest, value_mm: float, *, from_gauge: bool, is_strain: bool = False
+) -> None:
+    entry = readings.ReadingEntry(test.specimen.code, _at_60_s(test), value_mm, from_gauge, is_strain)
     readings.log(user=user, entries=[entry], typed=True)
 
 

@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
 from specimens.access import visible
-from specimens.formatting import millimetres, moment
+from specimens.formatting import elapsed, millimetres, moment
 from specimens.importing import observations
 from specimens.importing.importer import header_of
 from specimens.importing.source import Source
 from specimens.importing.throttling import dry_run
-from specimens.models.creep import CreepTest
+from specimens.models.creep import UNDATED_ORIGIN, CreepTest
 from specimens.models.readings import Reading
 from specimens.services import readings, sets
 from specimens.services.file_questions import LABELS
 from specimens.standards.findley import X0_SECONDS
 from specimens.tables.creep import parse_readings
-from specimens.tables.errors import Problem, TableError, quoted
+from specimens.tables.errors import Problem, quoted
 from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
 from specimens.tables.units import parse_unit
 
 LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.
+WORDING = {"deformation": "deformation {} mm", "gauge": "gauge at {} mm", "strain": "strain {} %"}
 
 
 class ReadingImporter(observations.ObservationImporter):
@@ -33,10 +35,14 @@ class ReadingImporter(observations.ObservationImporter):
         specimen = source.given("specimen") or None
         found = find_reading_columns(self.table, specimen)
         frame = parse_readings(self.table, specimen)
-        self.values_mm, self.from_gauge = self._values(frame)
+        self.values, self.what = self._values(frame)
         self._name_columns(found)
         tests = visible(self.user, CreepTest)
         starts = dict(tests.values_list("specimen__code", "loaded_at"))
+        self.undated = set(
+            tests.filter(is_past=True, loaded_at=None).values_list("specimen__code", flat=True)
+        )
+        starts |= dict.fromkeys(self.undated, UNDATED_ORIGIN)
         self.unstarted = {code for code, start in starts.items() if not start}
         self.to_start = self.unstarted if source.loaded_at else set()
         self.codes = observations.stored_names(frame["specimen"].to_numpy(object), tests, "specimen__code")
@@ -44,14 +50,25 @@ class ReadingImporter(observations.ObservationImporter):
         self.headers = frame["column"].array
         numbers, names = pd.factorize(self.codes)
         loaded = _plain(pd.to_datetime([starts.get(name) or source.loaded_at for name in names], utc=True))
-        self.times = _times(frame, loaded[numbers])
+        is_undated = pd.Index(names).isin(self.undated)
+        if source.loaded_at and is_undated.any():
+            self.table.notes.append(
+                "The loading time is not used for past tests. Give theirs with the specimens."
+            )
+        self.times, self.from_elapsed = _times(frame, loaded[numbers], is_undated[numbers])
         kept = self._settle_loading_day(found, loaded[numbers])
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
     def entries(self, chunk: np.ndarray) -> Sequence[readings.ReadingEntry]:
-        columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values_mm[chunk].tolist()
-        return [readings.ReadingEntry(*row, self.from_gauge) for row in zip(*columns, strict=True)]
+        columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values[chunk].tolist()
+        from_gauge, is_strain = self.what == "gauge", self.what == "strain"
+        return [
+            readings.ReadingEntry(code, when, value, from_gauge, is_strain, from_elapsed)
+            for code, when, value, from_elapsed in zip(
+                *columns, self.from_elapsed[chunk].tolist(), strict=True
+            )
+        ]
 
     def submit(self, entries: Sequence[readings.ReadingEntry], store: bool) -> readings.ReadingBatch:
         codes = self.to_start.intersection(entry.specimen for entry in entries)
@@ -62,32 +79,39 @@ class ReadingImporter(observations.ObservationImporter):
             return (readings.log if store else readings.check)(user=self.user, entries=entries)
 
     def line(self, at: int, entry: readings.ReadingEntry, field: str = "", message: str = "") -> Problem:
-        value = f"{'gauge at' if self.from_gauge else 'deformation'} {millimetres(entry.value_mm)} mm"
-        message = message or f"{entry.specimen}, {moment(entry.observed_at)}: {value}"
+        message = message or self._describe(entry)
         if field == "specimen" and entry.specimen in self.unstarted:
             message += " Start it, or give the loading time (--loaded-at)."
         return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
 
-    def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, bool]:
-        """Return the values in mm, and whether they are gauge values. The file's unit overrides an answer."""
+    def _describe(self, entry: readings.ReadingEntry) -> str:
+        if entry.specimen in self.undated:
+            when = f"after {elapsed((entry.observed_at - UNDATED_ORIGIN) / timedelta(days=1))}"
+        else:
+            when = moment(entry.observed_at)
+        return f"{entry.specimen}, {when}: {WORDING[self.what].format(millimetres(entry.value_mm))}"
+
+    def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, str]:
+        """Return the values in mm or %, and their key in WORDING. The file's unit overrides an answer."""
         quantity, values = frame["quantity"].iloc[0], frame["value"].to_numpy()
         if quantity == "strain_pct":
-            raise TableError("These are strains. The lab's records take deformation, in mm.")
+            return values, "strain"
         if quantity == "unitless":
-            question = "The values have no unit. Are they deformations, or what the gauge showed?"
+            question = "The values have no unit. Are they deformations, strains, or what the gauge showed?"
             what, _, unit = self.source.ask("values", question, list(LABELS["values"])).partition("-")
-            return parse_unit(unit).convert(values, parse_unit("mm")), what == "gauge"
-        return values, (self.source.given("values") or quantity).startswith("gauge")
+            return values if what == "strain" else parse_unit(unit).convert(values, parse_unit("mm")), what
+        return values, "gauge" if (self.source.given("values") or quantity).startswith(
+            "gauge"
+        ) else "deformation"
 
     def _name_columns(self, found: ReadingColumns) -> None:
         named = {"observed_at": found.date, "time of day": found.time, "elapsed_days": found.elapsed}
         named |= {"specimen": found.code, "deformation": None, "gauge": None}
-        what = "gauge" if self.from_gauge else "deformation"
         for code, column in found.values:
             if found.code or self.source.given("specimen"):
-                named[what] = column
+                named[self.what] = column
             else:
-                self.source.roles[column.header] = f"{what} of {code}"
+                self.source.roles[column.header] = f"{self.what} of {code}"
         self.table.meanings = {
             meaning: column.header if column else None for meaning, column in named.items()
         }
@@ -117,17 +141,24 @@ class ReadingImporter(observations.ObservationImporter):
         if choice == "leave-out":
             self.table.notes.append(f"Readings left out, as of the day of loading with no time: {len(bare)}.")
             return np.delete(kept, bare)
+        self.from_elapsed[bare] = True
         self.times[bare] = loaded[bare] + np.timedelta64(int(X0_SECONDS) if choice == "60s" else 0, "s")
         return kept
 
 
-def _times(frame: pd.DataFrame, loaded: np.ndarray) -> np.ndarray:
-    """Return each reading's time. It is NaT only if the test has not started, which the service reports."""
+def _times(frame: pd.DataFrame, loaded: np.ndarray, is_undated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each reading's time, and whether that comes from its time under load.
+
+    A time is NaT only if the test has not started, which the service reports.
+    """
     times = _plain(frame["observed_at"]) if "observed_at" in frame else np.full(len(frame), "NaT", "M8[us]")
     if "elapsed_days" not in frame:
-        return times
+        return times, np.zeros(len(frame), bool)
+    from_elapsed = np.isnat(times) | is_undated & frame["elapsed_days"].notna().to_numpy()
     elapsed_ms = (frame["elapsed_days"].fillna(0).clip(upper=LONGEST_DAYS) * 86_400_000).round()
-    return np.where(np.isnat(times), loaded + elapsed_ms.to_numpy(np.int64).astype("m8[ms]"), times)
+    return np.where(
+        from_elapsed, loaded + elapsed_ms.to_numpy(np.int64).astype("m8[ms]"), times
+    ), from_elapsed
 
 
 def _plain(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:

@@ -29,6 +29,8 @@ SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
 PROPERTIES = ("family", "surface", "density_kg_m3", "elastic_modulus_mpa")
 OF_TEST = ("rig", "x0_mm", "limit_mm")
 CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
+# Descriptors that start so are conditions of the test, so specimens that differ in them are no replicates.
+CONDITIONS = ("temperature", "humidity", "conditioning")
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class SpecimenImporter(RowImporter):
         ]
         source.roles = {column.header: "descriptor" for column in self.table.columns}
         self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
+        self.is_past = bool(source.given("ended"))
         self._require_distinct_codes(rows)
         self._require_alike_sets(rows)
         self.chunks = in_chunks(rows, CHUNK_ROWS)
@@ -68,12 +71,18 @@ class SpecimenImporter(RowImporter):
     def describe(self, row: SpecimenSetRow) -> str:
         values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
         listed = "".join(f", {name} {_as_text(value)}" for name, value in (values | row.descriptors).items())
+        listed += ", past test" * self.is_past
         return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
 
     def load(self, row: SpecimenSetRow) -> bool:
         project = self.save(self.source.project(row.project or self.project))
         if stored := visible(self.user, Specimen).filter(matching("code", row.code), project=project).first():
             _require_same(row, stored)
+            if (
+                self.is_past
+                and not CreepTest.objects.filter(specimen=stored, state__in=CreepTest.OVER).exists()
+            ):
+                raise RowConflict({"code": f"{row.code} is there, but not as a test that has ended."})
             return False
         load, loaded_at = self._load_level(row, project), row.loaded_at or self.source.loaded_at
         its_set = self._set(row, project, load)
@@ -91,14 +100,21 @@ class SpecimenImporter(RowImporter):
             **row.given(*SIZES),
         )
         self.made.specimen_ids.add(self.save(specimen).pk)
-        if load or loaded_at or row.given(*OF_TEST) or not (row.mix or row.cast_at):
+        if self.is_past or load or loaded_at or row.given(*OF_TEST) or not (row.mix or row.cast_at):
             test = CreepTest(
                 specimen=specimen, load_level=load, method=CreepMethod.default(), **row.given(*OF_TEST)
             )
-            self.save(test)
-            if loaded_at:
-                sets.start(user=self.user, test=test, loaded_at=loaded_at)
+            self._add_test(test, loaded_at)
         return True
+
+    def _add_test(self, test: CreepTest, loaded_at: datetime | None) -> None:
+        if self.is_past:
+            test.loaded_at = loaded_at
+            self.made.ids[CreepTest].append(sets.add_past(user=self.user, test=test).pk)
+        elif loaded_at:
+            sets.start(user=self.user, test=self.save(test), loaded_at=loaded_at)
+        else:
+            self.save(test)
 
     def _cast_times(self) -> list[datetime | None]:
         column = self.source.take(*CAST_NAMES)
@@ -146,7 +162,16 @@ class SpecimenImporter(RowImporter):
     def _set(self, row: SpecimenSetRow, project: Project, load: LoadLevel | None) -> SpecimenSet:
         """Find or create the row's set. By default, one product, casting, curing and load form a set."""
         made_of = self._made_of(row, project)
-        parts = (project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing)
+        parts = [project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing]
+        if self.is_past:
+            parts += [
+                "past",
+                *(
+                    f"{one:g}" if isinstance(one, float) else one
+                    for name, one in row.descriptors.items()
+                    if name.startswith(CONDITIONS)
+                ),
+            ]
         code = row.set or " ".join(str(part) for part in parts if part)[:100]
         same = {
             "project": project,
