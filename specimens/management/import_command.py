@@ -37,7 +37,14 @@ class ImportCommand(TableCommand):
         add("--leave-out", action="append", metavar="HEADER", help="a column that is not to be imported")
         for name, option in OPTIONS.items():
             # One --project may serve a script's every file.
-            if self.kind in option.kinds or name == "project":
+            if self.kind in option.kinds and option.is_flag:
+                add(
+                    f"--{name.replace('_', '-')}",
+                    action="append_const",
+                    const="yes",
+                    help=option.label.lower(),
+                )
+            elif self.kind in option.kinds or name == "project":
                 choices = f": {', '.join(LABELS[name])}" if name in LABELS else ""
                 add(f"--{name.replace('_', '-')}", action="append", help=option.label.lower() + choices)
 
