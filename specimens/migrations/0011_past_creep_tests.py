@@ -13,7 +13,7 @@ def mark_elapsed_readings(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("specimens", "0009_one_idempotency_model"),
+        ("specimens", "0010_past_results"),
     ]
 
     operations = [
