@@ -25,24 +25,29 @@ PROGRESS_PAGES = {
 }
 PROGRESS_PANELS = {"specimen_notes"}
 PROGRESS_RESOURCES = {
-    "projects": Resource("id code name client client_address learn_from provisional_results", "code client"),
-    "materials": Resource("id name project kind family", "name project kind family"),
-    "sets": Resource(
-        "id code project material mix cast_at curing source simulated", "code project material mix simulated"
+    "projects": Resource(
+        "id code name client client_address learn_from provisional_results", "code client q"
     ),
-    "specimens": Resource("id code project set simulated", "code project set set__material set__mix"),
+    "materials": Resource("id name project kind family", "name project kind family q"),
+    "sets": Resource(
+        "id code project material mix cast_at curing source simulated",
+        "code project material mix simulated q",
+    ),
+    "specimens": Resource("id code project set simulated", "code project set set__material set__mix data"),
     "planned-tests": Resource(
         "id specimen kind age_days due_at done simulated",
-        "specimen specimen__set specimen__project kind done due_at__lte due_at__gte",
+        "project set specimen specimen__set specimen__project kind done due_at__lte due_at__gte",
     ),
     "creep-tests": Resource(
-        "id specimen loaded_at ended_at last_read_at", "specimen specimen__code specimen__project"
+        "id specimen loaded_at ended_at last_read_at", "project set specimen specimen__code specimen__project"
     ),
-    "notes": Resource("id specimen text photo_name shared entered_at entered_by", "specimen specimen__code"),
+    "notes": Resource(
+        "id specimen text photo_name shared entered_at entered_by", "project set specimen specimen__code"
+    ),
     "reports": Resource(
         "id number revision replaces correction project sets title deviations with_opinion simulated state "
         "author drawn_up_at approved_by approved_at sha256 merged_into",
-        "number project state set",
+        "number project state set q",
     ),
 }
 

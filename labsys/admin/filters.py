@@ -1,10 +1,11 @@
-"""List filters for specimens: by what needs attention, by status, and by value."""
+"""List filters for specimens: by what needs attention, by status, and by value. The API offers them too."""
 
 from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Avg, OuterRef, Q, QuerySet, Subquery
+from django_filters import rest_framework as filters
 
 from labsys.concerns import CONCERNS
 from specimens.access import visible
@@ -13,6 +14,8 @@ from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import Property
 from specimens.models.results import Measurement, Result
+from specimens.web.admin import OptionsFilter
+from specimens.web.filters import FilterSet
 
 VALUES = {
     "last": ("Last reading (mm)", "creep_test__last_deformation_mm"),
@@ -23,22 +26,18 @@ VALUES = {
 BOUNDS = {"from": "gte", "to": "lte"}
 
 
-class ConcernFilter(admin.SimpleListFilter):
+class ConcernFilter(OptionsFilter):
     title, parameter_name = "attention", "show"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [(key, concern.label) for key, concern in CONCERNS.items()]
+    options = {key: concern.label for key, concern in CONCERNS.items()}
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         concern = CONCERNS.get(self.value() or "")
         return queryset.filter(concern.condition()) if concern else queryset
 
 
-class StatusFilter(admin.SimpleListFilter):
+class StatusFilter(OptionsFilter):
     title = parameter_name = "status"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, Any]]:
-        return [*CreepTest.State.choices, ("waiting", "To be tested"), ("tested", "Tested")]
+    options = {**dict(CreepTest.State.choices), "waiting": "To be tested", "tested": "Tested"}
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         waiting = Q(pk__in=PlannedTest.objects.waiting().values("specimen"))
@@ -67,37 +66,45 @@ def measurements_asked(request: Any) -> QuerySet[Measurement]:
     return Measurement.objects.filter(property__key=key) if key else Measurement.objects.all()
 
 
-class OriginFilter(admin.SimpleListFilter):
-    title = parameter_name = "data"
+def mean_result(request: Any) -> Subquery:
+    """Return a specimen's mean of the property that is filtered by, or else of its first one."""
+    measured = measurements_asked(request).filter(specimen=OuterRef("pk")).order_by("property_id")
+    return Subquery(measured.values("property_id").annotate(mean=Avg("value")).values("mean")[:1])
 
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [("measured", "Measured"), ("simulated", "Simulated")]
+
+class OriginFilter(OptionsFilter):
+    title = parameter_name = "data"
+    options = {"measured": "Measured", "simulated": "Simulated"}
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(set__simulated=self.value() == "simulated") if self.value() else queryset
 
 
-class RangesForm(forms.Form):
-    def __init__(self, data: dict[str, str]) -> None:
-        super().__init__(data)
-        self.fields = {
-            f"{name}_{bound}": NumberField(label=f"{label} {bound}", required=False)
-            for name, (label, _) in VALUES.items()
-            for bound in BOUNDS
-        }
+class BoundFilter(filters.NumberFilter):
+    field_class = NumberField
 
+    def filter(self, rows: Any, value: float | None) -> Any:
+        if value is not None and self.field_name == "result":
+            rows = rows.alias(result=mean_result(self.parent.request))
+        return super().filter(rows, value)
+
+
+class RangesForm(forms.Form):
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(label, [self[f"{name}_{bound}"] for bound in BOUNDS]) for name, (label, _) in VALUES.items()]
 
-    def condition(self) -> Q:
-        return Q(
-            **{
-                f"{path}__{lookup}": value
-                for name, (_, path) in VALUES.items()
-                for bound, lookup in BOUNDS.items()
-                if (value := self.cleaned_data[f"{name}_{bound}"]) is not None
-            }
-        )
+
+class Ranges(FilterSet):
+    class Meta:
+        form = RangesForm
+
+    @classmethod
+    def get_filters(cls) -> dict[str, filters.Filter]:
+        return {
+            f"{name}_{bound}": BoundFilter(path, lookup, label=f"{label} {bound}")
+            for name, (label, path) in VALUES.items()
+            for bound, lookup in BOUNDS.items()
+        }
 
 
 class RangesFilter(admin.ListFilter):
@@ -105,14 +112,16 @@ class RangesFilter(admin.ListFilter):
 
     title = "values"
     template = "labsys/ranges_filter.html"
+    filterset_class = Ranges
 
     def __init__(self, request: Any, params: dict[str, Any], model: Any, model_admin: Any) -> None:
         super().__init__(request, params, model, model_admin)
         typed = {name: params.pop(name)[-1] for name in self.expected_parameters() if name in params}
-        self.form, self.in_use = RangesForm(typed), any(typed.values())
+        self.ranges = Ranges(typed, model.objects.none(), request=request)
+        self.form, self.in_use = self.ranges.form, any(typed.values())
 
     def expected_parameters(self) -> list[str | None]:
-        return [f"{name}_{bound}" for name in VALUES for bound in BOUNDS]
+        return list(Ranges.base_filters)
 
     def has_output(self) -> bool:
         return True
@@ -122,4 +131,4 @@ class RangesFilter(admin.ListFilter):
         return [(name, value) for name, value in changelist.params.items() if name not in self.form.fields]
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return queryset.filter(self.form.condition()) if self.form.is_valid() else queryset.none()
+        return self.ranges.filter_queryset(queryset) if self.form.is_valid() else queryset.none()

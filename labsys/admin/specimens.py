@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.core.paginator import Page, Paginator
-from django.db.models import Avg, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -21,6 +21,7 @@ from labsys.admin.filters import (
     PropertyFilter,
     RangesFilter,
     StatusFilter,
+    mean_result,
     measurements_asked,
 )
 from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
@@ -119,9 +120,7 @@ class SpecimenAdmin(RegisteredAdmin):
         return NullsLastChangeList
 
     def get_queryset(self, request: Any) -> QuerySet[Specimen]:
-        """Add `result`, the mean of the property that is filtered by, or else of the first one."""
         measured = measurements_asked(request).order_by("property_id")
-        means = measured.filter(specimen=OuterRef("pk")).values("property_id").annotate(mean=Avg("value"))
         planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)
         rows = (
             super()
@@ -130,7 +129,7 @@ class SpecimenAdmin(RegisteredAdmin):
             .annotate(forecast_is_current=forecast_is_current(), deformed_too_far=DEFORMED_TOO_FAR)
         )
         return rows.alias(
-            result=Subquery(means.values("mean")[:1]),
+            result=mean_result(request),
             next_due=Coalesce("creep_test__next_due_at", Subquery(planned.values("due_at")[:1])),
         ).prefetch_related("planned_tests", Prefetch("measurements", measured.select_related("property")))
 

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -10,13 +9,11 @@ from labsys.exports.specimens import readings_sheet
 from specimens.models.creep import CreepTest
 from specimens.web import sheets
 from specimens.web.api import ScopedViewSet
-from specimens.web.filters import TextFilter
+from specimens.web.filters import FilterSet, TextFilter
 
 
-class CurveFilter(filters.FilterSet):
+class CurveFilter(FilterSet):
     specimen = TextFilter("specimen__code")
-    set = TextFilter("specimen__set__code")
-    project = TextFilter("specimen__project__code")
 
 
 class ReadingExportViewSet(ScopedViewSet):

@@ -17,7 +17,7 @@ from specimens.web.api import (
     get_action,
     post_action,
 )
-from specimens.web.filters import FilterSet, IdFilter
+from specimens.web.filters import CodeOrIdFilter, FilterSet
 
 
 class ReportSerializer(RecordSerializer):
@@ -77,11 +77,11 @@ class ReportContentSerializer(serializers.Serializer):
 
 
 class ReportFilter(FilterSet):
-    set = IdFilter("bases__set", min_value=0, max_value=2**62)
+    set = CodeOrIdFilter("bases__set")
 
     class Meta:
         model = Report
-        fields = ["number", "project", "state"]
+        fields = ["number"]
 
 
 class ReportViewSet(RecordViewSet):

@@ -11,6 +11,7 @@ from predictions.services import versions
 from predictions.topics import all_topics
 from specimens.models.jobs import Job
 from specimens.web.api import ReadOnlyViewSet, get_action, post_action
+from specimens.web.filters import require_known
 
 
 class ModelVersionSerializer(serializers.ModelSerializer):
@@ -91,6 +92,7 @@ class ModelVersionViewSet(ReadOnlyViewSet):
     @get_action(ModelJobSerializer(many=True), detail=False, pagination_class=None, filter_backends=[])
     def jobs(self, request: Request) -> Response:
         """The trainings and the like that are under way, and those that have failed."""
+        require_known(request.query_params, set())
         jobs = [job for topic in all_topics().values() for job in versions.jobs_of(topic)]
         return Response(ModelJobSerializer(jobs, many=True).data)
 

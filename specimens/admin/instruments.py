@@ -8,14 +8,12 @@ from django.utils import timezone
 
 from specimens.models.instruments import NOTICE, Calibration, Instrument, calibration_due, calibration_expired
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin, link_column
+from specimens.web.admin import OptionsFilter, RecordAdmin, link_column
 
 
-class CalibrationFilter(admin.SimpleListFilter):
+class CalibrationFilter(OptionsFilter):
     title = parameter_name = "calibration"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [("due", f"Due within {NOTICE.days} days"), ("expired", "Not valid")]
+    options = {"due": f"Due within {NOTICE.days} days", "expired": "Not valid"}
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         chosen = {"due": calibration_due, "expired": calibration_expired}.get(self.value() or "")

@@ -11,14 +11,12 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.templatetags.lab import badge
-from specimens.web.admin import RecordAdmin, ScopedFilter, link_column
+from specimens.web.admin import OptionsFilter, RecordAdmin, ScopedFilter, link_column
 
 
-class RevisionFilter(admin.SimpleListFilter):
+class RevisionFilter(OptionsFilter):
     title, parameter_name = "revision", "revisions"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [("newest", "Newest only")]
+    options = {"newest": "Newest only"}
 
     def queryset(self, request: Any, queryset: Any) -> QuerySet[MixDesign]:
         return queryset.newest() if self.value() else queryset

@@ -15,7 +15,7 @@ from specimens.breaking.registry import all_kinds, calculated_kinds
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
-from specimens.web.admin import ListAdmin, RecordAdmin, RecordForm, ScopedFilter
+from specimens.web.admin import ListAdmin, OptionsFilter, RecordAdmin, RecordForm, ScopedFilter
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -28,11 +28,9 @@ class KindFilter(admin.SimpleListFilter):
         return queryset.filter(kind=self.value()) if self.value() else queryset
 
 
-class StatusFilter(admin.SimpleListFilter):
+class StatusFilter(OptionsFilter):
     title, parameter_name = "status", "status"
-
-    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [("counts", "Counts"), ("flagged", "Departs from its method"), ("none", "Void, or no result")]
+    options = {"counts": "Counts", "flagged": "Departs from its method", "none": "Void, or no result"}
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         counting = Measurement.objects.values("result")

@@ -16,7 +16,7 @@ from specimens.web.api import (
     post_action,
 )
 from specimens.web.batches import BatchViewSet, LoggedSerializer
-from specimens.web.filters import TextFilter
+from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -50,7 +50,7 @@ class ExcursionSerializer(serializers.ModelSerializer):
         fields = ["room", "method", "what", "starts_at", "ends_at", "peak"]
 
 
-class ClimateFilter(filters.FilterSet):
+class ClimateFilter(FilterSet):
     room = TextFilter("room__name")
     observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
 

@@ -18,7 +18,7 @@ class CalibrationSerializer(RecordSerializer):
 class InstrumentViewSet(RecordViewSet):
     queryset = Instrument.objects.order_by("code_key")
     serializer_class = InstrumentSerializer
-    filterset_fields = ["code", "kind", "in_service"]
+    filterset_fields = ["code"]
 
 
 class CalibrationViewSet(RecordViewSet):

@@ -13,4 +13,4 @@ class JobSerializer(serializers.ModelSerializer):
 class JobViewSet(ReadOnlyViewSet):
     queryset = Job.objects.defer("payload", "result").order_by("pk")
     serializer_class = JobSerializer
-    filterset_fields = ["kind", "state"]
+    filterset_fields = ["kind"]

@@ -88,7 +88,7 @@ class WeighingSerializer(serializers.Serializer):
 class MixViewSet(RecordViewSet):
     queryset = MixDesign.objects.with_recipes().order_by("name_key", "revision", "pk")
     serializer_class = MixSerializer
-    filterset_fields = ["name", "project", "original"]
+    filterset_fields = ["name", "original"]
 
     @extend_schema(responses={200: MixSerializer, 201: MixSerializer})
     def partial_update(self, request: Any, *args: Any, **kwargs: Any) -> Response:
@@ -146,4 +146,4 @@ class MaterialSerializer(RecordSerializer):
 class MaterialViewSet(RecordViewSet):
     queryset = Material.objects.order_by("name_key", "pk")
     serializer_class = MaterialSerializer
-    filterset_fields = ["name", "project", "kind", "family"]
+    filterset_fields = ["name", "family"]

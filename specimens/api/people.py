@@ -23,7 +23,7 @@ class PersonViewSet(ReadOnlyViewSet):
 
     queryset = User.objects.prefetch_related("projects").order_by("username_key")
     serializer_class = PersonSerializer
-    filterset_fields = ["username", "role", "is_active"]
+    filterset_fields = ["username"]
 
 
 class LabViewSet(RecordViewSet):

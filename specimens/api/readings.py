@@ -10,7 +10,7 @@ from specimens.models.readings import Reading
 from specimens.services import readings
 from specimens.web.api import OffsetDateTime, StrictFloat, post_action
 from specimens.web.batches import BatchViewSet, LoggedSerializer
-from specimens.web.filters import TextFilter
+from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
 
@@ -66,9 +66,8 @@ class LoggedReadingsSerializer(LoggedSerializer):
         return sorted(filter(None, faults))
 
 
-class ReadingFilter(filters.FilterSet):
+class ReadingFilter(FilterSet):
     specimen = TextFilter("test__specimen__code")
-    project = TextFilter("test__specimen__project__code")
     observed = filters.IsoDateTimeFromToRangeFilter("observed_at")
     state = filters.ChoiceFilter(choices=Reading.State.choices, help_text="By default, live.")
 

@@ -93,10 +93,7 @@ class AnswerSerializer(serializers.Serializer):
 
 class ResultFilter(FilterSet):
     specimen = TextFilter("specimen__code")
-    set = TextFilter("specimen__set__code")
-    project = TextFilter("specimen__project__code")
     kind = filters.CharFilter()
-    tested = filters.IsoDateTimeFromToRangeFilter("tested_at")
     state = filters.ChoiceFilter(choices=Result.State.choices, help_text="By default, live.")
 
     def filter_queryset(self, queryset: Any) -> Any:

@@ -29,7 +29,7 @@ class SpecimenSerializer(RecordSerializer):
 class SetViewSet(RecordViewSet):
     queryset = SpecimenSet.objects.order_by("code_key")
     serializer_class = SetSerializer
-    filterset_fields = ["code", "project", "material", "mix", "simulated"]
+    filterset_fields = ["code", "material", "mix", "simulated"]
 
 
 class SpecimenViewSet(RecordViewSet):
@@ -39,4 +39,4 @@ class SpecimenViewSet(RecordViewSet):
         .order_by("code_key")
     )
     serializer_class = SpecimenSerializer
-    filterset_fields = ["code", "project", "set", "set__material", "set__mix", "creep_test__state"]
+    filterset_fields = ["code", "set__material", "set__mix", "creep_test__state"]

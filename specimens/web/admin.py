@@ -35,6 +35,15 @@ class ScopedFilter(admin.RelatedFieldListFilter):
         return [(row.pk, str(row)) for row in visible(request.user, field.related_model)]
 
 
+class OptionsFilter(admin.SimpleListFilter):
+    """A list filter whose options are fixed, so that the API's schema can show them."""
+
+    options: dict[str, str]
+
+    def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
+        return list(self.options.items())
+
+
 def link_column(description: str, ordering: str, css_class: str = "code") -> Any:
     """Make a list column that names the record and links to its own page."""
 

@@ -13,13 +13,14 @@ from rest_framework.decorators import action
 from rest_framework.fields import empty
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.response import Response
+from rest_framework.utils.html import is_html_input
 
 from specimens.access import Role, access_to, require_role, visible
 from specimens.models.base import Moment, Quantity, Record
-from specimens.models.text_keys import own_fields_of
+from specimens.models.text_keys import matching, own_fields_of
 from specimens.services import history, records
 from specimens.validators import EARLIEST_YEAR, LATEST_YEAR
-from specimens.web import idempotency
+from specimens.web import codes, idempotency
 
 
 def post_action(body: Any, responses: Any = empty, *, detail: bool = True, **options: Any) -> Any:
@@ -38,11 +39,27 @@ def file_action(media_type: str) -> Any:
 
 
 class ScopedKeyField(serializers.PrimaryKeyRelatedField):
-    """The id of a related record, among those that the caller may see."""
+    """The id of a related record, among those that the caller may see, or the code of a project or set."""
 
     def get_queryset(self) -> QuerySet[Any]:
         rows = super().get_queryset()
         return rows & visible(self.context["request"].user, rows.model)
+
+    @property
+    def takes_code(self) -> bool:
+        return self.queryset is not None and self.queryset.model in codes.NAMED_BY_CODE
+
+    def to_internal_value(self, data: Any) -> Any:
+        if not (self.takes_code and isinstance(data, str)):
+            return super().to_internal_value(data)
+        rows, text = self.get_queryset(), serializers.CharField().run_validation(data)
+        # JSON tells the code "12" from the id 12. In a form, both are text.
+        is_json = not is_html_input(self.context["request"].data)
+        by_code = rows.filter(matching("code", text)).first() if is_json else None
+        if not (record := by_code or codes.find_by_code_or_id(rows, text)):
+            name = rows.model._meta.verbose_name
+            raise serializers.ValidationError(f"You have no {name} with the code or id {text}.")
+        return record
 
 
 class StrictFloat(serializers.FloatField):

@@ -8,8 +8,7 @@ from typing import Any
 from rest_framework import exceptions, permissions, renderers
 
 from specimens import sharing
-
-PAGING = {"page", "page_size", "format"}
+from specimens.web.filters import PAGING
 
 
 class IsSharedWithUser(permissions.IsAuthenticated):
@@ -20,7 +19,8 @@ class IsSharedWithUser(permissions.IsAuthenticated):
         sharing.require_shared(request, name)
         resource = None if request.user.is_technician else sharing.PROGRESS_RESOURCES.get(name)
         if resource and (others := set(request.query_params) - PAGING - set(resource.filters.split())):
-            raise exceptions.PermissionDenied(f"Clients cannot filter by {', '.join(sorted(others))}.")
+            refused, allowed = (", ".join(sorted(names)) for names in (others, resource.filters.split()))
+            raise exceptions.PermissionDenied(f"Clients cannot filter by {refused}. Use {allowed}.")
         return True
 
 

@@ -21,10 +21,6 @@ class BatchViewSet(ReadOnlyViewSet):
     def is_batch(self) -> bool:
         return isinstance(self.request.data, list)
 
-    def filter_queryset(self, queryset: Any) -> Any:
-        """Filter only lists, so that a row which they omit by default is still found by its id."""
-        return queryset if self.detail else super().filter_queryset(queryset)
-
     def batch(self, serializer: type[serializers.Serializer]) -> list[dict[str, Any]]:
         if self.is_batch:
             return self.validated(serializer, many=True, max_length=MAX_BATCH)

@@ -9,6 +9,7 @@ import schemathesis
 from django.apps import apps
 from django.contrib import admin
 from django.db import connection, transaction
+from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
 from drf_spectacular.generators import SchemaGenerator
 from hypothesis import HealthCheck, Phase, given, settings
@@ -89,6 +90,38 @@ def test_no_list_asks_the_database_once_for_each_row(db, lab, api):
             assert client.get(f"/api/v1/{prefix}/?page_size=500").status_code == 200
         shapes = [re.sub(r"\d+", "", query["sql"]) for query in queries]
         assert len(shapes) == len(set(shapes)), (prefix, max(shapes, key=shapes.count))
+
+
+def test_every_list_refuses_an_unknown_filter_and_names_those_of_the_schema(db, lab, schema, api):
+    client = api(lab)
+    for prefix in [*MODELS, "readings/csv", "models/jobs"]:
+        answer = client.get(f"/api/v1/{prefix}/?colour=red")
+        assert answer.status_code == 400, prefix
+        offered = {one["name"] for one in schema["paths"][f"/api/v1/{prefix}/"]["get"].get("parameters", ())}
+        named = re.findall(r"\w+", answer.json()["colour"][0].partition("Use")[2])
+        assert set(named) == offered - {"page", "page_size"}, prefix
+
+
+def test_every_filter_of_a_list_finds_the_same_records_in_the_api(db, lab, api, web):
+    client, browser, narrowed = api(lab), web(lab), set()
+    for prefix, model in MODELS.items():
+        if not (admin.site.is_registered(model) and admin.site.get_model_admin(model).list_filter):
+            continue
+        url = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        whole = browser.get(url).context["cl"]
+        queries = [{"q": "a"}] if whole.search_fields else []
+        for spec in whole.filter_specs:
+            if isinstance(spec, admin.SimpleListFilter):
+                queries += [{spec.parameter_name: key} for key, _ in spec.lookup_choices[:3]]
+            elif hasattr(spec, "filterset_class"):
+                queries += [{name: 1} for name in spec.expected_parameters()]
+        for query in queries:
+            request = RequestFactory().get(url, query)
+            request.user = lab
+            listed = whole.model_admin.get_changelist_instance(request).result_count
+            assert client.get(f"/api/v1/{prefix}/", query | {"page_size": 1}).json()["count"] == listed, query
+            narrowed |= query.keys() if 0 < listed < whole.result_count else set()
+    assert narrowed >= {"q", "status", "property", "data", "test", "result_from", "iso_to"}
 
 
 def test_every_list_of_the_demo_exports_whole(db, lab, web):

@@ -175,6 +175,9 @@ def test_no_parameter_or_field_reaches_the_other_project(lab, role):
     ids = {name: lab.other[record].pk for name, record in FIELDS.items()}
     ids[f"{lab.other['test'].pk}-value_mm"] = 0.4
     before = rows_of(project)
+    for (route, _, url), name in product(cases(lab), ["project", "set"]):
+        if route.name.endswith("-list") and "GET" in route.methods:  # These refuse the unknown names below.
+            faults += faults_in(visitor.get(url, **{name: ids[name]}), role)
     for route, rule, url in cases(lab):
         for method in {*route.methods} - {"OPTIONS", "DELETE"}:
             if RANKS.index(role) >= RANKS.index(rule.read if method == "GET" else rule.write):
@@ -236,7 +239,7 @@ def test_lists_count_search_and_export_only_the_own_project(lab, role):
 
 def everything_for(visitor, lab):
     """Each page and resource, also searched, sorted and filtered by figures. Form tokens differ each time."""
-    queries = [{}, {"q": "x"}, {"o": "-5"}, {"show": "out_of_limit"}, {"result__gte": 10, "last_from": 0.5}]
+    queries = [{}, {"q": "x"}, {"o": "-5"}, {"show": "limit"}, {"result_from": 10}, {"last_from": 0.5}]
     urls = {url for route, _, url in cases(lab) if "GET" in route.methods} - {"/healthz"}
     urls |= {f"/admin/export/list/{model._meta.model_name}.csv" for model in admin.site._registry}
     urls |= {lab.own[name].specimen.get_absolute_url() for name in ("result", "shot")}
@@ -273,6 +276,28 @@ def test_no_figure_changes_anything_that_a_client_gets(lab):
     assert not [request for request in before if before[request] != after[request]]
     assert sum(status == 200 for status, _ in before.values()) > 50
     assert ("1.11" in for_staff, "1.11" in Visitor(user).get(specimen_url).text) == (False, True)
+
+
+def test_a_client_is_refused_each_filter_that_rests_on_figures(lab):
+    """Also in a project that keeps its figures back, when another project of theirs shares them."""
+    Project.objects.filter(pk=lab.other["project"].pk).update(provisional_results=True)
+    lab.other["project"].members.add(lab.people["client"])
+    client, staff, own = Visitor(lab.people["client"]), Visitor(lab.people["manager"]), lab.own["project"]
+    probes = {
+        "result_from": 0,
+        "last_to": 99,
+        "iso_from": 0,
+        "ml_to": 99,
+        "show": "limit",
+        "status": "tested",
+    }
+    for name, value in (probes | {"property": "compressive_strength", "q": "x"}).items():
+        assert staff.get("/api/v1/specimens/", **{name: value}).status == 200
+        assert client.get("/api/v1/specimens/", **{name: value}).status == 403
+        assert client.get(f"/api/v1/specimens/{lab.own['specimen'].pk}/", **{name: value}).status == 403
+    for resource in ("results", "measurements", "readings"):
+        assert staff.get(f"/api/v1/{resource}/", project=own.code).response.json()["count"]
+        assert not client.get(f"/api/v1/{resource}/", project=own.code).response.json()["count"]
 
 
 @pytest.mark.parametrize("role", ["insider"])
