@@ -1,4 +1,7 @@
-"""The transactional outbox. A write records the work that it causes in its own transaction."""
+"""The transactional outbox. A write records the work that it causes in its own transaction.
+
+An entry is a row of the job table in the state `Job.OWED`. `scheduling` turns the entries into jobs.
+"""
 
 from collections.abc import Sequence
 

@@ -19,7 +19,10 @@ def faults_in(uses: Mapping[Instrument, QuerySet[Any]]) -> list[str]:
 
 
 def _faults_during(instrument: Instrument, readings: QuerySet[Any]) -> list[str]:
-    """List the faults during these readings. Only the first after each change of calibration is loaded."""
+    """List the instrument's calibration faults at the times of these readings.
+
+    The faults change only on the day of a calibration or an expiry, so one reading of each period is checked.
+    """
     prefetch_related_objects([instrument], "calibrations")
     calibrations, today = instrument.calibrations.all(), timezone.localdate()
     changes = {one.calibrated_on for one in calibrations}
