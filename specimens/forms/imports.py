@@ -16,7 +16,7 @@ from specimens.models.climate import Room
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.projects import Project
-from specimens.services.file_questions import LABELS, Answer
+from specimens.services.file_questions import LABELS, Answer, property_choices
 from specimens.services.import_options import LEAVE_OUT, OPTIONS
 from specimens.tables import limits
 from specimens.tables.units import QUANTITIES, unit_symbols
@@ -31,6 +31,7 @@ READER_LABELS = {
     "header_row": "Row of the header",
     "encoding": "Text encoding",
 }
+ROLE = "role:"  # Marks the roles among the meanings that a column can be given.
 MEANING_WORDS = {"observed_at": "read at", "elapsed_days": "time under load", "x0": "X0"}
 
 
@@ -88,9 +89,9 @@ class ReadOptionsForm(forms.Form):
         self.record, self.columns = record, record.preview.get("columns", [])
         self.given = {(one["option"], one["subject"]): one["choice"] for one in record.answers}
         labels = {
-            name: one.label for name, one in OPTIONS.items() if record.kind in one.kinds
+            name: one.label for name, one in OPTIONS.items() if record.kind in one.kinds and name != "role"
         } | READER_LABELS
-        self.general = list(labels)
+        self.general, self.has_roles = list(labels), record.kind in OPTIONS["role"].kinds
         for name, label in labels.items():
             self.fields[name] = self._general_field(name, user)
             self.fields[name].label, self.initial[name] = label, self.given.get((name, None), "")
@@ -106,7 +107,7 @@ class ReadOptionsForm(forms.Form):
 
     def column_rows(self) -> Iterator[tuple[dict[str, Any], list[forms.BoundField]]]:
         for number, column in enumerate(self.columns):
-            names = (f"{part}_{number}" for part in ("meaning", "unit", "percent", "basis"))
+            names = (f"{part}_{number}" for part in ("meaning", "unit", "percent", "basis", "property"))
             yield column, [self[name] for name in names if name in self.fields]
 
     def answers(self) -> list[Answer]:
@@ -124,7 +125,9 @@ class ReadOptionsForm(forms.Form):
                     key: "" for key, choice in self.given.items() if key[0] == "columns" and choice == header
                 }
                 changes = withdrawn | changes | {(LEAVE_OUT, header): "yes" * (value == LEAVE_OUT)}
-                if value not in ("", LEAVE_OUT):
+                if self.has_roles:
+                    changes["role", header] = value.removeprefix(ROLE) if value.startswith(ROLE) else ""
+                if value not in ("", LEAVE_OUT) and not value.startswith(ROLE):
                     changes["columns", value] = header
         return [
             Answer(option=key[0], subject=key[1], choice=str(value or "")) for key, value in changes.items()
@@ -145,6 +148,8 @@ class ReadOptionsForm(forms.Form):
             words = {project.code: str(project) for project in visible(user, Project)}
         elif name == "room":
             words = {room.name: room.name for room in visible(user, Room)}
+        elif name == "property":
+            words = property_choices()
         elif name == "test":
             words = {key: kind.label for key, kind in all_kinds().items()}
         elif not (words := LABELS.get(name, {})):
@@ -158,6 +163,10 @@ class ReadOptionsForm(forms.Form):
         meanings = {
             one: MEANING_WORDS.get(one, one.replace("_", " ")) for one in self.record.preview["meanings"]
         }
+        if self.has_roles:
+            meanings = {
+                ROLE + key: words for key, words in LABELS["role"].items() if key != "nothing"
+            } | meanings
         unnamed = column["role"] or (
             "as its header says" if column["meaning"] or (LEAVE_OUT, header) in self.given else "not used"
         )
@@ -165,6 +174,12 @@ class ReadOptionsForm(forms.Form):
         self.initial[f"meaning_{number}"] = (
             LEAVE_OUT if (LEAVE_OUT, header) in self.given else column["meaning"]
         )
+        if (role := self.given.get(("role", header))) and ROLE + role in meanings:
+            self.initial[f"meaning_{number}"] = ROLE + role
+            choices["meaning"] |= {"": "as proposed", ROLE + role: column["role"] or meanings[ROLE + role]}
+        if column["role"].startswith("result"):
+            choices["property"] = {"": "property as shown"} | property_choices()
+            self.initial[f"property_{number}"] = self.given.get(("property", header), "")
         if column["is_number"]:
             units = {
                 quantity.capitalize(): {one: one for one in unit_symbols(quantity)} for quantity in QUANTITIES

@@ -31,12 +31,15 @@ Shared = TypeVar("Shared", Material, MixDesign)
 
 class Source:
     def __init__(self, table: Table, user: User, answers: Sequence[Answer], name: str = "") -> None:
-        self.table, self.user, self.file_name = table, user, name
-        self.columns = list(table.columns)
-        """All columns of the file. `table` keeps only those that have no meaning yet."""
+        self.user, self.file_name = user, name
         self.roles: dict[str, str] = {}
         """The role, such as "ingredient", of each column that is used without being looked up, by header."""
         self._answers = {(answer["option"], answer["subject"]): answer["choice"] for answer in answers}
+        self.replace_table(table)
+
+    def replace_table(self, table: Table) -> None:
+        self.table, self.columns = table, list(table.columns)
+        """All columns of the file. `table` keeps only those that have no meaning yet."""
         for header in (subject for option, subject in self._answers if option == LEAVE_OUT):
             table.columns = [column for column in table.columns if column.header != header]
 
@@ -71,6 +74,8 @@ class Source:
 
     def project_for_the_rest(self) -> str:
         codes = list(visible(self.user, Project).values_list("code", flat=True))
+        if not codes and self.user.is_manager:
+            return self.ask("project", "The lab has no project yet. What is this one called?", ())
         if not (codes or self.given("project")):
             raise TableError("No project is named. Add a project column, or name one (--project).")
         return self.ask("project", "Not every row names its project. Which is it?", codes)

@@ -102,7 +102,7 @@ class ImportCommand(TableCommand):
         typed += [(LEAVE_OUT, header, "yes") for header in options["leave_out"] or ()]
         for name in OPTIONS:
             for text in options.get(name) or ():
-                subject, _, choice = text.rpartition("=") if name == "basis" else ("", "", text)
+                subject, _, choice = text.rpartition("=") if OPTIONS[name].by_column else ("", "", text)
                 typed.append((name, subject or None, choice))
         return [Answer(option=option, subject=subject, choice=choice) for option, subject, choice in typed]
 

@@ -9,9 +9,11 @@ from typing import TypedDict
 
 from django.conf import settings
 
+from specimens.models.properties import Property
 from specimens.tables.errors import Ambiguous
 from specimens.tables.options import Options
 
+NEW_PROPERTY = "new"
 LABELS = {
     "decimal": {"point": "Decimal point: 1.5", "comma": "Decimal comma: 1,5"},
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
@@ -38,7 +40,15 @@ LABELS = {
         "kg_m3": "kg/m³",
         "pct_whole": "% of the whole",
         "pct_rest": "% of the rest",
+        "condition": "No ingredient: a condition that the models learn from",
         "leave-out": "No ingredient: leave it out",
+    },
+    "role": {
+        "ingredient": "an ingredient",
+        "condition": "a condition",
+        "age": "the age",
+        "result": "a result",
+        "nothing": "nothing",
     },
     "implausible": {"accept": "Accept them"},
 }
@@ -55,6 +65,12 @@ class Answer(TypedDict):
     option: str
     subject: str | None
     choice: str
+
+
+def property_choices() -> dict[str, str]:
+    return {one.key: str(one) for one in Property.objects.all()} | {
+        NEW_PROPERTY: "A new one, as its header says"
+    }
 
 
 def question_of(error: Ambiguous) -> Question:

@@ -19,19 +19,23 @@ class Option(NamedTuple):
     """Whether it is likely to hold for the next file too, and so belongs in a saved mapping."""
     is_flag: bool = False
     """Whether its only answer is "yes", so that a command takes it without a value."""
+    by_column: bool = False
+    """Whether an answer may be for one column, which a command takes as `HEADER=CHOICE`."""
 
 
 OPTIONS = {
-    "project": Option("Project of rows that name none", ("specimens", "mixes"), recurs=False),
+    "project": Option("Project of rows that name none", ("specimens", "mixes", "history"), recurs=False),
     "loaded_at": Option("Loading time of tests that have none", ("specimens", "readings"), recurs=False),
     "ended": Option("Past creep tests, which have ended", ("specimens",), recurs=False, is_flag=True),
     "specimen": Option("Specimen, if the file names none", ("readings",), recurs=False),
     "values": Option("What the values are", ("readings",)),
     "loading_day": Option("A date without a time, on the day of loading", ("readings",)),
     "room": Option("Room, if the file names none", ("climate",)),
-    "basis": Option("What amounts without a unit are", ("mixes",)),
+    "basis": Option("What amounts without a unit are", ("mixes", "history"), by_column=True),
+    "role": Option("What a column is", ("mixes", "history"), by_column=True),
+    "property": Option("Property of results that name none", ("history",), by_column=True),
     "test": Option("Test, if the file names none", ("results",)),
-    "implausible": Option("Values outside the plausible range", ("results",), recurs=False),
+    "implausible": Option("Values outside the plausible range", ("results", "history"), recurs=False),
 }
 LEAVE_OUT = "leave_out"  # Its subject is a column's header.
 OF_READER = {field.name for field in fields(Options)}
@@ -66,7 +70,7 @@ def recurring(answers: Iterable[Answer]) -> list[Answer]:
 def _check(option: str, subject: str | None, choice: str) -> None:
     if option not in {*OF_READER, *OPTIONS, LEAVE_OUT}:
         raise ValidationError(f"There is no option {quoted(option)}.")
-    if option in (*BY_SUBJECT, LEAVE_OUT) and not subject:
+    if option in (*BY_SUBJECT, LEAVE_OUT, "role") and not subject:
         raise ValidationError(f"The option {quoted(option)} needs a subject.")
     if option in LABELS and choice not in LABELS[option]:
         raise ValidationError(f"{quoted(choice)} is not one of {', '.join(LABELS[option])}.")

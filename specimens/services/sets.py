@@ -31,11 +31,18 @@ def register(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Speci
         records.lock(MixDesign, specimen_set.mix_id)
     specimen_set.code = specimen_set.code or _free_code(specimen_set.project)
     records.save(user=user, record=specimen_set)
-    for number, specimen in enumerate(specimens, start=1):
+    add_specimens(user=user, specimen_set=specimen_set, specimens=specimens)
+    return specimen_set
+
+
+@transaction.atomic
+def add_specimens(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Specimen]) -> None:
+    """Store specimens in a set. Their numbers go on from all that the set has ever had."""
+    earlier = Specimen.history.filter(set=specimen_set).order_by().values("id").distinct().count()
+    for number, specimen in enumerate(specimens, start=earlier + 1):
         specimen.project, specimen.set = specimen_set.project, specimen_set
         specimen.code = specimen.code or f"{specimen_set.code}-{number}"
         records.save(user=user, record=specimen)
-    return specimen_set
 
 
 @transaction.atomic

@@ -69,7 +69,12 @@ _SIZES: dict[str, dict[str, float]] = {
         "ksi": 6894757.293168,
     },
     "mass": {"g gram grams": 1e3, "kg": 1e6, "mg": 1, "lb lbs": 453592.37, "oz": 28349.523125},
-    "density": {"kg/m³ kgm-3 g/l": 1, "g/cm³ g/cc g/ml kg/dm3 kg/l t/m3": 1e3, "lb/ft³ pcf": 16.01846337},
+    "density": {
+        "kg/m³ kgm-3 g/l": 1,
+        "g/cm³ g/cc g/ml kg/dm3 kg/l t/m3": 1e3,
+        "lb/ft³ pcf": 16.01846337,
+        "lb/yd³ lbs/yd3 pcy": 0.5932764213,
+    },
     "area": {"mm²": 1, "cm²": 100, "m²": 1e6, "in²": 645.16},
     "ratio": {
         "% pct percent %rh %rf": 1e4,

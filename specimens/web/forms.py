@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from specimens.access import visible
 from specimens.models.people import User
 from specimens.services.errors import field_errors
-from specimens.services.file_questions import LABELS, Answer, Question
+from specimens.services.file_questions import LABELS, Answer, Question, property_choices
 
 
 def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
@@ -91,7 +91,10 @@ class QuestionForm(forms.Form):
     def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.question = question
-        words = LABELS.get(question["option"], {})
+        if not question["choices"]:
+            self.fields["choice"] = forms.CharField(label=question["text"], max_length=100)
+            return
+        words = property_choices() if question["option"] == "property" else LABELS.get(question["option"], {})
         choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
         self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
 
