@@ -9,6 +9,10 @@ from django.db import DatabaseError
 from labsys import datadir
 
 MAKE_A_LAB = {"up", "prepare", "migrate", "restore"}
+ONLY_A_DEMO = (
+    "There is only the demo, so nothing was imported. Make your own lab with `labsys up` or "
+    "`labsys prepare`, or set LABSYS_DEMO=1 to import into the demo."
+)
 
 
 def main() -> None:
@@ -24,10 +28,19 @@ def main() -> None:
 
 
 def choose_lab(arguments: list[str]) -> None:
-    """The demo has a folder of its own. Other commands use it only while there is no real lab."""
+    """The demo has a folder of its own. Other commands use it only while there is no real lab.
+
+    An import does so only if it is told to, since its data would be lost among the demo's.
+    """
     makes_a_lab = bool(MAKE_A_LAB.intersection(arguments[:1]))
     demo = "--demo" in arguments if makes_a_lab else datadir.only_demo_exists()
     if not os.environ.get("DATABASE_URL"):
+        if demo and _is_import(arguments) and not datadir.is_demo():
+            sys.exit(ONLY_A_DEMO)
         os.environ.setdefault("LABSYS_DEMO", str(int(demo)))
     if makes_a_lab:
         datadir.create()
+
+
+def _is_import(arguments: list[str]) -> bool:
+    return bool(arguments) and arguments[0].startswith("import_") and not {"-h", "--help"} & {*arguments}

@@ -68,6 +68,7 @@ pages = [
     page("import/", imports.import_file, Role.TECHNICIAN),
     page("import/<int:pk>/", imports.import_page, Role.TECHNICIAN),
     page("import/<int:pk>/progress/", imports.import_progress, Role.TECHNICIAN),
+    page("import/<int:pk>/void/", imports.void_import, Role.TECHNICIAN),
     page("import/<int:pk>/file/", imports.imported_file, Role.TECHNICIAN),
     page("import/samples/<slug:kind>.csv", imports.import_sample, Role.TECHNICIAN),
     page("import/mappings/<int:pk>/delete/", require_POST(imports.delete_mapping), Role.TECHNICIAN),

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from specimens.models.imports import Contents, Import, ImportedRun, Mapping
 from specimens.services import imports, records
 from specimens.services.import_options import LEAVE_OUT, OF_READER, OPTIONS
+from specimens.services.void_plans import VoidPlan
 from specimens.tasks import job_of_import
 from specimens.web.api import ReadOnlyViewSet, ScopedKeyField, file_action, get_action, post_action
 from specimens.web.downloads import download
@@ -67,6 +68,18 @@ class ImportVoidSerializer(StepSerializer):
     reason = serializers.CharField(max_length=400)
 
 
+class VoidLineSerializer(serializers.Serializer):
+    what = serializers.CharField()
+    count = serializers.IntegerField()
+    names = serializers.ListField(child=serializers.CharField(), help_text="Those of the first few.")
+    why = serializers.CharField()
+
+
+class VoidPreviewSerializer(serializers.Serializer):
+    goes = VoidLineSerializer(many=True, source="lines_going")
+    stays = VoidLineSerializer(many=True, source="lines_staying")
+
+
 class RunSerializer(serializers.ModelSerializer):
     class Meta:
         model = ImportedRun
@@ -114,6 +127,11 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     def retry(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.retry(**self._asked(StepSerializer)))
 
+    @get_action(VoidPreviewSerializer, url_path="void-preview")
+    def void_preview(self, request: Any, pk: Any) -> Response:
+        """What a void would take back now, and what it would leave."""
+        return Response(VoidPreviewSerializer(VoidPlan(request.user, self.get_object())).data)
+
     @post_action(ImportVoidSerializer, ACCEPTED)
     def void(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.void(**self._asked(ImportVoidSerializer)))
@@ -128,7 +146,8 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     @get_action(RunSerializer(many=True), pagination_class=None, filter_backends=[])
     def rows(self, request: Any, pk: Any) -> Response:
         """The ids of the rows that it made."""
-        return Response(RunSerializer(self.get_object().runs.order_by("pk"), many=True).data)
+        made = self.get_object().runs.filter(role=ImportedRun.Role.MADE)
+        return Response(RunSerializer(made.order_by("pk"), many=True).data)
 
     @file_action("application/octet-stream")
     def file(self, request: Any, pk: Any) -> HttpResponseBase:

@@ -23,9 +23,14 @@ R = TypeVar("R", bound=Record)
 
 @dataclass
 class Created:
+    """What a chunk stored. Whatever goes through `records.save` is linked to the import without this."""
+
     count: int = 0
     ids: dict[type[Model], list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The rows that were inserted in bulk."""
     specimen_ids: set[int] = field(default_factory=set)
+    found: dict[type[Model], list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The rows that were there already. They stay if the import that made them is voided."""
 
 
 class Importer:
@@ -61,7 +66,7 @@ class RowImporter(Importer):
 
     def save(self, record: R) -> R:
         if record.pk is None:
-            self.made.ids[type(record)].append(records.save(user=self.user, record=record).pk)
+            records.save(user=self.user, record=record)
         return record
 
     def store(self, chunk: Any) -> Created:

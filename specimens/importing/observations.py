@@ -15,6 +15,7 @@ from specimens.importing.importer import Created, Importer
 from specimens.models.creep import CreepTest
 from specimens.models.text_keys import named_by
 from specimens.services.observations import ObservationBatch
+from specimens.services.void_plans import OBSERVATIONS
 from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 5000
@@ -100,5 +101,15 @@ class ObservationImporter(Importer):
         # The service still holds these subjects locked, so the newest of their rows are this chunk's.
         subjects = {subject.pk for subject in batch.new}
         ids = [pk for pk, subject in rows.filter(pk__gt=last_id) if subject in subjects][: batch.new_count]
-        specimen_ids = {one.specimen_id for one in batch.new if isinstance(one, CreepTest)}
-        return Created(batch.new_count, {self.model: ids}, specimen_ids)
+        specimen_ids = {
+            one.specimen_id for one in (*batch.new, *batch.repeated) if isinstance(one, CreepTest)
+        }
+        return Created(batch.new_count, {self.model: ids}, specimen_ids, {self.model: self._repeated(batch)})
+
+    def _repeated(self, batch: ObservationBatch[Any, Any]) -> list[int]:
+        """Return the ids of the live rows that the batch's entries repeat."""
+        live, ids = self.model._base_manager.filter(OBSERVATIONS[self.model]), []
+        for subject, times in batch.repeated.items():
+            near = live.filter(**{self.subject_field: subject}, observed_at__range=(min(times), max(times)))
+            ids += [pk for pk, when in near.values_list("pk", "observed_at") if when in times]
+        return ids

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import numpy as np
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from specimens.importing.findings import RowFindings
@@ -15,7 +14,8 @@ from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import, ImportedRun
 from specimens.progress import Progress, throttled
-from specimens.services import import_voids
+from specimens.services import import_voids, provenance
+from specimens.services.void_plans import VoidPlan
 
 QUICK_CHUNKS = 10  # About two seconds, which is as long as a forecast may have to wait.
 REPORT_SECONDS = 0.5
@@ -42,7 +42,8 @@ def store(record: Import, preview: Preview, lease: Lease, progress: Progress) ->
         for number, chunk in enumerate(chunks):
             progress(number / len(chunks), "Storing")
             with _step(record, lease):
-                made = importer.store(chunk)
+                with provenance.recording(record):
+                    made = importer.store(chunk)
                 _link(record, made)
                 _update(record, stored_count=record.stored_count + made.count)
     except (ValidationError, PermissionDenied) as error:
@@ -87,13 +88,16 @@ def _finish(record: Import, lease: Lease, **values: Any) -> None:
 
 
 def _void(record: Import, lease: Lease) -> None:
-    runs, progress, kept = import_voids.runs_of(record), throttled(lease.progress, REPORT_SECONDS), []
-    user = record.history.filter(voided_at__isnull=False).earliest().history_user
-    for number, run in enumerate(runs):
-        progress(number / len(runs), "Voiding")
-        with _step(record, lease):
-            kept += import_voids.void_run(user=user, run=run, reason=f"Import voided: {record.void_reason}")
-    _finish(record, lease, state=Import.State.VOID, preview=record.preview | {"kept": kept[:200]})
+    user = record.history.filter(voided_at=record.voided_at).earliest().history_user
+    progress = throttled(lease.progress, REPORT_SECONDS)
+    for steps_of in (import_voids.observation_steps, import_voids.record_steps):
+        steps = steps_of(user, record)
+        for number, step in enumerate(steps):
+            progress(number / len(steps), "Voiding")
+            with _step(record, lease):
+                step()
+    kept = [str(line) for line in VoidPlan(user, record).lines_staying()]
+    _finish(record, lease, state=Import.State.VOID, preview=record.preview | {"kept": kept})
 
 
 @contextmanager
@@ -110,11 +114,6 @@ def _update(record: Import, **values: Any) -> None:
 
 
 def _link(record: Import, made: Created) -> None:
-    for model, ids in made.ids.items():
-        ordered = np.sort(ids)
-        runs = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1) if ids else []
-        ImportedRun.objects.bulk_create(
-            ImportedRun(source=record, model=model._meta.label_lower, first_id=run[0], last_id=run[-1])
-            for run in runs
-        )
+    provenance.link(record, ImportedRun.Role.MADE, made.ids)
+    provenance.link(record, ImportedRun.Role.FOUND, made.found)
     record.specimens.add(*made.specimen_ids)

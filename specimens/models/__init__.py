@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     base,
     climate,
     creep,
+    deleted_readings,
     events,
     files,
     idempotency,

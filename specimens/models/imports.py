@@ -11,6 +11,9 @@ from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.models.text_keys import TextKey, UniqueText
 
+VOID_REASON = "Import voided: "
+"""Begins the reason of all that a void takes back. Unlike what is voided by itself, that may come again."""
+
 
 class Contents(models.TextChoices):
     """The kinds of import. Each has a module in `importing.kinds`, a sample file and a command."""
@@ -40,6 +43,7 @@ class Import(Record):
     WORKING = (State.READING, State.STORING, State.VOIDING)
     DRAFT = (State.READING, State.ASKING, State.REFUSED, State.READY)
     VOIDABLE = (State.STORING, State.STOPPED, State.DONE)
+    VOIDED = (State.VOIDING, State.VOID)
 
     name = models.CharField("file name", max_length=255)
     kind = models.CharField("contents", max_length=20, choices=Contents)
@@ -73,10 +77,16 @@ class Import(Record):
 
 
 class ImportedRun(models.Model):
-    """A range of consecutive ids that an import created. A million readings need about 200 of these."""
+    """A range of consecutive ids of an import's rows. A million readings need about 200 of these."""
+
+    class Role(models.TextChoices):
+        MADE = "made"
+        FOUND = "found"  # The file holds them too, but an earlier import made them.
+        CHANGED = "changed"  # The ids are those of the states that it added to the model's history.
 
     source = models.ForeignKey(Import, models.PROTECT, related_name="runs")
     model = models.CharField(max_length=50, help_text="Such as specimens.reading.")
+    role = models.CharField(max_length=10, choices=Role, db_default=Role.MADE)
     first_id = models.BigIntegerField()
     last_id = models.BigIntegerField()
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from specimens.access import Access
 from specimens.models.base import Moment, Record
 from specimens.models.files import StoredFile
+from specimens.models.imports import VOID_REASON
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import KEY_LENGTH, BreakingMethod, Property
@@ -98,6 +99,11 @@ class Result(Record):
     @property
     def is_live(self) -> bool:
         return self.state == self.State.LIVE
+
+    @property
+    def is_amended(self) -> bool:
+        """Whether someone corrected or voided this result by itself, and not with its import."""
+        return not (self.is_live or self.retired_for.startswith(VOID_REASON))
 
     @property
     def is_past(self) -> bool:

@@ -13,6 +13,7 @@ from specimens.access import Role, require_role, visible
 from specimens.formatting import moment
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
 from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.imports import VOID_REASON
 from specimens.models.people import User
 from specimens.models.text_keys import named_by
 from specimens.services import bulk, records
@@ -48,7 +49,8 @@ class ClimateBatch(ObservationBatch[Room, ClimateEntry]):
         return (entry[2:] for entry in entries)
 
     def stored_values(self, room: Room, times: Q) -> Iterator[tuple[datetime, Values, bool]]:
-        rows = room.climate_readings.filter(times).values_list("observed_at", "voided_at", *UNITS)
+        stored = room.climate_readings.filter(times).exclude(void_reason__startswith=VOID_REASON)
+        rows = stored.values_list("observed_at", "voided_at", *UNITS)
         return ((row[0], row[2:], row[1] is None) for row in rows)
 
     def value_error(self, room: Room, when: datetime, values: Values) -> FieldError | None:
@@ -78,8 +80,8 @@ def check(
 def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) -> ClimateBatch:
     """Store all of the entries or none. Entries that are stored already are skipped, so a retry is safe.
 
-    Entries that equal a voided reading are skipped too, since a logger may resend them. With `revive`, which
-    is for what a person enters, they are stored again.
+    Entries that equal a reading which was voided by itself are skipped too, since a logger or a file may
+    bring them again. With `revive`, which is for what a person types, they are stored again.
     """
     batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
     now = bulk.timestamp(timezone.now())

@@ -15,6 +15,7 @@ from specimens.models.people import User
 from specimens.models.text_keys import matching
 from specimens.services import files, import_options, import_voids, records
 from specimens.services.file_questions import Answer
+from specimens.services.void_plans import VoidPlan
 from specimens.tables import limits
 from specimens.tables.errors import TableError
 from specimens.validators import as_validation_error
@@ -79,9 +80,12 @@ def discard(*, user: User, record: Import) -> None:
 
 @transaction.atomic
 def void(*, user: User, record: Import, reason: str) -> Import:
-    _require_state(user, record, Import.VOIDABLE)
+    """Start taking back what the import stored. Voiding it again takes what had to stay the first time."""
+    _require_state(user, record, (*Import.VOIDABLE, Import.State.VOID))
     records.require_reason(reason)
     import_voids.require_possible(user, record)
+    if record.state == Import.State.VOID and not VoidPlan(user, record).lines_going():
+        raise records.Conflict("This import is void already, and nothing more of it can go.")
     record.voided_at, record.void_reason = timezone.now(), reason.strip()
     return _save(user, record, record.void_reason, state=Import.State.VOIDING)
 

@@ -32,6 +32,8 @@ class ObservationBatch(ABC, Generic[S, E]):
         self.revive, self.is_correction, self.now = revive, is_correction, timezone.now()
         self.new: dict[S, list[E]] = defaultdict(list)
         self.already_there = 0
+        self.repeated: dict[S, set[datetime]] = defaultdict(set)
+        """The times at which an entry equals a live row."""
         self.problems: list[EntryProblem] = []
 
     @abstractmethod
@@ -88,6 +90,8 @@ class ObservationBatch(ABC, Generic[S, E]):
         for position, when, value in zip(entries, times, values, strict=True):
             if not self.is_correction and (live.get(when) == value or (when, value) in retired):
                 self.already_there += 1
+                if live.get(when) == value:
+                    self.repeated[subject].add(when)
             elif error := self.value_error(subject, when, value):
                 self.problems.append(EntryProblem(position, *error))
             elif when in live:

@@ -59,18 +59,21 @@ class RecordedResults(NamedTuple):
 
 
 @transaction.atomic
-def record(*, user: User, entries: Sequence[ResultEntry], skip_stored: bool = False) -> RecordedResults:
+def record(
+    *, user: User, entries: Sequence[ResultEntry], skip_stored: bool = False, skip_amended: bool = False
+) -> RecordedResults:
     """Store all of the entries or none. Two pulls may be equal, so each entry is a result of its own.
 
     `skip_stored` skips entries that equal a stored result. It is for a source that has no idempotency key,
-    and the caller must tell the person what was skipped.
+    and the caller must tell the person what was skipped. With `skip_amended`, which is for files, a result
+    that someone has corrected or voided by itself counts as stored too.
     """
     batch = _ResultBatch(user, list({entry.specimen.pk for entry in entries}))
     results, twins, new, problems = [], [], [], []
     for position, entry in enumerate(entries):
         try:
             result = batch.prepared(entry)
-            if skip_stored and (twin := batch.twin_of(result, entry.file)):
+            if skip_stored and (twin := batch.twin_of(result, entry.file, skip_amended)):
                 twins.append(twin)
                 results.append(twin)
                 continue
@@ -175,7 +178,7 @@ class _ResultBatch:
         self.kinds = self.calculator.kinds
         self.first_methods = {method.kind: method for method in BreakingMethod.objects.order_by("-pk")}
         self.earlier: dict[tuple[int, str], list[Result]] = defaultdict(list)
-        stored = Result.objects.listed().filter(specimen__in=self.specimens).select_related("file")
+        stored = Result.objects.filter(specimen__in=self.specimens).select_related("file")
         for result in stored.defer("digest"):
             self.earlier[result.specimen_id, result.kind].append(result)
         self.answered: set[int] = set()
@@ -216,13 +219,13 @@ class _ResultBatch:
             version=1,
         )
 
-    def twin_of(self, result: Result, file: File | None) -> Result | None:
+    def twin_of(self, result: Result, file: File | None, or_amended: bool) -> Result | None:
         """Find a stored result that equals this one. Each is matched once, since two pulls may be equal."""
-        for stored in self.earlier[result.specimen_id, result.kind]:
+        for stored in sorted(self.earlier[result.specimen_id, result.kind], key=lambda one: not one.is_live):
             if (
                 stored.pk
                 and stored.pk not in self.answered
-                and stored.is_live
+                and (stored.is_live or (or_amended and stored.is_amended))
                 and (stored.tested_at, stored.inputs) == (result.tested_at, result.inputs)
                 and (stored.file and stored.file.sha256) == (file and files.sha256_of(file))
             ):

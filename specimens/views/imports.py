@@ -16,6 +16,7 @@ from specimens.forms.imports import MappingForm, ReadOptionsForm, UploadForm, Vo
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
 from specimens.services import imports, records
+from specimens.services.void_plans import VoidPlan
 from specimens.tasks import job_of_import
 from specimens.web.downloads import download
 from specimens.web.forms import QuestionForm, errors_on
@@ -71,6 +72,23 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     return show(request, "specimens/imports/import.html", str(record), **context)
 
 
+def void_import(request: Request, pk: int) -> HttpResponse:
+    """Say what a void would take back and what it would leave, and ask for its reason."""
+    record, form = visible_or_404(request.user, Import, pk), VoidForm(request.POST or None)
+    if record.state not in (*Import.VOIDABLE, Import.State.VOID):
+        messages.error(request, f"It cannot be voided now. Its status is: {record.get_state_display()}.")
+        return redirect(record)
+    if form.is_valid():
+        with errors_on(form):
+            records.require_version(record, forms.IntegerField().clean(request.POST.get("version")))
+            return redirect(
+                imports.void(user=request.user, record=record, reason=form.cleaned_data["reason"])
+            )
+    plan = VoidPlan(request.user, record)
+    context = {"record": record, "form": form, "goes": plan.lines_going(), "stays": plan.lines_staying()}
+    return show(request, "specimens/imports/void.html", f"Void the import of {record.name}", **context)
+
+
 def import_progress(request: Request, pk: int) -> HttpResponse:
     record = visible_or_404(request.user, Import, pk)
     job = job_of_import(record)
@@ -105,7 +123,7 @@ def _forms(request: Request, record: Import) -> dict[str, Any]:
     def data(action: str) -> Any:
         return request.POST if request.POST.get("action") == action else None
 
-    offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping")), "void": VoidForm(data("void"))}
+    offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping"))}
     offered["change"] = ReadOptionsForm(data("change"), record=record, user=request.user)
     if record.state == Import.State.ASKING:
         offered["answer"] = QuestionForm(data("answer"), question=record.preview["question"])
@@ -126,8 +144,6 @@ def _act(request: Request, record: Import, action: str, form: Any) -> HttpRespon
         imports.confirm(**asked)
     elif action == "retry":
         imports.retry(**asked)
-    elif action == "void":
-        imports.void(**asked, reason=form.cleaned_data["reason"])
     elif action == "mapping":
         imports.save_mapping(**asked, name=form.cleaned_data["name"])
         messages.success(request, "The mapping is saved. Choose it when you upload the next file.")

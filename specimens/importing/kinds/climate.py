@@ -48,7 +48,7 @@ class ClimateImporter(observations.ObservationImporter):
         return [climate.ClimateEntry(*row) for row in rows]
 
     def submit(self, entries: Sequence[climate.ClimateEntry], store: bool) -> climate.ClimateBatch:
-        return (climate.log if store else climate.check)(user=self.user, entries=entries, revive=True)
+        return (climate.log if store else climate.check)(user=self.user, entries=entries)
 
     def line(self, at: int, entry: climate.ClimateEntry, field: str = "", message: str = "") -> Problem:
         pairs = zip(entry[2:], UNITS.values(), strict=True)

@@ -70,9 +70,10 @@ class MixImporter(RowImporter):
         project = self.save(self.source.project(row.project)) if row.project else None
         namesakes = MixDesign.objects.filter(matching("name", row.name), project=project).with_recipes()
         if namesakes:
-            if not any(_has_recipe(mix, row.doses) for mix in namesakes):
+            if not (same := [mix.pk for mix in namesakes if _has_recipe(mix, row.doses)]):
                 newest = list(namesakes)[-1]
                 raise RowConflict({"mix": f"{row.name} is there with another recipe: {newest.recipe}."})
+            self.made.found[MixDesign] += same
             return False
         components = [
             MixComponent(
@@ -81,7 +82,7 @@ class MixImporter(RowImporter):
             for dose in row.doses
         ]
         mix = MixDesign(name=row.name, project=project, instructions=row.instructions)
-        self.made.ids[MixDesign].append(mixes.save(user=self.user, mix=mix, components=components).pk)
+        mixes.save(user=self.user, mix=mix, components=components)
         return True
 
     def _doses(self) -> list[list[Dose]]:

@@ -91,20 +91,23 @@ class ResultImporter(RowImporter):
         equals = [one for one in row.beside if one.row <= row.row and one.inputs == row.inputs]
         try:
             # Two equal pulls are two results, so the service is shown both.
-            recorded = results.record(user=self.user, entries=[entry] * len(equals), skip_stored=True)
+            recorded = results.record(
+                user=self.user, entries=[entry] * len(equals), skip_stored=True, skip_amended=True
+            )
         except BatchError as refused:
             field, message = field_errors(refused)[0]
             if field == "confirmed":
                 message += " To accept such values, say so under “How it was read” (--implausible accept)."
             is_conflict = earlier and not row.kind.repeat and field == "__all__"
             raise (RowConflict if is_conflict else ValidationError)({field: message}) from refused
+        self.made.specimen_ids.add(entry.specimen.pk)
         if not recorded.new_count:
+            self.made.found[Result].append(recorded.results[-1].pk)
             return False
         if unmatched := _unmatched(row, earlier):
             values = _as_text(row.kind, unmatched[0].inputs)
             raise RowConflict(f"{row.code} has another result of this time, which the file lacks: {values}.")
         self.made.ids[Result].append(recorded.results[-1].pk)
-        self.made.specimen_ids.add(entry.specimen.pk)
         return True
 
     def _entry(self, row: ResultRow) -> results.ResultEntry:
@@ -187,6 +190,8 @@ def _unmatched(row: ResultRow, earlier: list[Result]) -> list[Result]:
         given = {name: value for name, value in one.inputs.items() if fields.is_given(value)}
         if one.tested_at == row.tested_at and given in in_file:
             in_file.remove(given)
+        elif one.corrects_id:
+            continue  # The file holds the value from before the correction.
         elif one.tested_at == row.tested_at:
             unmatched.append(one)
     return unmatched

@@ -78,6 +78,7 @@ class SpecimenImporter(RowImporter):
         project = self.save(self.source.project(row.project or self.project))
         if stored := visible(self.user, Specimen).filter(matching("code", row.code), project=project).first():
             _require_same(row, stored)
+            self.made.found[Specimen].append(stored.pk)
             if (
                 self.is_past
                 and not CreepTest.objects.filter(specimen=stored, state__in=CreepTest.OVER).exists()

@@ -40,7 +40,7 @@ technician technician note       withdraw_note share_note
 technician technician shot       correct_result adjust_result void_result
 technician technician report     revise_report
 technician technician draft      edit_report submit_report discard_report
-technician technician import     import_page import_progress imported_file
+technician technician import     import_page import_progress imported_file void_import
 technician technician mapping    delete_mapping
 technician technician room       room_page place_tests climate_chart export_climate
 technician technician climate    void_climate
@@ -133,7 +133,7 @@ client     technician report   reports-pdf
 technician technician report   reports-revise
 technician technician draft    reports-review reports-submit
 technician technician import   imports-file imports-rows imports-answer imports-confirm imports-retry
-technician technician import   imports-void imports-mapping
+technician technician import   imports-void imports-void-preview imports-mapping
 technician technician climate  climate-void
 manager    manager    draft    reports-approve reports-reject
 manager    manager    specimen forecasts-as-of forecasts-paper-models

@@ -38,10 +38,6 @@ def test_each_sample_imports_once(technician, room):
     assert CreepTest.objects.count() == 3
     assert not SpecimenSet.objects.filter(simulated=False).exists()
     assert ClimateReading.objects.filter(room=room, humidity_pct=None).count() == 1
-    with pytest.raises(records.Conflict, match="readings or results"):
-        voided(technician, Import.objects.get(kind="specimens"))
-    with pytest.raises(records.Conflict, match="has been cast"):
-        voided(technician, Import.objects.get(kind="mixes"))
     voided(technician, Import.objects.get(kind="results"))
     assert not Measurement.objects.exists()
     assert Result.objects.filter(state="void").count() == 3

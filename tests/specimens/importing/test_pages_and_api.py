@@ -57,8 +57,9 @@ def test_pasted_cells_are_explained_once_and_the_mapping_reads_the_next_file(
 def test_a_void_needs_a_reason_and_the_specimen_names_its_file(web, technician, test):
     client, record = web(technician), imported(technician, "readings", "days,A (mm)\n1,3\n")
     assert record.get_absolute_url() in client.get(test.get_absolute_url()).text
-    assert act(client, record, "void", reason=" ").state == "done"
-    assert act(client, record, "void", reason="Twice").state == "void"
+    for reason, state in ((" ", "done"), ("Twice", "void")):
+        client.post(f"{record.get_absolute_url()}void/", {"version": record.version, "reason": reason})
+        assert settled(record).state == state
     assert (
         b"".join(client.get(f"{record.get_absolute_url()}file/").streaming_content) == b"days,A (mm)\n1,3\n"
     )

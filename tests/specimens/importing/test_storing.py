@@ -14,7 +14,7 @@ from specimens.models.files import StoredFile
 from specimens.models.imports import Import
 from specimens.models.jobs import Job, Queue
 from specimens.models.readings import Reading
-from specimens.services import audit, events, import_voids, imports, readings, records
+from specimens.services import audit, events, imports, readings, records
 from specimens.tasks import forget_uploads, import_small
 from tests.making import log, make_test, run_due_jobs
 from tests.specimens.importing.bringing import command, counts, imported, places, previewed, settled, voided
@@ -47,7 +47,7 @@ def at_second_chunk(monkeypatch):
 
 
 def made_by(record):
-    return {pk for run in record.runs.all() for pk in import_voids.rows_of(run).values_list("pk", flat=True)}
+    return {pk for run in record.runs.all() for pk in range(run.first_id, run.last_id + 1)}
 
 
 def test_a_worker_finishes_what_a_killed_command_began(administrator, test, at_second_chunk, tmp_path):
