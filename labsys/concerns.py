@@ -12,7 +12,7 @@ from labsys.models.reports import Report
 from predictions.models.forecasts import Forecast
 from specimens.access import visible
 from specimens.breaking.set_verdicts import SetVerdict, verdicts_of
-from specimens.formatting import figure, millimetres, moment
+from specimens.formatting import figure, moment
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -23,7 +23,10 @@ from specimens.models.specimens import Specimen, SpecimenSet
 UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
 # A value that equals the limit is within it, whatever binary fractions make of the two.
 LIMIT_MM = F("thickness_mm") * F("project__deformation_limit_pct") / 100 + 1e-9
-DEFORMED_TOO_FAR = UNDER_LOAD & Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
+DEFORMED_TOO_FAR = UNDER_LOAD & (
+    Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
+    | Q(creep_test__last_strain_pct__gt=F("project__deformation_limit_pct"))
+)
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
@@ -128,9 +131,11 @@ def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
 
 
 def excess(specimen: Specimen) -> str:
-    measured_mm, limit_pct = specimen.creep_test.last_deformation_mm, specimen.project.deformation_limit_pct
+    test, limit_pct = specimen.creep_test, specimen.project.deformation_limit_pct
+    if test.is_strain:
+        return f"{test.last_value_text}, against a limit of {limit_pct:g} %"
     limit_mm = specimen.thickness_mm * limit_pct / 100
-    return f"{millimetres(measured_mm)} mm, against a limit of {figure(limit_mm)} mm ({limit_pct:g} %)"
+    return f"{test.last_value_text} mm, against a limit of {figure(limit_mm)} mm ({limit_pct:g} %)"
 
 
 def _warnings(specimen: Specimen) -> str:

@@ -18,9 +18,10 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     if len({forecast.model_id for forecast in forecasts}) > 1:
         raise NotReady(f"The forecasts of {specimen_set} are being made with a new model. Try again shortly.")
     model = forecasts[0].model
+    unit = " or ".join(sorted({forecast.unit for forecast in forecasts}))
     figures = ReportTable(
         "Total deformation by the ML forecast",
-        ["Specimen", "After", "Forecast (mm)", "90 % band (mm)", "Standing"],
+        ["Specimen", "After", f"Forecast ({unit})", f"90 % band ({unit})", "Standing"],
         [_row(forecast, horizon) for forecast in forecasts for horizon in forecast.horizons],
     )
     failed = [f"The forecast of {code} failed." for code, forecast in found.items() if forecast is None]
@@ -54,6 +55,7 @@ def _row(forecast: Forecast, horizon: Horizon) -> list[str]:
         "checked" if horizon.checked else "unchecked",
         *([] if forecast.learned else ["not learned"]),
         *(["approximate band"] if forecast.approximate else []),
+        *(["strain in %"] if forecast.unit == "%" else []),
     ]
     band = f"{figure(horizon.ml_lower)} to {figure(horizon.ml_upper)}"
     return [forecast.specimen.code, years(horizon.years), figure(horizon.ml), band, ", ".join(standing)]

@@ -1,5 +1,6 @@
 """Formatting numbers and times for display."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 import numpy as np
@@ -20,6 +21,11 @@ def millimetres(value: float | None) -> str:
     return NO_VALUE if value is None else np.format_float_positional(value + 0.0, min_digits=2)
 
 
+def quantity_label(unit: str) -> str:
+    """Name the quantity of a creep curve that has this unit."""
+    return "Strain (%)" if unit == "%" else "Deformation (mm)"
+
+
 def figure(value: float | None, decimals: int = 2) -> str:
     """Format a calculated value, rounded."""
     if value is None:
@@ -37,10 +43,12 @@ def elapsed(days: float) -> str:
     return f"{round(days * 24, 1):g} h" if days < 1 else f"{round(days, 1):g} d"
 
 
-def readings_between(count: int, first: datetime, last: datetime) -> str:
+def readings_between(
+    count: int, first: datetime, last: datetime, text: Callable[[datetime], str] = moment
+) -> str:
     if count == 1:
-        return f"1 reading of {moment(first)}"
-    return f"{count} readings from {moment(first)} to {moment(last)}"
+        return f"1 reading of {text(first)}"
+    return f"{count} readings from {text(first)} to {text(last)}"
 
 
 def years(count: int) -> str:

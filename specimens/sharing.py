@@ -39,7 +39,8 @@ PROGRESS_RESOURCES = {
         "project set specimen specimen__set specimen__project kind done due_at__lte due_at__gte",
     ),
     "creep-tests": Resource(
-        "id specimen loaded_at ended_at last_read_at", "project set specimen specimen__code specimen__project"
+        "id specimen is_past loaded_at ended_at last_read_at",
+        "project set specimen specimen__code specimen__project",
     ),
     "notes": Resource(
         "id specimen text photo_name shared entered_at entered_by", "project set specimen specimen__code"
@@ -66,7 +67,7 @@ PROVISIONAL_PANELS = {
 }
 PROVISIONAL_RESOURCES = {
     "readings": Resource(
-        "id specimen observed_at elapsed_days deformation_mm value_mm from_gauge state corrects"
+        "id specimen observed_at elapsed_days deformation_mm strain_pct value_mm from_gauge state corrects"
     ),
     "results": Resource(
         "id specimen simulated kind number tested_at age_days inputs method_name limits file "

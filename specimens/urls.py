@@ -63,6 +63,7 @@ pages = [
     page("climate/<int:pk>/void/", climate.void_climate, Role.TECHNICIAN),
     page("due/", due.due_list, Role.TECHNICIAN),
     page("specimen/<int:pk>/event/<slug:kind>/", events.record_event, Role.TECHNICIAN),
+    page("events/<slug:kind>/", events.record_events, Role.TECHNICIAN),
     page("event/<int:pk>/undo/", events.undo_event, Role.TECHNICIAN),
     page("specimen/<int:pk>/gauge/", events.correct_first_gauge, Role.TECHNICIAN),
     page("import/", imports.import_file, Role.TECHNICIAN),

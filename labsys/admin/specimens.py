@@ -141,7 +141,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def tick(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
         box = '<input type="checkbox" form="compare" name="specimen" value="{}" aria-label="Chart {}">'
-        return format_html(box, specimen.pk, specimen.code) if test and test.reading_count else NO_VALUE
+        return format_html(box, specimen.pk, specimen.code) if test and test.is_started else NO_VALUE
 
     @admin.display(ordering="set__material__name", description="material and load")
     def made_of(self, specimen: Specimen) -> str:
@@ -155,7 +155,7 @@ class SpecimenAdmin(RegisteredAdmin):
     @admin.display(ordering="creep_test__state")
     def status(self, specimen: Any) -> str:
         if test := getattr(specimen, "creep_test", None):
-            return _noted(test.get_state_display(), _warnings(specimen))
+            return _noted(test.status, _warnings(specimen))
         if any(not planned.done for planned in specimen.planned_tests.all()):
             status = "To be tested"
         else:
@@ -202,10 +202,11 @@ class SpecimenAdmin(RegisteredAdmin):
     @admin.display(ordering="creep_test__last_deformation_mm", description="last reading (mm)")
     def last_reading(self, specimen: Specimen) -> str:
         test = getattr(specimen, "creep_test", None)
-        if not test or not test.last_read_at:
+        if not test or test.last_value is None:
             return NO_VALUE
         return _key_figure(
-            millimetres(test.last_deformation_mm), date_format(timezone.localdate(test.last_read_at))
+            test.last_value_text,
+            date_format(timezone.localdate(test.last_read_at)) if test.last_read_at else "",
         )
 
     @admin.display(ordering="forecast__iso_mm", description="ISO, 10 years (mm)")

@@ -36,6 +36,7 @@ SPECIMEN: Columns = {
     "Mass (g)": at("mass_g"),
     "Density (kg/m³)": at("density_kg_m3"),
     "Creep test": at("creep_test__get_state_display"),
+    "Past test": at("creep_test__is_past"),
     "Rig": at("creep_test__rig"),
     "Stress (kPa)": at("creep_test__stress_kpa"),
     "Loaded at": at("creep_test__loaded_at"),
@@ -43,6 +44,7 @@ SPECIMEN: Columns = {
     "Readings": at("creep_test__reading_count"),
     "Last read at": at("creep_test__last_read_at"),
     "Last reading (mm)": at("creep_test__last_deformation_mm"),
+    "Last strain (%)": at("creep_test__last_strain_pct"),
     "Next reading due": at("creep_test__next_due_at"),
     "ISO, 10 years (mm)": at("forecast__iso_mm"),
     "ISO is valid": _if_current(at("forecast__iso_valid")),
@@ -74,18 +76,26 @@ def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:
     """Export the live readings in the format that `import_readings` reads."""
     tests = tests.filter(reading_count__gt=0).select_related("specimen__set").order_by("specimen__code_key")
     tests = tests.prefetch_related("segments")
-    rows = (row for test in tests.iterator(CHUNK_ROWS) for row in _readings_of(test))
-    headings = ["specimen", "observed_at", "elapsed_days", "deformation_mm", "simulated"]
+    units = {"deformation_mm": "mm", "strain_pct": "%"}
+    if not tests.exclude(last_strain_pct=None).exists():
+        del units["strain_pct"]
+    elif not tests.filter(last_strain_pct=None).exists():
+        del units["deformation_mm"]
+    rows = (row for test in tests.iterator(CHUNK_ROWS) for row in _readings_of(test, list(units.values())))
+    headings = ["specimen", "observed_at", "elapsed_days", *units, "simulated"]
     return Sheet(name, headings, rows, sum(tests.values_list("reading_count", flat=True)))
 
 
-def _readings_of(test: CreepTest) -> Iterator[tuple[Any, ...]]:
+def _readings_of(test: CreepTest, units: list[str]) -> Iterator[tuple[Any, ...]]:
+    """Yield the rows, with a column for each of the units. Only the test's own is filled."""
+    own = units.index(test.unit)
+    before, after = [None] * own, [None] * (len(units) - own - 1)
     code, simulated, zone = test.specimen.code, test.specimen.set.simulated, timezone.get_current_timezone()
     segments = {segment.pk: segment for segment in test.segments.all()}
     rows = test.readings.live().order_by("observed_at")
     read = rows.values_list("observed_at", "value_mm", "from_gauge", "segment")
     for observed_at, value_mm, from_gauge, segment in read.iterator(CHUNK_ROWS):
-        deformation_mm = segments[segment].deformation_of(value_mm) if from_gauge else value_mm
+        value = segments[segment].deformation_of(value_mm) if from_gauge else value_mm
         # As text, since a spreadsheet's date has no offset, and so repeats when the clocks go back.
-        when = observed_at.astimezone(zone).isoformat()
-        yield code, when, test.hours_at(observed_at) / 24, deformation_mm, simulated
+        when = observed_at.astimezone(zone).isoformat() if test.loaded_at else None
+        yield code, when, test.hours_at(observed_at) / 24, *before, value, *after, simulated

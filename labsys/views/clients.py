@@ -214,6 +214,8 @@ def _creep_stage(test: CreepTest) -> Stage:
     if test.state in UNDER_LOAD:
         dates = [_dated("since", test.loaded_at), _dated("last read on", test.last_read_at)]
         return Stage("Creep", "Running", ", ".join(filter(None, dates)))
+    if test.is_past:
+        return Stage("Creep", "Ended", "past test")
     return Stage("Creep", "Ended", _dated("on", test.stopped_at))
 
 

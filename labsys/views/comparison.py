@@ -40,6 +40,11 @@ class ComparisonForm(ScopedForm, forms.Form):
         if self.errors:
             raise ValidationError("This link names something that is not in your projects.")
         data["chosen"] = self._chosen()
+        if not data["measure"] and any(
+            one.forecast.unit == "%" for one in data["chosen"] if hasattr(one, "forecast")
+        ):
+            data["measure"] = "strain"
+            set_bound_value(self, "measure", "strain")
         curves = [one.forecast for one in data["chosen"] if _has_curve(one, data["measure"] == "strain")]
         if len(curves) > len(SHAPES):
             data["by"] = "load"
@@ -87,12 +92,13 @@ def comparisons(request: Request, specimen_set: SpecimenSet) -> Context:
 
 
 def _has_curve(specimen: Specimen, as_strain: bool) -> bool:
-    has_readings = hasattr(specimen, "forecast") and specimen.forecast.drawn["days"]
-    return bool(has_readings and (specimen.thickness_mm or not as_strain))
+    if not (hasattr(specimen, "forecast") and specimen.forecast.drawn["days"]):
+        return False
+    return as_strain if specimen.forecast.unit == "%" else bool(specimen.thickness_mm or not as_strain)
 
 
 def _mark(specimen: Specimen) -> str:
-    return " (simulated)" if specimen.set.simulated else ""
+    return " (simulated)" * specimen.set.simulated + " (past)" * specimen.creep_test.is_past
 
 
 def _name(forecast: Forecast) -> str:

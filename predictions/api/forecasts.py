@@ -12,6 +12,7 @@ from predictions.track_record import track_record
 from specimens.access import visible_or_404
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
+from specimens.standards.findley import named_for_unit
 from specimens.web.api import ScopedViewSet, get_action
 
 
@@ -61,6 +62,7 @@ class ForecastSerializer(serializers.Serializer):
 
     stale = serializers.BooleanField(default=True)
     reading_count = serializers.IntegerField(default=0)
+    unit = serializers.CharField(default="mm", help_text="Of the horizons and points: mm, or % for strains.")
     computed_at = serializers.DateTimeField(allow_null=True)
     model_version = serializers.IntegerField(source="model.number", allow_null=True)
     learned = serializers.BooleanField(default=False)
@@ -70,12 +72,15 @@ class ForecastSerializer(serializers.Serializer):
     crosses_limit_day = serializers.FloatField(allow_null=True)
     warnings = WarningSerializer(many=True, default=list)
     track_record = serializers.SerializerMethodField()
-    fit = serializers.JSONField(allow_null=True)
+    fit = serializers.SerializerMethodField()
     reportable_years = serializers.IntegerField(
         allow_null=True, help_text="The longest horizon on offer for its set, if it enters the set's mean."
     )
     horizons = HorizonSerializer(many=True, default=list)
     points = PointSerializer(many=True, source="rows", default=list)
+
+    def get_fit(self, forecast: Any) -> dict[str, Any] | None:
+        return named_for_unit(forecast.fit, forecast.unit) if forecast else None
 
     @extend_schema_field(TrackRecordSerializer(allow_null=True))
     def get_track_record(self, forecast: Any) -> Any:

@@ -30,7 +30,8 @@ def comparison_chart(series: Mapping[str, Sequence[Forecast]], *, log_time: bool
         for point in _points(forecast, each, as_strain)
         if point["day"] > 0 or not log_time
     ]
-    measure = "Strain (% of thickness)" if as_strain else "Deformation (mm)"
+    is_read_so = any(forecast.unit == "%" for forecasts in series.values() for forecast in forecasts)
+    measure = "Strain (%)" if is_read_so else "Strain (% of thickness)" if as_strain else "Deformation (mm)"
     legend = {"columns": 3, "symbolOpacity": 1, "symbolSize": 110}
     x_scale = {"type": "log" if log_time else "linear", "nice": False, "padding": 10}
     tooltip = [
@@ -61,7 +62,11 @@ def comparison_chart(series: Mapping[str, Sequence[Forecast]], *, log_time: bool
 def _points(forecast: Forecast, most: int, as_strain: bool) -> list[Spec]:
     specimen = forecast.specimen
     days, deformation_mm = (np.array(forecast.drawn[name], dtype=float) for name in ("days", "mm"))
-    values = 100 * deformation_mm / specimen.thickness_mm if as_strain else deformation_mm
+    values = (
+        100 * deformation_mm / specimen.thickness_mm
+        if as_strain and forecast.unit == "mm"
+        else deformation_mm
+    )
     return [
         {"day": float(days[at]), "value": float(values[at]), "specimen": specimen.code}
         for at in charts.downsample(days, values, min(most, MAX_POINTS_EACH))

@@ -10,6 +10,7 @@ from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from specimens import charts
 from specimens.charts import Key, Spec, quantity
+from specimens.formatting import quantity_label
 from specimens.models.creep import CreepTest
 from specimens.services.climate_results import excursions_of
 
@@ -30,7 +31,6 @@ KEYS = {
 BAND = Key(charts.BLUE, "area", opacity=0.25)
 ZOOM = {"name": "zoom", "select": {"type": "interval", "zoom": "wheel![event.shiftKey]"}, "bind": "scales"}
 DAY = quantity("day", "Day", format=",.4~f")
-TOOLTIP = [{"field": "series", "title": "What"}, DAY, quantity("mm", "mm", format=".3~f")]
 # The share of the time axis that an upright label covers on a phone.
 LABEL_SHARE = 0.045
 
@@ -38,7 +38,9 @@ LABEL_SHARE = 0.045
 class ChartBuilder:
     """Collects the layers of a chart of deformation against days, and makes a legend of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
+        self.tooltip = [{"field": "series", "title": "What"}, DAY, quantity("mm", unit, format=".3~f")]
         self.layers: list[Spec] = []
         self.keys: dict[str, Key] = {}
         self.moments: list[tuple[float, str]] = []
@@ -50,7 +52,7 @@ class ChartBuilder:
         if any(value is not None for value in values_mm):
             data = charts.rows({"day": days, "mm": values_mm}, series=series)
             hoverable = {"point": {"opacity": 0, "size": 150}} if key.shape == "line" else {}
-            self._add(series, key, key.layer(data, {"tooltip": TOOLTIP}, **hoverable, **options))
+            self._add(series, key, key.layer(data, {"tooltip": self.tooltip}, **hoverable, **options))
 
     def methods(self, points: Columns, names: Sequence[str]) -> None:
         for name in names:
@@ -72,7 +74,7 @@ class ChartBuilder:
         x_scale = {"type": "log" if log_time else "linear", "domain": days, "nice": False}
         position = {
             "x": quantity("day", "Days under load", scale=x_scale, axis={"format": ",.6~r", "tickCount": 8}),
-            "y": quantity("mm", "Deformation (mm)", scale={"domain": range_mm}),
+            "y": quantity("mm", quantity_label(self.unit), scale={"domain": range_mm}),
         }
         # The legend is the one layer that is always there, so it carries the zoom, which needs the axes.
         legend: Spec = {**charts.legend(self.keys), "params": [ZOOM]}
@@ -123,7 +125,7 @@ def creep_chart(
     """
     days = [day for day in forecast.drawn["days"] if day > 0] or [1]
     span = [days[0] * 0.8 if log_time else 0, max(days[-1] * 1.25, years * DAYS_PER_YEAR)]
-    range_mm, builder = _range_mm(forecast, span[1]), ChartBuilder()
+    range_mm, builder = _range_mm(forecast, span[1]), ChartBuilder(forecast.unit)
     _draw_events(builder, forecast.specimen.creep_test, span[0])
     if forecast.points:
         _ml(builder, forecast, span[1])
@@ -131,11 +133,11 @@ def creep_chart(
     if paper:
         builder.methods(paper, [name for name in PAPER_MODELS if name in paper])
     for name, key, level_mm in (
-        ("Deformation limit", Key(charts.RED, dash=(12, 4)), forecast.deformation_limit_mm),
+        ("Deformation limit", Key(charts.RED, dash=(12, 4)), forecast.deformation_limit),
         ("Thickness", Key(charts.GREY, dash=(2, 3)), forecast.curve["thickness"]),
     ):
         if level_mm and level_mm <= range_mm[1]:
-            builder.draw(f"{name}, {round(level_mm, 2):g} mm", key, span, [level_mm] * 2)
+            builder.draw(f"{name}, {round(level_mm, 2):g} {forecast.unit}", key, span, [level_mm] * 2)
     _readings(builder, forecast.drawn, log_time)
     description = (
         "Deformation against time: the readings, the ISO forecast, and the ML forecast with its band"
@@ -143,15 +145,16 @@ def creep_chart(
     return builder.chart(description, span, range_mm, log_time)
 
 
-def as_of_chart(study: Mapping[str, Any]) -> Spec:
-    known, later, points, builder = study["known"], study["later"], study["points"], ChartBuilder()
+def as_of_chart(study: Mapping[str, Any], key: str, unit: str) -> Spec:
+    """`key` names the values of the study's readings."""
+    known, later, points, builder = study["known"], study["later"], study["points"], ChartBuilder(unit)
     builder.band("ML band", BAND, points)
     builder.methods(points, list(METHODS))
     builder.moments.append((known["elapsed_days"][-1], "Last reading known"))
-    builder.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known["mm"])
-    builder.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later["mm"])
+    builder.draw("Readings known then", KEYS[READINGS], known["elapsed_days"], known[key])
+    builder.draw("What happened", Key(charts.RED, "cross"), later["elapsed_days"], later[key])
     # A method that is far off leaves the chart, and flattens nothing else.
-    measured = [*known["mm"], *later["mm"], *points["ml_lower"], *points["ml_upper"]]
+    measured = [*known[key], *later[key], *points["ml_lower"], *points["ml_upper"]]
     low, high = min(measured), max(measured)
     margin = 0.6 * (high - low) or 1
     return builder.chart(
@@ -219,7 +222,5 @@ def _range_mm(forecast: Forecast, last_day: float) -> list[float]:
     values = [0, *forecast.drawn["mm"], *(row["ml_upper"] or 0 for row in in_view)]
     iso_mm = max((row["iso"] or 0 for row in in_view), default=0)
     thickness_mm = forecast.curve["thickness"] or 0
-    top = max(
-        *values, min(iso_mm, 1.15 * thickness_mm or 3 * max(values)), forecast.deformation_limit_mm or 0
-    )
+    top = max(*values, min(iso_mm, 1.15 * thickness_mm or 3 * max(values)), forecast.deformation_limit or 0)
     return [min(values), 1.04 * (max(top, thickness_mm) if top > thickness_mm / 2 else top) or 1]

@@ -16,7 +16,7 @@ from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
-from specimens.services.curves import curve_of
+from specimens.services.curves import curve_of, rules_of
 from specimens.standards import findley
 
 
@@ -33,7 +33,8 @@ def as_of(lease: Lease) -> dict[str, Any]:
         _lab_with(cut), cut.code, until, days, model.settings if model else None, paper_models=True
     )
     # The backtest's fit is made to answer always; here the standard speaks for itself.
-    fit = findley.fit(24 * read_days[known], read_mm[known], cut.x0, test.method_as_run.rules, cut.thickness)
+    rules = rules_of(test, test.method_as_run)
+    fit = findley.fit(24 * read_days[known], read_mm[known], cut.x0, rules, cut.thickness)
     predicted["iso"] = json_floats(fit.at(24 * days))
     at_readings = np.isin(days, curve.days[later])
     errors = {}
@@ -42,11 +43,12 @@ def as_of(lease: Lease) -> dict[str, Any]:
         if np.isfinite(answers).all():
             measured = np.interp(days[at_readings], curve.days, curve.values)
             errors[name] = metrics.rmse(measured, answers)
+    key = "pct" if test.is_strain else "mm"
     return {
-        "known": {"elapsed_days": cut.days.tolist(), "mm": cut.values.tolist()},
-        "later": {"elapsed_days": curve.days[later].tolist(), "mm": curve.values[later].tolist()},
+        "known": {"elapsed_days": cut.days.tolist(), key: cut.values.tolist()},
+        "later": {"elapsed_days": curve.days[later].tolist(), key: curve.values[later].tolist()},
         "points": predicted,
-        "rmse_mm": errors,
+        f"rmse_{key}": errors,
         "iso_flags": list(fit.flags),
     }
 

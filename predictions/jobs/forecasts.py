@@ -19,7 +19,7 @@ from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import SpecimenSet
 from specimens.services.creep_results import CreepResult, result_from, started_tests
-from specimens.services.curves import curve_of, under_constant_load
+from specimens.services.curves import curve_of, division_of, under_constant_load
 from specimens.standards import findley, plausibility
 
 HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
@@ -67,16 +67,19 @@ def _of_set(specimen_set: SpecimenSet) -> list[Forecast]:
 
 def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformation_mm: Floats) -> Forecast:
     curve, constant = as_curve(test, days, deformation_mm), under_constant_load(test, days)
-    division_mm = result.method.gauge_division_mm
-    fall = fell(days[constant], deformation_mm[constant], division_mm)
+    division = division_of(test, result.method)
+    fall = fell(days[constant], deformation_mm[constant], division, test.unit)
     shown = downsample(days, deformation_mm)
     limit_pct = test.specimen.project.deformation_limit_pct
+    thickness_mm = None if test.is_strain else curve.thickness
     return Forecast(
         specimen=test.specimen,
         data_version=test.specimen.data_version,
         reading_count=int(constant.sum()),
+        unit=test.unit,
         warnings=[asdict(fall)] if fall else [],
-        deformation_limit_mm=curve.thickness * limit_pct / 100 if curve.thickness and limit_pct else None,
+        deformation_limit_mm=thickness_mm * limit_pct / 100 if thickness_mm and limit_pct else None,
+        deformation_limit_pct=limit_pct if test.is_strain else None,
         fit=asdict(result.own_fits[test]),
         iso_reasons={str(years): result.reasons_against(test, years) for years in findley.HORIZON_YEARS},
         reportable_years=result.reportable_years(test),
@@ -85,7 +88,7 @@ def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformati
             "days": days[shown].tolist(),
             "mm": deformation_mm[shown].tolist(),
             "constant": constant[shown].tolist(),
-            "fell": (plausibility.falls(deformation_mm, division_mm) & constant)[shown].tolist(),
+            "fell": (plausibility.falls(deformation_mm, division) & constant)[shown].tolist(),
         },
     )
 
@@ -112,11 +115,13 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
     kept = min(curve.days[0], HORIZON_DAYS[0]) <= DAYS
     forecast.points = {name: json_floats(values[kept]) for name, values in columns.items()}
     listed = next(horizon for horizon in forecast.horizons if horizon.years == LISTED_YEARS)
-    forecast.iso_mm, forecast.iso_valid = listed.iso, not listed.iso_reasons
-    forecast.ml_mm, forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml, listed.ml_lower, listed.ml_upper
+    forecast.iso_valid = not listed.iso_reasons
+    if forecast.unit == "mm":
+        forecast.iso_mm, forecast.ml_mm = listed.iso, listed.ml
+        forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml_lower, listed.ml_upper
     forecast.learned, forecast.approximate = bool(prediction.learned), bool(prediction.approximate)
     forecast.checked_until_days = prediction.checked_until_days
-    found = notices(curve, prediction, columns["iso"], forecast.deformation_limit_mm)
+    found = notices(curve, prediction, columns["iso"], forecast.deformation_limit, forecast.unit)
     forecast.warnings = [one for one in forecast.warnings if one["kind"] == FELL] + [*map(asdict, found)]
     forecast.has_warnings = bool(forecast.warnings)
     forecast.crosses_limit_day = next((one.day for one in found if one.kind == "crosses_limit"), None)

@@ -6,6 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Access
+from specimens.models.creep import started
 from specimens.models.specimens import Specimen
 from specimens.standards.findley import HORIZON_YEARS, Fit
 
@@ -25,7 +26,7 @@ WARNING_TITLES = {
 def awaiting_forecast() -> QuerySet[Specimen]:
     """Return the specimens under test whose data are newer than their forecast."""
     outdated = Q(forecast=None) | ~Q(forecast__data_version=F("data_version"))
-    return Specimen.objects.filter(outdated, creep_test__loaded_at__isnull=False).order_by()
+    return Specimen.objects.filter(outdated, started("creep_test__")).order_by()
 
 
 def forecast_is_current() -> Q:
@@ -54,6 +55,11 @@ class Forecast(models.Model):
     model = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, related_name="+")
     computed_at = models.DateTimeField()
     reading_count = models.PositiveIntegerField()
+    unit = models.CharField(
+        max_length=2,
+        default="mm",
+        help_text="Of the curve and the points. With %, the fields in mm are empty.",
+    )
 
     # Copies of what `CreepResult` decides.
     iso_reasons = models.JSONField(
@@ -75,6 +81,7 @@ class Forecast(models.Model):
     warnings = models.JSONField(default=list, help_text="Each has a kind, a message, and a day or null.")
     has_warnings = models.BooleanField(default=False)
     deformation_limit_mm = models.FloatField(null=True, help_text="The project's, for this thickness.")
+    deformation_limit_pct = models.FloatField(null=True, help_text="The project's, for a curve of strains.")
     crosses_limit_day = models.FloatField(null=True, help_text="When the ML forecast reaches that limit.")
 
     fit = models.JSONField(help_text="Findley's law, with the limits that it was judged by.")
@@ -102,6 +109,10 @@ class Forecast(models.Model):
     @cached_property
     def stale(self) -> bool:
         return not self.is_of_current_data or self.model_id != ModelVersion.current_id(CREEP)
+
+    @property
+    def deformation_limit(self) -> float | None:
+        return self.deformation_limit_mm or self.deformation_limit_pct
 
     @cached_property
     def findley(self) -> Fit:

@@ -12,8 +12,8 @@ THE_MODEL = 0
 
 
 def to_learn_from() -> QuerySet[Specimen]:
-    under_test = Specimen.objects.filter(creep_test__loaded_at__isnull=False).order_by()
-    return under_test.filter(creep_test__reading_count__gt=0, project__learn_from=True, set__simulated=False)
+    read = Specimen.objects.filter(creep_test__reading_count__gt=0).order_by()
+    return read.filter(project__learn_from=True, set__simulated=False)
 
 
 def training_data() -> Owed:

@@ -9,6 +9,7 @@ from django.template.defaultfilters import pluralize
 from predictions import tasks
 from predictions.models.versions import CreepComparison
 from predictions.science.creep.methods import METHODS
+from predictions.staleness.creep import to_learn_from
 from predictions.topics import CREEP_TOPIC
 from predictions.views.versions import model_page_context
 from specimens.access import visible
@@ -41,17 +42,27 @@ def creep_model(request: Request) -> HttpResponse:
         **context,
         scores=scores,
         backtest=backtest,
+        unit=_unit(),
         held_out=_held_out(scores) if scores else [],
         comparison=comparison,
         held_out_earlier=_held_out(comparison.scores) if comparison and not is_of_current else [],
         in_sample=[
             *([("On this lab's readings", _rows(comparison.in_sample))] if comparison else []),
-            ("As printed in the paper, for its 12 foam curves", _rows(PRINTED)),
+            ("As printed in the paper, for its 12 foam curves in mm", _rows(PRINTED)),
         ],
         best_settings={METHODS[name]: one for name, one in comparison.best_settings.items()}
         if comparison
         else {},
     )
+
+
+def _unit() -> str:
+    """Return the unit of the absolute errors, which is that of the curves learned from."""
+    has = {
+        unit: to_learn_from().filter(creep_test__last_strain_pct__isnull=unit == "mm").exists()
+        for unit in ("mm", "%")
+    }
+    return "mm and % mixed" if all(has.values()) else "%" if has["%"] else "mm"
 
 
 def _held_out(backtest: Mapping[str, Any]) -> list[tuple[str, list[dict[str, Any]]]]:

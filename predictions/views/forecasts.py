@@ -25,7 +25,7 @@ SPANS = {"0": "The test so far", "1": "1 year", "10": "10 years", "25": "25 year
 
 
 def forecast(request: Request, specimen: Specimen) -> Context:
-    if not (hasattr(specimen, "creep_test") and specimen.creep_test.loaded_at):
+    if not (hasattr(specimen, "creep_test") and specimen.creep_test.is_started):
         return None
     found = getattr(specimen, "forecast", None)
     job = tasks.forecast.latest(specimen.pk) if found is None or found.stale else None
@@ -95,12 +95,15 @@ def specimen_as_of(request: Request, pk: int) -> HttpResponse:
         with errors_on(form, atomic=False):
             context["job"] = job = studies.as_of(user=request.user, forecast=forecast, **form.cleaned_data)
             if job.result:
-                context |= {"study": job.result, "spec": as_of_chart(job.result), "rows": _rows(job.result)}
+                context |= _study_context(job.result)
     return render(request, "predictions/as_of_answer.html", context)
 
 
-def _rows(study: dict[str, Any]) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "label": METHODS[name], "last_mm": study["points"][name][-1], "rmse_mm": rmse_mm}
-        for name, rmse_mm in sorted(study["rmse_mm"].items(), key=lambda pair: pair[1])
+def _study_context(study: dict[str, Any]) -> dict[str, Any]:
+    key, unit = ("pct", "%") if "rmse_pct" in study else ("mm", "mm")
+    rows = [
+        {"name": name, "label": METHODS[name], "last": study["points"][name][-1], "rmse": rmse}
+        for name, rmse in sorted(study[f"rmse_{key}"].items(), key=lambda pair: pair[1])
     ]
+    spec = as_of_chart(study, key, unit)
+    return {"study": study, "unit": unit, "later": study["later"][key], "spec": spec, "rows": rows}

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db import transaction
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -40,11 +41,38 @@ class CreepTestSerializer(RecordSerializer):
     class Meta:
         model = CreepTest
         fields = [
-            *("specimen", "load_level", "stress_kpa", "method", "rig", "room", "state", "loaded_at"),
+            *(
+                "specimen",
+                "load_level",
+                "stress_kpa",
+                "method",
+                "rig",
+                "room",
+                "state",
+                "is_past",
+                "loaded_at",
+            ),
             *("constant_until", "unloaded_at", "ended_at", "x0_mm", "x0_derived", "limit_mm"),
             *CreepTest.derived,
         ]
         fixed = ["specimen"]
+
+    @transaction.atomic
+    def update(self, instance: CreepTest, validated_data: dict[str, Any]) -> CreepTest:
+        """A new loading time goes through its own service, since readings move with it."""
+        loaded_at, reason = (
+            validated_data.get("loaded_at", instance.loaded_at),
+            validated_data.get("reason", ""),
+        )
+        if loaded_at == instance.loaded_at or not instance.is_started:
+            return super().update(instance, validated_data)
+        if loaded_at is None:
+            raise serializers.ValidationError(
+                {"loaded_at": ["A loading time can be corrected, but not removed."]}
+            )
+        test = super().update(instance, validated_data | {"loaded_at": instance.loaded_at})
+        sets.correct_loading(user=self.context["request"].user, test=test, loaded_at=loaded_at, reason=reason)
+        return test
 
 
 class StartSerializer(serializers.Serializer):

@@ -1,6 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,6 +9,7 @@ from rest_framework.response import Response
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting import creep_statements
 from specimens.services.creep_results import CreepResult, result_of
+from specimens.standards.findley import named_for_unit
 from specimens.web.api import ScopedViewSet, get_action
 
 
@@ -28,16 +30,20 @@ class NextHorizonSerializer(serializers.Serializer):
 
 class FitRowSerializer(serializers.Serializer):
     hours = serializers.FloatField()
-    deformation_mm = serializers.FloatField()
+    deformation_mm = serializers.FloatField(allow_null=True)
     creep_mm = serializers.FloatField(allow_null=True)
     log_hours = serializers.FloatField(allow_null=True)
     log_creep = serializers.FloatField(allow_null=True)
     fitted_mm = serializers.FloatField(allow_null=True)
+    strain_pct = serializers.FloatField(required=False, help_text="Only for a set that is read as strain.")
+    creep_pct = serializers.FloatField(required=False)
+    fitted_pct = serializers.FloatField(required=False)
     used = serializers.BooleanField()
     note = serializers.CharField(allow_blank=True)
 
 
 class CreepResultSerializer(serializers.Serializer):
+    unit = serializers.CharField(help_text="Of the curve and its fit: mm, or % for strains.")
     averaged = serializers.ListField(child=serializers.CharField(), source="mean.used")
     left_out = serializers.ListField(child=serializers.CharField(), source="mean.left_out")
     stress_kpa = serializers.FloatField(allow_null=True)
@@ -50,10 +56,16 @@ class CreepResultSerializer(serializers.Serializer):
     limit_pct = serializers.FloatField(allow_null=True)
     within_limit = serializers.BooleanField(allow_null=True)
     deviations = serializers.SerializerMethodField()
-    mean_curve = FitRowSerializer(many=True, source="rows")
+    mean_curve = serializers.SerializerMethodField()
 
     def get_fit(self, result: CreepResult) -> dict[str, Any]:
-        return asdict(result.fit)
+        return named_for_unit(asdict(result.fit), result.unit)
+
+    @extend_schema_field(FitRowSerializer(many=True))
+    def get_mean_curve(self, result: CreepResult) -> Any:
+        return FitRowSerializer(
+            [named_for_unit(asdict(row), result.unit) for row in result.rows], many=True
+        ).data
 
     def get_deviations(self, result: CreepResult) -> list[str]:
         return creep_statements.deviations(result)

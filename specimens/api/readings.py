@@ -1,3 +1,4 @@
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import prefetch_related_objects
@@ -6,6 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.response import Response
 
+from specimens.models.creep import UNDATED_ORIGIN
 from specimens.models.readings import Reading
 from specimens.services import readings
 from specimens.web.api import OffsetDateTime, StrictFloat, post_action
@@ -13,11 +15,18 @@ from specimens.web.batches import BatchViewSet, LoggedSerializer
 from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
+VALUES = ("deformation_mm", "gauge_mm", "strain_pct")
+
 
 class ReadingSerializer(serializers.ModelSerializer):
     specimen = serializers.CharField(source="test.specimen.code")
+    observed_at = serializers.DateTimeField(
+        source="read_at", allow_null=True, help_text="Null if the test has no loading date."
+    )
     elapsed_days = serializers.FloatField()
-    deformation_mm = serializers.FloatField()
+    deformation_mm = serializers.FloatField(allow_null=True)
+    strain_pct = serializers.FloatField(allow_null=True)
+    value_mm = serializers.SerializerMethodField(help_text="As it was read. Null for a strain.")
     entered_by = serializers.CharField(source="entered_by.username")
     corrects = serializers.IntegerField(source="corrects.reading_id", allow_null=True)
     reason = serializers.CharField(
@@ -28,25 +37,45 @@ class ReadingSerializer(serializers.ModelSerializer):
         model = Reading
         fields = [
             *("id", "specimen", "observed_at", "elapsed_days", "deformation_mm", "value_mm", "from_gauge"),
-            *("entered_at", "entered_by", "state", "corrects", "reason"),
+            *("entered_at", "entered_by", "state", "corrects", "reason", "strain_pct"),
         ]
+
+    def get_value_mm(self, reading: Reading) -> float | None:
+        return None if reading.is_strain else reading.value_mm
 
 
 class ValueSerializer(serializers.Serializer):
     deformation_mm = StrictFloat(required=False)
     gauge_mm = StrictFloat(required=False, help_text="The gauge's own value, in its place.")
+    strain_pct = StrictFloat(required=False, help_text="A strain, in its place.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        from_gauge = "gauge_mm" in attrs
-        if from_gauge == ("deformation_mm" in attrs):
-            raise serializers.ValidationError({"deformation_mm": "Give either deformation_mm or gauge_mm."})
-        value_mm = attrs.pop("gauge_mm" if from_gauge else "deformation_mm")
-        return attrs | {"value_mm": value_mm, "from_gauge": from_gauge}
+        if len(given := [name for name in VALUES if name in attrs]) != 1:
+            raise serializers.ValidationError(
+                {"deformation_mm": "Give either deformation_mm, gauge_mm or strain_pct."}
+            )
+        value = attrs.pop(given[0])
+        return attrs | {
+            "value_mm": value,
+            "from_gauge": "gauge_mm" in given,
+            "is_strain": "strain_pct" in given,
+        }
 
 
 class EntrySerializer(ValueSerializer):
     specimen = serializers.CharField(max_length=100, help_text="Its code.")
-    observed_at = OffsetDateTime()
+    observed_at = OffsetDateTime(required=False)
+    elapsed_days = StrictFloat(
+        required=False,
+        min_value=0,
+        max_value=readings.LONGEST_DAYS,
+        help_text="The time under load, in its place.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("observed_at" in attrs) == ("elapsed_days" in attrs):
+            raise serializers.ValidationError({"observed_at": "Give either observed_at or elapsed_days."})
+        return super().validate(attrs)
 
 
 class CorrectionSerializer(ValueSerializer, ReasonSerializer):
@@ -85,17 +114,24 @@ class ReadingViewSet(BatchViewSet):
     filterset_class = ReadingFilter
 
     def name_of(self, position: int, field: str) -> str:
-        if field != "value_mm":
-            return field
-        sent: Any = self.request.data
-        return "gauge_mm" if "gauge_mm" in (sent[position] if self.is_batch else sent) else "deformation_mm"
+        data: Any = self.request.data
+        names = {"value_mm": VALUES, "observed_at": ("elapsed_days",)}.get(field, ())
+        return next((name for name in names if name in (data[position] if self.is_batch else data)), field)
 
     @extend_schema(
         request=EntrySerializer, responses={200: LoggedReadingsSerializer, 201: LoggedReadingsSerializer}
     )
     def create(self, request: Any) -> Response:
         """Log one reading or a list of them, all or none. A retry stores nothing twice."""
-        entries = [readings.ReadingEntry(**one) for one in self.batch(EntrySerializer)]
+        sent = self.batch(EntrySerializer)
+        timed = [one for one in sent if "elapsed_days" in one]
+        tests = readings.find_tests(request.user, {one["specimen"] for one in timed}) if timed else {}
+        for one in timed:
+            # The service refuses an entry whose test is unknown or has not started.
+            origin = test.origin if (test := tests[one["specimen"]]) and test.is_started else UNDATED_ORIGIN
+            elapsed = timedelta(milliseconds=round(one.pop("elapsed_days") * 86_400_000))
+            one |= {"observed_at": origin + elapsed, "from_elapsed": True}
+        entries = [readings.ReadingEntry(**one) for one in sent]
         outcome = readings.log(user=request.user, entries=entries)
         return self.answer_with(LoggedReadingsSerializer(outcome).data, outcome.new_count)
 

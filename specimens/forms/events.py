@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from specimens.form_fields import GaugeField, LocalTimeField, NumberField
@@ -47,6 +48,8 @@ class EventForm(ConfirmingForm):
         self.fields["unit"].label = "Unit"
         last = f"It last showed {millimetres(gauge.last_shown_mm)}."
         self.fields["gauge_before_mm"].help_text = f"{last} If it cannot be read, give that."
+        if test.is_strain:
+            self.fields["last_gauge_mm"].label = "Strain just before (%)"
         kept = (*OWN_FIELDS.get(kind, ()), "happened_at", "why", "questioned")
         self.fields = {name: self.fields[name] for name in kept}
 
@@ -71,8 +74,39 @@ class EventForm(ConfirmingForm):
         gauge_mm = self.cleaned_data.get("gauge_before_mm", self.cleaned_data.get("last_gauge_mm"))
         if gauge_mm is None:
             return ""
+        if event.test.is_strain:
+            return curves.warning_for(event.test, event.happened_at, gauge_mm, "%")
         segment = readings.segment_at(list(event.test.segments.all()), event.happened_at)
         return curves.warning_for(event.test, event.happened_at, segment.deformation_of(gauge_mm))
+
+
+class SharedEventForm(forms.Form):
+    """The form for one event of several tests."""
+
+    tests = forms.ModelMultipleChoiceField(CreepTest.objects.none(), widget=forms.CheckboxSelectMultiple)
+    load = EventForm.base_fields["load"]
+    unit = EventForm.base_fields["unit"]
+    happened_at = EventForm.base_fields["happened_at"]
+    why = ReasonField()
+
+    def __init__(self, *args: Any, tests: QuerySet[CreepTest], kind: EventKind, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.kind, self.initial = kind, {"tests": list(tests)}
+        chooser: Any = self.fields["tests"]
+        chooser.queryset, chooser.label_from_instance = tests, lambda test: test.specimen.code
+        chooser.error_messages["invalid_choice"] = "One of the tests has changed meanwhile. Check the list."
+        self.fields["unit"].label = "Unit"
+        if kind != EventKind.LOAD_CHANGE:
+            del self.fields["load"], self.fields["unit"]
+
+    def save(self, user: User) -> list[CreepEvent]:
+        data = self.cleaned_data
+        tests, when = list(data["tests"]), data["happened_at"] or timezone.now().replace(microsecond=0)
+        event = CreepEvent(kind=self.kind, happened_at=when, why=data["why"])
+        if "load" in data:
+            load = LoadLevel(project=tests[0].specimen.project, **{data["unit"]: data["load"]})
+            event.load_level = sets.known_load(user=user, load=load)
+        return events.record_for_all(user=user, event=event, tests=tests)
 
 
 class FirstGaugeForm(EditForm, ConfirmingForm, ReasonForm):
@@ -85,6 +119,9 @@ class FirstGaugeForm(EditForm, ConfirmingForm, ReasonForm):
     def __init__(self, data: Any, gauge: GaugeSegment) -> None:
         super().__init__(data, initial=forms.model_to_dict(gauge) | {"loaded_at": gauge.test.loaded_at})
         self.gauge = gauge
+        if gauge.test.is_undated:
+            for name in ("instrument", "direction", "zero_mm"):
+                del self.fields[name]
 
     def edited_records(self) -> list[Record]:
         return [self.gauge, self.gauge.test]

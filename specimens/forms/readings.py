@@ -5,6 +5,7 @@ from django import forms
 from django.db import transaction
 
 from specimens.form_fields import GaugeField, LocalTimeField
+from specimens.formatting import millimetres, quantity_label
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import Reading
@@ -14,7 +15,7 @@ from specimens.web.reasons import ReasonForm
 
 
 class ReadingForm(ConfirmingForm):
-    """One gauge value: the form on a specimen's page, and a row of the round."""
+    """One gauge value or strain: the form on a specimen's page, and a row of the round."""
 
     value_mm = GaugeField(label="Gauge value (mm)")
     observed_at = LocalTimeField(label="Read at", required=False, help_text="Empty means now.")
@@ -22,18 +23,27 @@ class ReadingForm(ConfirmingForm):
     def __init__(self, *args: Any, test: CreepTest, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.test = test
-        self.deformation_mm: float | None = None
+        self.understood = ""
+        """The deformation or strain that the value gives, with its unit."""
+        if test.is_strain:
+            self.fields["value_mm"].label = "Strain (%)"
+        elif test.last_value is None and not self.prefix:
+            self.fields["is_strain"] = forms.BooleanField(label="This is a strain, in %", required=False)
 
     def entry(self) -> readings.ReadingEntry:
         observed_at = self.cleaned_data["observed_at"] or readings.default_time(self.test)
+        is_strain = self.test.is_strain or self.cleaned_data.get("is_strain", False)
         return readings.ReadingEntry(
-            self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], True
+            self.test.specimen.code, observed_at, self.cleaned_data["value_mm"], not is_strain, is_strain
         )
 
     def accepts_entry(self, entry: readings.ReadingEntry) -> bool:
         segment = readings.segment_at(list(self.test.segments.all()), entry.observed_at)
-        self.deformation_mm = segment.deformation_of(entry.value_mm)
-        doubt = curves.warning_for(self.test, entry.observed_at, self.deformation_mm)
+        value, unit = (
+            (entry.value_mm, "%") if entry.is_strain else (segment.deformation_of(entry.value_mm), "mm")
+        )
+        self.understood = f"{millimetres(value)} {unit}"
+        doubt = curves.warning_for(self.test, entry.observed_at, value, unit)
         return self.accepts(doubt, about=repr(entry.value_mm))
 
 
@@ -74,11 +84,17 @@ class CorrectionForm(ConfirmingForm, ReasonForm):
         super().__init__(*args)
         self.initial = {"value_mm": reading.value_mm, "observed_at": reading.observed_at}
         self.reading = reading
-        self.fields["value_mm"].label = "Gauge value (mm)" if reading.from_gauge else "Deformation (mm)"
+        self.fields["value_mm"].label = (
+            "Gauge value (mm)" if reading.from_gauge else quantity_label(reading.unit)
+        )
+        if not reading.read_at:
+            del self.fields["observed_at"]
 
     def save(self, user: User) -> None:
         old, data = self.reading, self.cleaned_data
         observed_at = data["observed_at"] if "observed_at" in self.changed_data else old.observed_at
-        entry = readings.ReadingEntry(old.test.specimen.code, observed_at, data["value_mm"], old.from_gauge)
+        entry = readings.ReadingEntry(
+            old.test.specimen.code, observed_at, data["value_mm"], old.from_gauge, old.is_strain
+        )
         new = readings.correct(user=user, reading=old, entry=entry, reason=data["reason"])
-        self.confirm(curves.warning_for(new.test, new.observed_at, new.deformation_mm))
+        self.confirm(curves.warning_for(new.test, new.observed_at, new.curve_value, new.unit))

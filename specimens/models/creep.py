@@ -97,7 +97,7 @@ class CreepMethod(Record):
 
     @property
     def rules(self) -> Rules:
-        return Rules(**{name: getattr(self, name) for name in Rules.__dataclass_fields__})
+        return Rules(**{name: getattr(self, name) for name in Rules.__dataclass_fields__ if name != "unit"})
 
     @property
     def schedule_hours(self) -> tuple[float, ...]:
@@ -367,6 +367,10 @@ class CreepTest(Record):
             raise ValidationError({"loaded_at": "There are readings from before this time."})
         if self.pk and self.loaded_at and self.events.filter(undone=False, happened_at__lt=self.loaded_at):
             raise ValidationError({"loaded_at": "There are events from before this time."})
+        if self.is_undated and self.room_id:
+            raise ValidationError(
+                {"room": "With no loading date, the room's climate says nothing of this test."}
+            )
         if self.load_level and self.specimen_id and self.load_level.project_id != self.specimen.project_id:
             raise ValidationError({"load_level": "This load level belongs to another project."})
         thickness_mm = self.specimen.thickness_mm if self.specimen_id else None

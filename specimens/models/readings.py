@@ -55,8 +55,13 @@ class GaugeSegment(Record):
 
     @property
     def last_shown_mm(self) -> float:
-        """What the gauge showed at the test's last reading, or when it was set, if that was later."""
+        """What the gauge showed at the test's last reading, or when it was set, if that was later.
+
+        For a test that is read as strain, this is the last strain.
+        """
         when, deformation_mm = self.test.last_read_at, self.test.last_deformation_mm
+        if self.test.last_strain_pct is not None:
+            return self.test.last_strain_pct
         if when is None or deformation_mm is None or (self.starts_at and when <= self.starts_at):
             return self.zero_mm
         return self.gauge_value_of(deformation_mm)

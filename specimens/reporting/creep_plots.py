@@ -4,6 +4,7 @@ import numpy as np
 
 from specimens import charts
 from specimens.charts import Spec, quantity
+from specimens.formatting import quantity_label
 from specimens.services.creep_results import CreepResult
 from specimens.standards import findley
 
@@ -14,7 +15,7 @@ MAX_DRAWN = 120
 
 def mean_curve(result: CreepResult) -> Spec:
     layers, keys = [], {MEAN: charts.Key(charts.GREEN, "circle")}
-    for curve in result.curves:
+    for curve in (one for one in result.curves if not one.in_other_unit):
         hours, deformation_mm = findley.readings(curve.hours, curve.deformation_mm)
         shown = charts.downsample(hours, deformation_mm, MAX_DRAWN)
         shown = shown[hours[shown] > 0]
@@ -38,11 +39,11 @@ def mean_curve(result: CreepResult) -> Spec:
             "x": quantity(
                 "day", "Days under load", scale={"type": "log"}, axis={"format": ",.6~r", "tickCount": 6}
             ),
-            "y": quantity("mm", "Deformation (mm)", scale={"zero": False}),
+            "y": quantity("mm", quantity_label(result.unit), scale={"zero": False}),
             "tooltip": [
                 {"field": "name", "title": "Curve"},
                 quantity("day", "Day", format=",.4~f"),
-                quantity("mm", "mm", format=".3~f"),
+                quantity("mm", result.unit, format=".3~f"),
             ],
         },
     )
@@ -69,7 +70,7 @@ def log_log(result: CreepResult) -> Spec:
         layer=[*(key.layer({"values": points[series]}) for series, key in keys.items()), charts.legend(keys)],
         encoding={
             "x": quantity("x", "log t (t in hours)", scale={"zero": False}),
-            "y": quantity("y", "log (Xt − X0) (in mm)", scale={"zero": False}),
+            "y": quantity("y", f"log (Xt − X0) (in {result.unit})", scale={"zero": False}),
             "tooltip": [quantity("x", "log t", format=".5f"), quantity("y", "log creep", format=".5f")],
         },
     )

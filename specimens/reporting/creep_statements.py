@@ -9,6 +9,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
 from specimens.reporting.sections import ReportTable, Verdict
 from specimens.services.creep_results import CreepResult
+from specimens.services.curves import division_of
 from specimens.standards import findley, plausibility
 
 
@@ -16,7 +17,7 @@ def conditions(result: CreepResult) -> list[tuple[str, str]]:
     return [
         ("Method", result.method.name),
         ("Mean stress (kPa)", figure(result.stress_kpa, 1)),
-        ("Mean thickness (mm)", figure(result.fit.thickness_mm, 1)),
+        ("Mean thickness (mm)", figure(result.thickness_mm, 1)),
         ("Days of readings", f"{result.fit.test_days:.0f}"),
     ]
 
@@ -25,7 +26,7 @@ def law(result: CreepResult) -> list[tuple[str, str]]:
     fit = result.fit
     return [
         ("Law", "Xt = X0 + m·t^b, t in hours"),
-        ("X0 (mm)", figure(fit.x0_mm, 4)),
+        (f"X0 ({result.unit})", figure(fit.x0_mm, 4)),
         ("m", NO_VALUE if fit.m is None else f"{fit.m:.6g}"),
         ("b", figure(fit.b, 6)),
         ("r²", figure(fit.r2, 4)),
@@ -37,6 +38,8 @@ def offer(result: CreepResult) -> str:
     horizon = result.on_offer
     if horizon is None:
         return "No figure may be reported yet."
+    if result.unit == "%":
+        return f"Up to {years(horizon.years)} may be reported: a strain of {horizon.total_pct:.2f} %."
     share = f" ({horizon.total_pct:.2f} % of the thickness)"
     return f"Up to {years(horizon.years)} may be reported: {figure(horizon.total_mm)} mm{share}."
 
@@ -99,21 +102,39 @@ def horizons(result: CreepResult) -> ReportTable:
 def specimens(result: CreepResult) -> ReportTable:
     rows = []
     for test, curve in zip(result.tests, result.curves, strict=True):
-        assert test.loaded_at is not None
         own = result.own_fits[test]
-        sizes = [figure(test.stress_kpa, 1), millimetres(curve.thickness_mm), millimetres(curve.x0_mm)]
+        x0 = millimetres(curve.x0_mm) + " %" * (curve.in_other_unit and curve.x0_mm is not None)
+        sizes = [figure(test.stress_kpa, 1), millimetres(test.specimen.thickness_mm), x0]
         fitted = [f"{own.test_days:.0f}", figure(own.m, 5), figure(own.b, 5), figure(own.r2, 4)]
-        rows.append([curve.name, moment(test.loaded_at), *sizes, *fitted])
-    header = ["Specimen", "Loaded", "Stress (kPa)", "Thickness (mm)", "X0 (mm)", "Days", "m", "b", "r²"]
+        rows.append([curve.name, moment(test.loaded_at) if test.loaded_at else "Not known", *sizes, *fitted])
+    header = [
+        "Specimen",
+        "Loaded",
+        "Stress (kPa)",
+        "Thickness (mm)",
+        f"X0 ({result.unit})",
+        "Days",
+        "m",
+        "b",
+        "r²",
+    ]
     return ReportTable("Each specimen's own fit", header, rows)
 
 
 def working(result: CreepResult) -> list[ReportTable]:
     """Return the tables that an auditor needs to repeat the fit by hand."""
-    fit = result.fit
+    fit, unit = result.fit, result.unit
     readings = ReportTable(
         "The mean curve and its fit",
-        ["t (h)", "Xt (mm)", "Xt − X0 (mm)", "x = log t", "y = log (Xt − X0)", "Fitted (mm)", "In the fit"],
+        [
+            "t (h)",
+            f"Xt ({unit})",
+            f"Xt − X0 ({unit})",
+            "x = log t",
+            "y = log (Xt − X0)",
+            f"Fitted ({unit})",
+            "In the fit",
+        ],
         [
             [
                 figure(row.hours, 3 if row.hours < 1 else 2),
@@ -145,10 +166,13 @@ def validity_rule(result: CreepResult) -> str:
 def deviations(result: CreepResult) -> list[str]:
     found = list(result.mean.notes)
     for test, curve in zip(result.tests, result.curves, strict=True):
+        if test.is_past:
+            dates = ", and its dates are not known" * test.is_undated
+            found.append(f"{curve.name} is a past test, entered after its end{dates}.")
         if test.x0_derived:
             found.append(f"The X0 of {curve.name} is derived, not measured.")
         hours, deformation_mm = findley.readings(curve.hours, curve.deformation_mm)
-        if (fell := plausibility.falls(deformation_mm, result.method.gauge_division_mm)).any():
+        if (fell := plausibility.falls(deformation_mm, division_of(test, result.method))).any():
             since = elapsed(hours[fell][0] / 24)
             found.append(f"The deformation of {curve.name} fell after {since}; its readings are kept.")
     return found
@@ -162,6 +186,7 @@ def voids(test: CreepTest) -> list[str]:
     made = Amendment.objects.filter(reading__test=test, replacement=None).values_list("reason")
     spans = made.annotate(Count("pk"), first=Min("reading__observed_at"), last=Max("reading__observed_at"))
     return [
-        f"{test.specimen}: {readings_between(*span)} voided. Reason: {reason.rstrip('.')}."
-        for reason, *span in spans.order_by("first", "reason")
+        f"{test.specimen}: {readings_between(count, first, last, test.time_text)} voided. "
+        f"Reason: {reason.rstrip('.')}."
+        for reason, count, first, last in spans.order_by("first", "reason")
     ]

@@ -13,7 +13,7 @@ from django.apps import apps
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 
 from specimens.access import visible
-from specimens.formatting import NO_VALUE, millimetres, moment
+from specimens.formatting import NO_VALUE, millimetres, quantity_label
 from specimens.models.access_changes import AccessChange
 from specimens.models.base import Record
 from specimens.models.creep import LoadLevel
@@ -191,16 +191,16 @@ def _change(kind: AuditSource, row: Any, named: RecordCache) -> Change:
 
 def _amendment(row: Amendment, change: Change) -> Change:
     old, new, specimen = row.reading, row.replacement, row.reading.test.specimen
-    label = "gauge value (mm)" if old.from_gauge else "deformation (mm)"
+    label = "gauge value (mm)" if old.from_gauge else quantity_label(old.unit).lower()
     fields = [FieldChange(label, millimetres(old.value_mm), millimetres(new.value_mm) if new else NO_VALUE)]
     if new and new.from_gauge != old.from_gauge:
         kinds_of_value = ["deformation", "gauge value"]
         fields.append(FieldChange("read as", kinds_of_value[old.from_gauge], kinds_of_value[new.from_gauge]))
     if new and new.observed_at != old.observed_at:
-        fields.append(FieldChange("observed at", moment(old.observed_at), moment(new.observed_at)))
+        fields.append(FieldChange("observed at", old.time_text, new.time_text))
     return change._replace(
         what="Corrected" if new else "Voided",
-        subject=f"Reading of {specimen} at {moment(old.observed_at)}",
+        subject=f"Reading of {specimen} at {old.time_text}",
         url=specimen.get_absolute_url(),
         fields=fields,
         is_first=False,

@@ -14,10 +14,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from specimens.formatting import moment
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepMethod, CreepTest, started
 from specimens.models.specimens import SpecimenSet
 from specimens.services import gauges
-from specimens.services.curves import Floats, curve_of, under_constant_load, x0_of
+from specimens.services.curves import Floats, curve_of, rules_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
 
 # One force gives slightly different stresses on specimens of slightly different areas.
@@ -51,6 +51,17 @@ class CreepResult:
     curves: list[replicates.Replicate]
     mean: replicates.MeanCurve
     method: CreepMethod
+    rules: findley.Rules
+    """The method's, in the unit of the mean. That is % if all of the set's readings are strains."""
+
+    @property
+    def unit(self) -> str:
+        return self.rules.unit
+
+    @property
+    def thickness_mm(self) -> float | None:
+        known = [mm for test in self.averaged if (mm := test.specimen.thickness_mm)]
+        return fmean(known) if known and len(known) == len(self.averaged) else None
 
     @property
     def lacking(self) -> list[str]:
@@ -78,7 +89,7 @@ class CreepResult:
         if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
             flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")
         for test in self.averaged:
-            if not test.specimen.thickness_mm:
+            if not (test.specimen.thickness_mm or test.is_strain):
                 flags.append(f"{test.specimen} has no thickness to check the curve against.")
             if len(self.averaged) > 1 and not test.stress_kpa:
                 flags.append(f"{test.specimen} has no stress to compare with its replicates'.")
@@ -95,7 +106,9 @@ class CreepResult:
     @cached_property
     def own_fits(self) -> dict[CreepTest, findley.Fit]:
         return {
-            test: findley.fit(one.hours, one.deformation_mm, one.x0_mm, self.method.rules, one.thickness_mm)
+            test: findley.fit(
+                one.hours, one.deformation_mm, one.x0_mm, rules_of(test, self.method), one.thickness_mm
+            )
             for test, one in zip(self.tests, self.curves, strict=True)
         }
 
@@ -105,8 +118,8 @@ class CreepResult:
             return ["The specimen collapsed."]
         if test.state == CreepTest.State.VOID:
             return ["The test is void."]
-        of_mean = [f"For the mean of its set: {reason}" for reason in self.fit.reasons(years)]
-        return self.own_fits[test].reasons(years) or of_mean
+        of_mean = [f"For the mean of its set: {reason}" for reason in self.fit.reasons(years, self.unit)]
+        return self.own_fits[test].reasons(years, test.unit) or of_mean
 
     def reportable_years(self, test: CreepTest) -> int | None:
         """Return the longest horizon for a report on this specimen: its set's, if it enters the mean."""
@@ -114,7 +127,7 @@ class CreepResult:
 
     @property
     def rows(self) -> list[findley.AuditRow]:
-        return findley.table(self.mean.hours, self.mean.deformation_mm, self.fit, self.method.rules)
+        return findley.table(self.mean.hours, self.mean.deformation_mm, self.fit, self.rules)
 
     @cached_property
     def horizons(self) -> list[HorizonResult]:
@@ -131,7 +144,7 @@ class CreepResult:
             return None
         years, days = found
         short = [test for test in self.averaged if not self.own_fits[test].has_run(days)]
-        if any(test.constant_until for test in short):
+        if any(test.constant_until for test in short) or any(test.is_past for test in short or self.averaged):
             return NextHorizon(years, days, None)
         return NextHorizon(years, days, max(test.moment_at(24 * days) for test in short or self.averaged))
 
@@ -171,11 +184,13 @@ class CreepResult:
         return None if self.lacking else True
 
     def _horizon(self, years: int) -> HorizonResult:
-        fit, reasons = self.fit, self.fit.reasons(years)
+        fit, reasons = self.fit, self.fit.reasons(years, self.unit)
         if fit.m is None or fit.x0_mm is None:
             return HorizonResult(years, None, None, None, None, reasons)
         total_mm = float(fit.at(years * findley.HOURS_PER_YEAR))
         creep_mm = total_mm - fit.x0_mm
+        if self.unit == "%":
+            return HorizonResult(years, None, None, total_mm, creep_mm, reasons)
         total_pct, creep_pct = (
             100 * mm / fit.thickness_mm if fit.thickness_mm else None for mm in (total_mm, creep_mm)
         )
@@ -183,8 +198,8 @@ class CreepResult:
 
 
 def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:
-    started = CreepTest.objects.filter(specimen__set=specimen_set, loaded_at__isnull=False)
-    return started.select_related("specimen", "load_level", "method").order_by("specimen__code_key")
+    tests = CreepTest.objects.filter(started(), specimen__set=specimen_set)
+    return tests.select_related("specimen", "load_level", "method").order_by("specimen__code_key")
 
 
 def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
@@ -195,21 +210,26 @@ def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
 
 def result_from(specimen_set: SpecimenSet, read: Mapping[CreepTest, tuple[Floats, Floats]]) -> CreepResult:
     """Build the result from loaded curves. `read` maps each of the `started_tests` to its `curve_of`."""
-    tests, curves = list(read), [_replicate(test, *curve) for test, curve in read.items()]
+    tests = list(read)
+    # The mean is in mm if any test is read in mm.
+    leading = min(tests, key=lambda test: (test.last_value is None, test.is_strain))
+    curves = [_replicate(test, *curve, leading.unit) for test, curve in read.items()]
     # One method for all, as the replicate that ran last knew it.
     method = max((test.method_as_run for test in tests), key=lambda one: one.version)
-    mean = replicates.mean_curve(curves, method.schedule_hours, method.rules, method.replicates)
-    return CreepResult(specimen_set, tests, curves, mean, method)
+    rules = rules_of(leading, method)
+    mean = replicates.mean_curve(curves, method.schedule_hours, rules, method.replicates)
+    return CreepResult(specimen_set, tests, curves, mean, method, rules)
 
 
-def _replicate(test: CreepTest, days: Floats, deformation_mm: Floats) -> replicates.Replicate:
+def _replicate(test: CreepTest, days: Floats, deformation_mm: Floats, unit: str) -> replicates.Replicate:
     constant = under_constant_load(test, days)
     return replicates.Replicate(
         name=test.specimen.code,
         hours=24 * days[constant],
         deformation_mm=deformation_mm[constant],
         x0_mm=x0_of(test, days, deformation_mm),
-        thickness_mm=test.specimen.thickness_mm,
+        thickness_mm=100 if test.is_strain else test.specimen.thickness_mm,
         collapsed=test.state == CreepTest.State.COLLAPSED,
         void=test.state == CreepTest.State.VOID,
+        in_other_unit=test.is_strain and unit != test.unit,
     )

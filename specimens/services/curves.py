@@ -1,5 +1,6 @@
 """Loading a test's creep curve, and checking a new reading for plausibility against it."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -41,6 +42,10 @@ def x0_of(test: CreepTest, days: Floats, deformation_mm: Floats) -> float | None
 def division_of(test: CreepTest, method: CreepMethod) -> float:
     """Return the gauge's division in the test's unit. With no thickness, its number is taken as per cent."""
     return test.in_unit(method.gauge_division_mm) or method.gauge_division_mm
+
+
+def rules_of(test: CreepTest, method: CreepMethod) -> findley.Rules:
+    return replace(method.rules, gauge_division_mm=division_of(test, method), unit=test.unit)
 
 
 def direction_error(test: CreepTest, first_mm: float, unit: str = "mm") -> str:

@@ -23,6 +23,7 @@ from specimens.services.observations import FieldError, ObservationBatch
 from specimens.validators import MAX_MAGNITUDE, future_error
 
 COLUMNS = ["test_id", "segment_id", "observed_at", "value_mm", "from_gauge", "is_strain", "from_elapsed"]
+LONGEST_DAYS = 50_000  # A time under load that is still in the future, and short of overflowing.
 # Readings are moved by way of times that no reading has, since each row must be unique at every step.
 DETOUR = timedelta(days=365_000)
 

@@ -6,6 +6,7 @@ The law is fitted by ordinary least squares of y = log10(Xt − X0) on x = log10
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,6 +36,8 @@ class Rules:
     max_extrapolation: float = 30  # the horizon over the test's length
     min_points: int = 5
     gauge_division_mm: float = 0.01
+    unit: str = "mm"
+    """That of every length in the fit. Strains are fitted as lengths in % of a thickness of 100."""
 
 
 DEFAULT_RULES = Rules()
@@ -125,6 +128,20 @@ class AuditRow:
     fitted_mm: float | None
     used: bool
     note: str
+
+
+def named_for_unit(figures: dict[str, Any], unit: str) -> dict[str, Any]:
+    """Give the strains of a `Fit` or an `AuditRow` their own names, and empty the names in mm."""
+    if unit == "mm":
+        return figures
+    names = {
+        "deformation_mm": "strain_pct",
+        "creep_mm": "creep_pct",
+        "fitted_mm": "fitted_pct",
+        "x0_mm": "x0_pct",
+    }
+    strains = {names[name]: value for name, value in figures.items() if name in names}
+    return {name: None if name.endswith("_mm") else value for name, value in figures.items()} | strains
 
 
 def days_needed(years: float, rules: Rules = DEFAULT_RULES) -> int:
@@ -247,7 +264,8 @@ def _flags(result: Fit, creep_mm: NDArray[np.float64], rules: Rules) -> tuple[st
     measurable_mm = MEASURABLE_DIVISIONS * rules.gauge_division_mm
     if creep_mm.size and creep_mm.max() < measurable_mm - ROUNDING_MM:
         flags.append(
-            f"There is no measurable creep: it is under three gauge divisions ({measurable_mm:g} mm)."
+            "There is no measurable creep: it is under three gauge divisions "
+            f"({measurable_mm:g} {rules.unit})."
         )
     if result.b is None or result.r2 is None:
         day = rules.fit_from_hours / 24

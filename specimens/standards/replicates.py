@@ -30,6 +30,7 @@ class Replicate:
     thickness_mm: float | None = None
     collapsed: bool = False
     void: bool = False
+    in_other_unit: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ def _why_left_out(replicate: Replicate, hours: NDArray[np.float64]) -> str:
         return "its test is void"
     if replicate.collapsed:
         return "it collapsed"
+    if replicate.in_other_unit:
+        return "it is read as strain, and the others in mm"
     if not (hours > 0).any():
         return "it has no readings"
     return "it has no X0" if replicate.x0_mm is None else ""

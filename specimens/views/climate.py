@@ -109,7 +109,7 @@ def void_climate(request: Request, pk: int) -> HttpResponse:
 
 def room_climate(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
-    if test is None:
+    if test is None or (test.is_past and not test.room_id):
         return None
     result = climate_of(test, until=timezone.now())
     found: dict[str, list[Any]] = {"Excursion": result.excursions, "Gap": result.gaps}

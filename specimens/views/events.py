@@ -1,17 +1,22 @@
 """Recording a test's events, and undoing mistaken ones."""
 
+import re
 from functools import partial
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
 
 from specimens.access import visible, visible_or_404
 from specimens.formatting import moment
-from specimens.forms.events import EventForm, FirstGaugeForm
+from specimens.forms.events import EventForm, FirstGaugeForm, SharedEventForm
+from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.readings import GaugeSegment
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import events
 from specimens.views.readings import started_or_404, started_test
 from specimens.web.forms import errors_on
@@ -20,6 +25,7 @@ from specimens.web.pages import Context, Request, show_form
 from specimens.web.reasons import ask_reason
 
 EventKind = CreepEvent.Kind
+ID = re.compile("[0-9]{1,18}")
 ACTIONS = {
     EventKind.REZERO: (
         "Re-zero",
@@ -55,12 +61,14 @@ def test_events(request: Request, specimen: Specimen) -> Context:
     if not (recorded or request.user.is_technician):
         return None
     done = {
+        EventKind.REZERO: test.is_strain,
+        EventKind.SWAP: test.is_strain,
         EventKind.UNLOADING: test.unloaded_at,
         EventKind.COLLAPSE: test.state == "collapsed",
-        EventKind.END: test.ended_at,
+        EventKind.END: test.ended_at or test.is_past,
         EventKind.VOID: test.state == "void",
     }
-    actions = [(kind, label) for kind, (label, _) in ACTIONS.items() if not done.get(kind)]
+    actions = [(kind, label) for kind, (label, _) in ACTIONS.items() if test.loaded_at and not done.get(kind)]
     return {"test": test, "events": recorded, "actions": actions, "recovery": events.recovery_of(test)}
 
 
@@ -81,6 +89,35 @@ def record_event(request: Request, pk: int, kind: str) -> HttpResponse:
     title = f"{test.specimen}: {EventKind(kind).label.lower()}"
     intro = ACTIONS[EventKind(kind)][1]
     return show_form(request, title, form, test.specimen, verb="Record", intro=intro)
+
+
+@idempotent
+def record_events(request: Request, kind: str) -> HttpResponse:
+    """Record one event for the tests of a set, or of the specimens that were ticked in the list."""
+    if kind not in events.SHARED_KINDS:
+        raise Http404
+    ids = {name: [pk for pk in request.GET.getlist(name) if ID.fullmatch(pk)] for name in ("set", "specimen")}
+    chosen = visible(request.user, CreepTest).filter(
+        Q(specimen__set__in=ids["set"]) | Q(specimen__in=ids["specimen"])
+    )
+    tests = events.open_tests(chosen, kind).select_related("specimen").order_by("specimen__code_key")
+    its_set = visible(request.user, SpecimenSet).filter(pk__in=ids["set"]).first()
+    back = its_set.get_absolute_url() if its_set else reverse("admin:specimens_specimen_changelist")
+    if not tests:
+        messages.warning(request, "None of the chosen specimens has a test that this applies to.")
+        return redirect(back)
+    form = SharedEventForm(request.POST or None, tests=tests, kind=EventKind(kind))
+    if form.is_valid():
+        with errors_on(form, dict.fromkeys(("stress_kpa", "force_n", "weights_kg"), "load")):
+            recorded = form.save(request.user)
+            count = len(recorded)
+            messages.success(
+                request, f"Recorded for {count} test{pluralize(count)}: {recorded[0].description}."
+            )
+            return redirect(back)
+    title = f"{its_set or 'Several tests'}: {EventKind(kind).label.lower()}"
+    intro = f"This is recorded for each ticked test. {ACTIONS[EventKind(kind)][1]}"
+    return show_form(request, title, form, its_set, verb="Record", intro=intro)
 
 
 def undo_event(request: Request, pk: int) -> HttpResponse:
@@ -107,7 +144,8 @@ def correct_first_gauge(request: Request, pk: int) -> HttpResponse:
             return redirect(gauge.test)
     intro = (
         "Only for a mistake at the start: every deformation that was read from the gauge follows from this. "
-        "The reading at 60 s moves with the time of loading; later readings keep their dates."
+        "The reading at 60 s moves with the time of loading, and so do those that were given as times under "
+        "load. The others keep their dates."
     )
     title = f"{gauge.test.specimen}: the start"
     return show_form(request, title, form, gauge.test.specimen, verb="Correct", intro=intro)

@@ -14,7 +14,7 @@ from specimens.forms.readings import CorrectionForm, ReadingForm, log_valid
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
-from specimens.services import gauges, readings
+from specimens.services import curves, gauges, readings
 from specimens.standards import plausibility
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import idempotent
@@ -26,7 +26,7 @@ LATEST = 12
 
 def started_test(specimen: Specimen) -> CreepTest | None:
     test = getattr(specimen, "creep_test", None)
-    return test if test and test.loaded_at else None
+    return test if test and test.is_started else None
 
 
 def started_or_404(request: Request, specimen_id: int) -> CreepTest:
@@ -35,7 +35,8 @@ def started_or_404(request: Request, specimen_id: int) -> CreepTest:
 
 def gauge_status(request: Request, specimen: Specimen) -> Context:
     test = started_test(specimen)
-    return {"test": test} if test and not test.ended_at and request.user.is_technician else None
+    is_open = test and not (test.ended_at or test.is_past)
+    return {"test": test} if is_open and request.user.is_technician else None
 
 
 def new_reading(request: Request, specimen: Specimen) -> Context:
@@ -44,7 +45,9 @@ def new_reading(request: Request, specimen: Specimen) -> Context:
     It is not live, since that would lose what is being typed, but it shows and hides with `gauge_status`.
     """
     test = getattr(specimen, "creep_test", None)
-    return {"test": test, "form": ReadingForm(test=test)} if test and request.user.is_technician else None
+    if test is None or test.is_past or not request.user.is_technician:
+        return None
+    return {"test": test, "form": ReadingForm(test=test)}
 
 
 def latest_readings(request: Request, specimen: Specimen) -> Context:
@@ -75,7 +78,9 @@ def _newest_first(test: CreepTest) -> QuerySet[Reading]:
 def _marked(test: CreepTest, newest_first: list[Reading]) -> list[tuple[Reading, bool]]:
     """Pair each reading with whether it fell although the load was constant."""
     loaded = [one for one in reversed(newest_first) if one.state == Reading.State.LIVE and not one.phase]
-    falls = plausibility.falls([reading.deformation_mm for reading in loaded], test.method.gauge_division_mm)
+    falls = plausibility.falls(
+        [reading.curve_value for reading in loaded], curves.division_of(test, test.method)
+    )
     fell = dict(zip(loaded, falls, strict=True))
     return [(reading, fell.get(reading, False)) for reading in newest_first]
 
@@ -86,7 +91,7 @@ def log_reading(request: Request, pk: int) -> HttpResponse:
     form = ReadingForm(request.POST or None, test=test)
     form.fields["value_mm"].widget.attrs["autofocus"] = True
     if form.is_bound and (entry := log_valid(request.user, [form]).get(form)):
-        messages.success(request, f"Logged {millimetres(entry.value_mm)} mm.")
+        messages.success(request, f"Logged {millimetres(entry.value_mm)} {'%' if entry.is_strain else 'mm'}.")
         return redirect(test)
     return show(
         request, "specimens/log_reading.html", f"Log a reading of {test.specimen}", form=form, test=test

@@ -83,7 +83,7 @@ def start_tests(request: Request, pk: int) -> HttpResponse:
         )
         for test in tests
         # A row that was typed stays, also if a colleague has started its test meanwhile.
-        if not test.loaded_at or request.POST.get(f"{test.pk}-loaded_at")
+        if not test.is_started or request.POST.get(f"{test.pk}-loaded_at")
     }
     if request.method == "POST" and all([form.is_valid() for form in forms.values()]):  # noqa: C419
         started = {test: form for test, form in forms.items() if form.cleaned_data["loaded_at"]}

@@ -6,6 +6,8 @@ from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting import creep_plots, creep_statements
 from specimens.services.creep_results import result_of
+from specimens.services.events import SHARED_KINDS
+from specimens.views.events import ACTIONS
 from specimens.web.pages import Context, Panel, Request, render_panels, show
 
 
@@ -18,8 +20,10 @@ def set_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
 def creep_tests(request: Request, specimen_set: SpecimenSet) -> Context:
     tested = specimen_set.specimens.filter(creep_test__isnull=False).select_related("creep_test__load_level")
     tests = [specimen.creep_test for specimen in tested]
-    to_start = any(test.loaded_at is None for test in tests)
-    return {"set": specimen_set, "tests": tests, "to_start": to_start} if tests else None
+    to_start = not all(test.is_started for test in tests)
+    is_open = any(test.next_due_at for test in tests)
+    actions = [(kind, ACTIONS[kind][0]) for kind in SHARED_KINDS if is_open]
+    return {"set": specimen_set, "tests": tests, "to_start": to_start, "actions": actions} if tests else None
 
 
 def details(request: Request, specimen: Specimen) -> Context:

@@ -49,7 +49,7 @@ def show(request: Request, template: str, title: str, **context: Any) -> HttpRes
 
 
 def show_form(
-    request: Request, title: str, form: BaseForm, back: models.Model, **context: Any
+    request: Request, title: str, form: BaseForm, back: models.Model | None, **context: Any
 ) -> HttpResponse:
     """Render a page that is one form. The context may name its button (`verb`) and give an `intro`."""
     return show(request, "specimens/form.html", title, form=form, back=back, **context)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from copy import copy
 from datetime import timedelta
 
 import numpy as np
@@ -23,7 +24,6 @@ from specimens.tables.errors import Problem, quoted
 from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
 from specimens.tables.units import parse_unit
 
-LONGEST_DAYS = 50_000  # Still in the future, and short of overflowing.
 WORDING = {"deformation": "deformation {} mm", "gauge": "gauge at {} mm", "strain": "strain {} %"}
 
 
@@ -36,6 +36,8 @@ class ReadingImporter(observations.ObservationImporter):
         found = find_reading_columns(self.table, specimen)
         frame = parse_readings(self.table, specimen)
         self.values, self.what = self._values(frame)
+        self.is_strain = np.full(len(frame), self.what == "strain")
+        frame = self._with_strains(frame, found)
         self._name_columns(found)
         tests = visible(self.user, CreepTest)
         starts = dict(tests.values_list("specimen__code", "loaded_at"))
@@ -61,14 +63,9 @@ class ReadingImporter(observations.ObservationImporter):
         self.chunks = [kept[chunk] for chunk in chunks]
 
     def entries(self, chunk: np.ndarray) -> Sequence[readings.ReadingEntry]:
-        columns = self.codes[chunk], observations.datetimes(self.times[chunk]), self.values[chunk].tolist()
-        from_gauge, is_strain = self.what == "gauge", self.what == "strain"
-        return [
-            readings.ReadingEntry(code, when, value, from_gauge, is_strain, from_elapsed)
-            for code, when, value, from_elapsed in zip(
-                *columns, self.from_elapsed[chunk].tolist(), strict=True
-            )
-        ]
+        times, is_strain = observations.datetimes(self.times[chunk]), self.is_strain[chunk]
+        columns = self.values[chunk], ~is_strain & (self.what == "gauge"), is_strain, self.from_elapsed[chunk]
+        return list(map(readings.ReadingEntry, self.codes[chunk], times, *(one.tolist() for one in columns)))
 
     def submit(self, entries: Sequence[readings.ReadingEntry], store: bool) -> readings.ReadingBatch:
         codes = self.to_start.intersection(entry.specimen for entry in entries)
@@ -89,7 +86,22 @@ class ReadingImporter(observations.ObservationImporter):
             when = f"after {elapsed((entry.observed_at - UNDATED_ORIGIN) / timedelta(days=1))}"
         else:
             when = moment(entry.observed_at)
-        return f"{entry.specimen}, {when}: {WORDING[self.what].format(millimetres(entry.value_mm))}"
+        wording = WORDING["strain" if entry.is_strain else self.what]
+        return f"{entry.specimen}, {when}: {wording.format(millimetres(entry.value_mm))}"
+
+    def _with_strains(self, frame: pd.DataFrame, found: ReadingColumns) -> pd.DataFrame:
+        """Add the rows that have a strain and no length, as an export of tests in both units does."""
+        strain, length = self.table.find("strain"), found.values[0][1]
+        if not (found.code and strain and strain.quantity == "ratio") or length.filled[strain.filled].all():
+            return frame
+        rest = copy(self.table)
+        rest.columns = [one for one in (found.code, found.date, found.time, found.elapsed, strain) if one]
+        strains = parse_readings(rest)
+        strains = strains[~strains["row"].isin(frame["row"])]
+        self.source.roles[strain.header] = "strain"
+        self.values = np.append(self.values, strains["value"])
+        self.is_strain = np.append(self.is_strain, np.ones(len(strains), bool))
+        return pd.concat([frame, strains], ignore_index=True)
 
     def _values(self, frame: pd.DataFrame) -> tuple[np.ndarray, str]:
         """Return the values in mm or %, and their key in WORDING. The file's unit overrides an answer."""
@@ -155,7 +167,7 @@ def _times(frame: pd.DataFrame, loaded: np.ndarray, is_undated: np.ndarray) -> t
     if "elapsed_days" not in frame:
         return times, np.zeros(len(frame), bool)
     from_elapsed = np.isnat(times) | is_undated & frame["elapsed_days"].notna().to_numpy()
-    elapsed_ms = (frame["elapsed_days"].fillna(0).clip(upper=LONGEST_DAYS) * 86_400_000).round()
+    elapsed_ms = (frame["elapsed_days"].fillna(0).clip(upper=readings.LONGEST_DAYS) * 86_400_000).round()
     return np.where(
         from_elapsed, loaded + elapsed_ms.to_numpy(np.int64).astype("m8[ms]"), times
     ), from_elapsed

@@ -28,7 +28,7 @@ insider    insider    result     result_page
 insider    insider    shot       result_page result_file
 client     client     report     report_page report_file report_pdf
 technician technician -          reading_round check_reading due_list export_due register_sets cast new_mix
-technician technician -          new_series import_file import_sample
+technician technician -          new_series import_file import_sample record_events
 technician technician specimen   log_reading record_event correct_first_gauge add_note specimen_label
 technician technician specimen   specimen_audit export_specimen_audit
 technician technician set        start_tests set_labels draft_report
@@ -115,7 +115,7 @@ administrator administrator lab      lab
 """
 ACTIONS = """
 insider    technician -        readings-export-csv
-technician technician -        casting-cast mixes-series
+technician technician -        casting-cast mixes-series events-several
 insider    technician specimen forecasts-forecast
 technician technician specimen measuring-measure
 insider    technician set      creep-results-creep-result
@@ -153,6 +153,7 @@ EXCEPTIONS = {
     # Clients have a list of their own at this address.
     "specimen_changelist": ("client", "client"),
 }
+KINDS = {"import_sample": "readings", "record_events": "end"}
 ARGUMENTS = {
     "app_label": "specimens",
     "url": "specimens/specimen",
@@ -184,7 +185,7 @@ class Route(NamedTuple):
         return bool(re.search(r"[<:](pk|id|object_id)>", self.pattern))
 
     def url(self, pk):
-        given = ARGUMENTS | ({"kind": "readings"} if self.name == "import_sample" else {})
+        given = ARGUMENTS | {"kind": KINDS.get(self.name, ARGUMENTS["kind"])}
         given |= {"format": ".json"} if "suffix" in self.pattern else {}
         filled = PLACE.sub(lambda place: str(given.get(place[1] or place[2], pk)), self.pattern)
         return "/" + re.sub(r"/\?|[\^$\\]", "", filled)
