@@ -53,6 +53,17 @@ def import_large(lease: Lease) -> None:
     import_small.run(lease)
 
 
+def unlinked_imports() -> list[Owed]:
+    return owed_for(Import.objects.filter(links_owed=True))
+
+
+@job("Find the rows that imports share", Queue.LONG, unlinked_imports, priority=0)
+def link_imports(lease: Lease) -> None:
+    from specimens.importing import storing  # The web process must not load pandas.
+
+    storing.link_found(lease)
+
+
 def job_of_import(one: Import) -> Job | None:
     """Return the job for the import's present step, which may be open or have failed."""
     last = (import_large if one.is_large else import_small).latest(one.pk)
@@ -96,6 +107,19 @@ def read_result(lease: Lease) -> None:
         same.update(unread=False, digest=digest, question=question)
         outcomes.recalculate(Q(pk=result.pk))
         results.undo_failed_adjustment(Result.objects.get(pk=result.pk))
+
+
+def outdated_results() -> list[Owed]:
+    return owed_for(Result.objects.filter(outcome_owed=True))
+
+
+@job("Calculate results afresh", Queue.QUICK, outdated_results, priority=0, batch=100)
+def recalculate_results(lease: Lease) -> None:
+    owed = Result.objects.filter(pk__in=lease.subjects)
+    with lease.finishing():
+        records.mark_changed(Q(pk__in=owed.values("specimen")))
+        outcomes.recalculate(Q(pk__in=lease.subjects))
+        owed.update(outcome_owed=False)
 
 
 def methods_with_new_limits() -> list[Owed]:

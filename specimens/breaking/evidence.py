@@ -8,7 +8,7 @@ from typing import NamedTuple
 from specimens.breaking.kind import BreakingKind, Values
 from specimens.collation import sort_key
 from specimens.models.planning import PlannedTest
-from specimens.models.results import Result
+from specimens.models.results import Result, age_between
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards import ages
 
@@ -27,6 +27,8 @@ class TestedResult(NamedTuple):
     excluded: str
     problem: str
     is_past: bool
+    age: ages.Age | None
+    """By its dates, which a past result may lack."""
 
     @property
     def unplanned_age_days(self) -> float | None:
@@ -70,11 +72,11 @@ def evidence_of(
     results = Result.objects.listed().filter(specimen__set__in=sets).order_by("specimen", "number", "pk")
     rows = results.values_list(
         *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
-        *("specimen__code", "age_days", "method_name", "limits"),
+        *("specimen__set__cast_at", "tested_at", "specimen__code", "age_days", "method_name", "limits"),
     )
     found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
     untested = dict(planned)
-    for set_id, test, specimen, state, outcome, reported, nominal_days, *stored in rows:
+    for set_id, test, specimen, state, outcome, reported, nominal_days, cast_at, tested_at, *stored in rows:
         if state == Result.State.LIVE or not kinds[test].repeat:
             untested.pop((set_id, test, specimen), None)
         if state == Result.State.LIVE:
@@ -82,7 +84,9 @@ def evidence_of(
             status = outcome["lower_bound"], outcome["excluded"], outcome["problem"], bool(reported)
             # A reported age is as firm as a planned one: 91 and 100 days do not count together.
             stated_days = nominal_days if reported else planned.get((set_id, test, specimen))
-            tested = TestedResult._make([*stored, stated_days, values, *status])
+            tested = TestedResult._make(
+                [*stored, stated_days, values, *status, age_between(cast_at, tested_at)]
+            )
             found[set_id, test].results.append(tested)
     for (set_id, test, _), age in untested.items():
         found[set_id, test].untested.append(age)

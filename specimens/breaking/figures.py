@@ -136,7 +136,8 @@ def _missed_age(one: TestedResult) -> str:
     """By the due list's windows. A method with windows of its own flags the result itself."""
     if not one.planned_days or one.age_days is None or "age_windows" in one.limits:
         return ""
-    is_missed = age_flag(24 * one.age_days, one.planned_days)
+    nearest_days = one.age.nearest(one.planned_days) if one.age and not one.is_past else one.age_days
+    is_missed = age_flag(24 * nearest_days, one.planned_days)
     return f"{one.code} was tested at {one.age_days:.1f} d, outside its age window." if is_missed else ""
 
 

@@ -8,7 +8,7 @@ from django import forms
 
 from specimens.charts import Spec
 from specimens.models.instruments import Instrument
-from specimens.models.results import Result
+from specimens.models.results import Result, age_between
 from specimens.models.specimens import Specimen
 
 if TYPE_CHECKING:
@@ -42,11 +42,15 @@ class Observed:
     """What `BreakingKind.read` made of the file; None if the result was typed."""
     age_days: float | None
     planned_days: float | None
+    nearest_age_days: float | None = None
+    """The age to hold against the plan. It is `age_days`, unless a time of day is not known."""
 
 
 def observed_in(result: Result, planned_days: float | None = None) -> Observed:
     stored = result.inputs, result.limits, result.setup, result.digest, result.age_days
-    return Observed(result.specimen, *stored, planned_days)
+    age = planned_days and age_between(result.specimen.set.cast_at, result.tested_at)
+    nearest_days = age.nearest(planned_days) if planned_days and age else result.age_days
+    return Observed(result.specimen, *stored, planned_days, nearest_days)
 
 
 @dataclass

@@ -15,7 +15,7 @@ from specimens.importing.importer import Created, Importer
 from specimens.models.creep import CreepTest
 from specimens.models.text_keys import named_by
 from specimens.services.observations import ObservationBatch
-from specimens.services.void_plans import OBSERVATIONS
+from specimens.services.relations import OBSERVATIONS
 from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 5000

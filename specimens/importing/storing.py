@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from specimens.importing.findings import RowFindings
 from specimens.importing.importer import Created
 from specimens.importing.preview import Preview
-from specimens.importing.throttling import throttled_atomic
+from specimens.importing.throttling import dry_run, throttled_atomic
 from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.imports import Import, ImportedRun
@@ -55,6 +55,22 @@ def store(record: Import, preview: Preview, lease: Lease, progress: Progress) ->
         _finish_check(record, preview, lease)
     else:
         _finish(record, lease, state=Import.State.DONE)
+
+
+def link_found(lease: Lease) -> None:
+    """Read a stored import's file again, to record which of its rows earlier imports had brought."""
+    record = Import.objects.get(pk=lease.subjects[0])
+    assert record.file
+    preview = Preview(record.uploaded_by, record.kind, record.file.read(), record.answers, record.name)
+    for chunk in preview.chunks:
+        assert preview.importer
+        with suppress(ValidationError, PermissionDenied):  # Its rows have been edited since.
+            with dry_run():
+                found = preview.importer.store(chunk).found
+            with lease.holding():
+                provenance.link(record, ImportedRun.Role.FOUND, found)
+    with lease.finishing():
+        Import.objects.filter(pk=record.pk).update(links_owed=False)
 
 
 def _read(record: Import, lease: Lease) -> None:

@@ -27,7 +27,7 @@ class Contents(models.TextChoices):
 
 class Import(Record):
     access = Access(None, read=Role.TECHNICIAN, owner="uploaded_by", reaches="specimens__project")
-    derived = ("file", "is_large", "state", "preview", "stored_count")
+    derived = ("file", "is_large", "state", "preview", "stored_count", "links_owed")
 
     class State(models.TextChoices):
         READING = "reading", "Being read"
@@ -59,6 +59,11 @@ class Import(Record):
     state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
     preview = models.JSONField(default=dict, blank=True)
     stored_count = models.PositiveIntegerField(default=0)
+    links_owed = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="The rows that it found there already are not recorded yet.",
+    )
     specimens = models.ManyToManyField(Specimen, related_name="imports", blank=True)
 
     class Meta:

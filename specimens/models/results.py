@@ -1,13 +1,16 @@
 """Results of breaking tests and other measurements."""
 
+from datetime import datetime
 from typing import Self
 
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from specimens.access import Access
+from specimens.formatting import NO_VALUE, moment
 from specimens.models.base import Moment, Record
 from specimens.models.files import StoredFile
 from specimens.models.imports import VOID_REASON
@@ -15,9 +18,18 @@ from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import KEY_LENGTH, BreakingMethod, Property
 from specimens.models.specimens import Specimen
+from specimens.standards import ages
 from specimens.standards.reporting import reported
 
 NOTE_LENGTH = 500
+
+
+def age_between(cast_at: datetime | None, tested_at: datetime | None) -> ages.Age | None:
+    return (
+        ages.between(timezone.localtime(cast_at), timezone.localtime(tested_at))
+        if cast_at and tested_at
+        else None
+    )
 
 
 class ResultQuerySet(models.QuerySet["Result"]):
@@ -36,7 +48,7 @@ class Result(Record):
     """
 
     access = Access("specimen__project")
-    derived = ("unread", "digest", "question", "outcome", "age_days", "nominal_age_days")
+    derived = ("unread", "digest", "question", "outcome", "outcome_owed", "age_days", "nominal_age_days")
 
     class State(models.TextChoices):
         LIVE = "live"
@@ -72,6 +84,9 @@ class Result(Record):
     digest = models.JSONField(null=True, blank=True)
     question = models.JSONField(null=True, blank=True)
     outcome = models.JSONField(default=dict, blank=True)
+    outcome_owed = models.BooleanField(
+        default=False, db_default=False, help_text="An upgrade has outdated the outcome."
+    )
     age_days = models.FloatField(null=True, blank=True)
     nominal_age_days = models.FloatField(null=True, blank=True)
 
@@ -99,6 +114,14 @@ class Result(Record):
     @property
     def is_live(self) -> bool:
         return self.state == self.State.LIVE
+
+    @property
+    def tested_text(self) -> str:
+        """The time of the test, with no time of day if none was given."""
+        if self.tested_at is None:
+            return NO_VALUE
+        local = timezone.localtime(self.tested_at)
+        return date_format(local, "DATE_FORMAT") if ages.is_date_alone(local) else moment(local)
 
     @property
     def is_amended(self) -> bool:

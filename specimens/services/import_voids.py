@@ -26,7 +26,8 @@ from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.services import bulk, climate, gauges, records, results, void_plans
 from specimens.services.provenance import IdSet
-from specimens.services.void_plans import OBSERVATIONS, RETIRED, Key, VoidPlan
+from specimens.services.relations import OBSERVATIONS, RETIRED, Key, dependents, owner_field, owner_of
+from specimens.services.void_plans import VoidPlan
 
 ROWS_IN_A_STEP = {Reading: 5000, ClimateReading: 5000, Result: 15}
 RECORDS_IN_A_STEP = 5
@@ -52,7 +53,7 @@ def record_steps(user: User, record: Import) -> list[Step]:
     """Return the steps that follow the observations'. What rests on a record goes before it."""
     plan = VoidPlan(user, record)
     going = plan.going
-    wholes = [key for key, row in going.items() if void_plans.owner_of(row) not in going]
+    wholes = [key for key, row in going.items() if owner_of(row) not in going]
     order = _dependents_first({model for model, _ in going})
     wholes.sort(key=lambda key: (order.index(key[0]), -key[1]))
     undoing = _Undoing(plan, VOID_REASON + record.void_reason)
@@ -64,8 +65,8 @@ def _dependents_first(models: set[Any]) -> list[Any]:
     """Sort models so that each, with its parts, comes before those that it rests on."""
     graph: dict[Any, set[Any]] = {}
     for model in models:
-        for link in void_plans.dependents(model):
-            owner = void_plans.owner_field(link.model)
+        for link in dependents(model):
+            owner = owner_field(link.model)
             graph.setdefault(model, set()).update(
                 {link.model, owner.related_model if owner else model} - {model}
             )
@@ -127,8 +128,8 @@ class _Undoing:
 
     def _parts(self, row: Any, is_deleted: bool) -> Iterator[Any]:
         """Yield the records that go with this one: the import's own, and those that no longer count."""
-        for link in void_plans.dependents(type(row)):
-            is_part = link == void_plans.owner_field(link.model)
+        for link in dependents(type(row)):
+            is_part = link == owner_field(link.model)
             if link.model is Reading or not (is_part or link.model in RETIRED):
                 continue
             rows = link.model.objects.filter(**{link.name: row}).order_by("-pk")

@@ -13,12 +13,10 @@ from specimens.breaking.past import as_reported
 from specimens.breaking.registry import all_kinds
 from specimens.models.planning import PlannedTest
 from specimens.models.properties import BreakingMethod, Property
-from specimens.models.results import Measurement, Result
+from specimens.models.results import Measurement, Result, age_between
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 from specimens.standards import ages
-
-DAY_S = 86_400
 
 
 class Calculator:
@@ -86,8 +84,8 @@ class Calculator:
 def _age_days(result: Result) -> float | None:
     if result.is_past:
         return result.inputs["age_days"]
-    tested_at, cast_at = result.tested_at, result.specimen.set.cast_at
-    return (tested_at.timestamp() - cast_at.timestamp()) / DAY_S if tested_at and cast_at else None
+    age = age_between(result.specimen.set.cast_at, result.tested_at)
+    return age.days if age else None
 
 
 def update_plans(which: Q) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -88,6 +88,14 @@ class IdSet:
         return self.ranges[first : bisect_left(self.ranges, span.stop, key=lambda one: one.start)]
 
 
+@dataclass
+class Reversal:
+    """The values that a record had before an import changed it, and those that the import gave it."""
+
+    before: dict[str, Any] = field(default_factory=dict)
+    after: dict[str, Any] = field(default_factory=dict)
+
+
 def runs_of(model: type[Model], *roles: str) -> QuerySet[ImportedRun]:
     return ImportedRun.objects.filter(model=model._meta.label_lower, role__in=roles)
 
@@ -129,6 +137,29 @@ def recording(record: Import) -> Iterator[None]:
         stored = list(model.history.filter(pk__in=pks).values_list("history_type", "id", "pk"))
         link(record, Role.MADE, {model: [pk for sign, pk, _ in stored if sign == "+"]})
         link(record, Role.CHANGED, {model: [state for sign, _, state in stored if sign == "~"]})
+
+
+def values_of(row: Any, model: Any) -> dict[str, Any]:
+    """Return what people can edit of a record, or of a state in its history."""
+    tracked = model.history.model.tracked_fields
+    return {one.attname: getattr(row, one.attname) for one in tracked if one.name != "version"}
+
+
+def reversals(model: Any, changes: IdSet) -> dict[int, Reversal]:
+    """Work out from a model's history what these of its states changed."""
+    changed = {pk for part in changes.among(model.history.all()) for pk in part.values_list("id", flat=True)}
+    found: dict[int, Reversal] = defaultdict(Reversal)
+    earlier: dict[str, Any] = {}
+    for state in model.history.filter(id__in=changed).order_by("id", "pk"):
+        values = values_of(state, model)
+        for name in values if state.pk in changes else ():
+            if values[name] != earlier[name]:
+                found[state.id].before.setdefault(name, earlier[name])
+                found[state.id].after[name] = values[name]
+        if state.id in found and found[state.id].before.items() <= values.items():
+            del found[state.id]  # It has been put back already.
+        earlier = values
+    return found
 
 
 @receiver(post_create_historical_record)

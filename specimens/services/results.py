@@ -20,7 +20,7 @@ from specimens.formatting import moment
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.properties import BreakingMethod
-from specimens.models.results import NOTE_LENGTH, Measurement, Result
+from specimens.models.results import NOTE_LENGTH, Measurement, Result, age_between
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
 from specimens.services.errors import BatchError, EntryProblem, field_errors
@@ -264,7 +264,8 @@ class _ResultBatch:
 def _check_time(tested_at: datetime, specimen: Specimen) -> None:
     if error := future_error(tested_at):
         raise ValidationError({"tested_at": error})
-    if (cast_at := specimen.set.cast_at) and tested_at < cast_at:
+    cast_at = specimen.set.cast_at
+    if cast_at and (age := age_between(cast_at, tested_at)) and age.days < 0:
         raise ValidationError({"tested_at": f"The set was not cast or made until {moment(cast_at)}."})
 
 

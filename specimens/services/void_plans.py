@@ -9,40 +9,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import CASCADE, PROTECT, Count, Exists, OuterRef, Q, QuerySet
-from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from specimens.access import may_write
-from specimens.models.base import Record
 from specimens.models.climate import ClimateReading
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.imports import Import, ImportedRun
-from specimens.models.notes import Note
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
-from specimens.services.provenance import IdSet, Role, models_of, runs_of
+from specimens.services.provenance import IdSet, Reversal, Role, models_of, reversals, runs_of, values_of
+from specimens.services.relations import OBSERVATIONS, Key, by_model, dependents, holders, owner_of, parents
 
 NAMES_LISTED = 10
 
-# Observations are voided, not deleted. These are the ones that still count.
-OBSERVATIONS: dict[Any, Q] = {
-    Reading: Q(state=Reading.State.LIVE),
-    ClimateReading: Q(voided_at=None),
-    Result: Q(state=Result.State.LIVE),
-}
-# Rows that no longer count. They keep nothing from being deleted, and are deleted with it.
-RETIRED: dict[Any, Q] = {
-    Reading: ~OBSERVATIONS[Reading],
-    Result: ~OBSERVATIONS[Result],
-    Note: Q(withdrawn=True),
-    CreepEvent: Q(undone=True) | Q(test__state=CreepTest.State.VOID),
-}
-# Records that go or stay with their owner, which this field names. So do all that are deleted by cascade.
-OWNERS: dict[Any, str] = {CreepTest: "specimen", CreepEvent: "test"}
 # What starting and ending a test sets.
 PROGRESS = {"state", "loaded_at", "room_id", "constant_until", "unloaded_at", "ended_at"}
 
@@ -50,9 +33,6 @@ SHARED = "Also brought by another import."
 REPORTED = "An approved report rests on this. Draft its revision first."
 EDITED = "Edited since the import."
 FORBIDDEN = "You may not change this."
-
-Key = tuple[Any, int]
-"""A row's model and id."""
 
 
 @dataclass
@@ -72,18 +52,10 @@ class Line:
         return ", ".join([*self.names, "…"] if 0 < len(self.names) < self.count else self.names)
 
 
-@dataclass
-class Reversal:
-    """The values that a record had before an import changed it, and those that the import gave it."""
-
-    before: dict[str, Any] = field(default_factory=dict)
-    after: dict[str, Any] = field(default_factory=dict)
-
-
 def candidates(record: Import, model: Any) -> tuple[IdSet, IdSet]:
     """Return the ids of the import's rows that may go, and of those that a standing import has too."""
     runs = runs_of(model, Role.MADE, Role.FOUND)
-    is_void = Q(source=record) | Q(source__state__in=Import.VOIDED)
+    is_void = _is_void(record)
     own = IdSet.of_runs(runs.filter(source=record)) & IdSet.of_runs(runs.filter(is_void, role=Role.MADE))
     standing = IdSet.of_runs(runs.exclude(is_void))
     return own - standing, own & standing
@@ -106,34 +78,6 @@ def reported(model: Any) -> Q:
     return Q(Exists(Specimen.objects.filter(same[model] & in_force & has_seen_it)))
 
 
-def dependents(model: Any) -> Iterator[Any]:
-    """Yield the foreign keys by which records and readings rest on this model's rows."""
-    relation: Any
-    for relation in get_candidate_relations_to_delete(model._meta):
-        is_entered = issubclass(relation.related_model, Record)  # And not derived, as a forecast is.
-        if relation.on_delete is PROTECT or (relation.on_delete is CASCADE and is_entered):
-            yield relation.field
-
-
-def owner_field(model: Any) -> Any:
-    """Return the foreign key to the record that this model's rows are part of, if there is one."""
-    keys = (one for one in model._meta.fields if one.is_relation)
-    return next(
-        (one for one in keys if one.remote_field.on_delete is CASCADE or one.name == OWNERS.get(model)), None
-    )
-
-
-def owner_of(row: Any) -> Key | None:
-    key = owner_field(type(row))
-    return key and (key.related_model, getattr(row, key.attname))
-
-
-def values_of(row: Any, model: Any) -> dict[str, Any]:
-    """Return what people can edit of a record, or of a state in its history."""
-    tracked = model.history.model.tracked_fields
-    return {one.attname: getattr(row, one.attname) for one in tracked if one.name != "version"}
-
-
 class VoidPlan:
     def __init__(self, user: User, record: Import) -> None:
         self.user, self.record = user, record
@@ -146,8 +90,8 @@ class VoidPlan:
         self._voided: Counter[Any] = Counter()
         self._kept_observations: Counter[tuple[Any, str]] = Counter()
         self._voided_results: set[Key] = set()
-        self._voided_readings: Counter[int] = Counter()  # By gauge setting.
-        self._mentioned: set[Key] = set()  # The import's own records, and all that its rows rest on.
+        self._voided_readings: Counter[int] = Counter()  # By test.
+        self._own: set[Key] = set()  # Those of `rows` that are this import's.
         for model in OBSERVATIONS:
             self._count_observations(model)
         self._collect()
@@ -167,7 +111,7 @@ class VoidPlan:
     def lines_staying(self) -> list[Line]:
         counts = self._kept_observations.items()
         lines = [Line(_noun(model, count), count, why=why) for (model, why), count in counts if count]
-        return lines + self._lines({key: why for key, why in self.kept.items() if key in self._mentioned})
+        return lines + self._lines({key: why for key, why in self.kept.items() if key in self._own})
 
     def _fate(self, key: Key) -> str:
         if key not in self.reversals:
@@ -196,7 +140,7 @@ class VoidPlan:
             going = rows.exclude(is_reported)
             self._voided[model] += going.count()
             if model is Reading:
-                self._voided_readings.update(dict(going.values_list("segment").annotate(Count("pk"))))
+                self._voided_readings.update(dict(going.values_list("test").annotate(Count("pk"))))
             elif model is Result:
                 self._voided_results.update((Result, pk) for pk in going.values_list("pk", flat=True))
 
@@ -204,60 +148,39 @@ class VoidPlan:
         """Load the import's records, and what earlier voids had to leave for its sake."""
         sources = {self.record.pk}
         self._load(sources)
-        self._mentioned = set(self.rows)
-        reached = {(Specimen, pk) for pk in self.record.specimens.values_list("pk", flat=True)}
-        tests = CreepTest.objects.filter(specimen__imports=self.record)
-        reached |= {(CreepTest, pk) for pk in tests.values_list("pk", flat=True)}
-        reached |= {
-            (GaugeSegment, pk)
-            for pk in GaugeSegment.objects.filter(test__in=tests).values_list("pk", flat=True)
+        self._own = set(self.rows)
+        paths = {Specimen: "pk", CreepTest: "creep_test", GaugeSegment: "creep_test__segments"}
+        reached = {
+            (model, pk)
+            for model, path in paths.items()
+            for pk in self.record.specimens.values_list(path, flat=True)
+            if pk
         }
-        while earlier := _void_makers(reached | self.rows.keys() | self._parents()) - sources:
+        while earlier := _void_makers(reached | self.rows.keys() | parents(self.rows)) - sources:
             sources |= earlier
             self._load(sources)
 
     def _load(self, sources: set[int]) -> None:
-        is_void = Q(source=self.record) | Q(source__state__in=Import.VOIDED)
-        models = [
-            one
-            for one in models_of(ImportedRun.objects.filter(source__in=sources))
-            if one not in OBSERVATIONS
-        ]
-        self.reversals = {}
-        for model in models:
+        """Load the records that these imports changed, and those of theirs that a void import made."""
+        is_void, self.reversals = _is_void(self.record), {}
+        for model in models_of(ImportedRun.objects.filter(source__in=sources)):
+            if model in OBSERVATIONS:
+                continue
             runs, rows = runs_of(model, Role.MADE, Role.FOUND), model.objects.select_related().order_by("pk")
-            made = IdSet.of_runs(runs.filter(is_void, role=Role.MADE))
-            own, standing = (
-                IdSet.of_runs(runs.filter(source__in=sources)) & made,
-                IdSet.of_runs(runs.exclude(is_void)),
+            made = IdSet.of_runs(runs.filter(source__in=sources)) & IdSet.of_runs(
+                runs.filter(is_void, role=Role.MADE)
             )
-            for part in own.among(rows):
+            standing = IdSet.of_runs(runs.exclude(is_void))
+            for part in made.among(rows):
                 self.rows |= {(model, row.pk): row for row in part}
                 self.kept |= {(model, row.pk): SHARED for row in part if row.pk in standing}
-            changes = IdSet.of_runs(runs_of(model, Role.CHANGED).filter(source__in=sources))
-            reversals = {pk: one for pk, one in _reversals(model, changes).items() if pk not in own}
-            for row in rows.filter(pk__in=reversals):
-                self.rows[model, row.pk], self.reversals[model, row.pk] = row, reversals[row.pk]
-
-    def _parents(self) -> set[Key]:
-        """Return what the records rest on, themselves or by their parts, as a mix does on its ingredients."""
-        found: set[Key] = set()
-        for model, pks in _by_model(self.rows).items():
-            tables = [model.objects.filter(pk__in=pks)]
-            for relation in model._meta.related_objects:
-                if relation.remote_field == owner_field(relation.related_model):
-                    tables.append(
-                        relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": pks})
-                    )
-            for rows in tables:
-                keys = [one for one in rows.model._meta.fields if one.is_relation]
-                for row in rows.values_list(*(one.attname for one in keys)) if keys else ():
-                    found.update((key.related_model, pk) for key, pk in zip(keys, row, strict=True) if pk)
-        return found
+            changed = reversals(model, IdSet.of_runs(runs_of(model, Role.CHANGED).filter(source__in=sources)))
+            for row in rows.filter(pk__in=[pk for pk in changed if pk not in made]):
+                self.rows[model, row.pk], self.reversals[model, row.pk] = row, changed[row.pk]
 
     def _keep_edited(self) -> None:
         """Keep each record whose values are none that an import gave it."""
-        for model, pks in _by_model(self.rows).items():
+        for model, pks in by_model(self.rows).items():
             by_imports, written = IdSet.of_runs(runs_of(model, Role.CHANGED)), defaultdict(list)
             for state in model.history.filter(id__in=pks):
                 if state.history_type == "+" or state.pk in by_imports:
@@ -301,68 +224,36 @@ class VoidPlan:
         return any(after.get(one.attname) == held[1] for one in keys)
 
     def _uses(self) -> Iterator[tuple[Key, Key]]:
-        """Yield each record with each row that rests on it and still counts."""
-        segments = [pk for model, pk in self.rows if model is GaugeSegment]
-        tests = [pk for model, pk in self.rows if model is CreepTest]
-        live = Reading.objects.live().filter(
-            Q(test__in=tests) | Q(test__in=[self.rows[GaugeSegment, pk].test_id for pk in segments])
-        )
-        for test, segment, count in live.values_list("test", "segment").annotate(Count("pk")):
-            if count > self._voided_readings[segment]:
-                for key in {(CreepTest, test), (GaugeSegment, segment)} & self.rows.keys():
-                    if key not in self.reversals or "loaded_at" in self.reversals[key].before:
-                        yield key, (Reading, 0)
-        # Events count from the loading time, too.
-        started = [
-            pk
-            for (model, pk), one in self.reversals.items()
-            if model is CreepTest and "loaded_at" in one.before
-        ]
-        for test, pk in CreepEvent.objects.filter(test__in=started, undone=False).values_list("test", "pk"):
-            yield (CreepTest, test), (CreepEvent, pk)
-        made = _by_model(key for key in self.rows if key not in self.reversals)
+        """Yield each record with each row that rests on it and still counts. Id 0 stands for any row."""
+        made = by_model(key for key in self.rows if key not in self.reversals)
         for model, pks in made.items():
             for link in dependents(model):
-                # Readings are counted above, and a test's gauge settings only follow from its events.
+                # Readings are counted below, and a test's gauge settings only follow from its events.
                 if link.model is not Reading and (model, link.model) != (CreepTest, GaugeSegment):
-                    yield from (((model, pk), holder) for pk, holder in _holders(link, pks))
-        for pk in Project.objects.filter(pk__in=made[Project], members__isnull=False).values_list(
-            "pk", flat=True
+                    yield from (((model, pk), holder) for pk, holder in holders(link, pks))
+        for pk in (
+            Project.objects.filter(pk__in=made[Project]).exclude(members=None).values_list("pk", flat=True)
         ):
             yield (Project, pk), (User, 0)
+        # Readings and events count from the loading time, so they keep that as well as a test.
+        started = [pk for (_, pk), one in self.reversals.items() if "loaded_at" in one.before]
+        for test, pk in CreepEvent.objects.filter(test__in=started, undone=False).values_list("test", "pk"):
+            yield (CreepTest, test), (CreepEvent, pk)
+        live = Reading.objects.live().filter(test__in=made[CreepTest] + started)
+        for test, count in live.values_list("test").annotate(Count("pk")):
+            if count > self._voided_readings[test]:
+                yield (CreepTest, test), (Reading, 0)
 
 
-def _holders(link: Any, pks: list[int]) -> Iterator[tuple[int, Key]]:
-    """Yield the id that each row links to, and the row. A record stands in for its plain parts."""
-    rows = link.model._base_manager.filter(**{f"{link.name}__in": pks}).order_by()
-    if link.model in RETIRED:
-        rows = rows.exclude(RETIRED[link.model])
-    owner = None if issubclass(link.model, Record) else owner_field(link.model)
-    model, column = (owner.related_model, owner.attname) if owner else (link.model, "pk")
-    return ((pk, (model, holder)) for pk, holder in rows.values_list(link.attname, column).distinct())
-
-
-def _reversals(model: Any, changes: IdSet) -> dict[int, Reversal]:
-    """Work out from a model's history what these of its states changed."""
-    changed = {pk for part in changes.among(model.history.all()) for pk in part.values_list("id", flat=True)}
-    found: dict[int, Reversal] = defaultdict(Reversal)
-    earlier: dict[str, Any] = {}
-    for state in model.history.filter(id__in=changed).order_by("id", "pk"):
-        values = values_of(state, model)
-        for name in values if state.pk in changes else ():
-            if values[name] != earlier[name]:
-                found[state.id].before.setdefault(name, earlier[name])
-                found[state.id].after[name] = values[name]
-        if state.id in found and found[state.id].before.items() <= values.items():
-            del found[state.id]  # It has been put back already.
-        earlier = values
-    return found
+def _is_void(record: Import) -> Q:
+    """Filter for the runs of void imports, taking this one for void."""
+    return Q(source=record) | Q(source__state__in=Import.VOIDED)
 
 
 def _void_makers(rows: set[Key]) -> set[int]:
     """Return the void imports that made any of these rows."""
     found = set()
-    for model, pks in _by_model(rows).items():
+    for model, pks in by_model(rows).items():
         ids, runs = IdSet.of(pks), runs_of(model, Role.MADE).filter(source__state__in=Import.VOIDED)
         for source, first, last in runs.values_list("source", "first_id", "last_id"):
             if IdSet((range(first, last + 1),)) & ids:
@@ -377,13 +268,6 @@ def _spent_tests(pks: list[int]) -> set[int]:
         Q(state=CreepTest.State.VOID) | was_read, pk__in=pks
     )
     return set(tests.values_list("pk", flat=True))
-
-
-def _by_model(keys: Any) -> dict[Any, list[int]]:
-    found = defaultdict(list)
-    for model, pk in keys:
-        found[model].append(pk)
-    return found
 
 
 def _noun(model: Any, count: int) -> str:

@@ -1,12 +1,40 @@
-"""Which results count together where no age was planned for them."""
+"""A specimen's age at its test, and which results count together where no age was planned for them."""
 
 from collections.abc import Collection
+from datetime import datetime, time
+from typing import NamedTuple
 
 from specimens.standards.rounding import half_up
 
 # The usual ages of testing (1, 2, 3, 7, 14, 21, 28, 56 and 90 days) all lie further apart than this.
 SAME_AGE_DAYS = 0.5
 SAME_AGE_SHARE = 0.25
+DAY_S = 86_400
+
+
+class Age(NamedTuple):
+    """An age in days, and the bounds of the true one if a time of day is not known."""
+
+    days: float
+    least_days: float
+    most_days: float
+
+    def nearest(self, planned_days: float) -> float:
+        """The possible age that is closest to the plan. A lab is not judged by a time that it never gave."""
+        return min(max(planned_days, self.least_days), self.most_days)
+
+
+def is_date_alone(local: datetime) -> bool:
+    """A date with no time of day is stored as the midnight that begins it."""
+    return local.time() == time.min
+
+
+def between(cast_at: datetime, tested_at: datetime) -> Age:
+    """Return the age from two local times. If either is a date alone, it counts whole calendar days."""
+    days = (tested_at.timestamp() - cast_at.timestamp()) / DAY_S
+    earlier, later = is_date_alone(cast_at), is_date_alone(tested_at)
+    whole_days = float((tested_at.date() - cast_at.date()).days)
+    return Age(whole_days if earlier or later else days, days - earlier, days + later)
 
 
 def rounded(age_days: float) -> float:

@@ -66,13 +66,15 @@ def age_window_hours(planned_days: float, windows: Pairs = AGE_WINDOWS) -> float
     )
 
 
-def age_flag(age_hours: float, planned_days: float, windows: Pairs = AGE_WINDOWS) -> str | None:
+def age_flag(
+    age_hours: float, planned_days: float, windows: Pairs = AGE_WINDOWS, at_least: bool = False
+) -> str | None:
     window_hours = age_window_hours(planned_days, windows)
     off_hours = round(age_hours - 24 * planned_days, 6)
     if abs(off_hours) <= window_hours:
         return None
     return (
-        f"Broken {abs(off_hours):.1f} h {'late' if off_hours > 0 else 'early'}, "
+        f"Broken {'at least ' * at_least}{abs(off_hours):.1f} h {'late' if off_hours > 0 else 'early'}, "
         f"outside the window of {planned_days:g} d ± {window_hours:g} h."
     )
 

@@ -13,7 +13,7 @@ from specimens.breaking.listing import for_listing, result_lines
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import series_of
 from specimens.breaking.set_verdicts import verdicts_of
-from specimens.formatting import NO_VALUE, moment
+from specimens.formatting import NO_VALUE
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
 from specimens.models.jobs import Job
@@ -83,7 +83,7 @@ def _stated(result: Result, kind: BreakingKind) -> dict[str, str]:
         "Note": result.note,
     }
     return (
-        {"Tested at": moment(result.tested_at) if result.tested_at else NO_VALUE}
+        {"Tested at": result.tested_text}
         | labelled(kind.fields, result.inputs)
         | {label: str(value) for label, value in more.items() if value}
         | labelled(kind.limits, result.limits)

@@ -48,9 +48,10 @@ def calculate(observed: Observed) -> Calculation:
 
 def _flags(observed: Observed) -> list[str]:
     flags = []
-    if observed.planned_days and observed.age_days is not None:
-        windows = observed.limits["age_windows"]
-        flags.append(compression.age_flag(24 * observed.age_days, observed.planned_days, windows))
+    if observed.planned_days and observed.nearest_age_days is not None:
+        windows, is_exact = observed.limits["age_windows"], observed.nearest_age_days == observed.age_days
+        age_hours = 24 * observed.nearest_age_days
+        flags.append(compression.age_flag(age_hours, observed.planned_days, windows, at_least=not is_exact))
     if observed.specimen.size_is_nominal:
         flags.append("The area is the mould's: the specimen was not measured.")
     if observed.inputs["failure"] == "unsatisfactory":

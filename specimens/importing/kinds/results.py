@@ -33,7 +33,10 @@ from specimens.tables.units import find_unit
 
 CHUNK_ROWS = 15
 MAX_OF_A_SPECIMEN = 100
-TESTED_NAMES = ("tested_at", "tested", "tested on", "test date")
+TESTED_NAMES = (
+    *("tested_at", "tested", "tested on", "test date", "date of test", "date tested", "prüfdatum"),
+    *("timestamp", "date time", "date and time", "date", "datum", "datum uhrzeit", "zeitstempel"),
+)
 
 
 class ResultRow(NamedTuple):
@@ -55,6 +58,8 @@ class ResultImporter(RowImporter):
         self.take = cache(source.take)  # Two tests may share a column.
         codes = source.take(*SPECIMEN_NAMES) or self.table.require("specimen")
         codes.reject_where(codes.cells == "", "The cell is empty.")
+        # By name only. A file's one date is as likely that of the casting or the delivery.
+        self.table.require(*TESTED_NAMES)
         times = self.table.datetimes(*TESTED_NAMES, required=True).to_pydatetime()
         texts = (
             source.texts("instrument", "machine"),

@@ -1,18 +1,25 @@
 """A void undoes its import, and says beforehand what goes and what stays."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.db.models import Q
 from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
+from specimens.jobqueue import scheduling
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
+from specimens.models.imports import ImportedRun
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.readings import Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import climate, import_voids, notes, readings, records, results
-from tests.making import log, make_set
+from specimens.tasks import link_imports
+from tests.making import log, make_set, run_due_jobs
 from tests.specimens.importing.bringing import counts, imported, previewed, settled
 
 SPECIMENS = "specimen,product,length_mm,width_mm,thickness_mm,stress_kpa\nA,EPS,100,100,50,10\n"
@@ -186,3 +193,21 @@ def test_climate_that_was_voided_by_hand_does_not_come_back(manager):
     imported(manager, "climate", CLIMATE)
     climate.void(user=manager, reading=ClimateReading.objects.get(), reason="Door open")
     assert counts(previewed(manager, "climate", CLIMATE)) == {"already_there": 1}
+
+
+def test_imports_of_the_first_release_are_undone_too(void, manager, project):
+    make_set(project)
+    specimens = imported(manager, "specimens", SPECIMENS.replace("A,", "B,"), project="P1", loaded_at=LOADED)
+    first, second = (imported(manager, "readings", file, loaded_at=LOADED) for file in (WEEK_1, WEEK_2))
+    # It recorded only what it made, and no gauge settings.
+    ImportedRun.objects.filter(~Q(role="made") | Q(model="specimens.gaugesegment")).delete()
+    import_module("specimens.migrations.0012_import_provenance").link_starts(apps, None)
+    import_module("specimens.migrations.0013_owed_after_upgrade").mark_owed(apps, None)
+    scheduling.enqueue_owed(link_imports)
+    run_due_jobs([link_imports])
+
+    assert void(specimens)[1] == []
+    void(first)
+    assert live_values() == [0.1, 0.2, 0.3]
+    void(second)
+    assert (live_values(), CreepTest.objects.get().loaded_at) == ([], None)
