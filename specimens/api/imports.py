@@ -60,6 +60,12 @@ class StepSerializer(serializers.Serializer):
     version = serializers.IntegerField(min_value=0, help_text="That of the preview which you saw.")
 
 
+class ImportConfirmSerializer(StepSerializer):
+    leave_out_bad_cells = serializers.BooleanField(
+        default=False, help_text="Import the rest, without what the preview lists under `left_out`."
+    )
+
+
 class ImportAnswersSerializer(StepSerializer):
     answers = ImportAnswerSerializer(many=True)
 
@@ -119,9 +125,9 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyViewSet):
     def answer(self, request: Any, pk: Any) -> Response:
         return self._accepted(imports.answer(**self._asked(ImportAnswersSerializer)))
 
-    @post_action(StepSerializer, ACCEPTED)
+    @post_action(ImportConfirmSerializer, ACCEPTED)
     def confirm(self, request: Any, pk: Any) -> Response:
-        return self._accepted(imports.confirm(**self._asked(StepSerializer)))
+        return self._accepted(imports.confirm(**self._asked(ImportConfirmSerializer)))
 
     @post_action(StepSerializer, ACCEPTED)
     def retry(self, request: Any, pk: Any) -> Response:

@@ -10,13 +10,18 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 
 from specimens.access import visible
-from specimens.breaking.registry import all_kinds
 from specimens.form_fields import LocalTimeField
 from specimens.models.climate import Room
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
 from specimens.models.projects import Project
-from specimens.services.file_questions import LABELS, Answer, property_choices
+from specimens.services.file_questions import (
+    LABELS,
+    Answer,
+    choices_in_words,
+    meaning_in_words,
+    property_choices,
+)
 from specimens.services.import_options import LEAVE_OUT, OPTIONS
 from specimens.tables import limits
 from specimens.tables.units import QUANTITIES, unit_symbols
@@ -32,7 +37,27 @@ READER_LABELS = {
     "encoding": "Text encoding",
 }
 ROLE = "role:"  # Marks the roles among the meanings that a column can be given.
-MEANING_WORDS = {"observed_at": "read at", "elapsed_days": "time under load", "x0": "X0"}
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16": "Unicode (UTF-16)",
+    "cp1252": "Western European (cp1252)",
+    "cp1250": "Central European (cp1250)",
+    "cp1257": "Baltic (cp1257)",
+    "cp1251": "Cyrillic (cp1251)",
+    "cp1253": "Greek (cp1253)",
+    "cp1254": "Turkish (cp1254)",
+    "cp1255": "Hebrew (cp1255)",
+    "cp1256": "Arabic (cp1256)",
+    "cp1258": "Vietnamese (cp1258)",
+    "cp874": "Thai (cp874)",
+    "gb18030": "Simplified Chinese (gb18030)",
+    "cp950": "Traditional Chinese (cp950)",
+    "cp932": "Japanese (cp932)",
+    "cp949": "Korean (cp949)",
+    "cp850": "DOS, Western European (cp850)",
+    "cp852": "DOS, Central European (cp852)",
+    "mac-roman": "Old Macintosh (mac-roman)",
+}
 
 
 class UploadForm(ScopedForm, forms.Form):
@@ -148,11 +173,9 @@ class ReadOptionsForm(forms.Form):
             words = {project.code: str(project) for project in visible(user, Project)}
         elif name == "room":
             words = {room.name: room.name for room in visible(user, Room)}
-        elif name == "property":
-            words = property_choices()
-        elif name == "test":
-            words = {key: kind.label for key, kind in all_kinds().items()}
-        elif not (words := LABELS.get(name, {})):
+        elif name == "encoding":
+            words = ENCODINGS
+        elif not (words := choices_in_words(name)):
             return forms.CharField(required=False, max_length=100)
         if chosen := self.given.get((name, None)):
             words = {chosen: chosen} | words
@@ -160,9 +183,7 @@ class ReadOptionsForm(forms.Form):
 
     def _add_column(self, number: int, column: dict[str, Any]) -> None:
         header = column["header"]
-        meanings = {
-            one: MEANING_WORDS.get(one, one.replace("_", " ")) for one in self.record.preview["meanings"]
-        }
+        meanings = {one: meaning_in_words(one) for one in self.record.preview["meanings"]}
         if self.has_roles:
             meanings = {
                 ROLE + key: words for key, words in LABELS["role"].items() if key != "nothing"

@@ -30,10 +30,18 @@ Shared = TypeVar("Shared", Material, MixDesign)
 
 
 class Source:
-    def __init__(self, table: Table, user: User, answers: Sequence[Answer], name: str = "") -> None:
-        self.user, self.file_name = user, name
+    def __init__(
+        self, table: Table, user: User, answers: Sequence[Answer], name: str = "", in_command: bool = False
+    ) -> None:
+        self.user, self.file_name, self.in_command = user, name, in_command
         self.roles: dict[str, str] = {}
         """The role, such as "ingredient", of each column that is used without being looked up, by header."""
+        self.value_columns: set[str] = set()
+        """The headers of columns whose cells are records by themselves. Any other bad cell costs its row."""
+        self.specimen_of_column: dict[str, str] = {}
+        """By header, the code of the specimen whose values a column holds."""
+        self.listed_specimens: set[str] = set()
+        """The folded codes of the specimens that the import makes if they are not there."""
         self._answers = {(answer["option"], answer["subject"]): answer["choice"] for answer in answers}
         self.replace_table(table)
 
@@ -45,6 +53,13 @@ class Source:
 
     def given(self, option: str, subject: str | None = None) -> str:
         return self._answers.get((option, subject), "")
+
+    def given_by_column(self, option: str) -> dict[str, str]:
+        return {header: one for (name, header), one in self._answers.items() if name == option and header}
+
+    def where_to_give(self, option: str) -> str:
+        """Say where the option is given: a command has a flag for it, and the page has a field."""
+        return f"with --{option.replace('_', '-')}" if self.in_command else "under “How it was read”"
 
     def ask(self, option: str, question: str, choices: Sequence[str], subject: str | None = None) -> str:
         """Return the answer to a question, or raise Ambiguous to have it asked."""
@@ -77,7 +92,7 @@ class Source:
         if not codes and self.user.is_manager:
             return self.ask("project", "The lab has no project yet. What is this one called?", ())
         if not (codes or self.given("project")):
-            raise TableError("No project is named. Add a project column, or name one (--project).")
+            raise TableError("You are in no project yet. Ask a manager to add you to one.")
         return self.ask("project", "Not every row names its project. Which is it?", codes)
 
     def project(self, name: str) -> Project:

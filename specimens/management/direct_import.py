@@ -38,7 +38,7 @@ def import_file(
     A file with nothing new is not stored.
     """
     require_role(user, Role.TECHNICIAN)
-    preview = Preview(user, kind, path, answers, path.name)
+    preview = Preview(user, kind, path, answers, path.name, in_command=True)
     preview.check(progress)
     _raise_errors(preview)
     if dry_run or not preview.findings.counts[NEW]:
@@ -67,6 +67,8 @@ def _raise_errors(preview: Preview, remark: str = "") -> None:
     findings = preview.findings
     if preview.question:
         raise preview.question
+    if preview.offers_the_rest and not remark:
+        remark = "To import the rest without these, add --bad-cells leave-out."
     if findings.error_count:
         error = TableError(findings.in_order(CONFLICT, INVALID), count=findings.error_count)
         raise TableError(f"{error}\n{remark}") if remark else error

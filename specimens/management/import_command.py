@@ -74,12 +74,16 @@ class ImportCommand(TableCommand):
             ) from None
         for note in done.source.table.notes if done.source else ():
             self.stderr.write(f"{file}: {note}", style_func=str)
+        for group in done.left_out.groups.values():
+            self.stderr.write(f"{file}: Left out: {group}.", style_func=str)
         for line in done.findings.lines[NEW] if dry_run else ():
             self.stdout.write(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line.message))
-        counts = done.findings.counts
+        counts, by_label = done.findings.counts, done.findings.new_by_label
         self.stdout.write(
             f"{counts[NEW]} new, {counts[STORED]} already there.{' Nothing was stored.' * dry_run}"
         )
+        if len(by_label) > 1:
+            self.stdout.write(" ".join(f"{label}: {count}." for label, count in by_label.items()))
 
     def _saved(self, user: User, name: str | None) -> list[Answer]:
         named = visible(user, Mapping).filter(matching("name", name or ""), kind=self.kind)

@@ -5,15 +5,19 @@ file again with `options_with(answers)`.
 """
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.conf import settings
 
+from specimens.breaking.registry import all_kinds
 from specimens.models.properties import Property
-from specimens.tables.errors import Ambiguous
-from specimens.tables.options import Options
+from specimens.tables.errors import Ambiguous, quoted
+from specimens.tables.headers import split_header
+from specimens.tables.options import NO_COLUMN, Options
 
 NEW_PROPERTY = "new"
+LEAVE_OUT = "leave_out"  # The option whose subject is the header of a column that is not to be imported.
+MEANING_WORDS = {"observed_at": "read at", "elapsed_days": "time under load", "x0": "X0"}
 LABELS = {
     "decimal": {"point": "Decimal point: 1.5", "comma": "Decimal comma: 1,5"},
     "date_order": {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"},
@@ -51,6 +55,8 @@ LABELS = {
         "nothing": "nothing",
     },
     "implausible": {"accept": "Accept them"},
+    "bad_cells": {"leave-out": "Leave them out, and import the rest"},
+    "remarks": {"leave-out": "Make no notes of them"},
 }
 
 
@@ -59,6 +65,8 @@ class Question(TypedDict):
     option: str
     subject: str | None
     choices: list[str]
+    column: NotRequired[str | None]
+    """The header of the column that it is about, which an import could do without."""
 
 
 class Answer(TypedDict):
@@ -74,7 +82,29 @@ def property_choices() -> dict[str, str]:
 
 
 def question_of(error: Ambiguous) -> Question:
-    return Question(text=error.question, option=error.option, subject=error.subject, choices=[*error.choices])
+    text, subject = error.question, error.subject
+    if error.option == "columns" and subject:
+        for meaning in (subject, *MEANING_WORDS):
+            text = text.replace(quoted(meaning), quoted(meaning_in_words(meaning)))
+    column = error.column if error.option in ("units", "percent", "decimal") else None
+    return Question(text=text, option=error.option, subject=subject, choices=[*error.choices], column=column)
+
+
+def meaning_in_words(meaning: str) -> str:
+    """Say what a column holds as the lab's forms do: `peak_force_kn` is the peak force."""
+    for kind in all_kinds().values():
+        if field := kind.fields.get(meaning):
+            label = split_header(str(field.label))[0]
+            return label[:1].lower() + label[1:] if label[1:2].islower() else label
+    return MEANING_WORDS.get(meaning, meaning.replace("_", " "))
+
+
+def choices_in_words(option: str) -> dict[str, str]:
+    if option == "property":
+        return property_choices()
+    if option == "test":
+        return {key: kind.label for key, kind in all_kinds().items()}
+    return {NO_COLUMN: "None of them: leave it out"} if option == "columns" else LABELS.get(option, {})
 
 
 def options_with(answers: Iterable[Answer]) -> Options:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from specimens.services.file_questions import LABELS, Answer, options_with
+from specimens.models.imports import Contents
+from specimens.services.file_questions import LABELS, LEAVE_OUT, Answer, options_with
 from specimens.tables.errors import TableError, quoted
 from specimens.tables.options import BY_SUBJECT, Options
 from specimens.validators import as_validation_error
@@ -36,8 +37,9 @@ OPTIONS = {
     "property": Option("Property of results that name none", ("history",), by_column=True),
     "test": Option("Test, if the file names none", ("results",)),
     "implausible": Option("Values outside the plausible range", ("results", "history"), recurs=False),
+    "bad_cells": Option("Bad cells and invalid rows", tuple(Contents.values)),
+    "remarks": Option("Remarks in cells, which become notes", ("specimens", "readings", "results")),
 }
-LEAVE_OUT = "leave_out"  # Its subject is a column's header.
 OF_READER = {field.name for field in fields(Options)}
 MAX_ANSWERS = 1000
 
@@ -63,7 +65,7 @@ def merged(*lists: Iterable[Answer]) -> list[Answer]:
 
 
 def recurring(answers: Iterable[Answer]) -> list[Answer]:
-    once = {name for name, option in OPTIONS.items() if not option.recurs} | {"repeated_time"}
+    once = {name for name, option in OPTIONS.items() if not option.recurs}
     return [answer for answer in answers if answer["option"] not in once]
 
 

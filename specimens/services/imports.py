@@ -56,9 +56,14 @@ def answer(*, user: User, record: Import, answers: Sequence[Answer]) -> Import:
 
 
 @transaction.atomic
-def confirm(*, user: User, record: Import) -> Import:
+def confirm(*, user: User, record: Import, leave_out_bad_cells: bool = False) -> Import:
     """Start storing the rows, or resume an import that stopped part way."""
-    _require_state(user, record, (Import.State.READY, Import.State.STOPPED))
+    states = [Import.State.READY, Import.State.STOPPED]
+    if leave_out_bad_cells:
+        agreed = Answer(option="bad_cells", subject=None, choice="leave-out")
+        record.answers = import_options.merged(record.answers, [agreed])
+        states += [Import.State.REFUSED] if record.preview.get("offers_the_rest") else []
+    _require_state(user, record, states)
     record.confirmed_at = timezone.now()
     return _save(user, record, "Confirmed", state=Import.State.STORING)
 

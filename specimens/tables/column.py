@@ -1,7 +1,7 @@
 """One column of a table, which parses and validates its cells as text, numbers, durations or datetimes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cache, cached_property
@@ -115,6 +115,17 @@ class Column:
             return False
         numbers = self.numbers()[self.filled]
         return bool(((numbers >= 0) & (numbers < 1)).all())
+
+    def without(self, kept: slice | np.ndarray, emptied_rows: Collection[int]) -> "Column":
+        """Returns the cells at the positions that are kept, with nothing in those of the emptied rows."""
+        rows, cells, types = self.rows[kept], self.cells[kept], self.cell_types[kept]
+        stored = None if self.stored_numbers is None else self.stored_numbers[kept]
+        if emptied_rows:
+            at = np.isin(rows, list(emptied_rows))
+            cells, types = cells.copy(), types.copy()
+            cells[at], types[at] = "", CellType.EMPTY
+            stored = None if stored is None else stored & ~at
+        return replace(self, rows=rows, cells=cells, cell_types=types, stored_numbers=stored)
 
     def values(self) -> np.ndarray | pd.DatetimeIndex:
         """Parses by the column's type: numbers in its own unit, datetimes, or text with None for no value."""

@@ -155,6 +155,8 @@ def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
         for column in filter(None, (code, found.date, found.time, found.elapsed)):
             values[table.report.positions(column.header)] = np.nan
     at, place = np.nonzero(~np.isnan(values))
+    if not len(at):
+        raise TableError("The file holds no readings.")
     return pd.DataFrame(
         {
             "row": table.rows[at],

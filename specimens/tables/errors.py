@@ -53,11 +53,12 @@ class Ambiguous(TableError):
     def __init__(self, question: str, *, option: str, choices: Sequence[str], subject: str | None = None):
         super().__init__(question)
         self.question, self.option, self.choices, self.subject = question, option, tuple(choices), subject
+        self.column: str | None = None
 
     def at(self, row: int | None, column: str) -> "Ambiguous":
         """Names the cell or the column that the question is about."""
         super().__init__(self.question, row=row and int(row), column=column)
-        self.question = str(self)
+        self.question, self.column = str(self), column
         return self
 
 

@@ -11,6 +11,7 @@ CHOICES = {
     "repeated_time": ("first", "second", "in-order"),
 }
 PERCENT_CHOICES = ("formatted", "plain")
+NO_COLUMN = "leave-out"  # In place of a header: no column has this meaning.
 BY_SUBJECT = ("columns", "units", "percent")  # These options are dictionaries.
 
 

@@ -1,5 +1,6 @@
 """The parsed table, whose columns are looked up by what they mean."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.headers import chosen_unit, make_unique, name_and_unit, normalize_header
-from specimens.tables.options import Options
+from specimens.tables.options import NO_COLUMN, Options
 from specimens.tables.title import Title
 
 _DATE_NAMES = ("timestamp", "date time", "date and time", "date", "datum", "datum uhrzeit", "zeitstempel")
@@ -54,6 +55,17 @@ class Table:
                 row = int(column.rows[i])
                 report.add_remark(i, Remark(row, column.header, column.comments[row]))
         return report
+
+    def copy(self) -> "Table":
+        """Returns a table in which nothing has been looked up yet. It shares the cells with this one."""
+        columns = [replace(column, report=None) for column in self.columns]
+        return replace(self, columns=columns, notes=list(self.notes), meanings={}, report=None)
+
+    def without(self, rows: Collection[int], cells: Mapping[str, Collection[int]]) -> "Table":
+        """Leaves out these rows, and empties the cells that `cells` gives as row numbers by header."""
+        kept: slice | np.ndarray = ~np.isin(self.rows, list(rows)) if rows else slice(None)
+        columns = [column.without(kept, cells.get(column.header, ())) for column in self.columns]
+        return replace(self, columns=columns, rows=self.rows[kept], is_short_row=self.is_short_row[kept])
 
     def transposed(self, labels: Column, columns: list[Column]) -> "Table":
         """Turns a table that is laid out by rows: each label heads a column, and each column becomes a row.
@@ -102,6 +114,9 @@ class Table:
         A column that the user chose in `Options.columns` has that meaning, and no other.
         """
         chosen = self.options.columns.get(meaning)
+        if chosen == NO_COLUMN:
+            self.meanings[meaning] = None
+            return None
         free = [one for one in self.columns if chosen or one.header not in self.options.columns.values()]
         self.meanings.setdefault(meaning, None)
         for name in [chosen] if chosen else [meaning, *synonyms]:
@@ -115,7 +130,7 @@ class Table:
                 self.meanings[meaning] = matches[0].header
                 return matches[0]
             if matches:
-                raise _which_column(meaning, matches)
+                raise _which_column(meaning, matches, may_lack=True)
         if chosen:
             raise _which_column(meaning, self.columns, missing=chosen)
         return None
@@ -124,6 +139,11 @@ class Table:
         if column := self.find(meaning, *synonyms):
             return column
         raise _which_column(meaning, self.columns, missing=meaning)
+
+    def ask_for(self, meaning: str) -> None:
+        """Asks which column has a meaning that was not found, unless the user has said that none has."""
+        if self.options.columns.get(meaning) != NO_COLUMN:
+            raise _which_column(meaning, self.columns, missing=meaning, may_lack=True)
 
     def __getitem__(self, name: str) -> Column:
         """`SiO2` is the column with just that header, even beside `SiO2 (mol-%)`."""
@@ -169,11 +189,14 @@ class Table:
             self.notes.append(note)
 
 
-def _which_column(meaning: str, choices: list[Column], missing: str | None = None) -> Ambiguous:
+def _which_column(
+    meaning: str, choices: list[Column], missing: str | None = None, *, may_lack: bool = False
+) -> Ambiguous:
     """Asks for the column of a meaning, because several fit or because the one called `missing` is absent."""
     cause = "There is no column" if missing else "Several columns could hold"
     question = f"{cause} {quoted(missing or meaning)}. Which is meant?"
-    return Ambiguous(question, option="columns", subject=meaning, choices=[one.header for one in choices])
+    headers = [one.header for one in choices] + [NO_COLUMN] * may_lack
+    return Ambiguous(question, option="columns", subject=meaning, choices=headers)
 
 
 def describe(column: Column) -> ColumnDescription:

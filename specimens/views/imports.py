@@ -67,6 +67,8 @@ def import_page(request: Request, pk: int) -> HttpResponse:
             messages.error(request, " ".join(error.messages))
             return redirect(record)
     counts, lines = record.preview.get("counts", {}), record.preview.get("lines", {})
+    if counts.get("wrong") == record.preview.get("left_out_count"):  # They are listed by cause.
+        counts = counts | {"wrong": 0}
     found = [(*STATUSES[one], counts[one], lines[one]) for one in STATUSES if counts.get(one)]
     context = {"record": record, "job": job_of_import(record), "forms": offered, "found": found}
     return show(request, "specimens/imports/import.html", str(record), **context)
@@ -126,7 +128,9 @@ def _forms(request: Request, record: Import) -> dict[str, Any]:
     offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping"))}
     offered["change"] = ReadOptionsForm(data("change"), record=record, user=request.user)
     if record.state == Import.State.ASKING:
-        offered["answer"] = QuestionForm(data("answer"), question=record.preview["question"])
+        offered["answer"] = QuestionForm(
+            data("answer"), question=record.preview["question"], may_leave_out=True
+        )
     return offered
 
 
@@ -140,8 +144,8 @@ def _act(request: Request, record: Import, action: str, form: Any) -> HttpRespon
         imports.answer(**asked, answers=[form.answer()])
     elif action == "change":
         imports.answer(**asked, answers=form.answers())
-    elif action == "confirm":
-        imports.confirm(**asked)
+    elif action in ("confirm", "confirm_rest"):
+        imports.confirm(**asked, leave_out_bad_cells=action == "confirm_rest")
     elif action == "retry":
         imports.retry(**asked)
     elif action == "mapping":

@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from specimens.access import visible
 from specimens.models.people import User
 from specimens.services.errors import field_errors
-from specimens.services.file_questions import LABELS, Answer, Question, property_choices
+from specimens.services.file_questions import LEAVE_OUT, Answer, Question, choices_in_words
 
 
 def scope_choices(fields: Mapping[str, forms.Field], user: User) -> None:
@@ -88,18 +88,23 @@ def errors_as_message(request: HttpRequest) -> Iterator[None]:
 
 
 class QuestionForm(forms.Form):
-    def __init__(self, *args: Any, question: Question, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, question: Question, may_leave_out: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.question = question
         if not question["choices"]:
             self.fields["choice"] = forms.CharField(label=question["text"], max_length=100)
             return
-        words = property_choices() if question["option"] == "property" else LABELS.get(question["option"], {})
+        words = choices_in_words(question["option"])
         choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
+        self.column = question.get("column") if may_leave_out else None
+        if self.column:
+            choices[LEAVE_OUT] = "Leave this column out"
         self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)
 
     def answer(self) -> Answer:
         question = self.question
+        if self.column and self.cleaned_data["choice"] == LEAVE_OUT:
+            return Answer(option=LEAVE_OUT, subject=self.column, choice="yes")
         return Answer(
             option=question["option"], subject=question["subject"], choice=self.cleaned_data["choice"]
         )

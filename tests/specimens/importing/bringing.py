@@ -43,6 +43,14 @@ def voided(user, record, reason="Wrong file"):
     return settled(imports.void(user=user, record=record, reason=reason))
 
 
+def act(client, record, action, **data):
+    page = client.post(
+        record.get_absolute_url(), {"action": action, "version": record.version, **data}, follow=True
+    )
+    assert page.status_code == 200
+    return settled(record)
+
+
 def counts(record):
     return {status: count for status, count in record.preview["counts"].items() if count}
 

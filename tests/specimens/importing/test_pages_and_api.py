@@ -9,7 +9,7 @@ from specimens.models.readings import Reading
 from specimens.tables import limits
 from specimens.tasks import import_small
 from tests.making import make_test
-from tests.specimens.importing.bringing import command, counts, imported, previewed, settled, work
+from tests.specimens.importing.bringing import act, command, counts, imported, previewed, settled, work
 from tests.specimens.tables.test_reader import xlsx
 
 LOGGER = "Probe\tLaufzeit\tWeg\tSoll\nA\t{}\t1500\t7\n"
@@ -18,14 +18,6 @@ LOGGER = "Probe\tLaufzeit\tWeg\tSoll\nA\t{}\t1500\t7\n"
 @pytest.fixture(autouse=True)
 def test(project):
     return make_test(project)
-
-
-def act(client, record, action, **data):
-    page = client.post(
-        record.get_absolute_url(), {"action": action, "version": record.version, **data}, follow=True
-    )
-    assert page.status_code == 200
-    return settled(record)
 
 
 def as_shown(client, record):
