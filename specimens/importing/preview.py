@@ -28,6 +28,7 @@ from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.datetimes import DAY_START
 from specimens.tables.errors import MAX_PROBLEMS, Ambiguous, Problem, TableError
+from specimens.tables.options import NO_COLUMN
 from specimens.tables.reader import read_table
 from specimens.tables.table import Table, describe
 
@@ -144,6 +145,7 @@ class Preview:
         try:
             yield
         except Ambiguous as question:
+            question.choices += (NO_COLUMN,) * question.may_lack
             self.question = question
         except TableError as error:
             self.findings.add(INVALID, error.problems, error.count)

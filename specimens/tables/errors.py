@@ -54,6 +54,7 @@ class Ambiguous(TableError):
         super().__init__(question)
         self.question, self.option, self.choices, self.subject = question, option, tuple(choices), subject
         self.column: str | None = None
+        self.may_lack = False  # Whether it asks for a column that the file need not have.
 
     def at(self, row: int | None, column: str) -> "Ambiguous":
         """Names the cell or the column that the question is about."""

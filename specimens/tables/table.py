@@ -195,8 +195,9 @@ def _which_column(
     """Asks for the column of a meaning, because several fit or because the one called `missing` is absent."""
     cause = "There is no column" if missing else "Several columns could hold"
     question = f"{cause} {quoted(missing or meaning)}. Which is meant?"
-    headers = [one.header for one in choices] + [NO_COLUMN] * may_lack
-    return Ambiguous(question, option="columns", subject=meaning, choices=headers)
+    asked = Ambiguous(question, option="columns", subject=meaning, choices=[one.header for one in choices])
+    asked.may_lack = may_lack
+    return asked
 
 
 def describe(column: Column) -> ColumnDescription:
