@@ -54,7 +54,7 @@ class SpecimenImporter(RowImporter):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         mixes, cast_times = source.texts("mix", "mix design", "mix name"), self._cast_times()
-        of_sets = mixes, cast_times, source.texts("curing"), self._simulated()
+        of_sets = mixes, cast_times, source.texts("curing"), simulated_rows(source)
         rows = [
             SpecimenSetRow(**vars(row), mix=mix, cast_at=cast_at, curing=curing, simulated=simulated)
             for row, mix, cast_at, curing, simulated in zip(
@@ -121,10 +121,6 @@ class SpecimenImporter(RowImporter):
         column = self.source.take(*CAST_NAMES)
         times = column.datetimes().to_pydatetime() if column else [None] * len(self.table)
         return [None if pd.isna(time) else time for time in times]
-
-    def _simulated(self) -> list[bool]:
-        """Read the "simulated" column. Anything but a clear no counts as yes."""
-        return [text.lower() not in ("", "no", "false", "0", "-") for text in self.source.texts("simulated")]
 
     def _require_distinct_codes(self, rows: list[SpecimenSetRow]) -> None:
         """Refuse a repeated code. Two spellings are two specimens only if the lab has stored both."""
@@ -215,6 +211,11 @@ def _as_text(value: Any) -> str:
     if isinstance(value, datetime):
         return moment(value)
     return f"{value:.10g}" if isinstance(value, float) else str(value or "empty")
+
+
+def simulated_rows(source: Source) -> list[bool]:
+    """Read the "simulated" column. Anything but a clear no counts as yes."""
+    return [text.lower() not in ("", "no", "false", "0", "-") for text in source.texts("simulated")]
 
 
 IMPORTER = SpecimenImporter

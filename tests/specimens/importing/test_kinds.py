@@ -26,7 +26,7 @@ def room(manager):
 
 
 def test_each_sample_imports_once(technician, room):
-    assert {*IN_ORDER} == {*Contents.values}
+    assert {*IN_ORDER, "history"} == {*Contents.values}
     for kind in IN_ORDER:
         run = (f"import_{kind}", SAMPLES / f"{kind}.csv", "--user", "technician", "--project", "P1")
         rows = len((SAMPLES / f"{kind}.csv").read_text().splitlines()) - 1
@@ -121,7 +121,7 @@ def test_a_set_of_two_products_is_refused_before_anything_is_stored(technician):
 
 def test_mixes_ask_what_their_amounts_are(manager):
     file = "mix,resin,hardener,age_days\nM1,100,{0},7\nM1,100,{0},28\nM2,100,0,7\n"
-    assert previewed(manager, "mixes", file.format(30)).preview["question"]["subject"] == "resin"
+    assert previewed(manager, "mixes", file.format(30)).preview["question"]["option"] == "basis"
     record = imported(manager, "mixes", file.format(30), basis="parts")
 
     assert [mix.recipe for mix in MixDesign.objects.all()] == [

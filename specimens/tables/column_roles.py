@@ -1,0 +1,223 @@
+"""Proposes what each column of a table of mixes is, from its header, its unit and its values.
+
+The words are the common ones in English, German, French, Spanish, Italian, Portuguese and Dutch, without
+accents. A proposal is only that: the preview shows it, and the user can change it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from specimens.tables.cell_types import CellType
+from specimens.tables.column import Column
+from specimens.tables.errors import TableError
+from specimens.tables.units import find_time_unit, parse_unit
+
+
+class Role(StrEnum):
+    INGREDIENT = "ingredient"
+    CONDITION = "condition"
+    AGE = "age"
+    RESULT = "result"
+    NOTHING = "nothing"
+
+
+class Proposal(NamedTuple):
+    role: Role
+    why: str = ""
+    """Why the column is nothing."""
+
+
+class KnownProperty(NamedTuple):
+    name: str
+    pattern: str
+    is_fresh: bool = False
+    """It is measured once, before the mix hardens, and so has no age."""
+
+
+KNOWN_PROPERTIES = (
+    KnownProperty("Flexural strength", r"flex|bending|biege|buig|modulus of rupture|\bmor\b"),
+    KnownProperty("Splitting strength", r"split|spalt|splijt|fendage|brazilian"),
+    KnownProperty("Tensile strength", r"tensile|zugfest|traction|traccion|trazione|tracao|treksterkte"),
+    KnownProperty("Elastic modulus", r"elastic|young|\be modul|\bmoe\b"),
+    KnownProperty("Compressive strength", r"compres|druck|druksterkte|\b(f ?c[mu]?|u?cs|r ?c)\b"),
+    KnownProperty("Slump flow", r"\bflow\b|\bspread\b|ausbreit|setzfliess|etalement", is_fresh=True),
+    KnownProperty("Slump", r"slump|setzmass|affaissement|asentamiento|abatimento|zetmaat", is_fresh=True),
+    KnownProperty("Air content", r"^(fresh )?air( content)?$|luft(poren)?gehalt|teneur en air", True),
+    KnownProperty("Fresh density", r"(fresh|wet) (density|unit weight)|frisch\w*dichte", is_fresh=True),
+    KnownProperty("Density", r"(?<!high )(?<!low )densi[td]|dichte|dichtheid|volumi[qc]|unit weight"),
+    KnownProperty("Water absorption", r"^water absorption$|wasseraufnahme"),
+    KnownProperty("Porosity", r"porosi"),
+    KnownProperty("Shrinkage", r"shrinkage(?! reduc)|schwind(?!red)|\bretrait"),
+)
+_STRENGTH = re.compile(r"strength|festigkeit|resist[ae]n[cz]|sterkte|\bresults?\b|ergebnis")
+_INGREDIENT = re.compile(
+    r"[cz]ement|ciment|\b(opc|cem|ggbf?s|pfa|hrwra?|sp|eau|agua|acqua|ash|lime|kies|zand|grind)\b|water|"
+    r"wasser|sand|sable|arena|sabbia|areia|grav[eia]|ghiaia|brita|aggregat|granul|arido|splitt\b|kornung|"
+    r"slag|laitier|escoria|asche|cendre|ceniza|silica|fume|kaolin|limestone|filler|plasti[cf]|admixture|"
+    r"fliessmittel|zusatz|adjuvant|aditivo|additiv|fib(er|re|ra)|faser|rubber|resin|harz|hardener|binder|"
+    r"bindemittel|liant|stone|powder|agent|reducer|retarder|accelerator"
+)
+_TOTAL = re.compile(r"\b(total[e]?|totaal|sum|summe|somme|suma|soma|gesamt\w*|yield)\b")
+_SUBTOTAL = re.compile(r"binder|bindemittel|liant|cementitious|powder|paste|^aggregates?$")
+_MEAN = re.compile(r"\b(mean|average|avg|mittel(wert)?|moyenne|media|gemiddeld)\b")
+_NOTHING = {
+    "it is a cost or a footprint": r"cost|price|kosten|preis|\bcout|prix|precio|prezzo|custo|prijs|[€$£]|"
+    r"\b(eur|usd|gbp|chf|gwp|co ?2 ?e?q?|embodied|footprint)\b",
+    "it only numbers the rows": r"^((row|serial|sr|s|sl|lfd|test|sample|specimen|cube|batch) )?"
+    r"(no|nr|n|id|number|index)$|^(row|sample|specimen|batch|replicate|revision|(simulated )?sets|"
+    r"year|unnamed.*|column.*|)$",
+    "it is a statistic of other values": r"\b(sd|std|stdev|deviation|cov|cv|variance|count)\b|^range|abweich",
+    "it is a target, not a measurement": r"\b(target|specified|required|predicted|design|soll\w*|f ?ck)\b",
+    "it describes a specimen or a batch, not the mix": r"^((specimen|sample|cube|batch) )?"
+    r"(mass|masse|weight|gewicht|volume|volumen|size)$|^batch of|\b(load|force|kraft)\b",
+    "it holds remarks": r"^(notes?|remarks?|comments?|bemerkung(en)?|remarques?|observaci\w+|description)$",
+    "it is about people or paperwork": r"operator|technician|tested by|client|customer|prufer|author|\bdoi\b",
+}
+_AGE = re.compile(
+    r"\b(age|\w*alter|edad|eta|idade|ouderdom|leeftijd)\b|^(days?|tage|jours|dias|curing (time|period))$"
+)
+_CURING_TIME = re.compile(r"^(curing|cure|test|testing)( time| period| duration)?$")
+_CONDITION = re.compile(
+    r"\bratio|verhaltnis|rapport|relacion|\bwert\b|factor|^[a-z]{1,2} ?/ ?[a-z]{1,3}$|^w ?[cbz] ?[mr]?$|"
+    r"(water|wasser|eau|agua) ?(/|to )|temp|^t\b|humid|feucht|\b(rh|fm|mw|ph|d ?max|r)\b|moisture|fineness|"
+    r"blaine|modulus|\bsize|grosstkorn|diameter|length|replace|substitut|absorption|gravity|molar|"
+    r"\b(source|supplier|time|method|shape|type of)\b|(typ|type|class|klasse|grade|curing|cure)$"
+)
+_AGE_IN_HEADER = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(d|days?|t|tagen?|j|jours?|dias?|gg|giorni|dagen|"
+                            r"h|hrs?|hours?|weeks?|wk|months?|years?)\b")  # fmt: skip
+_BARE_AGE = re.compile(r"\b(3|7|14|21|28|56|90|91|180|365)\b(?! ?(mm|cm|c|x)\b)")
+_SYMBOL_WITH_AGE = re.compile(r"(f ?c?[mu]?|r ?c?|u?cs) (\d{1,3})")
+_PARTS = ("parts", "phr", "pbw")
+_MAX_CATEGORIES = 20
+_MAX_SUMMANDS = 12  # The search for a subtotal's parts grows with the fourth power of this.
+
+
+def words_of(text: str) -> str:
+    """`28-Day_Strength` is `28 day strength`, and `Größtkorn` is `grosstkorn`."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[^\W\d])(?=\d)|(?<=\d)(?=[^\W\d])", " ", text[:200])
+    letters = (one for one in unicodedata.normalize("NFKD", spaced) if not unicodedata.combining(one))
+    return " ".join(re.findall(r"\d+(?:\.\d+)?|[^\W\d_]+|[/€$£]", "".join(letters).casefold()))
+
+
+def known_property(column: Column) -> KnownProperty | None:
+    words = name_without_age(column)
+    return next((one for one in KNOWN_PROPERTIES if re.search(one.pattern, words)), None)
+
+
+def name_without_age(column: Column) -> str:
+    """Return what the columns of one property share, whatever their ages or the numbers of replicates."""
+    words = _AGE_IN_HEADER.sub(" ", words_of(column.header if column.quantity == "time" else column.name))
+    return " ".join(re.sub(r"[\d.]+|\b(at|after|nach|a)\b", " ", words).split())
+
+
+def age_in_header(column: Column) -> float | None:
+    """Return the age in days that a header such as `7-day strength`, `Strength 24 h` or `fc28` gives."""
+    if found := _AGE_IN_HEADER.search(words_of(column.header)):
+        unit = find_time_unit(found[2]) or parse_unit("d")
+        return unit.convert(float(found[1]), parse_unit("d"))
+    words = words_of(column.name)
+    if symbol := _SYMBOL_WITH_AGE.fullmatch(words):
+        return float(symbol[2])
+    # `Cube 3` counts replicates, and `Strength 3` may.
+    return float(bare[1]) if (bare := _BARE_AGE.search(words)) and bare[1] != "3" else None
+
+
+def is_percentage(column: Column) -> bool:
+    return column.quantity == "ratio" or column.cell_unit == "%" or "%" in (column.unit or "")
+
+
+def weighed_in(column: Column) -> str | None:
+    """Return "density" for amounts per volume, "mass" for masses or parts, and None for any other column."""
+    if (column.unit or "").lower() in _PARTS:
+        return "mass"
+    return column.quantity if column.quantity in ("density", "mass") else None
+
+
+def propose_roles(columns: Sequence[Column]) -> dict[str, Proposal]:
+    """Return a proposal for each header. A number that nothing speaks against is an ingredient's amount."""
+    proposals = {column.header: _propose(column) for column in columns}
+
+    def having(role: Role) -> list[Column]:
+        return [column for column in columns if proposals[column.header].role == role]
+
+    for column in having(Role.AGE)[1:]:
+        proposals[column.header] = Proposal(Role.NOTHING, "another column gives the age")
+    ingredients, results = having(Role.INGREDIENT), having(Role.RESULT)
+    for column in ingredients:
+        if _is_total(column, [other for other in ingredients if other is not column]):
+            proposals[column.header] = Proposal(Role.NOTHING, "it is a total of other columns")
+    singles = {(one.unit, age_in_header(one)) for one in results if not _MEAN.search(words_of(one.name))}
+    for column in results:
+        if _MEAN.search(words_of(column.name)) and (column.unit, age_in_header(column)) in singles:
+            proposals[column.header] = Proposal(Role.NOTHING, "it is the mean of other columns")
+    return proposals
+
+
+def _propose(column: Column) -> Proposal:
+    words = words_of(column.name)
+    if not column.filled.any():
+        return Proposal(Role.NOTHING, "it is empty")
+    for why, pattern in _NOTHING.items():
+        if re.search(pattern, words):
+            return Proposal(Role.NOTHING, why)
+    if re.search(r"[€$£]|eur|usd|co2", column.unit or "", re.IGNORECASE):
+        return Proposal(Role.NOTHING, "it is a cost or a footprint")
+    is_number = column.type == CellType.NUMBER
+    if not (is_number or (column.unit and (column.cell_types == CellType.NUMBER).any())):
+        return _propose_for_text(column)
+    return _propose_for_numbers(column, words)
+
+
+def _propose_for_text(column: Column) -> Proposal:
+    cells = column.cells[column.filled].tolist()
+    count = len(set(cells))
+    repeats = count <= min(len(cells) / 2, _MAX_CATEGORIES)
+    if column.type == CellType.TEXT and (repeats or _CONDITION.search(words_of(column.name))):
+        return Proposal(Role.CONDITION)
+    return Proposal(Role.NOTHING, "it holds neither numbers nor categories")
+
+
+def _propose_for_numbers(column: Column, words: str) -> Proposal:
+    names_ingredient, known = _INGREDIENT.search(words), known_property(column)
+    if known or _STRENGTH.search(words) or column.quantity == "stress":
+        # `Sand density` and `Cement strength` describe an ingredient.
+        of_ingredient = names_ingredient and not (known and known.name == "Water absorption")
+        if not of_ingredient:
+            return Proposal(Role.RESULT)
+        if not weighed_in(column) or (known and known.name == "Density"):
+            return Proposal(Role.CONDITION)
+    if _AGE_IN_HEADER.fullmatch(words_of(column.header)):
+        return Proposal(Role.RESULT)
+    is_of_curing = words.startswith("curing") and column.unit in ("h", "min")  # Of steam curing, say.
+    if (_AGE.search(words) and not is_of_curing) or (_CURING_TIME.match(words) and column.unit == "d"):
+        return Proposal(Role.AGE)
+    if _TOTAL.search(words) and not names_ingredient:
+        return Proposal(Role.NOTHING, "it is a total of other columns")
+    if weighed_in(column):
+        return Proposal(Role.INGREDIENT)
+    is_flag = set(column.cells[column.filled].tolist()) == {"0", "1"}
+    if _CONDITION.search(words) or is_flag or column.quantity not in (None, "ratio"):
+        return Proposal(Role.CONDITION)
+    return Proposal(Role.INGREDIENT)
+
+
+def _is_total(column: Column, others: list[Column]) -> bool:
+    """Say whether it is the sum of all the others, or is named like a subtotal and is the sum of a few."""
+    words = words_of(column.name)
+    try:
+        own = np.nan_to_num(column.numbers())
+        parts = [np.nan_to_num(one.numbers()) for one in others if one.unit == column.unit]
+    except TableError:
+        return False  # The importer reports the cell.
+    # In one or two recipes, such a sum may be chance.
+    sums = [parts] if len(parts) > 2 and len(set(own)) > 2 else []
+    if _TOTAL.search(words) or _SUBTOTAL.search(words):
+        used = [part for part in parts if part.any() and (part <= own).all()][:_MAX_SUMMANDS]
+        sums += [list(some) for size in (2, 3, 4) for some in combinations(used, size)]
+    return any(np.allclose(sum(some), own, rtol=0.003) for some in sums)
