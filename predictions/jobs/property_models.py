@@ -89,7 +89,9 @@ class PropertyModel:
         )
         # Another cement of a known family does not count as unknown.
         family_share = sum(
-            share or 0 for name, share in recipe.items() if name.endswith(FAMILY_SHARE) and name not in new
+            float(share or 0)
+            for name, share in recipe.items()
+            if name.endswith(FAMILY_SHARE) and name not in new
         )
         return UNLIKE if new_share > MAX_UNKNOWN_SHARE >= family_share else ""
 

@@ -69,10 +69,10 @@ def versions_in_use() -> dict[Property, int]:
 
 def conditions_in_use() -> dict[str, dict[str, Any]]:
     """Return the conditions of mixes that the current models learned from, each with the values seen."""
-    trained = ModelVersion.objects.filter(pk__in=versions_in_use().values(), scores__isnull=False)
+    trained = ModelVersion.objects.filter(pk__in=versions_in_use().values())
     return {
         name.removesuffix(CONDITION): seen
-        for scores in trained.order_by("pk").values_list("scores", flat=True)
+        for scores in filter(None, trained.order_by("pk").values_list("scores", flat=True))
         for name, seen in sorted(scores["inputs"].items())
         if name.endswith(CONDITION)
     }

@@ -1,7 +1,9 @@
 """Feature vectors of mixes, for the models to learn from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+
+from django.db.models import QuerySet
 
 from specimens.models.mixes import MixComponent, MixDesign
 
@@ -11,8 +13,8 @@ SHARE, FAMILY_SHARE, PARTICLE_SIZE = " (share)", ", all kinds (share)", " partic
 CONDITION = " (condition)"
 
 
-def inputs_of(mixes: Iterable[MixDesign | int]) -> dict[int, Inputs]:
-    """The inputs of each mix, by its id and in two queries. `mixes` are ids or a queryset.
+def inputs_of(mixes: Collection[int] | QuerySet[MixDesign]) -> dict[int, Inputs]:
+    """The inputs of each mix, by its id and in two queries.
 
     All rows have the same keys; see `filled`.
     """

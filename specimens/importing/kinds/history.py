@@ -89,7 +89,8 @@ class HistoryImporter(Importer):
 
     def store(self, chunk: list[Part]) -> Created:
         self._begin_chunk()
-        made, entries = Created(), []
+        made = Created()
+        entries: list[tuple[Specimen, PastResult]] = []
         for casting, reported in chunk:
             mix = self._stored_mix(casting.mix)
             batch = mix.batches.get(casting.recipe.key)

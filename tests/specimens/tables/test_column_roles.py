@@ -12,8 +12,8 @@ HEADERS = {
     "Air entrainer (kg/m3)|High range water reducer (kg/m3)|"
     "Splitt 8/16 (kg/m3)|Coarse aggregate 20 mm (kg/m3)|"
     "Water (l/m3)|Cement (component 1)(kg in a m^3 mixture)|Low carbon cement (kg/m3)|Class F fly ash",
-    "condition": "w/c|W/B|wc|w/z-Wert|E/C|Water / Cement Ratio|water_to_binder|Curing temperature (°C)|T_cure|"
-    "RH (%)|Dmax (mm)|Größtkorn|Sand fineness modulus|Sand density (kg/m3)|Cement strength (MPa)|"
+    "condition": "w/c|W/B|wc|w/z-Wert|E/C|Water / Cement Ratio|water_to_binder|Curing temperature (°C)|"
+    "T_cure|RH (%)|Dmax (mm)|Größtkorn|Sand fineness modulus|Sand density (kg/m3)|Cement strength (MPa)|"
     "Rubber replacement (%)|Mixing time (min)|NaOH molarity|Material Source",
     "age": "age|age_days|Age (day)|Prüfalter (d)|Âge (jours)|Edad|Curing days|Curing time (d)|Test age (h)",
     "result": "strength_mpa|7-day strength (MPa)|fc28|f'c (psi)|Druckfestigkeit [N/mm²]|Résistance 28 j|28 d|"
