@@ -18,7 +18,9 @@ from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.properties import Property
 from specimens.tables.column import Column
 from specimens.tables.column_roles import Role
+from specimens.tables.errors import TableError, quoted
 
+MAX_OF_A_CASTING = 1000  # Each is compared with all the others.
 CAST_NAMES = (
     *("cast_at", "cast", "cast on", "cast date", "casting date", "date cast", "date of casting", "mixed on"),
     *("made on", "herstelldatum", "betoniert am", "date de coulage", "fecha de fabricación"),
@@ -107,6 +109,11 @@ def read_history(source: Source) -> list[PastMix]:
             tested_at = None if column.is_fresh or column.age_days else test_times[at]
             own = column.header, column.measured, key, casting.counts[key], tested_at, notes[at], origin
             casting.results.append(PastResult(row, *own))
+        if len(casting.results) > MAX_OF_A_CASTING:
+            message = (
+                f"{quoted(mix.name)} has over {MAX_OF_A_CASTING:,} results of one recipe and casting date."
+            )
+            raise TableError(f"{message} Add a column of casting dates.")
     batch_count = sum(len({key for key, *_ in mix.castings}) for mix in mixes.values())
     if batch_count > len(mixes):
         table.notes.append(

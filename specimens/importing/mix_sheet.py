@@ -182,11 +182,17 @@ def turn_if_by_rows(source: Source) -> None:
     table = source.table
     texts = [one for one in table.columns if one.type == CellType.TEXT]
     labels = next((one for one in texts if BY_ROWS.fullmatch(words_of(one.header))), None)
-    if labels is None or labels is not texts[0] or table.find(*MIX_NAMES):
+    if labels is None:
         return
     numbers = [one for one in table.columns if one.type == CellType.NUMBER]
     proposals = propose_roles(numbers)
     amounts = [one for one in numbers if AMOUNT.match(words_of(one.name)) or one.name == one.unit]
+    if labels is not texts[0] or table.find(*MIX_NAMES):
+        if amounts:
+            raise TableError(
+                "This has a row for each mix and ingredient. Give each mix one row, or one column."
+            )
+        return
     amounts.sort(key=lambda one: one.quantity != "density")
     mixes = amounts[:1] or [one for one in numbers if proposals[one.header].role == Role.INGREDIENT]
     if not mixes:

@@ -58,6 +58,7 @@ class HistoryImporter(Importer):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.chunks: list[list[Part]] = []
+        self._mixes: dict[PastMix, StoredMix] = {}
         cost = CHUNK_COST
         for casting in (one for mix in read_history(source) for one in mix.castings.values()):
             for some in in_chunks(casting.results, CHUNK_COST) or [[]]:
@@ -68,7 +69,7 @@ class HistoryImporter(Importer):
                 cost += CASTING_COST + len(some)
 
     def check(self, chunk: list[Part], findings: RowFindings) -> None:
-        self._begin_chunk()
+        self._begin(chunk)
         for casting, reported in chunk:
             try:
                 mix = self._stored_mix(casting.mix)
@@ -88,7 +89,7 @@ class HistoryImporter(Importer):
                     findings.add(_status(error), [_problem(error, one.row, one.header)])
 
     def store(self, chunk: list[Part]) -> Created:
-        self._begin_chunk()
+        self._begin(chunk)
         made = Created()
         entries: list[tuple[Specimen, PastResult]] = []
         for casting, reported in chunk:
@@ -110,12 +111,18 @@ class HistoryImporter(Importer):
         made.count += len(entries)
         return made
 
-    def _begin_chunk(self) -> None:
-        """Look records up once in each chunk. Between chunks, others may change them."""
+    def _begin(self, chunk: list[Part]) -> None:
+        """Look records up afresh, since others may change them, but not the batches of a mix that goes on."""
+        going_on = None if chunk is self.chunks[0] else chunk[0][0].mix
+        self._mixes = {mix: stored for mix, stored in self._mixes.items() if mix is going_on}
         self._project = cache(self.source.project)
-        self._stored_mix = cache(self._find_mix)
         self._materials: dict[tuple[str, str], Material] = {}
         self._property_names = dict(Property.objects.values_list("key", "name"))
+
+    def _stored_mix(self, mix: PastMix) -> StoredMix:
+        if mix not in self._mixes:
+            self._mixes[mix] = self._find_mix(mix)
+        return self._mixes[mix]
 
     def _find_mix(self, mix: PastMix) -> StoredMix:
         """Find the project's mix of this name, if it has one of the file's recipes.

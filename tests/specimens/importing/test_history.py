@@ -229,3 +229,24 @@ def test_the_sample_imports_once(technician):
     run = ("import_history", SAMPLES / "history.csv", "--user=technician", "--project=P1")
     assert [command(*run), command(*run)] == ["5 new, 0 already there.\n", "0 new, 5 already there.\n"]
     assert not SpecimenSet.objects.filter(simulated=False).exists()
+
+
+def test_a_mix_may_span_chunks(manager, project):
+    rows = [f"A,{300 + batch},30" for batch in range(6)] + ["A,300,31"] * 26
+    file = "\n".join(["mix,Cement (kg/m3),fc (MPa)", *rows])
+    assert imported(manager, "history", file, project="P1").stored_count == 32
+    assert (len({mix.lineage for mix in MixDesign.objects.all()}), SpecimenSet.objects.count()) == (1, 6)
+    assert counts(previewed(manager, "history", file, project="P1")) == {"already_there": 32}
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ("mix,Ingredient,Amount (kg/m3)\nA,Cement,300\nA,Water,180\n", "a row for each mix and ingredient"),
+        ("mix,Cement (kg/m3)\nA,300\n", "No column holds results"),
+        ("mix,Cement (kg/m3),fc (MPa)\n" + "A,300,30\n" * 1001, "over 1,000 results"),
+    ],
+    ids=["long", "no results", "too many"],
+)
+def test_a_table_that_cannot_be_used_says_why(manager, project, file, cause):
+    assert cause in previewed(manager, "history", file, project="P1").preview["lines"]["wrong"][0]["message"]
