@@ -23,6 +23,7 @@ class Contents(models.TextChoices):
     CLIMATE = "climate"
     MIXES = "mixes", "Mix designs"
     RESULTS = "results", "Test results"
+    HISTORY = "history", "Past results with their mixes"
 
 
 class Import(Record):
