@@ -84,7 +84,7 @@ PROVISIONAL_RESOURCES = {
         "id name project revision is_batch original components conditions co2_kg_per_kg density_kg_m3"
     ),
 }
-STAFF_COLUMNS = {"Note", "Remarks"}
+STAFF_COLUMNS = {"Note", "Remarks", "Instrument"}
 """The columns that are left out of a client's exported sheets."""
 
 

@@ -25,6 +25,7 @@ from labsys.admin.filters import (
     measurements_asked,
 )
 from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
+from labsys.summaries import main_result_of, next_due_of, status_of
 from predictions.models.forecasts import forecast_is_current
 from specimens.access import visible_or_404
 from specimens.breaking.set_verdicts import verdicts_of
@@ -33,7 +34,6 @@ from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
-from specimens.standards.reporting import reported_mean
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList, link_column
 
@@ -154,15 +154,9 @@ class SpecimenAdmin(RegisteredAdmin):
 
     @admin.display(ordering="creep_test__state")
     def status(self, specimen: Any) -> str:
-        if test := getattr(specimen, "creep_test", None):
-            return _noted(test.status, _warnings(specimen))
-        if any(not planned.done for planned in specimen.planned_tests.all()):
-            status = "To be tested"
-        else:
-            status = "Tested" if specimen.planned_tests.all() or specimen.measurements.all() else "Registered"
-            if any(one.past for one in specimen.measurements.all()):
-                status = "Past result"
-        verdict = specimen.verdict
+        status, verdict = status_of(specimen), specimen.verdict
+        if hasattr(specimen, "creep_test"):
+            return _noted(status, _warnings(specimen))
         return _noted(status, badge(verdict.tone, f"Set: {verdict.outcome}")) if verdict else status
 
     def limit(self, specimen: Any) -> str:
@@ -170,34 +164,20 @@ class SpecimenAdmin(RegisteredAdmin):
 
     @admin.display(ordering="next_due")
     def next_due(self, specimen: Specimen) -> str:
-        test = getattr(specimen, "creep_test", None)
-        windows: list[Any] = [
-            (one.opens_at, one.due_at, one.closes_at)
-            for one in specimen.planned_tests.all()
-            if one.due_at and not one.done
-        ]
-        if test and test.next_due_at:
-            windows.insert(0, (test.due_from, test.next_due_at, test.overdue_at))
-        if not windows:
+        if not (due := next_due_of(specimen)):
             return NO_VALUE
-        (opens_at, due_at, closes_at), now = windows[0], timezone.now()
-        mark = badge("bad", "Overdue") if closes_at < now else badge("info", "Due") if opens_at <= now else ""
+        mark = due.status and badge("bad" if due.status == "Overdue" else "info", due.status)
         return _noted(
-            format_html('<span class="nowrap">{}</span>', date_format(timezone.localdate(due_at))), mark
+            format_html('<span class="nowrap">{}</span>', date_format(timezone.localdate(due.at))), mark
         )
 
     @admin.display(ordering="result")
     def result(self, specimen: Specimen) -> str:
-        if not (measured := specimen.measurements.all()):
+        if not (main := main_result_of(specimen)):
             return NO_VALUE
-        first = measured[0].property
-        values = [one for one in measured if one.property_id == first.pk]
-        mean = reported_mean(
-            [one.value for one in values], values[0].step, any(one.lower_bound for one in values)
-        )
-        name = first.name if len(values) == 1 else f"{first.name}, mean of {len(values)}"
-        flag = badge("warn", "Flagged") if any(one.flagged for one in values) else ""
-        return _key_figure(format_html("{} {} {}", mean, first.unit, flag), name)
+        name = main.property.name + (f", mean of {main.averaged}" if main.averaged > 1 else "")
+        flag = badge("warn", "Flagged") if main.flagged else ""
+        return _key_figure(format_html("{} {} {}", main.reported, main.property.unit, flag), name)
 
     @admin.display(ordering="creep_test__last_deformation_mm", description="last reading (mm)")
     def last_reading(self, specimen: Specimen) -> str:

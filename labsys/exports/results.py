@@ -14,6 +14,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.properties import Property
 from specimens.models.results import Result
+from specimens.services import as_entered
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 RESULT: Columns = {
@@ -31,12 +32,18 @@ RESULT: Columns = {
     "Status": lambda line: line.badge[1],
     "Remarks": lambda line: " ".join([*line.remarks, line.instrument_fault]).strip(),
     "Note": at("result__note"),
-    "As entered": lambda line: json.dumps(line.result.inputs, ensure_ascii=False),
+    as_entered.HEADING: lambda line: json.dumps(line.result.inputs, ensure_ascii=False),
     "Is a lower bound": at("outcome__lower_bound"),
+    "Value as reported": lambda line: line.main_value if line.values else None,
+    "Voided": lambda line: not line.result.is_live,
+    "Instrument": at("result__instrument__code"),
+    "File": at("result__file__name"),
+    "Reported property": at("result__reported_property"),
 }
 MIX: Columns = {
     "Mix": at("name"),
     "Revision": at("revision"),
+    "Is a batch": at("is_batch"),
     "Project": at("project__code"),
     "Sets": at("set_count"),
     "Simulated sets": at("simulated"),
@@ -54,7 +61,7 @@ def results_sheet(results: QuerySet[Result]) -> Sheet:
     tested = sorted(results.order_by().values_list("kind", flat=True).distinct())
     keys = list(dict.fromkeys(one.key for kind in tested for one in kinds[kind].yields))
     verdict = verdict_at("specimen__set_id", results)
-    results = for_listing(results).select_related("specimen__set__material", "specimen__set__mix")
+    results = for_listing(results).select_related("specimen__set__material", "specimen__set__mix", "file")
 
     def rows() -> Iterator[list[Any]]:
         for result in results.iterator(CHUNK_ROWS):
@@ -75,4 +82,11 @@ def mixes_sheet(mixes: QuerySet[MixDesign]) -> Sheet:
         return lambda mix: sum(one.share_pct for one in mix.used if one.material.name == name)
 
     shares = {f"{name} (% of the whole)": share_of(name) for name in names}
-    return sheet_of("mix designs", mixes.select_related("project"), MIX | shares)
+    conditions = in_order({name for given in mixes.values_list("conditions", flat=True) for name in given})
+
+    def condition(name: str) -> Any:
+        return lambda mix: mix.conditions.get(name)
+
+    columns = MIX | shares | {f"{name} (condition)": condition(name) for name in conditions}
+    columns[as_entered.HEADING] = as_entered.of_mix
+    return sheet_of("mix designs", mixes.select_related("project"), columns)

@@ -1,34 +1,61 @@
 """Specimens and their readings, with a column for each figure."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from labsys.concerns import BULKY
-from labsys.exports.lists import Columns, at, sheet_of, verdict_at
-from predictions.models.forecasts import forecast_is_current
+from labsys.concerns import limit_missed
+from labsys.exports.lists import Columns, at
+from labsys.summaries import main_result_of, next_due_of, status_of
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.collation import in_order
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen
-from specimens.web.sheets import CHUNK_ROWS, Sheet
+from specimens.services import as_entered
+from specimens.web.sheets import CHUNK_ROWS, Sheet, exact_time
 
 
 def _if_current(claim: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """Make a getter that gives None without a forecast, and False while the forecast is out of date."""
-    return lambda one: (one.is_current and claim(one)) if hasattr(one, "forecast") else None
+    return lambda one: (one.forecast_is_current and claim(one)) if hasattr(one, "forecast") else None
+
+
+def _warnings(specimen: Any) -> str | None:
+    if titles := [title for title, _ in at("forecast__titled_warnings")(specimen) or ()]:
+        return f"{len(titles)} warning{pluralize(titles)}: {'; '.join(titles)}"
+    return None
+
+
+def _limit_missed(specimen: Any) -> str:
+    has_failed = specimen.verdict and specimen.verdict.passed is False
+    return limit_missed(specimen, specimen.verdict if has_failed else None)
 
 
 SPECIMEN: Columns = {
     "Specimen": at("code"),
     "Project": at("project__code"),
+    "Project name": at("project__name"),
     "Set": at("set__code"),
     "Product": at("set__made_of"),
+    "Mix": at("set__mix__name"),
     "Family": at("set__material__family"),
     "Simulated": at("set__simulated"),
     "Source": at("set__source"),
     "Cast at": at("set__cast_at"),
+    "Curing": at("set__curing"),
+    "Status": status_of,
+    "Next due": at("due__at"),
+    "Due status": at("due__status"),
+    "Result": at("main__mean"),
+    "Result unit": at("main__property__unit"),
+    "Result of": at("main__property__name"),
+    "Result as reported": at("main__reported"),
+    "Results averaged": at("main__averaged"),
+    "Result is flagged": at("main__flagged"),
     "Length (mm)": at("length_mm"),
     "Width (mm)": at("width_mm"),
     "Diameter (mm)": at("diameter_mm"),
@@ -38,9 +65,11 @@ SPECIMEN: Columns = {
     "Creep test": at("creep_test__get_state_display"),
     "Past test": at("creep_test__is_past"),
     "Rig": at("creep_test__rig"),
+    "Load (N)": at("creep_test__load_level__total_n"),
     "Stress (kPa)": at("creep_test__stress_kpa"),
     "Loaded at": at("creep_test__loaded_at"),
     "X0 (mm)": at("creep_test__x0_mm"),
+    "Limit (mm)": at("creep_test__limit_mm"),
     "Readings": at("creep_test__reading_count"),
     "Last read at": at("creep_test__last_read_at"),
     "Last reading (mm)": at("creep_test__last_deformation_mm"),
@@ -53,23 +82,37 @@ SPECIMEN: Columns = {
     "ML upper (mm)": at("forecast__ml_upper_mm"),
     "ML is learned": at("forecast__learned"),
     "Forecast is current": _if_current(lambda specimen: True),
+    "Forecast warnings": _warnings,
+    "Limit missed": _limit_missed,
 }
 
 
 def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
+    """Export the rows of the list, which bring its annotations and its choice of property."""
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
-    specimens = specimens.prefetch_related(None).select_related(*joined).defer(*BULKY)
-    specimens = specimens.annotate(is_current=forecast_is_current())
-    names = {name for found in specimens.values_list("descriptors", flat=True).iterator() for name in found}
+    specimens = specimens.select_related(*joined).prefetch_related("creep_test__events__load_level")
+    names = {name for found in specimens.values_list("descriptors", flat=True) for name in found}
+    verdicts = verdicts_of(specimens.order_by().values("set_id"))
 
     def descriptor(name: str) -> Any:
         return lambda specimen: specimen.descriptors.get(name)
 
-    descriptors = {
-        f"{name} (descriptor)" if name in SPECIMEN else name: descriptor(name) for name in in_order(names)
-    }
-    verdict = {"Verdict of the set": verdict_at("set_id", specimens)}
-    return sheet_of("specimens", specimens, SPECIMEN | descriptors | verdict)
+    columns = SPECIMEN | {_heading_of_descriptor(name): descriptor(name) for name in in_order(names)}
+    columns |= {as_entered.HEADING: as_entered.of_specimen, "Verdict of the set": at("verdict__outcome")}
+
+    def cells(specimen: Any) -> list[Any]:
+        specimen.due, specimen.main = next_due_of(specimen), main_result_of(specimen)
+        specimen.verdict = verdicts.get(specimen.set_id)
+        return [cell(specimen) for cell in columns.values()]
+
+    return Sheet("specimens", list(columns), map(cells, specimens.iterator(CHUNK_ROWS)), specimens.count())
+
+
+def _heading_of_descriptor(name: str) -> str:
+    """Mark a name that an import would respell, or could take for one of the other columns."""
+    taken = {"surface", "elastic", "modulus", *(heading.split()[0].lower() for heading in SPECIMEN)}
+    is_plain = re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", name) and name.split("_")[0] not in taken
+    return name if is_plain else name + as_entered.DESCRIPTOR_SUFFIX
 
 
 def readings_sheet(name: str, tests: QuerySet[CreepTest]) -> Sheet:
@@ -96,6 +139,5 @@ def _readings_of(test: CreepTest, units: list[str]) -> Iterator[tuple[Any, ...]]
     read = rows.values_list("observed_at", "value_mm", "from_gauge", "segment")
     for observed_at, value_mm, from_gauge, segment in read.iterator(CHUNK_ROWS):
         value = segments[segment].deformation_of(value_mm) if from_gauge else value_mm
-        # As text, since a spreadsheet's date has no offset, and so repeats when the clocks go back.
-        when = observed_at.astimezone(zone).isoformat() if test.loaded_at else None
+        when = exact_time(observed_at, zone) if test.loaded_at else None
         yield code, when, test.hours_at(observed_at) / 24, *before, value, *after, simulated

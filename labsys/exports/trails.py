@@ -5,24 +5,26 @@ from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from labsys.exports.lists import Columns, sheet_of
 from specimens.breaking.registry import all_kinds
 from specimens.models.climate import ClimateReading
 from specimens.models.people import User
 from specimens.services import audit
-from specimens.web.sheets import CHUNK_ROWS, Sheet
+from specimens.web.sheets import CHUNK_ROWS, Sheet, exact_time
 
 
 def climate_sheet(name: str, readings: QuerySet[ClimateReading]) -> Sheet:
     rows = readings.filter(voided_at=None).order_by("observed_at")
     values = rows.values_list("room__name", "observed_at", "temperature_c", "humidity_pct")
     headings = ["room", "observed_at", "temperature_c", "humidity_pct"]
-    return Sheet(name, headings, values.iterator(CHUNK_ROWS), rows.count())
+    cells = ((room, exact_time(when), *rest) for room, when, *rest in values.iterator(CHUNK_ROWS))
+    return Sheet(name, headings, cells, rows.count())
 
 
 def due_sheet(tasks: QuerySet[Any]) -> Sheet:
-    labels = {key: kind.label for key, kind in all_kinds().items()}
+    labels, now = {key: kind.label for key, kind in all_kinds().items()}, timezone.now()
     columns: Columns = {
         "Overdue": itemgetter("overdue"),
         "Due": itemgetter("due"),
@@ -31,6 +33,7 @@ def due_sheet(tasks: QuerySet[Any]) -> Sheet:
         "Rig": itemgetter("place"),
         "Project": itemgetter("project"),
         "Simulated": itemgetter("simulated"),
+        "Status": lambda task: "Overdue" if task["overdue"] else "Due" if task["opens"] <= now else "Coming",
     }
     return sheet_of("due", tasks, columns)
 

@@ -52,15 +52,23 @@ def save(*, user: User, mix: MixDesign, components: Sequence[MixComponent], reas
     return _store(user, mix, components, reason)
 
 
-@transaction.atomic
 def add_batch(*, user: User, to: MixDesign, mix: MixDesign, components: Sequence[MixComponent]) -> MixDesign:
     """Store `mix` as a further batch of `to`. It joins its lineage, so the models keep them in one fold."""
+    mix.is_batch = True
+    return add_revision(user=user, to=to, mix=mix, components=components)
+
+
+@transaction.atomic
+def add_revision(
+    *, user: User, to: MixDesign, mix: MixDesign, components: Sequence[MixComponent]
+) -> MixDesign:
+    """Store `mix` after the last revision of `to`. It keeps its own number if that is higher."""
     first = records.lock(MixDesign, to.lineage)
     mix.name, mix.name_key, mix.project = first.name, first.name_key, to.project
     last = first.all_revisions().latest("revision")
-    mix.original, mix.revision, mix.is_batch = first, last.revision + 1, True
+    mix.original, mix.revision = first, max(mix.revision, last.revision + 1)
     set_fractions(mix, components)
-    return _store(user, mix, components, "A further batch")
+    return _store(user, mix, components, f"A further {'batch' if mix.is_batch else 'revision'}")
 
 
 def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Levels) -> list[Draft]:

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from itertools import chain, compress, islice
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -30,6 +30,11 @@ class Sheet(NamedTuple):
 
 class TooLong(Exception):
     pass
+
+
+def exact_time(when: datetime, zone: tzinfo | None = None) -> str:
+    """Return a time as text. A spreadsheet's date has no offset, and so repeats when the clocks go back."""
+    return when.astimezone(zone or timezone.get_current_timezone()).isoformat()
 
 
 def mark_provisional(request: Any, sheet: Sheet) -> Sheet:
@@ -72,7 +77,7 @@ def _csv_cell(value: Any) -> Any:
     if value is None or type(value) in (float, int):
         return value
     if isinstance(value, datetime):
-        return timezone.localtime(value).isoformat()
+        return exact_time(value)
     return escape_formula(_words(value))
 
 
@@ -104,7 +109,11 @@ def _workbook(sheet: Sheet) -> Any:
                 if type(value) in (float, int):
                     cells.write_number(row, column, _ExactFloat(value))
                 elif isinstance(value, datetime):
-                    cells.write_datetime(row, column, timezone.localtime(value), as_moment)
+                    local = timezone.localtime(value).replace(microsecond=0)  # Never rounded up.
+                    if local.utcoffset() == local.replace(fold=1 - local.fold).utcoffset():
+                        cells.write_datetime(row, column, local, as_moment)
+                    else:
+                        cells.write_string(row, column, exact_time(value))
                 elif isinstance(value, date):
                     cells.write_datetime(row, column, value, as_day)
                 elif value not in (None, ""):

@@ -22,7 +22,7 @@ from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.results import Measurement
 from specimens.sharing import is_open_to
-from tests.labsys.test_exports import table
+from tests.labsys.test_exports import missing_from, table
 from tests.making import run_jobs
 
 RESOURCES = [(prefix, viewset.queryset.model, viewset) for prefix, viewset, _ in urls.router.registry]
@@ -131,6 +131,11 @@ def test_every_list_of_the_demo_exports_whole(db, lab, web):
         if listed.status_code == 200:
             rows = table(browser, f"list/{model._meta.model_name}", "xlsx")
             assert len(rows) == listed.context["cl"].result_count, model
+            assert not missing_from(rows, listed), model
+    for query in ({"show": "limit"}, {"status": "tested"}, {"property": "pull_off_strength"}, {"o": "-7"}):
+        listed = browser.get("/admin/specimens/specimen/", query)
+        assert listed.context["cl"].result_count, query
+        assert not missing_from(table(browser, "list/specimen", "xlsx", **query), listed), query
     pull_offs = Measurement.objects.filter(result__kind="pull_off", specimen__project__code="EPOXY")
     exported = [row["Pull-off strength (MPa)"] for row in table(browser, "results", "xlsx", q="EPOXY")]
     assert sorted(filter(None, exported)) == sorted(pull_offs.values_list("value", flat=True)) != []

@@ -1,12 +1,15 @@
 import csv
 import io
-from datetime import UTC, datetime, timedelta
+import re
+from datetime import UTC, date, datetime, timedelta
+from html import unescape
 
 import pytest
 from django.contrib import admin
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
+from django.utils.formats import date_format
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
@@ -17,6 +20,7 @@ from specimens.models.readings import GaugeSegment, Reading
 from specimens.services import readings, records
 from specimens.web import sheets
 from tests.making import MADE_UP_CURVE, make_set, make_test, work
+from tests.specimens.breaking.cases import cast, crush
 
 endings = pytest.mark.parametrize("ending", ["csv", "xlsx"])
 # An hour before the clocks go back in the lab's zone.
@@ -32,6 +36,33 @@ def table(browser, name, ending="csv", **filters):
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     headings, *rows = workbook.get_sheet_by_index(0, load_merged_cells=False).to_python()
     return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+NUMBER = r"(?<![\w.])\d+(?:\.\d+)?"
+# Words that only join figures, and links that lead to work.
+JOINING = {"to", "of", "mean", "not", "start", "test", "tests", "d", "h", "min", "days", "day"}
+
+
+def missing_from(rows, page):
+    """Each word and number on the list's page that the same row of its export lacks."""
+    missing = []
+    for row, cells in zip(rows, page.context["results"], strict=False):
+        filled = {heading: value for heading, value in row.items() if value not in ("", None)}
+        # A date is shown in words, and a yes by its heading.
+        times = [date_format(one, "DATETIME_FORMAT") for one in filled.values() if isinstance(one, datetime)]
+        times += [date_format(one) for one in filled.values() if isinstance(one, date)]
+        text = " ".join(map(str, [*filled, *filled.values(), *times])).lower()
+        numbers = [float(one) for one in re.findall(NUMBER, text)]
+        for cell in cells:
+            cell = re.sub(r'<b aria-hidden.*?</b>|<span class="buttons">.*</span>', "", cell, flags=re.S)
+            shown = unescape(re.sub(r"<[^>]*>", " ", cell)).lower()
+            words = set(re.findall(r"[^\W\d]+", shown)) - JOINING
+            missing += [(word, shown) for word in words if word not in text]
+            for number in re.findall(NUMBER, shown):
+                half_step = 0.501 * 10 ** -len(number.partition(".")[2])
+                if not any(abs(float(number) - one) <= half_step for one in numbers):
+                    missing.append((number, shown))
+    return missing
 
 
 @endings
@@ -97,6 +128,22 @@ def test_specimens_export_their_forecasts_in_a_fixed_number_of_queries(project, 
     assert counts[0] == counts[1]
     assert first["ISO, 10 years (mm)"] == test.specimen.forecast.iso_mm
     assert (first["Forecast is current"], type(first["Loaded at"])) == ("yes", datetime)
+
+
+def test_specimens_export_their_result_status_and_load(project, manager, web):
+    crushed, waiting, _ = cast(project, days_ago=40)
+    result = crush(manager, crushed, 60)
+    make_set(project, ["CREEP"], stress_kpa=12.5)
+    rows = {row["Specimen"]: row for row in table(web(manager), "list/specimen", "xlsx")}
+    shown = [rows[crushed.code][name] for name in ("Status", "Result", "Result unit", "Result of")]
+    assert shown == [
+        "Tested",
+        result.outcome["values"]["compressive_strength"],
+        "MPa",
+        "Compressive strength",
+    ]
+    assert (rows[waiting.code]["Status"], rows[waiting.code]["Due status"]) == ("To be tested", "Overdue")
+    assert (rows["CREEP"]["Status"], rows["CREEP"]["Stress (kPa)"]) == ("Not started", 12.5)
 
 
 def test_climate_and_the_audit_export(project, manager, web):
