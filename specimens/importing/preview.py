@@ -33,7 +33,6 @@ from specimens.tables.reader import read_table
 from specimens.tables.table import Table, describe
 
 COLUMNS_SHOWN = 100
-EXAMPLES = 3
 
 
 class Preview:
@@ -127,6 +126,7 @@ class Preview:
             "meanings": list(table.meanings),
             "column_count": len(columns),
             "columns": described,
+            "channels": self.source.channels,
             "left_out": [group.as_json() for group in self.left_out.groups.values() if not self.question],
             "left_out_count": self.left_out.count,
             "offers_the_rest": self.offers_the_rest,
@@ -211,7 +211,7 @@ class Preview:
 def _describe_column(column: Column, meaning: str, role: str) -> dict[str, Any]:
     return {
         "header": column.header,
-        "examples": [cell[:40] for cell in column.cells[column.filled.nonzero()[0][:EXAMPLES]].tolist()],
+        "examples": column.examples,
         "understood": describe(column).understood,
         "is_number": column.type == CellType.NUMBER,
         "unit": column.unit,

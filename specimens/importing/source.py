@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import chain, count
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db.models import F, Q, QuerySet
@@ -19,7 +19,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.text_keys import matching
 from specimens.services.file_questions import Answer
-from specimens.services.import_options import LEAVE_OUT
+from specimens.services.import_options import LEAVE_OUT, Channel
 from specimens.tables.column import Column
 from specimens.tables.errors import Ambiguous, TableError, quoted
 from specimens.tables.table import Table
@@ -42,8 +42,16 @@ class Source:
         """By header, the code of the specimen whose values a column holds."""
         self.listed_specimens: set[str] = set()
         """The folded codes of the specimens that the import makes if they are not there."""
+        self.channels: list[Channel] = []
+        """The columns that the user may assign to specimens and rooms."""
+        self.answers = answers
         self._answers = {(answer["option"], answer["subject"]): answer["choice"] for answer in answers}
         self.replace_table(table)
+
+    @classmethod
+    def within(cls, whole: "Source", table: Table, *answers: Answer) -> Self:
+        """Return the source for a part of a file that holds another kind of record."""
+        return cls(table, whole.user, [*whole.answers, *answers], whole.file_name, whole.in_command)
 
     def replace_table(self, table: Table) -> None:
         self.table, self.columns = table, list(table.columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from django.core.exceptions import ValidationError
 
@@ -24,6 +24,21 @@ class Option(NamedTuple):
     """Whether an answer may be for one column, which a command takes as `HEADER=CHOICE`."""
 
 
+class Channel(TypedDict):
+    """A column of numbers in a logger's file or a wide workbook, as the preview lists it."""
+
+    header: str
+    unit: str
+    quantity: str
+    examples: list[str]
+    holds: str
+    """`channel` for readings, an option and a room as in `humidity_of:Cellar`, or nothing."""
+    specimen: str
+    stated: dict[str, Any]
+    """What is known of its specimen, if that is new."""
+
+
+CLIMATE_OPTIONS = {"temperature_of": "temperature", "humidity_of": "humidity"}
 OPTIONS = {
     "project": Option("Project of rows that name none", ("specimens", "mixes", "history"), recurs=False),
     "loaded_at": Option("Loading time of tests that have none", ("specimens", "readings"), recurs=False),

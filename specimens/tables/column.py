@@ -77,6 +77,10 @@ class Column:
         return self.cell_types != CellType.EMPTY
 
     @property
+    def examples(self) -> list[str]:
+        return [cell[:40] for cell in self.cells[self.filled.nonzero()[0][:3]].tolist()]
+
+    @property
     def quantity(self) -> str | None:
         """What its unit measures: "length", "time", "force", "stress", "ratio" and so on."""
         unit = find_unit(self.unit or "")

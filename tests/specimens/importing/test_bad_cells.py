@@ -8,9 +8,9 @@ from specimens.models.mixes import MixDesign
 from specimens.models.notes import Note
 from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
-from specimens.services import notes
+from specimens.services import imports, notes
 from tests.making import make_test
-from tests.specimens.importing.bringing import act, command, imported, previewed, settled, voided
+from tests.specimens.importing.bringing import act, command, counts, imported, previewed, settled, voided
 
 READINGS = (
     "specimen,days,deformation_mm\nA,1,3\nA,2,NAN\nA,3,3.2 (gauge knocked)\nA,4,gauge stuck\n"
@@ -107,3 +107,10 @@ def test_neither_a_conflict_nor_a_file_with_nothing_good_is_imported(technician,
 def test_more_than_a_few_invalid_rows_are_refused(technician, test, monkeypatch):
     monkeypatch.setattr(findings, "MAX_REJECTED", 2)
     assert previewed(technician, "readings", READINGS, bad_cells="leave-out").state == "refused"
+
+
+def test_a_row_that_went_bad_since_the_preview_is_shown_before_it_is_left_out(technician, test):
+    record = previewed(technician, "readings", "days,A (mm)\n1,3\n2,20\n", bad_cells="leave-out")
+    Specimen.objects.update(thickness_mm=10)
+    record = settled(imports.confirm(user=technician, record=record))
+    assert (record.state, counts(record), Reading.objects.count()) == ("ready", {"new": 1}, 0)
