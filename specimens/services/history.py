@@ -46,6 +46,7 @@ class RecordCache:
         self._reader = reader
         self._wanted: dict[Any, set[Any]] = defaultdict(set)
         self._found: dict[tuple[Any, Any], Any] = {}
+        self._deleted: dict[tuple[Any, Any], str] = {}
 
     def expect(self, model: Any, pk: Any) -> None:
         if pk is not None and (model, pk) not in self._found:
@@ -70,7 +71,16 @@ class RecordCache:
         reader = self._reader
         if model is Project and reader and not reader.is_manager and pk not in reader.project_ids:
             return "another project"
-        return str(self.get(model, pk) or "a deleted record")
+        return str(self.get(model, pk) or self._last_name(model, pk))
+
+    def _last_name(self, model: Any, pk: Any) -> str:
+        """Name a deleted record from its history. One query serves all that are known to be missing."""
+        if (model, pk) not in self._deleted and issubclass(model, Record):
+            missing = [key for (one, key), row in self._found.items() if one is model and row is None]
+            for state in model.history.filter(id__in=missing, history_type="-"):
+                with suppress(ObjectDoesNotExist):  # It is named after another deleted record.
+                    self._deleted[model, state.id] = f"{state.instance} (deleted)"
+        return self._deleted.setdefault((model, pk), "a deleted record")
 
 
 def changes_of(record: Record, reader: User) -> list[Change]:

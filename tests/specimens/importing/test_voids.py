@@ -76,7 +76,7 @@ def test_specimens_leave_the_wrong_project_and_the_audit_keeps_them(
     assert "1 specimen (A): Deleted." in goes
     assert not any(model.objects.exists() for model in (Specimen, SpecimenSet, Material, Reading, Result))
     audit = web(manager).get("/admin/audit/").text
-    assert all(text in audit for text in ("Misread", "Not ours", "0.11", "0.2", "peak_force_kn"))
+    assert all(text in audit for text in ("Misread", "Not ours", "0.11", "0.2", "peak_force_kn", "A (deleted)"))
     assert imported(manager, "specimens", SPECIMENS, project="SECRET").stored_count == 1
 
 
