@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Model
 
+from specimens.collation import fold
 from specimens.importing.findings import CONFLICT, INVALID, NEW, STORED, RowFindings
 from specimens.importing.source import Source
 from specimens.importing.throttling import dry_run
@@ -90,6 +91,14 @@ class RowImporter(Importer):
                     message = " ".join(message for _, message in errors)
                     line = Problem(message, row.row, header_of(self.source, errors[0][0]))
                     findings.add(CONFLICT if isinstance(error, RowConflict) else INVALID, [line])
+
+
+def renamed(model: type[Record], name_field: str) -> dict[str, list[int]]:
+    """Return the ids of the edited records by their first name, folded. A file still calls them by that."""
+    edited, found = model._base_manager.filter(version__gt=1).values("pk"), defaultdict(list)
+    for pk, name in model.history.filter(history_type="+", id__in=edited).values_list("id", name_field):
+        found[fold(name)].append(pk)
+    return found
 
 
 def header_of(source: Source, field_name: str) -> str | None:

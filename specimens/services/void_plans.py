@@ -22,7 +22,16 @@ from specimens.models.readings import GaugeSegment, Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.services.provenance import IdSet, Reversal, Role, models_of, reversals, runs_of, values_of
-from specimens.services.relations import OBSERVATIONS, Key, by_model, dependents, holders, owner_of, parents
+from specimens.services.relations import (
+    OBSERVATIONS,
+    RETIRED,
+    Key,
+    by_model,
+    dependents,
+    holders,
+    owner_of,
+    parents,
+)
 
 NAMES_LISTED = 10
 
@@ -186,7 +195,8 @@ class VoidPlan:
                 if state.history_type == "+" or state.pk in by_imports:
                     written[state.id].append(values_of(state, model))
             spent = _spent_tests(pks) if model is CreepTest else set()
-            for pk in pks:
+            retired = model.objects.filter(RETIRED.get(model, Q(pk__in=[])), pk__in=pks)
+            for pk in set(pks).difference(retired.values_list("pk", flat=True)):
                 row, reversal = self.rows[model, pk], self.reversals.get((model, pk))
                 ignored = PROGRESS if pk in spent and not reversal else set()
                 now = values_of(row, model)

@@ -8,9 +8,10 @@ from typing import Any
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from specimens.breaking.registry import all_kinds
+from specimens.collation import fold
 from specimens.importing.findings import CONFLICT, INVALID, NEW, STORED, RowFindings
 from specimens.importing.history_sheet import Casting, PastMix, PastResult, ResultKey, read_history
-from specimens.importing.importer import Created, Importer, RowConflict, in_chunks
+from specimens.importing.importer import Created, Importer, RowConflict, in_chunks, renamed
 from specimens.importing.mix_sheet import Recipe, ingredient
 from specimens.importing.source import Source
 from specimens.models.imports import VOID_REASON
@@ -59,6 +60,7 @@ class HistoryImporter(Importer):
         super().__init__(source)
         self.chunks: list[list[Part]] = []
         self._mixes: dict[PastMix, StoredMix] = {}
+        self._renamed = renamed(MixDesign, "name")
         cost = CHUNK_COST
         for casting in (one for mix in read_history(source) for one in mix.castings.values()):
             for some in in_chunks(casting.results, CHUNK_COST) or [[]]:
@@ -130,7 +132,10 @@ class HistoryImporter(Importer):
         Labs use `T1` again each year, so another sheet's `T1` is told apart by the name of its file.
         """
         project, amounts = self._project(mix.project), {one.recipe.amounts for one in mix.castings.values()}
-        for name in (mix.name, f"{mix.name} ({self.source.file_name})"):
+        names = mix.name, f"{mix.name} ({self.source.file_name})"
+        edited = [pk for name in names for pk in self._renamed[fold(name)]]
+        once = MixDesign.objects.filter(pk__in=edited, project=project.pk or 0).with_recipes()
+        for name in (*(one.name for one in once if Recipe.of(one).amounts in amounts), *names):
             namesakes = MixDesign.objects.filter(matching("name", name), project=project.pk or 0)
             recipes = {one: Recipe.of(one) for one in namesakes.with_recipes()}
             if not recipes or any(one.amounts in amounts for one in recipes.values()):

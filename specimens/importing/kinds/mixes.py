@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specimens.collation import fold
-from specimens.importing.importer import RowConflict, RowImporter, in_chunks
+from specimens.importing.importer import RowConflict, RowImporter, in_chunks, renamed
 from specimens.importing.mix_sheet import MIX_NAMES, MixSheet, Recipe, ingredient, turn_if_by_rows
 from specimens.importing.source import Source
 from specimens.models.mixes import MixDesign
@@ -27,6 +27,7 @@ class MixImporter(RowImporter):
     def __init__(self, source: Source) -> None:
         turn_if_by_rows(source)
         super().__init__(source)
+        self.renamed = renamed(MixDesign, "name")
         names = source.take(*MIX_NAMES) or self.table.require("mix")
         projects = source.texts("project", "projekt")
         instructions = source.texts("instructions", "how to mix")
@@ -60,12 +61,13 @@ class MixImporter(RowImporter):
     def load(self, row: MixRow) -> bool:
         project = self.save(self.source.project(row.project)) if row.project else None
         namesakes = MixDesign.objects.filter(matching("name", row.name), project=project).with_recipes()
-        if namesakes:
-            if not (same := [mix.pk for mix in namesakes if Recipe.of(mix).amounts == row.recipe.amounts]):
-                newest = list(namesakes)[-1]
-                raise RowConflict({"mix": f"{row.name} is there with another recipe: {newest.recipe}."})
+        once = MixDesign.objects.filter(pk__in=self.renamed[fold(row.name)], project=project).with_recipes()
+        if same := [mix.pk for mix in (*namesakes, *once) if Recipe.of(mix).amounts == row.recipe.amounts]:
             self.made.found[MixDesign] += same
             return False
+        if namesakes:
+            newest = list(namesakes)[-1]
+            raise RowConflict({"mix": f"{row.name} is there with another recipe: {newest.recipe}."})
         components = row.recipe.components(lambda name: self.save(ingredient(self.source, name, project)))
         mix = MixDesign(
             name=row.name, project=project, instructions=row.instructions, conditions=row.recipe.conditions

@@ -1,7 +1,9 @@
 """Specimens, with their materials, sets and creep tests."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from math import isclose
 from typing import Any
 
@@ -12,7 +14,7 @@ from django.core.exceptions import ValidationError
 from specimens.access import visible
 from specimens.collation import fold
 from specimens.formatting import moment
-from specimens.importing.importer import RowConflict, RowImporter, in_chunks
+from specimens.importing.importer import RowConflict, RowImporter, in_chunks, renamed
 from specimens.importing.source import Source
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.materials import Material
@@ -76,7 +78,7 @@ class SpecimenImporter(RowImporter):
 
     def load(self, row: SpecimenSetRow) -> bool:
         project = self.save(self.source.project(row.project or self.project))
-        if stored := visible(self.user, Specimen).filter(matching("code", row.code), project=project).first():
+        if stored := self._stored(row, project):
             _require_same(row, stored)
             self.made.found[Specimen].append(stored.pk)
             if (
@@ -116,6 +118,21 @@ class SpecimenImporter(RowImporter):
             sets.start(user=self.user, test=self.save(test), loaded_at=loaded_at)
         else:
             self.save(test)
+
+    def _stored(self, row: SpecimenSetRow, project: Project) -> Specimen | None:
+        """Find the row's specimen by its code, or by the code that it had, if it is otherwise the same."""
+        here = visible(self.user, Specimen).filter(project=project)
+        if stored := here.filter(matching("code", row.code)).first():
+            return stored
+        for stored in here.filter(pk__in=self._renamed[fold(row.code)]):
+            with suppress(RowConflict):
+                _require_same(row, stored)
+                return stored
+        return None
+
+    @cached_property
+    def _renamed(self) -> dict[str, list[int]]:
+        return renamed(Specimen, "code")
 
     def _cast_times(self) -> list[datetime | None]:
         column = self.source.take(*CAST_NAMES)

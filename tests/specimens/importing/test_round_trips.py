@@ -49,6 +49,12 @@ LAYOUTS = [
         "specimen,test,date,peak force (kN)",
         [f"{code},compression,2025-02-03,700" for code in ("C1", "PLANNED", "RUNNING")],
     ),
+    (
+        "history",
+        {"project": "Old"},
+        "mix,Sand (kg/m3),Water (kg/m3),age (days),compressive strength (MPa),Slump (mm)",
+        ["H1,1900,180,7,20,", "H1,1950,180,28,30,80", "H2,2000,170,28,35,"],
+    ),
 ]
 # The audit, the imports themselves and the queue of work.
 AUDIT = {

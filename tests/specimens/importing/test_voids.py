@@ -76,7 +76,9 @@ def test_specimens_leave_the_wrong_project_and_the_audit_keeps_them(
     assert "1 specimen (A): Deleted." in goes
     assert not any(model.objects.exists() for model in (Specimen, SpecimenSet, Material, Reading, Result))
     audit = web(manager).get("/admin/audit/").text
-    assert all(text in audit for text in ("Misread", "Not ours", "0.11", "0.2", "peak_force_kn", "A (deleted)"))
+    assert all(
+        text in audit for text in ("Misread", "Not ours", "0.11", "0.2", "peak_force_kn", "A (deleted)")
+    )
     assert imported(manager, "specimens", SPECIMENS, project="SECRET").stored_count == 1
 
 
@@ -211,3 +213,18 @@ def test_imports_of_the_first_release_are_undone_too(void, manager, project):
     assert live_values() == [0.1, 0.2, 0.3]
     void(second)
     assert (live_values(), CreepTest.objects.get().loaded_at) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "model", "field"),
+    [
+        ("specimens", SPECIMENS, Specimen, "code"),
+        ("mixes", "mix,Sand (kg),Cement (kg)\nM,3,1\n", MixDesign, "name"),
+        ("history", "mix,Sand (kg/m3),28-day compressive strength (MPa)\nM,1900,30\n", MixDesign, "name"),
+    ],
+)
+def test_what_was_renamed_is_not_imported_again(manager, project, kind, file, model, field):
+    imported(manager, kind, file, project="P1")
+    setattr(record := model.objects.get(), field, "Better name")
+    records.save(user=manager, record=record)
+    assert counts(previewed(manager, kind, file, project="P1")) == {"already_there": 1}
