@@ -61,11 +61,9 @@ class UniqueText(models.UniqueConstraint):
     def validate(self, model: Any, instance: Any, exclude: Any = None, using: str = DEFAULT_DB_ALIAS) -> None:
         if {self.text, *self.within}.intersection(exclude or ()):
             return
-        key, (ordinary, of_twin) = f"{self.text}_key", keys_of(getattr(instance, self.text))
-        if getattr(instance, key) == of_twin:
-            alike = Q((f"{key}__in", [ordinary, of_twin]))
-        else:  # The range takes in any twins.
-            alike = Q((f"{key}__range", [ordinary, ordinary + chr(ord(SEPARATOR) + 1)]))
+        text = getattr(instance, self.text)
+        is_twin = getattr(instance, f"{self.text}_key") == keys_of(text)[1]
+        alike = (matching if is_twin else in_any_spelling)(self.text, text)
         scope = {name: instance.serializable_value(name) for name in self.within}
         if model._base_manager.using(using).filter(alike, **scope).exclude(pk=instance.pk).exists():
             taken = instance.unique_error_message(model, [self.text]).messages[0]
@@ -81,6 +79,12 @@ def keys_of(text: str) -> tuple[str, str]:
 def matching(path: str, *texts: str) -> Q:
     """Return a case-insensitive filter for these texts, as in `matching("specimen__code", typed)`."""
     return Q((f"{path}_key__in", [key for text in texts for key in keys_of(text)]))
+
+
+def in_any_spelling(path: str, *texts: str) -> Q:
+    """Like `matching`, but it also takes in the twins that are spelt otherwise."""
+    ranges = [(f"{path}_key__range", [key, key + chr(ord(SEPARATOR) + 1)]) for key in map(sort_key, texts)]
+    return Q(*ranges, _connector=Q.OR)
 
 
 def named_by(text: str, by_key: Mapping[str, T]) -> T | None:

@@ -1,5 +1,6 @@
 """Creating, changing and deleting any record: permission, validation, history and owed work."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -7,6 +8,7 @@ from django.db import IntegrityError, models, transaction
 from django.db.models import F, Q, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 from django.utils import timezone
+from simple_history.utils import bulk_create_with_history
 
 from specimens.access import require_write, visible
 from specimens.formatting import moment
@@ -47,6 +49,27 @@ def save(*, user: User, record: R, reason: str = "") -> R:
     if affected := record.affected_specimens():
         mark_changed(affected)
     return record
+
+
+def create_all(*, user: User, model: type[R], new: Sequence[R]) -> None:
+    """Store new records in bulk, with their history. Call it within a transaction.
+
+    Constraints are left to the database, which raises IntegrityError. `after_save` and `mark_changed` are
+    left to the caller.
+    """
+    links = [field for field in model._meta.fields if isinstance(field, models.ForeignKey)]
+    unchecked = [field.name for field in model._meta.fields if field in links or not field.editable]
+    for record in new:
+        record.clean_fields(exclude=unchecked)
+        record.clean()
+        require_write(user, record)
+        record.version = 1
+    for field in () if user.is_manager else links:
+        chosen = {field.value_from_object(record) for record in new} - {None}
+        if visible(user, field.related_model).filter(pk__in=chosen).count() != len(chosen):
+            raise ValidationError({field.name: f"There is no such {field.verbose_name} in your projects."})
+    bulk_create_with_history(new, model, default_user=user)
+    outbox.changed(model)
 
 
 @transaction.atomic

@@ -92,6 +92,17 @@ def add_past(*, user: User, test: CreepTest) -> CreepTest:
     return test
 
 
+def add_all_past(*, user: User, tests: Sequence[CreepTest]) -> list[GaugeSegment]:
+    """Do as `add_past` in bulk, within a transaction, and return the tests' gauge settings."""
+    for test in tests:
+        test.is_past, test.state = True, CreepTest.State.ENDED
+    records.create_all(user=user, model=CreepTest, new=tests)
+    settings = [GaugeSegment(test=test) for test in tests]
+    records.create_all(user=user, model=GaugeSegment, new=settings)
+    records.mark_changed(Q(set__in={test.specimen.set_id for test in tests}))
+    return settings
+
+
 @transaction.atomic
 def correct_loading(*, user: User, test: CreepTest, loaded_at: datetime, reason: str) -> None:
     """Correct the loading time, or give a past test one.
