@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def mark_elapsed_readings(apps, schema_editor):
+def mark_elapsed_readings(apps: Any, schema_editor: Any) -> None:
     """Mark the readings of files that had times under load and no dates. An import's preview tells which."""
     readings = apps.get_model("specimens", "Reading").objects
     for record in apps.get_model("specimens", "Import").objects.filter(kind="readings").iterator(20):
