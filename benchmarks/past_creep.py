@@ -20,10 +20,9 @@ from tests.processes import Lab
 
 TOLERANCE = 0.1
 WORK = """
-from specimens.jobqueue import runner
-from specimens.jobqueue.kinds import kinds_of
+from tests.making import run_jobs
 for queue in ("quick", "long", "quick"):
-    runner.run_due_jobs(kinds_of(queue))
+    run_jobs(queue)
 """
 PAGES = """
 import json

@@ -84,16 +84,8 @@ def start(
 
 
 @transaction.atomic
-def add_past(*, user: User, test: CreepTest) -> CreepTest:
-    """Store a test that has ended, with its loading time if that is known. It is given no room and no end."""
-    test.is_past, test.state = True, CreepTest.State.ENDED
-    records.save(user=user, record=test)
-    records.save(user=user, record=GaugeSegment(test=test))
-    return test
-
-
-def add_all_past(*, user: User, tests: Sequence[CreepTest]) -> list[GaugeSegment]:
-    """Do as `add_past` in bulk, within a transaction, and return the tests' gauge settings."""
+def add_past(*, user: User, tests: Sequence[CreepTest]) -> list[GaugeSegment]:
+    """Store new tests that have ended, and return their gauge settings. They get no room and no end time."""
     for test in tests:
         test.is_past, test.state = True, CreepTest.State.ENDED
     records.create_all(user=user, model=CreepTest, new=tests)

@@ -15,14 +15,16 @@ from django.utils import timezone
 from labsys.concerns import CONCERNS
 from labsys.reports.content import Findings
 from predictions.models.versions import CREEP, ModelVersion
+from specimens.importing.preview import Preview
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.readings import Reading
+from specimens.models.specimens import SpecimenSet
 from specimens.services import events, readings, records, sets
 from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
-from tests.specimens.importing.bringing import command, counts, imported, previewed, voided
+from tests.specimens.importing.bringing import answers, command, counts, imported, previewed, voided
 
 SPECIMENS = "specimen,product,stress_mpa\nA,Spruce,4\n"
 STRAINS = "specimen,elapsed_days,strain_pct\n" + "".join(
@@ -160,6 +162,32 @@ def test_dated_past_tests_in_millimetres_are_replicates_only_under_the_same_cond
     a, b, c = CreepTest.objects.order_by("pk")
     assert a.specimen.set == b.specimen.set != c.specimen.set
     assert (a.state, a.next_due_at, a.last_deformation_mm, list(curve_of(a)[0])) == ("ended", None, 0.4, [7])
+
+
+def test_many_past_tests_take_few_queries_and_keep_their_history(
+    manager, project, django_assert_max_num_queries
+):
+    rows = "specimen,product,stress_kpa\n" + "".join(f"S{number},EPS,10\n" for number in range(60))
+    importer = Preview(manager, "specimens", rows.encode(), answers(project="P1", ended="yes")).importer
+    with django_assert_max_num_queries(100):
+        assert sum(importer.store(chunk).count for chunk in importer.chunks) == 60
+    assert SpecimenSet.objects.get().specimens.count() == 60
+    assert CreepTest.history.filter(history_user=manager, version=1, is_past=True).count() == 60
+
+
+def test_past_tests_are_checked_like_others_and_go_with_a_void(technician, other_project):
+    make_test(other_project, "TAKEN")
+    head = "specimen,product,thickness_mm,x0_mm,set\nA,EPS,30,1,S1\n"
+    for wrong in ("B,EPS,30,31,S1", "taken,EPS,30,1,S1", "B,EPS,30,1,SECRET-001"):
+        assert counts(previewed(technician, "specimens", head + wrong, project="P1", ended="yes")) == {
+            "new": 1,
+            "wrong": 1,
+        }
+    first = imported(technician, "specimens", head, project="P1", ended="yes")
+    second = imported(technician, "specimens", head + "B,EPS,30,1,S1", project="P1", ended="yes")
+    assert counts(second) == {"new": 1, "already_there": 1}
+    assert [voided(technician, record).state for record in (second, first)] == ["void", "void"]
+    assert (CreepTest.objects.get().specimen.code, SpecimenSet.objects.count()) == ("TAKEN", 1)
 
 
 def test_a_running_test_is_not_taken_for_a_past_one(manager, project):

@@ -1,38 +1,47 @@
 """Specimens, with their materials, sets and creep tests."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from math import isclose
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import IntegrityError, transaction
 
 from specimens.access import visible
 from specimens.collation import fold
 from specimens.formatting import moment
-from specimens.importing.importer import RowConflict, RowImporter, in_chunks, renamed
+from specimens.importing.findings import NEW, RowFindings
+from specimens.importing.importer import Created, R, RowConflict, RowImporter, in_chunks, renamed
 from specimens.importing.source import Source
+from specimens.importing.throttling import dry_run
 from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
+from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.models.text_keys import matching, named_by
-from specimens.services import sets
+from specimens.models.text_keys import in_any_spelling, matching, named_by
+from specimens.services import records, sets
 from specimens.tables.creep import SPECIMEN_NAMES, SpecimenRow, parse_specimens
-from specimens.tables.errors import quoted
+from specimens.tables.errors import Problem, quoted
 
 CHUNK_ROWS = 10
+BULK_ROWS = 50  # Stored in bulk, they hold the database about as long as CHUNK_ROWS one by one.
 SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
 PROPERTIES = ("family", "surface", "density_kg_m3", "elastic_modulus_mpa")
 OF_TEST = ("rig", "x0_mm", "limit_mm")
 CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
 # Descriptors that start so are conditions of the test, so specimens that differ in them are no replicates.
 CONDITIONS = ("temperature", "humidity", "conditioning")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,7 +77,7 @@ class SpecimenImporter(RowImporter):
         self.is_past = bool(source.given("ended"))
         self._require_distinct_codes(rows)
         self._require_alike_sets(rows)
-        self.chunks = in_chunks(rows, CHUNK_ROWS)
+        self.chunks = in_chunks(rows, BULK_ROWS if self.is_past else CHUNK_ROWS)
 
     def describe(self, row: SpecimenSetRow) -> str:
         values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
@@ -76,8 +85,64 @@ class SpecimenImporter(RowImporter):
         listed += ", past test" * self.is_past
         return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
 
+    def check(self, chunk: Sequence[SpecimenSetRow], findings: RowFindings) -> None:
+        if self.is_past:
+            with dry_run():
+                if self._load_in_bulk(chunk):
+                    findings.add(NEW, (Problem(self.describe(row), row.row) for row in chunk), len(chunk))
+                    return
+        for part in in_chunks(chunk, CHUNK_ROWS):
+            super().check(part, findings)
+
+    def store(self, chunk: Sequence[SpecimenSetRow]) -> Created:
+        return self.made if self.is_past and self._load_in_bulk(chunk) else super().store(chunk)
+
+    def _load_in_bulk(self, rows: Sequence[SpecimenSetRow]) -> bool:
+        """Store past tests, which come by the thousand, if all of the rows are new and valid.
+
+        Otherwise store nothing and return False, so that `load` can say what is the matter with each row.
+        """
+        taken = Specimen.objects.filter(in_any_spelling("code", *(row.code for row in rows)))
+        if taken.exists() or any(self._renamed.get(fold(row.code)) for row in rows):
+            return False
+        self.made = Created(len(rows))
+        try:
+            with transaction.atomic():
+                self._create_past_tests(rows)
+        except (ValidationError, PermissionDenied, IntegrityError):
+            return False
+        return True
+
+    def _create_past_tests(self, rows: Sequence[SpecimenSetRow]) -> None:
+        projects = _once_for(rows, ["project"], self._project)
+        loads = _once_for(
+            rows, ["project", "load_n", "stress_kpa"], lambda row: self._load_level(row, projects[row.row])
+        )
+        made_of = _once_for(
+            rows, ["project", "mix", "product", "family"], lambda row: self._made_of(row, projects[row.row])
+        )
+        wanted = [self._set_values(row, projects[row.row], loads[row.row], made_of[row.row]) for row in rows]
+        stored = SpecimenSet.objects.filter(in_any_spelling("code", *(values["code"] for values in wanted)))
+        by_code = {fold(one.code): one for one in stored.select_related("project", "material", "mix")}
+        of_rows = [by_code.setdefault(fold(values["code"]), SpecimenSet(**values)) for values in wanted]
+        for its_set, values in zip(of_rows, wanted, strict=True):
+            if not all(_is_same(getattr(its_set, name), value) for name, value in values.items()):
+                raise ValidationError("Another set has this code.")
+        self._create_all(SpecimenSet, [one for one in by_code.values() if one.pk is None])
+        specimens = list(map(_specimen, rows, of_rows))
+        self._create_all(Specimen, specimens)
+        self.made.specimen_ids.update(one.pk for one in specimens)
+        method = CreepMethod.default()
+        self._add_past(
+            [self._test(row, one, loads[row.row], method) for row, one in zip(rows, specimens, strict=True)]
+        )
+
+    def _create_all(self, model: type[R], new: list[R]) -> None:
+        records.create_all(user=self.user, model=model, new=new)
+        self.made.ids[model] += [one.pk for one in new]
+
     def load(self, row: SpecimenSetRow) -> bool:
-        project = self.save(self.source.project(row.project or self.project))
+        project = self._project(row)
         if stored := self._stored(row, project):
             _require_same(row, stored)
             self.made.found[Specimen].append(stored.pk)
@@ -88,36 +153,30 @@ class SpecimenImporter(RowImporter):
                 raise RowConflict({"code": f"{row.code} is there, but not as a test that has ended."})
             return False
         load, loaded_at = self._load_level(row, project), row.loaded_at or self.source.loaded_at
-        its_set = self._set(row, project, load)
-        # What differs from the material's own value stays with the specimen.
-        own = {
-            name: one
-            for name, one in row.given(*PROPERTIES).items()
-            if not _is_same(getattr(its_set.material, name, None), one)
-        }
-        specimen = Specimen(
-            code=row.code,
-            project=project,
-            set=its_set,
-            descriptors=row.descriptors | own,
-            **row.given(*SIZES),
-        )
-        self.made.specimen_ids.add(self.save(specimen).pk)
-        if self.is_past or load or loaded_at or row.given(*OF_TEST) or not (row.mix or row.cast_at):
-            test = CreepTest(
-                specimen=specimen, load_level=load, method=CreepMethod.default(), **row.given(*OF_TEST)
-            )
-            self._add_test(test, loaded_at)
+        specimen = self.save(_specimen(row, self._set(row, project, load)))
+        self.made.specimen_ids.add(specimen.pk)
+        if self.is_past:
+            self._add_past([self._test(row, specimen, load, CreepMethod.default())])
+        elif load or loaded_at or row.given(*OF_TEST) or not (row.mix or row.cast_at):
+            test = self.save(self._test(row, specimen, load, CreepMethod.default()))
+            if loaded_at:
+                sets.start(user=self.user, test=test, loaded_at=loaded_at)
         return True
 
-    def _add_test(self, test: CreepTest, loaded_at: datetime | None) -> None:
-        if self.is_past:
-            test.loaded_at = loaded_at
-            self.made.ids[CreepTest].append(sets.add_past(user=self.user, test=test).pk)
-        elif loaded_at:
-            sets.start(user=self.user, test=self.save(test), loaded_at=loaded_at)
-        else:
-            self.save(test)
+    def _project(self, row: SpecimenSetRow) -> Project:
+        return self.save(self.source.project(row.project or self.project))
+
+    def _test(
+        self, row: SpecimenSetRow, specimen: Specimen, load: LoadLevel | None, method: CreepMethod
+    ) -> CreepTest:
+        loaded_at = (row.loaded_at or self.source.loaded_at) if self.is_past else None
+        return CreepTest(
+            specimen=specimen, load_level=load, method=method, loaded_at=loaded_at, **row.given(*OF_TEST)
+        )
+
+    def _add_past(self, tests: list[CreepTest]) -> None:
+        self.made.ids[GaugeSegment] += [one.pk for one in sets.add_past(user=self.user, tests=tests)]
+        self.made.ids[CreepTest] += [test.pk for test in tests]
 
     def _stored(self, row: SpecimenSetRow, project: Project) -> Specimen | None:
         """Find the row's specimen by its code, or by the code that it had, if it is otherwise the same."""
@@ -174,27 +233,54 @@ class SpecimenImporter(RowImporter):
         return known or self.save(Material(name=name, project=project, **row.given(*PROPERTIES)))
 
     def _set(self, row: SpecimenSetRow, project: Project, load: LoadLevel | None) -> SpecimenSet:
-        """Find or create the row's set. By default, one product, casting, curing and load form a set."""
-        made_of = self._made_of(row, project)
+        same = self._set_values(row, project, load, self._made_of(row, project))
+        code = same.pop("code")
+        known = SpecimenSet.objects.filter(matching("code", code), **same).first()
+        return self.save(known or SpecimenSet(code=code, **same))
+
+    def _set_values(
+        self, row: SpecimenSetRow, project: Project, load: LoadLevel | None, made_of: Material | MixDesign
+    ) -> dict[str, Any]:
+        """Describe the row's set. By default, one product, casting, curing and load form a set."""
         parts = [project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing]
         if self.is_past:
-            parts += [
-                "past",
-                *(
-                    f"{one:g}" if isinstance(one, float) else one
-                    for name, one in row.descriptors.items()
-                    if name.startswith(CONDITIONS)
-                ),
-            ]
-        code = row.set or " ".join(str(part) for part in parts if part)[:100]
-        same = {
+            conditions = [one for name, one in row.descriptors.items() if name.startswith(CONDITIONS)]
+            parts += ["past", *map(_as_text, conditions)]
+        return {
+            "code": row.set or " ".join(str(part) for part in parts if part)[:100],
             "project": project,
             "mix" if row.mix else "material": made_of,
             "simulated": row.simulated,
             **row.given("cast_at", "curing"),
         }
-        known = SpecimenSet.objects.filter(matching("code", code), **same).first()
-        return self.save(known or SpecimenSet(code=code, **same))
+
+
+def _specimen(row: SpecimenSetRow, its_set: SpecimenSet) -> Specimen:
+    # What differs from the material's own value stays with the specimen.
+    own = {
+        name: one
+        for name, one in row.given(*PROPERTIES).items()
+        if not _is_same(getattr(its_set.material, name, None), one)
+    }
+    return Specimen(
+        code=row.code,
+        project=its_set.project,
+        set=its_set,
+        descriptors=row.descriptors | own,
+        **row.given(*SIZES),
+    )
+
+
+def _once_for(
+    rows: Sequence[SpecimenSetRow], names: list[str], find: Callable[[SpecimenSetRow], T]
+) -> dict[int, T]:
+    """Return what `find` gives, by row number. It is called once for the rows that agree in these fields."""
+    found: dict[Any, T] = {}
+    key_of = attrgetter(*names)
+    for row in rows:
+        if key_of(row) not in found:
+            found[key_of(row)] = find(row)
+    return {row.row: found[key_of(row)] for row in rows}
 
 
 def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
