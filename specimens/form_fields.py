@@ -109,5 +109,13 @@ class LocalTimeField(forms.Field):
             raise ValidationError("The clocks went back that night, so this time came twice. Which is meant?")
         return meanings[0].astimezone(UTC)
 
+    @classmethod
+    def parsed_or_none(cls, text: str) -> datetime | None:
+        """Return a stored answer as a form's initial value. What is wrong with it is said elsewhere."""
+        try:
+            return cls().to_python(text)
+        except ValidationError:
+            return None
+
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(initial and initial.replace(microsecond=0), data)

@@ -22,7 +22,7 @@ from specimens.services.file_questions import (
     meaning_in_words,
     property_choices,
 )
-from specimens.services.import_options import LEAVE_OUT, OPTIONS
+from specimens.services.import_options import CLIMATE_OPTIONS, LEAVE_OUT, OPTIONS
 from specimens.tables import limits
 from specimens.tables.units import QUANTITIES, unit_symbols
 from specimens.web.forms import ScopedForm
@@ -37,6 +37,8 @@ READER_LABELS = {
     "encoding": "Text encoding",
 }
 ROLE = "role:"  # Marks the roles among the meanings that a column can be given.
+# These are given in the step that assigns the columns.
+CHANNEL_OPTIONS = ("channel", *CLIMATE_OPTIONS, "project", "product", "thickness_mm", "stress_kpa", "ended")
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
     "utf-16": "Unicode (UTF-16)",
@@ -61,7 +63,7 @@ ENCODINGS = {
 
 
 class UploadForm(ScopedForm, forms.Form):
-    kind = forms.ChoiceField(label="It holds", choices={"": "–", **dict(Contents.choices)})
+    kind = forms.ChoiceField(label="It holds", choices={"": "–", **dict(Contents.choices)}, required=False)
     file = forms.FileField(required=False, help_text="CSV, instrument text, xlsx, xls or ods.")
     mapping = forms.ModelChoiceField(
         Mapping.objects.all(), label="Saved mapping", required=False, empty_label="None"
@@ -86,9 +88,14 @@ class UploadForm(ScopedForm, forms.Form):
         }
         if not visible(self.user, Mapping).exists():
             del self.fields["mapping"]
+            self.fields["kind"].required = True
 
     def clean(self) -> None:
         data = self.cleaned_data
+        if mapping := data.get("mapping"):
+            data["kind"] = data.get("kind") or mapping.kind
+        elif not (self.errors or data["kind"]):
+            self.add_error("kind", "Say what the file holds, or choose a saved mapping.")
         if not self.errors and bool(data["file"]) == bool(data["cells"].strip()):
             raise ValidationError("Choose a file or paste cells, one of the two.")
 
@@ -113,15 +120,18 @@ class ReadOptionsForm(forms.Form):
         super().__init__(*args)
         self.record, self.columns = record, record.preview.get("columns", [])
         self.given = {(one["option"], one["subject"]): one["choice"] for one in record.answers}
+        elsewhere = {"role", *(CHANNEL_OPTIONS if record.kind == Contents.READINGS else ())}
         labels = {
-            name: one.label for name, one in OPTIONS.items() if record.kind in one.kinds and name != "role"
+            name: one.label
+            for name, one in OPTIONS.items()
+            if record.kind in one.kinds and name not in elsewhere
         } | READER_LABELS
         self.general, self.has_roles = list(labels), record.kind in OPTIONS["role"].kinds
         for name, label in labels.items():
             self.fields[name] = self._general_field(name, user)
             self.fields[name].label, self.initial[name] = label, self.given.get((name, None), "")
         if self.initial.get("loaded_at"):
-            self.initial["loaded_at"] = self._loading_time()
+            self.initial["loaded_at"] = LocalTimeField.parsed_or_none(self.initial["loaded_at"])
         self.fields["time_zone"].widget.attrs["placeholder"] = settings.TIME_ZONE
         for number, column in enumerate(self.columns):
             self._add_column(number, column)
@@ -157,12 +167,6 @@ class ReadOptionsForm(forms.Form):
         return [
             Answer(option=key[0], subject=key[1], choice=str(value or "")) for key, value in changes.items()
         ]
-
-    def _loading_time(self) -> Any:
-        try:
-            return LocalTimeField().clean(self.initial["loaded_at"])
-        except ValidationError:
-            return None  # The preview says what is wrong with it.
 
     def _general_field(self, name: str, user: User) -> forms.Field:
         if name == "loaded_at":

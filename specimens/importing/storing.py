@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 
-from specimens.importing.findings import RowFindings
 from specimens.importing.importer import Created
 from specimens.importing.preview import Preview
 from specimens.importing.throttling import dry_run, throttled_atomic
@@ -48,7 +47,6 @@ def store(record: Import, preview: Preview, lease: Lease, progress: Progress) ->
                 _update(record, stored_count=record.stored_count + made.count)
     except (ValidationError, PermissionDenied) as error:
         # The lab's records have changed since the file was checked.
-        preview.findings = RowFindings()
         preview.check(progress)
         if not preview.findings.error_count:
             preview.refuse(error)
@@ -84,7 +82,8 @@ def _read(record: Import, lease: Lease) -> None:
         return
     # Again after the confirmation, since the preview may be days old.
     preview.check(progress)
-    if preview.state != Import.State.READY or record.state != Import.State.STORING:
+    leaves_out_more = preview.left_out.count > record.preview.get("left_out_count", 0)
+    if preview.state != Import.State.READY or record.state != Import.State.STORING or leaves_out_more:
         _finish_check(record, preview, lease)
         return
     if not record.stored_count:

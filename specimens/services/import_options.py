@@ -40,10 +40,20 @@ class Channel(TypedDict):
 
 CLIMATE_OPTIONS = {"temperature_of": "temperature", "humidity_of": "humidity"}
 OPTIONS = {
-    "project": Option("Project of rows that name none", ("specimens", "mixes", "history"), recurs=False),
+    "project": Option(
+        "Project of rows that name none", ("specimens", "readings", "mixes", "history"), recurs=False
+    ),
     "loaded_at": Option("Loading time of tests that have none", ("specimens", "readings"), recurs=False),
-    "ended": Option("Past creep tests, which have ended", ("specimens",), recurs=False, is_flag=True),
+    "ended": Option(
+        "Past creep tests, which have ended", ("specimens", "readings"), recurs=False, is_flag=True
+    ),
     "specimen": Option("Specimen, if the file names none", ("readings",), recurs=False),
+    "channel": Option("The specimen whose readings a column holds", ("readings",), by_column=True),
+    "temperature_of": Option("The room whose temperature a column holds", ("readings",), by_column=True),
+    "humidity_of": Option("The room whose humidity a column holds", ("readings",), by_column=True),
+    "product": Option("Product of new specimens", ("readings",), recurs=False, by_column=True),
+    "thickness_mm": Option("Thickness of new specimens", ("readings",), recurs=False, by_column=True),
+    "stress_kpa": Option("Stress on new specimens", ("readings",), recurs=False, by_column=True),
     "values": Option("What the values are", ("readings",)),
     "loading_day": Option("A date without a time, on the day of loading", ("readings",)),
     "room": Option("Room, if the file names none", ("climate",)),
@@ -87,7 +97,7 @@ def recurring(answers: Iterable[Answer]) -> list[Answer]:
 def _check(option: str, subject: str | None, choice: str) -> None:
     if option not in {*OF_READER, *OPTIONS, LEAVE_OUT}:
         raise ValidationError(f"There is no option {quoted(option)}.")
-    if option in (*BY_SUBJECT, LEAVE_OUT, "role") and not subject:
+    if option in (*BY_SUBJECT, LEAVE_OUT, "role", "channel", *CLIMATE_OPTIONS) and not subject:
         raise ValidationError(f"The option {quoted(option)} needs a subject.")
     if option in LABELS and choice not in LABELS[option]:
         raise ValidationError(f"{quoted(choice)} is not one of {', '.join(LABELS[option])}.")

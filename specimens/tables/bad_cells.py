@@ -26,6 +26,7 @@ class Cause(StrEnum):
     TEXT = "Text stands in place of a value"
     EMPTY = "A cell that is needed is empty"
     NOT_A_DATE = "The date is not valid"
+    BEFORE_LOADING = "Read before the specimen was loaded"
     INVALID = "The value is not valid"
 
 

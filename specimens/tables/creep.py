@@ -1,5 +1,6 @@
 """Parses and validates a table of creep specimens, or of their readings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -121,7 +122,9 @@ def _parse_descriptors(columns: list[Column], count: int) -> list[dict[str, floa
     return rows
 
 
-def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
+def parse_readings(
+    table: Table, specimen: str | None = None, channels: Mapping[str, str] | None = None
+) -> pd.DataFrame:
     """Returns one row for each reading, in the file's order. An empty cell is no reading.
 
     Columns: `row`, `column` (the value's header), `specimen`, whichever of `observed_at` (UTC) and
@@ -131,7 +134,7 @@ def parse_readings(table: Table, specimen: str | None = None) -> pd.DataFrame:
     with a bad cell is left out.
     """
     _require_rows(table)
-    found = find_reading_columns(table, specimen)
+    found = find_reading_columns(table, specimen, channels)
     code, sources = found.code, found.values
     problems = ProblemCollector()
     has_reading = np.logical_or.reduce([column.filled for _, column in sources])

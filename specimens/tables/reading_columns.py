@@ -4,6 +4,7 @@ The table is either long, with a row for each reading, or wide, with a column fo
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -42,18 +43,22 @@ class ReadingColumns:
     quantity: str  # See `creep.parse_readings`.
 
 
-def find_reading_columns(table: Table, specimen: str | None) -> ReadingColumns:
+def find_reading_columns(
+    table: Table, specimen: str | None, channels: Mapping[str, str] | None = None
+) -> ReadingColumns:
+    """`channels` gives, by header, the specimens of columns that are not named after theirs."""
     code = table.find(*SPECIMEN_NAMES)
     date, time = table.datetime_columns(*_OBSERVED_NAMES) or (None, None)
     elapsed = _elapsed_column(table, date, time)
     if code in (date, elapsed):  # `Specimen, A, B`, with times below, is a column for each specimen.
         code = None
-    value, gauge = _value_column(table), _gauge_column(table)
-    if code or specimen or value:
+    value, gauge = (None, None) if channels else (_value_column(table), _gauge_column(table))
+    if not channels and (code or specimen or value):
         code = code if specimen else table.require(*SPECIMEN_NAMES)
         values = [(specimen, value or _unnamed_length_column(table))]
     else:
-        values = _specimen_columns(table, [column for column in (date, time, elapsed) if column])
+        code = None
+        values = _specimen_columns(table, list(filter(None, (date, time, elapsed))), channels or {})
     is_gauge = values[0][1] is gauge
     is_named = value is not None and value is table.find(*_DEFORMATION_NAMES)
     values = [(name, _with_title_unit(table, column)) for name, column in values]
@@ -119,7 +124,9 @@ def _quantity(columns: list[Column]) -> str:
     return "strain_pct" if all(unit and unit.quantity == "ratio" for unit in known) else "deformation_mm"
 
 
-def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | None, Column]]:
+def _specimen_columns(
+    table: Table, times: list[Column], channels: Mapping[str, str]
+) -> list[tuple[str | None, Column]]:
     """Returns the code and the column of each specimen in a wide table."""
     found: dict[str | None, Column] = {}
     has_labels = False
@@ -128,20 +135,29 @@ def _specimen_columns(table: Table, times: list[Column]) -> list[tuple[str | Non
             continue
         code, column = _code_and_values(column)
         is_measured = column.unit or (column.cell_types == CellType.NUMBER).any()
-        if _NOT_A_SPECIMEN.fullmatch(column.name) or column.quantity not in (None, "length", "ratio"):
+        if assigned := channels.get(column.header):
+            _add_once(found, assigned, column, table)
+        elif _NOT_A_SPECIMEN.fullmatch(column.name) or column.quantity not in (None, "length", "ratio"):
             table.leave_out(column, "it is not a specimen's readings")
         elif not is_measured:
             has_labels |= bool(column.filled.all())
             table.leave_out(column, "it holds no numbers")
         elif re.fullmatch(r"Column \d+", code):
             raise TableError("This column has values, but no specimen's code above them.", column=code)
-        elif found.setdefault(code, column) is not column:
-            raise TableError(f"Two columns are headed {quoted(code)}.", row=table.header_row)
+        else:
+            _add_once(found, code, column, table)
     if not found:
         table.require("deformation")
+    has_labels &= not channels
     if has_labels and (len(found) == 1 or pd.DataFrame([time.text() for time in times]).T.duplicated().any()):
         table.require(*SPECIMEN_NAMES)  # It is a long table after all, with unknown headers.
     return list(found.items())
+
+
+def _add_once(found: dict[str | None, Column], code: str, column: Column, table: Table) -> None:
+    if found.setdefault(code, column) is not column:
+        how = "headed" if code in column.header else "assigned to"
+        raise TableError(f"Two columns are {how} {quoted(code)}.", row=table.header_row)
 
 
 def _code_and_values(column: Column) -> tuple[str, Column]:

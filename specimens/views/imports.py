@@ -12,6 +12,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from specimens import importing
 from specimens.access import visible, visible_or_404
+from specimens.forms.channels import ChannelForm
 from specimens.forms.imports import MappingForm, ReadOptionsForm, UploadForm, VoidForm
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.specimens import Specimen
@@ -71,6 +72,8 @@ def import_page(request: Request, pk: int) -> HttpResponse:
         counts = counts | {"wrong": 0}
     found = [(*STATUSES[one], counts[one], lines[one]) for one in STATUSES if counts.get(one)]
     context = {"record": record, "job": job_of_import(record), "forms": offered, "found": found}
+    asked = record.preview["question"]["option"] if record.state == Import.State.ASKING else ""
+    context["asks_channels"] = "channels" in offered and asked in ("channel", "project")
     return show(request, "specimens/imports/import.html", str(record), **context)
 
 
@@ -127,6 +130,8 @@ def _forms(request: Request, record: Import) -> dict[str, Any]:
 
     offered: dict[str, forms.Form] = {"mapping": MappingForm(data("mapping"))}
     offered["change"] = ReadOptionsForm(data("change"), record=record, user=request.user)
+    if record.preview.get("channels") and record.state in Import.DRAFT:
+        offered["channels"] = ChannelForm(data("channels"), record=record, user=request.user)
     if record.state == Import.State.ASKING:
         offered["answer"] = QuestionForm(
             data("answer"), question=record.preview["question"], may_leave_out=True
@@ -142,7 +147,7 @@ def _act(request: Request, record: Import, action: str, form: Any) -> HttpRespon
         return redirect("admin:import_file")
     if action == "answer" and form:
         imports.answer(**asked, answers=[form.answer()])
-    elif action == "change":
+    elif action in ("change", "channels") and form:
         imports.answer(**asked, answers=form.answers())
     elif action in ("confirm", "confirm_rest"):
         imports.confirm(**asked, leave_out_bad_cells=action == "confirm_rest")

@@ -61,9 +61,10 @@ class ClimateImporter(observations.ObservationImporter):
         temperature = self.source.take(*TEMPERATURE_NAMES, *(by_unit if len(by_unit) == 1 else ()))
         humidity = self.source.take(*HUMIDITY_NAMES)
         if temperature is None and (by_unit or humidity is None):
-            self.table.require("temperature")
+            self.table.ask_for("temperature")
         if humidity is None and any(column.unit == "%" for column in self.table.columns):
-            self.table.require("humidity")
+            self.table.ask_for("humidity")
+        self.source.value_columns |= {column.header for column in (temperature, humidity) if column}
         return temperature, humidity
 
     def _rooms(self, known: list[str]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from copy import copy
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,9 @@ import pandas as pd
 from specimens.access import visible
 from specimens.formatting import elapsed, millimetres, moment
 from specimens.importing import observations
-from specimens.importing.importer import header_of
+from specimens.importing.channels import Channels
+from specimens.importing.combined import CombinedImporter
+from specimens.importing.importer import Importer, header_of
 from specimens.importing.source import Source
 from specimens.importing.throttling import dry_run
 from specimens.models.creep import UNDATED_ORIGIN, CreepTest
@@ -19,9 +21,10 @@ from specimens.models.readings import Reading
 from specimens.services import readings, sets
 from specimens.services.file_questions import LABELS
 from specimens.standards.findley import X0_SECONDS
+from specimens.tables.bad_cells import Cause
 from specimens.tables.creep import parse_readings
 from specimens.tables.errors import Problem, quoted
-from specimens.tables.reading_columns import ReadingColumns, find_reading_columns
+from specimens.tables.reading_columns import ReadingColumns
 from specimens.tables.units import parse_unit
 
 WORDING = {"deformation": "deformation {} mm", "gauge": "gauge at {} mm", "strain": "strain {} %"}
@@ -32,9 +35,9 @@ class ReadingImporter(observations.ObservationImporter):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        specimen = source.given("specimen") or None
-        found = find_reading_columns(self.table, specimen)
-        frame = parse_readings(self.table, specimen)
+        self.channels = Channels(source)
+        found, self.specimens = self.channels.found, self.channels.specimens
+        frame = parse_readings(self.table, source.given("specimen") or None, self.channels.codes)
         self.values, self.what = self._values(frame)
         self.is_strain = np.full(len(frame), self.what == "strain")
         frame = self._with_strains(frame, found)
@@ -44,7 +47,10 @@ class ReadingImporter(observations.ObservationImporter):
         self.undated = set(
             tests.filter(is_past=True, loaded_at=None).values_list("specimen__code", flat=True)
         )
-        starts |= dict.fromkeys(self.undated, UNDATED_ORIGIN)
+        self.to_make = self.specimens.loading_times if self.specimens else {}
+        if source.given("ended"):
+            self.undated |= {code for code, start in self.to_make.items() if not start}
+        starts |= self.to_make | dict.fromkeys(self.undated, UNDATED_ORIGIN)
         self.unstarted = {code for code, start in starts.items() if not start}
         self.to_start = self.unstarted if source.loaded_at else set()
         self.codes = observations.stored_names(frame["specimen"].to_numpy(object), tests, "specimen__code")
@@ -59,6 +65,7 @@ class ReadingImporter(observations.ObservationImporter):
             )
         self.times, self.from_elapsed = _times(frame, loaded[numbers], is_undated[numbers])
         kept = self._settle_loading_day(found, loaded[numbers])
+        self._reject_before_loading(found, kept[self.times[kept] < loaded[numbers[kept]]], loaded[numbers])
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
@@ -68,8 +75,11 @@ class ReadingImporter(observations.ObservationImporter):
         return list(map(readings.ReadingEntry, self.codes[chunk], times, *(one.tolist() for one in columns)))
 
     def submit(self, entries: Sequence[readings.ReadingEntry], store: bool) -> readings.ReadingBatch:
-        codes = self.to_start.intersection(entry.specimen for entry in entries)
-        with dry_run() if codes and not store else nullcontext():
+        named = {entry.specimen for entry in entries}
+        codes, new = named & self.to_start, named & self.to_make.keys()
+        with dry_run() if (codes or new) and not store else nullcontext():
+            if self.specimens and not store:
+                self.specimens.make_for_check(new)
             for test in CreepTest.objects.filter(specimen__code__in=codes, loaded_at=None):
                 assert self.source.loaded_at
                 sets.start(user=self.user, test=test, loaded_at=self.source.loaded_at)
@@ -78,8 +88,10 @@ class ReadingImporter(observations.ObservationImporter):
     def line(self, at: int, entry: readings.ReadingEntry, field: str = "", message: str = "") -> Problem:
         message = message or self._describe(entry)
         if field == "specimen" and entry.specimen in self.unstarted:
-            message += " Start it, or give the loading time (--loaded-at)."
-        return Problem(message, int(self.rows[at]), header_of(self.source, field) or self.headers[at])
+            message += f" Start it, or give the loading time {self.source.where_to_give('loaded_at')}."
+        # In a wide table, a time that is wrong for one specimen may be right for the others.
+        header = None if self.channels.is_wide else header_of(self.source, field)
+        return Problem(message, int(self.rows[at]), header or self.headers[at])
 
     def _describe(self, entry: readings.ReadingEntry) -> str:
         if entry.specimen in self.undated:
@@ -120,13 +132,27 @@ class ReadingImporter(observations.ObservationImporter):
         named = {"observed_at": found.date, "time of day": found.time, "elapsed_days": found.elapsed}
         named |= {"specimen": found.code, "deformation": None, "gauge": None}
         for code, column in found.values:
-            if found.code or self.source.given("specimen"):
-                named[self.what] = column
-            else:
+            self.source.value_columns.add(column.header)
+            self.source.specimen_of_column[column.header] = code or ""
+            if self.channels.is_wide:
                 self.source.roles[column.header] = f"{self.what} of {code}"
+            else:
+                named[self.what] = column
         self.table.meanings = {
             meaning: column.header if column else None for meaning, column in named.items()
         }
+
+    def _reject_before_loading(self, found: ReadingColumns, early: np.ndarray, loaded: np.ndarray) -> None:
+        """A logger is often started some hours early. If all is early, the service refuses it faster."""
+        if len(early) in (0, len(self.times)):
+            return
+        columns = {column.header: column for _, column in found.values}
+        places = pd.DataFrame({"header": self.headers[early], "code": self.codes[early], "at": early})
+        for (header, code), at in places.groupby(["header", "code"], observed=True)["at"]:
+            when = moment(loaded[at.iloc[0]].item().replace(tzinfo=UTC))
+            if column := columns.get(str(header)):
+                message = f"This is before {code} was loaded, on {when}."
+                column.reject_where(np.isin(self.table.rows, self.rows[at]), message, Cause.BEFORE_LOADING)
 
     def _settle_loading_day(self, found: ReadingColumns, loaded: np.ndarray) -> np.ndarray:
         """Ask about dates without a time on the day of loading, and return the positions to import.
@@ -177,4 +203,10 @@ def _plain(times: pd.Series | pd.DatetimeIndex) -> np.ndarray:
     return pd.DatetimeIndex(times).tz_convert(None).to_numpy("M8[us]", copy=True)
 
 
-IMPORTER = ReadingImporter
+def with_specimens_and_climate(source: Source) -> Importer:
+    own = ReadingImporter(source)
+    parts: list[tuple[str, Importer]] = [("Specimens", own.specimens)] if own.specimens else []
+    return CombinedImporter(source, [*parts, ("Creep readings", own), *own.channels.climate_importers()])
+
+
+IMPORTER = with_specimens_and_climate

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from django import forms
 from django.core.exceptions import ValidationError
@@ -102,7 +103,7 @@ class ResultImporter(RowImporter):
         except BatchError as refused:
             field, message = field_errors(refused)[0]
             if field == "confirmed":
-                message += " To accept such values, say so under “How it was read” (--implausible accept)."
+                message += f" To accept such values, say so {self.source.where_to_give('implausible')}."
             is_conflict = earlier and not row.kind.repeat and field == "__all__"
             raise (RowConflict if is_conflict else ValidationError)({field: message}) from refused
         self.made.specimen_ids.add(entry.specimen.pk)
@@ -129,14 +130,15 @@ class ResultImporter(RowImporter):
     def _kinds(self) -> Sequence[BreakingKind]:
         kinds = all_kinds()
         by_name = {normalize_header(name): kind for kind in kinds.values() for name in (kind.key, kind.label)}
-        names = self.source.texts("test", "kind", "test type", "property")
+        column = self.source.take("test", "kind", "test type", "property")
+        names = column.text().tolist() if column else [""] * len(self.table)
         rest = "" if all(names) else self.source.ask("test", "Of which test are these results?", list(kinds))
-        problems = ProblemCollector()
-        for row, name in zip(self.table.rows.tolist(), names, strict=True):
-            if normalize_header(name or rest) not in by_name:
-                message = f"{quoted(name or rest)} is not one of {', '.join(kinds)}."
-                problems.add(message, row, self.table.meanings["test"])
-        problems.raise_if_any()
+        is_unknown = np.array([normalize_header(name or rest) not in by_name for name in names])
+        if is_unknown.any():
+            known = f"is not one of {', '.join(kinds)}."
+            if column:
+                column.reject_where(is_unknown & column.filled, f"{{}} {known}")
+            raise TableError(f"{quoted(names[is_unknown.argmax()] or rest)} {known}")
         return [by_name[normalize_header(name or rest)] for name in names]
 
     def _inputs(self, kind: BreakingKind) -> dict[str, list[Any]]:
@@ -146,7 +148,7 @@ class ResultImporter(RowImporter):
             label, unit = split_header(str(field.label))
             column = self.take(name, label) if name != "value" else self.take(name, "result", kind.label)
             if column is None and (name in kind.file_replaces or (field.required and field.initial is None)):
-                self.table.require(name)
+                self.table.ask_for(name)
             if column:
                 with problems.collect():
                     found[name] = _values(column, field, unit, assumed=name == "value")

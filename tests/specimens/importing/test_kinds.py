@@ -168,7 +168,7 @@ def test_results_of_a_defined_property_and_one_that_is_implausible(manager, proj
     make_set(project)
     records.save(user=manager, record=Property(name="Slump", unit="mm", highest=300))
     file = "specimen,test,date,value (cm)\nA,Slump,2025-01-20,45\n"
-    assert "--implausible" in previewed(manager, "results", file).preview["lines"]["wrong"][0]["message"]
+    assert "How it was read" in previewed(manager, "results", file).preview["lines"]["wrong"][0]["message"]
     imported(manager, "results", file, implausible="accept")
     assert Measurement.objects.get().value == 450
 
