@@ -39,6 +39,7 @@ def result_columns(sheet: MixSheet) -> list[ResultColumn]:
             continue
         at_age, is_new = f" at {age_days:g} d" if age_days else "", "" if measured.pk else ", a new property"
         source.roles[column.header] = f"result: {measured}{at_age}{is_new}"
+        source.value_columns.add(column.header)
         with problems.collect():
             values = _values(column, measured).tolist()
             found.append(

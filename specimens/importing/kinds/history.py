@@ -167,7 +167,8 @@ class HistoryImporter(Importer):
             return False
         validate_finite(one.key.value)
         if (warning := one.measured.range_warning(one.key.value)) and not self.source.given("implausible"):
-            raise ValidationError(f"{warning} To accept such values, say so under “How it was read”.")
+            where = self.source.where_to_give("implausible")
+            raise ValidationError(f"{warning} To accept such values, say so {where}.")
         if one.key.age_days and one.key.age_days < 0:
             raise ValidationError("It was tested before it was cast.")
         # A later version of a sheet shares values with the earlier one. Further replicates do not.

@@ -250,3 +250,9 @@ def test_a_mix_may_span_chunks(manager, project):
 )
 def test_a_table_that_cannot_be_used_says_why(manager, project, file, cause):
     assert cause in previewed(manager, "history", file, project="P1").preview["lines"]["wrong"][0]["message"]
+
+
+def test_a_bad_result_costs_its_cell_and_a_bad_amount_its_row(manager, project):
+    file = "mix,Cement (kg/m3),Water (kg/m3),fc7 (MPa),fc28 (MPa)\nA,300,180,lost,30\nB,350,#REF!,25,35\n"
+    imported(manager, "history", file + "C,400,170,28,40\n", project="P1", bad_cells="leave-out")
+    assert [one[1:] for one in measured()] == [(28, 30), (28, 40), (7, 28)]
