@@ -181,7 +181,7 @@ def test_bad_values_are_named_and_nothing_is_stored(technician):
     ]
     too_strong = previewed(technician, "history", file.format(7, 4000), project="P1")
     assert places(too_strong, "wrong") == [(2, "fc (MPa)")]
-    assert "only a manager can add the property “Slump”" in too_strong.preview["notes"][0]
+    assert "only a manager can add the property “Slump”" in " ".join(too_strong.preview["notes"])
     assert not MixDesign.objects.exists()
     accepted = settled(
         imports.answer(user=technician, record=too_strong, answers=answers(implausible="accept"))
