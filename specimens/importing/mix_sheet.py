@@ -18,7 +18,14 @@ from specimens.services.file_questions import LABELS
 from specimens.standards.mixes import Basis
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
-from specimens.tables.column_roles import Role, is_percentage, propose_roles, weighed_in, words_of
+from specimens.tables.column_roles import (
+    Role,
+    is_percentage,
+    is_water_by_volume,
+    propose_roles,
+    weighed_in,
+    words_of,
+)
 from specimens.tables.errors import Ambiguous, ProblemCollector, TableError, listed, quoted
 
 MIX_NAMES = (
@@ -129,6 +136,8 @@ class MixSheet:
         """Find what the amounts without a unit of mass are. One question covers all such columns."""
         given, ingredients = self.source.given, self.columns(Role.INGREDIENT)
         for column in ingredients:
+            if is_water_by_volume(column) and "/" in (unit := (column.unit or "").lower()) and unit[0] == "l":
+                column.unit = "kg/m³"
             if not column.unit and not given("basis"):
                 column.unit = column.title.unit(tuple(UNITS), column.name)
         has_weighed = any(weighed_in(one) or not is_percentage(one) for one in ingredients)

@@ -52,10 +52,16 @@ KNOWN_PROPERTIES = (
     KnownProperty("Fresh density", r"(fresh|wet) (density|unit weight)|frisch\w*dichte", is_fresh=True),
     KnownProperty("Density", r"(?<!high )(?<!low )densi[td]|dichte|dichtheid|volumi[qc]|unit weight"),
     KnownProperty("Water absorption", r"^water absorption$|wasseraufnahme"),
+    KnownProperty("Pulse velocity", r"\bupv\b|pulse velocity|ultraso"),
+    KnownProperty("Rebound number", r"rebound|ruckprall"),
+    KnownProperty("Thermal conductivity", r"thermal conductiv|warmeleit"),
+    KnownProperty("Resistivity", r"resistivit"),
+    KnownProperty("Chloride permeability", r"chloride (perm|penet)|\brcpt\b"),
     KnownProperty("Porosity", r"porosi"),
     KnownProperty("Shrinkage", r"shrinkage(?! reduc)|schwind(?!red)|\bretrait"),
 )
 _STRENGTH = re.compile(r"strength|festigkeit|resist[ae]n[cz]|sterkte|\bresults?\b|ergebnis")
+_STRENGTH_CLASS = re.compile(r"strength (class|grade)|festigkeitsklasse")
 _INGREDIENT = re.compile(
     r"[cz]ement|ciment|\b(opc|cem|ggbf?s|pfa|hrwra?|sp|eau|agua|acqua|ash|lime|kies|zand|grind)\b|water|"
     r"wasser|sand|sable|arena|sabbia|areia|grav[eia]|ghiaia|brita|aggregat|granul|arido|splitt\b|kornung|"
@@ -82,17 +88,19 @@ _NOTHING = {
 _AGE = re.compile(
     r"\b(age|\w*alter|edad|eta|idade|ouderdom|leeftijd)\b|^(days?|tage|jours|dias|curing (time|period))$"
 )
-_CURING_TIME = re.compile(r"^(curing|cure|test|testing)( time| period| duration)?$")
+_CURING_TIME = re.compile(r"^(t|time|curing|cure|test|testing)( time| period| duration)?$")
 _CONDITION = re.compile(
     r"\bratio|verhaltnis|rapport|relacion|\bwert\b|factor|^[a-z]{1,2} ?/ ?[a-z]{1,3}$|^w ?[cbz] ?[mr]?$|"
-    r"(water|wasser|eau|agua) ?(/|to )|temp|^t\b|humid|feucht|\b(rh|fm|mw|ph|d ?max|r)\b|moisture|fineness|"
+    r"(water|wasser|eau|agua) ?(/|to |binder$|cement$)|[a-z\d] / [a-z]{3}|temp|^t\b|"
+    r"humid|feucht|\b(rh|fm|mw|ph|d ?max)\b|^r$|moisture|fineness|"
     r"blaine|modulus|\bsize|grosstkorn|diameter|length|replace|substitut|absorption|gravity|molar|"
     r"\b(source|supplier|time|method|shape|type of)\b|(typ|type|class|klasse|grade|curing|cure)$"
 )
 _AGE_IN_HEADER = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(d|days?|t|tagen?|j|jours?|dias?|gg|giorni|dagen|"
                             r"h|hrs?|hours?|weeks?|wk|months?|years?)\b")  # fmt: skip
 _BARE_AGE = re.compile(r"\b(3|7|14|21|28|56|90|91|180|365)\b(?! ?(mm|cm|c|x)\b)")
-_SYMBOL_WITH_AGE = re.compile(r"(f ?c?[mu]?|r ?c?|u?cs) (\d{1,3})")
+_SYMBOL_WITH_AGE = re.compile(r"(f ?c?[mu]?|r ?c?|u?cs|d|day|tag) (\d{1,3})")
+_VOLUME = re.compile(r"(m?l|lit(re|er)s?)(/m[3³])?", re.IGNORECASE)
 _PARTS = ("parts", "phr", "pbw")
 _MAX_CATEGORIES = 20
 _MAX_SUMMANDS = 12  # The search for a subtotal's parts grows with the fourth power of this.
@@ -130,6 +138,11 @@ def age_in_header(column: Column) -> float | None:
 
 def is_percentage(column: Column) -> bool:
     return column.quantity == "ratio" or column.cell_unit == "%" or "%" in (column.unit or "")
+
+
+def is_water_by_volume(column: Column) -> bool:
+    is_water = re.search(r"(water|wasser|eau|agua|acqua)( content)?$", words_of(column.name))
+    return bool(is_water and _VOLUME.fullmatch(column.unit or ""))
 
 
 def weighed_in(column: Column) -> str | None:
@@ -184,6 +197,8 @@ def _propose_for_text(column: Column) -> Proposal:
 
 
 def _propose_for_numbers(column: Column, words: str) -> Proposal:
+    if _STRENGTH_CLASS.search(words):
+        return Proposal(Role.CONDITION)
     names_ingredient, known = _INGREDIENT.search(words), known_property(column)
     if known or _STRENGTH.search(words) or column.quantity == "stress":
         # `Sand density` and `Cement strength` describe an ingredient.
@@ -192,15 +207,25 @@ def _propose_for_numbers(column: Column, words: str) -> Proposal:
             return Proposal(Role.RESULT)
         if not weighed_in(column) or (known and known.name == "Density"):
             return Proposal(Role.CONDITION)
-    if _AGE_IN_HEADER.fullmatch(words_of(column.header)):
+    if _AGE_IN_HEADER.fullmatch(words_of(column.header)) or re.fullmatch(r"(day|tag) \d+|d (7|28|56)", words):
         return Proposal(Role.RESULT)
     is_of_curing = words.startswith("curing") and column.unit in ("h", "min")  # Of steam curing, say.
     if (_AGE.search(words) and not is_of_curing) or (_CURING_TIME.match(words) and column.unit == "d"):
         return Proposal(Role.AGE)
+    return _propose_for_inputs(column, words)
+
+
+def _propose_for_inputs(column: Column, words: str) -> Proposal:
+    """Tell an amount from a condition, among numbers that are neither results nor ages."""
+    names_ingredient = _INGREDIENT.search(words)
     if _TOTAL.search(words) and not names_ingredient:
         return Proposal(Role.NOTHING, "it is a total of other columns")
     if weighed_in(column):
         return Proposal(Role.INGREDIENT)
+    if _VOLUME.fullmatch(column.unit or ""):  # Without its density, it gives no mass.
+        return Proposal(Role.INGREDIENT if is_water_by_volume(column) else Role.CONDITION)
+    if re.search(r"[^\W\d]/", column.unit or "") and not (names_ingredient or "kg" in (column.unit or "")):
+        return Proposal(Role.NOTHING, "its unit is not that of an amount")
     is_flag = set(column.cells[column.filled].tolist()) == {"0", "1"}
     if _CONDITION.search(words) or is_flag or column.quantity not in (None, "ratio"):
         return Proposal(Role.CONDITION)

@@ -146,7 +146,7 @@ def test_another_sheet_may_use_the_same_names(manager, project, tmp_path):
 
 def test_a_german_sheet_with_dates_replicates_and_a_fresh_property(manager, project):
     file = (
-        "Rezeptur;Zement [kg/m³];Wasser [kg/m³];Fließmittel [%];Summe;Herstelldatum;Prüfdatum;"
+        "Rezeptur;Zement [kg/m³];Wasser [l/m³];Fließmittel [%];Summe;Herstelldatum;Prüfdatum;"
         "Ausbreitmaß [cm];Druckfestigkeit 1 [N/mm²];Druckfestigkeit 2 [N/mm²];Mittelwert [N/mm²]\n"
         "R1;320;170,5;0,8;490,5;15.03.2024;22.03.2024;45;25,5;26,5;26\n"
         "R1;320;170,5;0,8;490,5;15.03.2024;12.04.2024;45;38,5;;38,5\n"

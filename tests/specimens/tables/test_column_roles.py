@@ -11,16 +11,18 @@ HEADERS = {
     "Cement (lb/yd3)|Fließmittel|"
     "Air entrainer (kg/m3)|High range water reducer (kg/m3)|"
     "Splitt 8/16 (kg/m3)|Coarse aggregate 20 mm (kg/m3)|"
-    "Water (l/m3)|Cement (component 1)(kg in a m^3 mixture)|Low carbon cement (kg/m3)|Class F fly ash",
+    "Water (l/m3)|Cement (component 1)(kg in a m^3 mixture)|Low carbon cement (kg/m3)|Class F fly ash|"
+    "CEM I 42.5 R|Gravel 4/16",
     "condition": "w/c|W/B|wc|w/z-Wert|E/C|Water / Cement Ratio|water_to_binder|Curing temperature (°C)|"
     "T_cure|RH (%)|Dmax (mm)|Größtkorn|Sand fineness modulus|Sand density (kg/m3)|Cement strength (MPa)|"
-    "Rubber replacement (%)|Mixing time (min)|NaOH molarity|Material Source",
+    "Rubber replacement (%)|Mixing time (min)|NaOH molarity|Material Source|"
+    "Admixture (ml/m3)|Na2SiO3/NaOH|Sand/aggregate|Strength class|Water-binder",
     "age": "age|age_days|Age (day)|Prüfalter (d)|Âge (jours)|Edad|Curing days|Curing time (d)|Test age (h)",
     "result": "strength_mpa|7-day strength (MPa)|fc28|f'c (psi)|Druckfestigkeit [N/mm²]|Résistance 28 j|28 d|"
     "Slump (mm)|Ausbreitmaß (mm)|Density (kg/m³)|Rohdichte|Air content (%)|Water absorption (%)|Bond (MPa)|"
-    "Modulus of elasticity (GPa)|Cube 1 (MPa)|Mean strength (MPa)",
+    "Modulus of elasticity (GPa)|Cube 1 (MPa)|Mean strength (MPa)|Day 7|UPV (m/s)",
     "nothing": "Total (kg/m3)|Summe|Cost (€/m³)|Preis|CO2 (kg/m3)|No.|Sample ID|Std dev (MPa)|Mass (g)|"
-    "Target strength (MPa)|Peak load (kN)|Batch of 30 l (kg)|Year",
+    "Target strength (MPa)|Peak load (kN)|Batch of 30 l (kg)|Year|Sorption (mm/min)",
 }
 
 
