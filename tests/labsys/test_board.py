@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -202,6 +203,14 @@ def test_an_empty_lab_says_what_to_do_first(web, administrator, manager, project
         urls = [reverse(f"admin:{step.url_name}") for step in steps]
         assert [client.get(url, follow=True).status_code for url in urls] == [200] * count
     assert [step.label for step in steps if step.done] == ["Add a project"]
+
+
+def test_an_empty_lab_leads_to_moving_in(web, manager):
+    site = web(manager)
+    links = re.findall(r'href="(/admin/import/\?kind=(\w+))"', site.get("/admin/").text)
+    assert [kind for _, kind in links] == ["history", "specimens", "readings"]
+    for url, kind in links:
+        assert re.search(rf'value="{kind}"[^>]* (checked|selected)', site.get(url).text)
 
 
 def test_a_technician_starts_at_the_round(web, technician):
