@@ -13,6 +13,7 @@ import numpy as np
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from specimens.importing.combined import CombinedImporter
+from specimens.importing.exported import importer_of_export
 from specimens.importing.findings import INVALID, NEW, RowFindings
 from specimens.importing.importer import Importer
 from specimens.importing.left_out import LeftOut
@@ -155,12 +156,13 @@ class Preview:
     def _parse(self) -> None:
         """Build the importer, on a table from which all bad cells have been taken out."""
         self.importer = None
+        of_kind = import_module(f"specimens.importing.kinds.{self._kind}").IMPORTER
         while len(self._table):
             table = self._table.copy()
             table.tolerate_bad_cells()
             self.source = source = self._source_of(table)
             try:
-                importer = import_module(f"specimens.importing.kinds.{self._kind}").IMPORTER(source)
+                importer = (importer_of_export(self._kind, table) or of_kind)(source)
             except TableError as error:
                 # The bad cells may be its cause, and say more than "The file holds no readings" does.
                 if isinstance(error, Ambiguous) or not self._take_out_bad_cells(source, table):
