@@ -23,6 +23,7 @@ application = get_wsgi_application()
 reverse("admin:index")
 gc.freeze()
 gc.collect()
+gc.set_threshold(700)
 
 # Ready before the first chart is asked for.
 Thread(target=bundle, daemon=True).start()

@@ -14,6 +14,7 @@ from tests.processes import wait_until
 def test_inspection_and_events_name_each_kind_of_job(servers, new_lab, copies):
     new_lab.env |= servers.environment
     new_lab.migrate(copies)
+    new_lab.train_small_models()
     new_lab.serve(servers, quick_workers=1)
     started = []
 

@@ -46,8 +46,10 @@ def test_a_manager_sees_the_forecasts_change_on_one_computer(demo_lab, browse):
 def test_a_manager_sees_the_forecasts_change_on_a_server(servers, new_lab, copies, browse):
     new_lab.env |= servers.environment
     new_lab.migrate(copies)
-    new_lab.serve(servers, "--demo")
+    new_lab.run("prepare", "--demo")
+    new_lab.train_small_models()
     new_lab.cancel_study()
+    new_lab.serve(servers)
     new_lab.add_cast()
     log_and_watch(new_lab, browse)
 

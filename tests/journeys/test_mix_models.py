@@ -21,7 +21,7 @@ with transaction.atomic():
     study_property.enqueue(strength.pk)
     lease = leases.Lease.take(study_property)
 with lease.kept_alive():
-    runner.give_way(study_property)  # The first trainings, if the worker has not got to them yet.
+    runner.run_urgent(study_property)  # The first trainings, if the worker has not got to them yet.
     study(lease)
 """
 TRAININGS = "SELECT 1 FROM specimens_job WHERE kind = 'train_property' AND state = 'running'"

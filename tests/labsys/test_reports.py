@@ -172,13 +172,13 @@ def test_a_forecast_goes_ahead_while_a_pdf_is_typeset(technician, test, monkeypa
     drafted(technician, test)
     forecast_made = Event()
 
-    def give_way(kind):
+    def run_urgent(kind):
         log(test, {125: 0.38})
         runner.run_urgent(kind)
         if not Forecast.objects.get().stale:
             forecast_made.set()
 
-    monkeypatch.setattr(printing, "give_way", give_way)
+    monkeypatch.setattr(printing, "run_urgent", run_urgent)
     monkeypatch.setattr(printing, "_typeset", lambda _: b"after" if forecast_made.wait(30) else b"before")
     run_jobs(Queue.QUICK)
 

@@ -5,6 +5,7 @@ import subprocess
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from django.contrib import admin
 from django.core.files.base import ContentFile
 from django.core.management import call_command
@@ -69,7 +70,8 @@ def ask_the_models():
         versions.start(user=user, topic=topic_of(mix_lab.strength()), work=work)
 
 
-def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path):
+@pytest.mark.processes
+def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path, copies):
     with Lab(tmp_path) as lab:
         lab.env |= {
             "PYTHONPATH": str(Path(__file__).parents[2]),
@@ -87,7 +89,9 @@ def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path):
             assert " failed\nTraceback" not in text
             return all(f"{kind.label}: " in text for kind in kinds)
 
+        lab.migrate(copies)
         lab.run("prepare")
+        lab.train_small_models()
         lab.python(f"from {__name__} import enter_data; enter_data()")
         for queue in ("quick", "long"):
             # With PYTHONVERBOSE, Python logs each module that it loads.

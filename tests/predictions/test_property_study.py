@@ -54,16 +54,16 @@ def test_a_study_leads_with_its_summary_draws_and_goes_out_of_date(project, mana
 
 def test_a_study_lets_a_training_go_first_and_can_be_cancelled(project, manager, web, address, monkeypatch):
     trained(project)
-    client, give_way = web(manager), property_training.give_way
+    client, run_urgent = web(manager), property_training.run_urgent
 
     def meanwhile(kind):
         tasks.train_property.enqueue(strength().pk)
-        give_way(kind)
+        run_urgent(kind)
         assert tasks.study_property.latest(strength().pk).state == Job.State.RUNNING
         client.post(address, {"cancel": ""})
 
     monkeypatch.setattr(property_training, "GIVE_WAY_EVERY_S", 0)
-    monkeypatch.setattr(property_training, "give_way", meanwhile)
+    monkeypatch.setattr(property_training, "run_urgent", meanwhile)
     client.post(address)
     work()
     assert current().number == 2
