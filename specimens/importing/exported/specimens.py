@@ -1,7 +1,7 @@
 """The exported list of specimens. Its forecasts, results and status never become descriptors."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from specimens.access import visible
 from specimens.importing.exported.columns import is_same_time, leave_out_computed, take_as_entered, take_flags
 from specimens.importing.importer import R
-from specimens.importing.kinds.specimens import SpecimenImporter, SpecimenSetRow
+from specimens.importing.kinds.specimens import OF_TEST, SpecimenImporter, SpecimenSetRow
 from specimens.importing.source import Source
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
@@ -66,13 +66,20 @@ class ExportedSpecimenImporter(SpecimenImporter):
         self.current = extras = self.extras[row.row]
         has_ended = extras.state == State.ENDED.label and not extras.details.get("events")
         self.is_past = self.are_all_past or extras.is_past or has_ended
+        of_test = row.given("load_n", "stress_kpa", "loaded_at", *OF_TEST) or self.source.loaded_at
+        self.has_test = extras.state != "" or bool(of_test)
         product = "" if row.mix else row.product  # Of a mix, it only repeats the name.
         row = replace(row, product=product, descriptors=row.descriptors | extras.descriptors)
         stored = visible(self.user, Specimen).filter(matching("code", row.code))
         specimen = stored.select_related("set", "creep_test").first()
-        return super().load(_with_stored_precision(row, specimen) if specimen else row)
+        is_new = super().load(_with_stored_precision(row, specimen) if specimen else row)
+        if is_new and (test := CreepTest.objects.filter(specimen__code=row.code).first()):
+            self._repeat_events(test)
+        return is_new
 
     def save(self, record: R) -> R:
+        if isinstance(record, CreepTest) and not self.has_test:
+            return record  # Other files imply a creep test, but this one says that there is none.
         details = self.current.details
         values: dict[type, dict[str, Any]] = {
             Material: details.get("material", {}),
@@ -93,13 +100,17 @@ class ExportedSpecimenImporter(SpecimenImporter):
             {"mix": f"There is no revision {revision} of the mix {quoted(row.mix)}. Import the mixes first."}
         )
 
-    def _add_test(self, test: CreepTest, loaded_at: datetime | None) -> None:
-        """Repeat the test's events too, so that no model learns from a collapse or a recovery."""
+    def _test(self, *args: Any) -> CreepTest:
+        test = super()._test(*args)
+        test.x0_derived = self.current.details.get("x0_derived", False)
+        return test
+
+    def _load_in_bulk(self, rows: Sequence[SpecimenSetRow]) -> bool:
+        return False  # Each row has its own extras.
+
+    def _repeat_events(self, test: CreepTest) -> None:
+        """Record the test's events, so that no model learns from a collapse or a recovery."""
         state, details = self.current.state, self.current.details
-        if state == "":
-            return
-        test.x0_derived = details.get("x0_derived", False)
-        super()._add_test(test, loaded_at)
         for given in details.get("events", ()):
             stated = SpecimenSetRow(0, "", load_n=given.get("load_n"), stress_kpa=given.get("stress_kpa"))
             event = CreepEvent(test=test, **{name: given[name] for name in ("kind", "happened_at", "why")})
