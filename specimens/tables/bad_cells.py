@@ -80,7 +80,8 @@ class CellReport:
         return [position for column, position in self._bad_cells if column == header]
 
 
-def cause_of(cell: str, otherwise: Cause = Cause.INVALID) -> Cause:
+def cause_of(cell: str, otherwise: Cause | None = None) -> Cause:
+    """Without `otherwise`, the cell failed as a number, so words in it stand in place of its value."""
     if not cell:
         return Cause.EMPTY
     if _NOT_MEASURED.fullmatch(cell):
@@ -89,7 +90,7 @@ def cause_of(cell: str, otherwise: Cause = Cause.INVALID) -> Cause:
         return Cause.ERROR_VALUE
     if cell.startswith("="):
         return Cause.UNSAVED_FORMULA
-    return Cause.TEXT if re.match(r"(\d+ +)?[^\W\d]{3}", cell) and otherwise == Cause.INVALID else otherwise
+    return otherwise or (Cause.TEXT if re.match(r"(\d+ +)?[^\W\d]{3}", cell) else Cause.INVALID)
 
 
 def split_remark(cell: str) -> tuple[str, str] | None:

@@ -213,7 +213,7 @@ class Column:
             problems = map(Problem, messages, self.rows[at].tolist(), repeat(self.header))
             raise TableError(problems, count=len(at))
 
-    def _report(self, report: CellReport, i: int, message: str, cause: Cause = Cause.INVALID) -> None:
+    def _report(self, report: CellReport, i: int, message: str, cause: Cause | None = None) -> None:
         cell = self.cells[i]
         cause = cause_of(cell if self.cell_types[i] else "", cause)
         report.add_bad_cell(i, BadCell(int(self.rows[i]), self.header, cell, cause, message))

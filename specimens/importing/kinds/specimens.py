@@ -29,8 +29,10 @@ from specimens.models.readings import GaugeSegment
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import in_any_spelling, matching, named_by
 from specimens.services import records, sets
+from specimens.services.file_questions import meaning_in_words
 from specimens.tables.creep import SPECIMEN_NAMES, SpecimenRow, parse_specimens
 from specimens.tables.errors import Problem, quoted
+from specimens.tables.headers import split_header
 
 CHUNK_ROWS = 10
 BULK_ROWS = 50  # Stored in bulk, they hold the database about as long as CHUNK_ROWS one by one.
@@ -75,13 +77,14 @@ class SpecimenImporter(RowImporter):
         source.roles = {column.header: "descriptor" for column in self.table.columns}
         self.project = "" if all(row.project for row in rows) else source.project_for_the_rest()
         self.is_past = bool(source.given("ended"))
+        source.listed_specimens = {fold(row.code) for row in rows}
         self._require_distinct_codes(rows)
         self._require_alike_sets(rows)
         self.chunks = in_chunks(rows, BULK_ROWS if self.is_past else CHUNK_ROWS)
 
     def describe(self, row: SpecimenSetRow) -> str:
         values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
-        listed = "".join(f", {name} {_as_text(value)}" for name, value in (values | row.descriptors).items())
+        listed = "".join(f", {_in_words(name, value)}" for name, value in (values | row.descriptors).items())
         listed += ", past test" * self.is_past
         return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
 
@@ -116,12 +119,14 @@ class SpecimenImporter(RowImporter):
     def _create_past_tests(self, rows: Sequence[SpecimenSetRow]) -> None:
         projects = _once_for(rows, ["project"], self._project)
         loads = _once_for(
-            rows, ["project", "load_n", "stress_kpa"], lambda row: self._load_level(row, projects[row.row])
+            rows, ["project", "load_n", "stress_kpa"], lambda row: self._load_level(row, projects[row.code])
         )
         made_of = _once_for(
-            rows, ["project", "mix", "product", "family"], lambda row: self._made_of(row, projects[row.row])
+            rows, ["project", "mix", "product", "family"], lambda row: self._made_of(row, projects[row.code])
         )
-        wanted = [self._set_values(row, projects[row.row], loads[row.row], made_of[row.row]) for row in rows]
+        wanted = [
+            self._set_values(row, projects[row.code], loads[row.code], made_of[row.code]) for row in rows
+        ]
         stored = SpecimenSet.objects.filter(in_any_spelling("code", *(values["code"] for values in wanted)))
         by_code = {fold(one.code): one for one in stored.select_related("project", "material", "mix")}
         of_rows = [by_code.setdefault(fold(values["code"]), SpecimenSet(**values)) for values in wanted]
@@ -134,7 +139,7 @@ class SpecimenImporter(RowImporter):
         self.made.specimen_ids.update(one.pk for one in specimens)
         method = CreepMethod.default()
         self._add_past(
-            [self._test(row, one, loads[row.row], method) for row, one in zip(rows, specimens, strict=True)]
+            [self._test(row, one, loads[row.code], method) for row, one in zip(rows, specimens, strict=True)]
         )
 
     def _create_all(self, model: type[R], new: list[R]) -> None:
@@ -273,14 +278,14 @@ def _specimen(row: SpecimenSetRow, its_set: SpecimenSet) -> Specimen:
 
 def _once_for(
     rows: Sequence[SpecimenSetRow], names: list[str], find: Callable[[SpecimenSetRow], T]
-) -> dict[int, T]:
-    """Return what `find` gives, by row number. It is called once for the rows that agree in these fields."""
+) -> dict[str, T]:
+    """Return what `find` gives, by code. It is called once for the rows that agree in these fields."""
     found: dict[Any, T] = {}
     key_of = attrgetter(*names)
     for row in rows:
         if key_of(row) not in found:
             found[key_of(row)] = find(row)
-    return {row.row: found[key_of(row)] for row in rows}
+    return {row.code: found[key_of(row)] for row in rows}
 
 
 def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
@@ -300,7 +305,7 @@ def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
         old = stored.get(name, specimen.descriptors.get(name))
         if not _is_same(old, value):
             raise RowConflict(
-                {name: f"{row.code} is there with {name} {_as_text(old)}, not {_as_text(value)}."}
+                {name: f"{row.code} is there with {_in_words(name, old)}, not {_as_text(value)}."}
             )
 
 
@@ -308,6 +313,12 @@ def _is_same(old: Any, new: Any) -> bool:
     if isinstance(old, str) and isinstance(new, str):
         return fold(old) == fold(new)
     return isclose(old, new) if isinstance(old, float) and isinstance(new, float) else old == new
+
+
+def _in_words(name: str, value: Any) -> str:
+    """`thickness_mm` and 50 give `thickness 50 mm`."""
+    words, unit = split_header(name)
+    return " ".join(filter(None, [meaning_in_words(words), _as_text(value), value is not None and unit]))
 
 
 def _as_text(value: Any) -> str:

@@ -1,5 +1,6 @@
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
 from specimens.importing import findings
 from specimens.models.climate import ClimateReading, Room
@@ -10,6 +11,7 @@ from specimens.models.readings import Reading
 from specimens.models.specimens import Specimen
 from specimens.services import imports, notes
 from tests.making import make_test
+from tests.specimens.breaking.test_lists_and_api import cast
 from tests.specimens.importing.bringing import act, command, counts, imported, previewed, settled, voided
 
 READINGS = (
@@ -83,6 +85,25 @@ def test_a_bad_cell_costs_a_mix_or_a_specimen_its_whole_row(manager, project):
     )
     assert imported(manager, "specimens", specimens, **given).preview["left_out_count"] == 3
     assert Specimen.objects.get().code == "S1"
+
+
+def test_a_remark_becomes_a_note_on_a_specimen_of_the_same_file(technician, project):
+    file = "specimen,product,thickness_mm\nS,EPS,50.5 (chipped edge)\n"
+    record = imported(technician, "specimens", file, project=project.code)
+    assert "thickness 50.5 mm" in record.preview["lines"]["new"][0]["message"]
+    assert (counts(record), Specimen.objects.get().notes.get().text) == (
+        {"new": 2},
+        "thickness_mm: chipped edge",
+    )
+
+
+def test_results_go_on_without_an_unknown_test_or_specimen(technician, project):
+    first, second, *_ = cast(project)
+    rows = [(first.code, "compression"), (second.code, "squashing"), ("X", "compression")]
+    now = timezone.now().isoformat()
+    file = "specimen,test,tested_at,Peak force (kN)\n" + "".join(f"{a},{b},{now},11\n" for a, b in rows)
+    record = imported(technician, "results", file, bad_cells="leave-out")
+    assert (record.stored_count, list(left_out(record).values())) == (1, [[3], [4]])
 
 
 def test_climate_goes_on_without_a_bad_date_or_an_impossible_value(manager):
