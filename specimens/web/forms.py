@@ -91,12 +91,12 @@ class QuestionForm(forms.Form):
     def __init__(self, *args: Any, question: Question, may_leave_out: bool = False, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.question = question
+        self.column = question.get("column") if may_leave_out else None
         if not question["choices"]:
             self.fields["choice"] = forms.CharField(label=question["text"], max_length=100)
             return
         words = choices_in_words(question["option"])
         choices = {"": "–"} | {choice: words.get(choice, choice) for choice in question["choices"]}
-        self.column = question.get("column") if may_leave_out else None
         if self.column:
             choices[LEAVE_OUT] = "Leave this column out"
         self.fields["choice"] = forms.ChoiceField(label=question["text"], choices=choices)

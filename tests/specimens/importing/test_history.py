@@ -256,3 +256,10 @@ def test_a_bad_result_costs_its_cell_and_a_bad_amount_its_row(manager, project):
     file = "mix,Cement (kg/m3),Water (kg/m3),fc7 (MPa),fc28 (MPa)\nA,300,180,lost,30\nB,350,#REF!,25,35\n"
     imported(manager, "history", file + "C,400,170,28,40\n", project="P1", bad_cells="leave-out")
     assert [one[1:] for one in measured()] == [(28, 30), (28, 40), (7, 28)]
+
+
+def test_the_page_asks_an_empty_lab_for_the_name_of_its_project(manager, web):
+    record = previewed(manager, "history", LONG)
+    typed = {"action": "answer", "version": record.version, "choice": "Archive"}
+    web(manager).post(record.get_absolute_url(), typed)
+    assert settled(record).answers == answers(project="Archive")
