@@ -49,9 +49,8 @@ def fill(user):
         SpecimenSet(code="OLD", project=project, material=Material.objects.get(), source="A paper")
     )
     old = save(Specimen(code="OLD-1", project=project, set=of_foam))
-    past = sets.add_past(
-        user=user, test=CreepTest(specimen=old, load_level=heavier, method=CreepMethod.default())
-    )
+    past = CreepTest(specimen=old, load_level=heavier, method=CreepMethod.default())
+    sets.add_past(user=user, tests=[past])
     entry = readings.ReadingEntry("OLD-1", past.moment_at(48), 1.25, is_strain=True, from_elapsed=True)
     readings.log(user=user, entries=[entry])
 
