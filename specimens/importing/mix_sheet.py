@@ -93,18 +93,22 @@ class MixSheet:
             basis = source.given("basis", header)
             if chosen := source.given("role", header) or (basis and NO_BASIS.get(basis, Role.INGREDIENT)):
                 self.roles[header], reasons[header] = Role(chosen), ""
+        # The preview shows these while a question is open.
+        source.roles |= {header: role.value for header, role in self.roles.items() if role != Role.NOTHING}
         self._settle_bases()
         for column in self.table.columns:
             if not with_results and self.roles[column.header] in (Role.AGE, Role.RESULT):
-                self.table.leave_out(
-                    column, "it belongs to a result. Import the file as past results to keep it"
-                )
+                self.leave_out(column, "it belongs to a result. Import the file as past results to keep it")
             elif self.roles[column.header] == Role.NOTHING:
-                self.table.leave_out(column, reasons[column.header] or "you said so")
+                self.leave_out(column, reasons[column.header] or "you said so")
             elif self.roles[column.header] == Role.CONDITION:
                 source.roles[column.header] = "condition, for the models"
         if conditions := [quoted(one.header) for one in self.columns(Role.CONDITION)]:
             self.table.notes.append(f"Taken as conditions, and not as ingredients: {listed(conditions)}.")
+
+    def leave_out(self, column: Column, reason: str) -> None:
+        self.source.roles.pop(column.header, None)
+        self.table.leave_out(column, reason)
 
     def columns(self, role: Role) -> list[Column]:
         return [column for column in self.table.columns if self.roles[column.header] == role]

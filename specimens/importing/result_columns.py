@@ -35,7 +35,7 @@ def result_columns(sheet: MixSheet) -> list[ResultColumn]:
     for column in columns:
         measured, age_days, known = properties.of(column), age_in_header(column), known_property(column)
         if not (measured.pk or source.user.is_manager):
-            source.table.leave_out(column, f"only a manager can add the property {quoted(measured.name)}")
+            sheet.leave_out(column, f"only a manager can add the property {quoted(measured.name)}")
             continue
         at_age, is_new = f" at {age_days:g} d" if age_days else "", "" if measured.pk else ", a new property"
         source.roles[column.header] = f"result: {measured}{at_age}{is_new}"

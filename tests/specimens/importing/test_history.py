@@ -263,3 +263,5 @@ def test_the_page_asks_an_empty_lab_for_the_name_of_its_project(manager, web):
     typed = {"action": "answer", "version": record.version, "choice": "Archive"}
     web(manager).post(record.get_absolute_url(), typed)
     assert settled(record).answers == answers(project="Archive")
+    roles = [one["role"] for one in record.preview["columns"][1:]]
+    assert (record.state, roles) == ("asking", ["ingredient", "ingredient", "condition", "age", "result"])
