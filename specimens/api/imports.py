@@ -53,6 +53,7 @@ class ImportPreviewSerializer(ImportSerializer):
 class UploadSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(Contents.choices)
     file = serializers.FileField()
+    ended = serializers.BooleanField(required=False, help_text="The specimens' creep tests are past ones.")
     mapping = ScopedKeyField(queryset=Mapping.objects.all(), required=False)
 
 

@@ -65,6 +65,9 @@ ENCODINGS = {
 class UploadForm(ScopedForm, forms.Form):
     kind = forms.ChoiceField(label="It holds", choices={"": "–", **dict(Contents.choices)}, required=False)
     file = forms.FileField(required=False, help_text="CSV, instrument text, xlsx, xls or ods.")
+    ended = forms.BooleanField(
+        label="These are past creep tests", required=False, help_text="For specimens whose tests have ended."
+    )
     mapping = forms.ModelChoiceField(
         Mapping.objects.all(), label="Saved mapping", required=False, empty_label="None"
     )

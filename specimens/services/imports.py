@@ -26,12 +26,20 @@ WORKBOOK_SIZE_FACTOR = 5
 
 
 def upload(
-    *, user: User, kind: str, file: File, answers: Sequence[Answer] = (), mapping: Mapping | None = None
+    *,
+    user: User,
+    kind: str,
+    file: File,
+    answers: Sequence[Answer] = (),
+    mapping: Mapping | None = None,
+    ended: bool = False,
 ) -> Import:
     """Store a file and start its import. This is not atomic, so that a large file blocks no other writer."""
     require_role(user, Role.TECHNICIAN)
     if mapping and mapping.kind != kind:
         raise ValidationError({"mapping": f"This mapping is for {mapping.get_kind_display().lower()}."})
+    if ended:
+        answers = [*answers, Answer(option="ended", subject=None, choice="yes")]
     answers = import_options.merged(mapping.answers if mapping else (), answers)
     with as_validation_error(TableError, field="file"):
         limits.check_size(file.size)

@@ -42,8 +42,8 @@ def import_file(request: Request) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         with errors_on(form, atomic=False):  # A large file must not be stored in one transaction.
-            kind, mapping = data["kind"], data.get("mapping")
-            return redirect(imports.upload(user=request.user, kind=kind, file=form.source(), mapping=mapping))
+            given = {"kind": data["kind"], "mapping": data.get("mapping"), "ended": data["ended"]}
+            return redirect(imports.upload(user=request.user, file=form.source(), **given))
     earlier = visible(request.user, Import).select_related("uploaded_by").defer("preview", "answers")
     return show(
         request,

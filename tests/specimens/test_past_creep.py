@@ -9,6 +9,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 
@@ -18,13 +19,14 @@ from predictions.models.versions import CREEP, ModelVersion
 from specimens.importing.preview import Preview
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
+from specimens.models.imports import Import
 from specimens.models.readings import Reading
 from specimens.models.specimens import SpecimenSet
-from specimens.services import events, readings, records, sets
+from specimens.services import events, imports, readings, records, sets
 from specimens.services.creep_results import result_of
 from specimens.services.curves import curve_of
 from tests.making import MADE_UP_CURVE, log, make_set, make_test, work
-from tests.specimens.importing.bringing import answers, command, counts, imported, previewed, voided
+from tests.specimens.importing.bringing import answers, command, counts, imported, previewed, settled, voided
 
 SPECIMENS = "specimen,product,stress_mpa\nA,Spruce,4\n"
 STRAINS = "specimen,elapsed_days,strain_pct\n" + "".join(
@@ -188,6 +190,19 @@ def test_past_tests_are_checked_like_others_and_go_with_a_void(technician, other
     assert counts(second) == {"new": 1, "already_there": 1}
     assert [voided(technician, record).state for record in (second, first)] == ["void", "void"]
     assert (CreepTest.objects.get().specimen.code, SpecimenSet.objects.count()) == ("TAKEN", 1)
+
+
+@pytest.mark.parametrize("by_api", [False, True])
+def test_an_upload_says_that_its_tests_are_past(technician, web, api, by_api):
+    file = SimpleUploadedFile("old.csv", b"specimen,product,project\nA,EPS,P1\n")
+    client, path = (api(technician), "/api/v1/imports/") if by_api else (web(technician), url("import_file"))
+    client.post(
+        path,
+        {"kind": "specimens", "file": file, "ended": "true"},
+        **{"format": "multipart"} if by_api else {},
+    )
+    settled(imports.confirm(user=technician, record=settled(Import.objects.get())))
+    assert CreepTest.objects.get().is_undated
 
 
 def test_a_running_test_is_not_taken_for_a_past_one(manager, project):
