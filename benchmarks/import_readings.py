@@ -25,7 +25,7 @@ user, waits = User.objects.get(), []
 print(flush=True)
 while not select.select([sys.stdin], [], [], 0.2)[0]:
     start = time.monotonic()
-    readings.log(user=user, entries=[readings.Entry("BENCH", timezone.now(), 1.0)])
+    readings.log(user=user, entries=[readings.ReadingEntry("BENCH", timezone.now(), 1.0)])
     waits.append(time.monotonic() - start)
 print(f"{len(waits)} typed readings took {sorted(waits)[len(waits) // 2]:.2f} s, at worst {max(waits):.2f} s")
 """

@@ -122,7 +122,7 @@ class Channels:
         if not all(row.project for row in specimens.new.values()):
             self.source.project_for_the_rest()
         if specimens.new and not specimens.is_past:
-            where = self.source.where_to_give("ended")
+            where = "with --ended" if self.source.in_command else "under “What each column holds”"
             self.table.notes.append(f"The new tests will be running. If they have ended, say so {where}.")
 
     def _offer(self, codes: dict[str, str]) -> None:

@@ -34,11 +34,10 @@ class ColumnSpecimenImporter(SpecimenImporter):
         for row in (one for chunk in self.chunks for one in chunk):
             if row.code not in projects:
                 rows.append(self._with_answers(row, headers[row.code]))
-            elif source.table.column_details:
-                # Such rows may also be a logger's own, as a gauge's serial number is.
-                rows.append(
-                    replace(row, project=row.project or self.project or projects[row.code], descriptors={})
-                )
+            elif row != SpecimenSetRow(row.row, row.code, descriptors=row.descriptors):
+                # Descriptors are not compared: they may be a logger's own, as a gauge's serial number is.
+                project = row.project or self.project or projects[row.code]
+                rows.append(replace(row, project=project, descriptors={}))
         self.new = {row.code: row for row in rows if row.code not in projects}
         self.chunks = in_chunks(rows, CHUNK_ROWS)
 
@@ -81,8 +80,9 @@ def _code_row(details: Table) -> Column | None:
 def _details(table: Table, codes: Mapping[str, str]) -> Table:
     """Return a table of specimens, with a row for each of these columns."""
     columns = []
-    if details := table.column_details:
-        places = {header: at for at, header in enumerate(details.columns[0].cells.tolist())}
+    details = table.column_details
+    places = {header: at for at, header in enumerate(details.columns[0].cells.tolist())} if details else {}
+    if details and places.keys() >= codes.keys():
         kept, code_row = np.array([places[header] for header in codes]), _code_row(details)
         described = (one for one in details.columns[1:] if one is not code_row)
         columns = [replace(one.without(kept, ()), report=None) for one in described]

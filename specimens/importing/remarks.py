@@ -16,6 +16,8 @@ from specimens.models.specimens import Specimen
 from specimens.models.text_keys import matching
 from specimens.services import notes
 from specimens.tables.bad_cells import Remark
+from specimens.tables.cell_types import CellType
+from specimens.tables.column import Column
 from specimens.tables.errors import Problem
 
 CHUNK_ROWS = 20
@@ -46,9 +48,14 @@ def placed(source: Source, remarks: Iterable[Remark]) -> list[PlacedRemark]:
     for remark in remarks:
         at = np.searchsorted(source.table.rows, remark.row)
         code = codes.cells[at] if codes else source.specimen_of_column.get(remark.column, "")
-        place = ", ".join([remark.column, *(f"{one.header} {one.cells[at]}" for one in times)])
+        place = ", ".join([remark.column, *(_time_in_words(one, at) for one in times)])
         found.append(PlacedRemark(*remark, code, place))
     return found
+
+
+def _time_in_words(column: Column, at: np.intp) -> str:
+    """A date speaks for itself, but a number of days needs its header."""
+    return f"{column.header} {column.cells[at]}" if column.type == CellType.NUMBER else column.cells[at]
 
 
 class NoteImporter(Importer):

@@ -192,10 +192,14 @@ def _notes(grid: Grid, layout: Layout, found: list[tuple[Grid, Layout]]) -> list
     for place, rows in (("above", filled[filled < first]), ("below", filled[filled > last])):
         if len(rows):
             notes.append(f"Left out, {place} the table: {_rows_in_words([(rows[0], rows[-1])])}.")
-    if layout.left_out:
-        runs = np.split(layout.left_out, np.flatnonzero(np.diff(layout.left_out) > 1) + 1)
-        rows_in_words = _rows_in_words([(run[0], run[-1]) for run in runs])
-        notes.append(f"Left out, as headings, remarks or totals: {rows_in_words}.")
+    details = set(layout.details)
+    for words, listed_rows in (
+        ("Read as details of the columns", [row for row in layout.left_out if row in details]),
+        ("Left out, as headings, remarks or totals", [row for row in layout.left_out if row not in details]),
+    ):
+        if listed_rows:
+            runs = np.split(listed_rows, np.flatnonzero(np.diff(listed_rows) > 1) + 1)
+            notes.append(f"{words}: {_rows_in_words([(run[0], run[-1]) for run in runs])}.")
     if sheets := dict.fromkeys(quoted(str(other.sheet)) for other, _ in found if other is not grid):
         notes.append(f"Read sheet {quoted(str(grid.sheet))}, and not {', '.join(sheets)}.")
     return notes

@@ -58,6 +58,7 @@ def test_a_loggers_channels_are_assigned_once_and_next_week_needs_one_click(web,
         ("The logger recorded no value", "row 16"),
     ]
     assert record.preview["new"] == {"Creep readings": 83, "Climate of Cellar": 30}
+    assert counts(record) == {"new": 113, "wrong": 7}
     act(client, act(client, record, "confirm_rest"), "mapping", name="DL-8")
     assert last_values() == {"B": 0.439, "A": 0.878, "C": 1.317}
 
@@ -112,7 +113,8 @@ def test_a_workbook_makes_its_specimens_from_the_rows_above_the_readings(web, te
         ("Board 20", datetime(2023, 1, 9, 9, tzinfo=UTC), None)
     }
     note = Note.objects.get()
-    assert (Reading.objects.count(), note.specimen.code, note.text[-11:]) == (35, "B-3", "gauge stuck")
+    assert (Reading.objects.count(), note.specimen.code) == (35, "B-3")
+    assert note.text == "B-3, 2023-02-10 10:00:00: gauge stuck"
     again = uploaded(client, "creep-workbook.xlsx", kind="readings")
     assert counts(again) == {"already_there": 40, "wrong": 1}
     voided(technician, record)
