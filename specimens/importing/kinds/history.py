@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, partial
+from math import inf
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -28,6 +29,8 @@ from specimens.validators import validate_finite
 
 # A result costs 1, and its casting this much more. A chunk takes about a tenth of a second.
 CASTING_COST, CHUNK_COST = 4, 24
+# Up to this age, a zero means that the mix had not set. Later, it more likely stands for a missing value.
+MAX_SETTING_DAYS = 3
 SET_SOURCE = "Past results from {}"
 
 Part = tuple[Casting, list[PastResult]]
@@ -166,7 +169,9 @@ class HistoryImporter(Importer):
         if stored.of(one):
             return False
         validate_finite(one.key.value)
-        if (warning := one.measured.range_warning(one.key.value)) and not self.source.given("implausible"):
+        is_unset = one.key.value == 0 and (one.key.age_days or inf) <= MAX_SETTING_DAYS
+        is_accepted = is_unset or self.source.given("implausible")
+        if (warning := one.measured.range_warning(one.key.value)) and not is_accepted:
             where = self.source.where_to_give("implausible")
             raise ValidationError(f"{warning} To accept such values, say so {where}.")
         if one.key.age_days and one.key.age_days < 0:

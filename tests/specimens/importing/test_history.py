@@ -265,3 +265,10 @@ def test_the_page_asks_an_empty_lab_for_the_name_of_its_project(manager, web):
     assert settled(record).answers == answers(project="Archive")
     roles = [one["role"] for one in record.preview["columns"][1:]]
     assert (record.state, roles) == ("asking", ["ingredient", "ingredient", "condition", "age", "result"])
+
+
+def test_a_zero_is_taken_only_from_a_mix_too_young_to_have_set(manager, project):
+    record = previewed(
+        manager, "history", "mix,Cement (kg/m3),age,fc (MPa)\nA,70,1,0\nA,70,28,0\n", project="P1"
+    )
+    assert (places(record, "new"), places(record, "wrong")) == ([(2, None)], [(3, "fc (MPa)")])
