@@ -1,5 +1,6 @@
 """Assigning the columns of a logger's file or a wide workbook, all in one step."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,7 @@ from specimens.tables.errors import listed, quoted
 
 SIZES = {"thickness_mm": "Thickness (mm)", "stress_kpa": "Stress (kPa)"}
 MAX_SUGGESTED = 1000
+HUMIDITY = re.compile(r"\br\.?[hf]\b|humid|feucht", re.IGNORECASE)
 
 
 class ChannelForm(forms.Form):
@@ -136,11 +138,17 @@ class ChannelForm(forms.Form):
             field.required, field.widget.attrs["aria-label"] = False, f"{header}: {field.label}"
             field.initial = self.given.get((name, header), "")
             self.fields[f"{name}_{number}"] = field
-        fields["holds"].initial = channel["holds"] or self._proposed_climate(channel)
+        fields["holds"].initial = self._proposed(channel)
 
-    def _proposed_climate(self, channel: Channel) -> str:
-        """Propose the only room for the only temperature. Any other guess could be a specimen's own."""
-        is_only = [one["quantity"] for one in self.channels].count("temperature") == 1
-        is_open = (LEAVE_OUT, channel["header"]) not in self.given and len(self.rooms) == 1
-        is_proposed = is_only and is_open and channel["quantity"] == "temperature"
-        return f"temperature_of:{self.rooms[0]}" if is_proposed else ""
+    def _proposed(self, channel: Channel) -> str:
+        """Propose the only room for the only temperature or humidity, and no record number as a specimen."""
+        quantities, header = [one["quantity"] for one in self.channels], channel["header"]
+        is_odd = channel["stated"] and "length" in quantities and channel["quantity"] != "length"
+        if ("channel", header) in self.given or (channel["holds"] and not is_odd):
+            return channel["holds"]
+        is_only = quantities.count(channel["quantity"]) == 1 and len(self.rooms) == 1
+        if not is_only or (LEAVE_OUT, header) in self.given:
+            return ""
+        if channel["quantity"] == "temperature":
+            return f"temperature_of:{self.rooms[0]}"
+        return f"humidity_of:{self.rooms[0]}" if HUMIDITY.search(header) else ""

@@ -13,8 +13,10 @@ from specimens.form_fields import NumberField
 from specimens.importing.importer import Created, in_chunks
 from specimens.importing.kinds.specimens import CHUNK_ROWS, SpecimenImporter, SpecimenSetRow
 from specimens.importing.source import Source
+from specimens.tables.bad_cells import BadCell, CellReport, Remark
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
+from specimens.tables.errors import TableError
 from specimens.tables.reading_columns import SPECIMEN_NAMES
 from specimens.tables.table import Table
 
@@ -22,6 +24,23 @@ from specimens.tables.table import Table
 class _DetailsSource(Source):
     def project_for_the_rest(self) -> str:
         return self.given("project")  # Only a new specimen needs one, so `Channels` asks for it.
+
+
+class _DetailsReport(CellReport):
+    """Passes the cells of the turned table on to the file's report, under their specimens' headers."""
+
+    def __init__(self, whole: CellReport, headers: list[str]) -> None:
+        super().__init__()
+        self.whole, self.headers = whole, headers
+
+    def add_bad_cell(self, position: int, cell: BadCell) -> None:
+        if not cell.text:  # There is nothing to leave out.
+            raise TableError(cell.message, row=cell.row, column=self.headers[position])
+        # The positions are negative, since these rows lie above the column's first.
+        self.whole.add_bad_cell(-cell.row, cell._replace(column=self.headers[position]))
+
+    def add_remark(self, position: int, remark: Remark) -> None:
+        self.whole.add_remark(-remark.row, remark._replace(column=self.headers[position]))
 
 
 class ColumnSpecimenImporter(SpecimenImporter):
@@ -85,7 +104,8 @@ def _details(table: Table, codes: Mapping[str, str]) -> Table:
     if details and places.keys() >= codes.keys():
         kept, code_row = np.array([places[header] for header in codes]), _code_row(details)
         described = (one for one in details.columns[1:] if one is not code_row)
-        columns = [replace(one.without(kept, ()), report=None) for one in described]
+        report = table.report and _DetailsReport(table.report, list(codes))
+        columns = [replace(one.take(kept), report=report) for one in described]
     rows, texts = np.full(len(codes), table.header_row or 0), np.full(len(codes), CellType.TEXT)
     cells = np.array(list(codes.values()), table.columns[0].cells.dtype)
     first = Column("Specimen", "Specimen", None, rows, cells, texts, table.options)

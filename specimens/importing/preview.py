@@ -203,9 +203,11 @@ class Preview:
         filled = {
             one.header: one.filled for one in self._table.columns if not self._costs_its_row(one.header)
         }
-        rows, cells = set(), defaultdict(set)
+        rows: set[int] = set()
+        cells: dict[str, set[int]] = defaultdict(set)
         for row, header in ((place.row or 0, place.column or "") for place in places):
-            is_value = header in filled and filled[header][self._table.rows.searchsorted(row)]
+            is_detail = row < self._table.rows[0]  # Such as a thickness above its specimen's readings.
+            is_value = header in filled and (is_detail or filled[header][self._table.rows.searchsorted(row)])
             (cells[header] if is_value else rows).add(row)
         self._table = self._table.without(rows, cells)
 

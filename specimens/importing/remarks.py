@@ -44,11 +44,14 @@ def placed(source: Source, remarks: Iterable[Remark]) -> list[PlacedRemark]:
     by_header = {column.header: column for column in source.columns}
     by_meaning = {meaning: by_header.get(header or "") for meaning, header in source.table.meanings.items()}
     codes, times = by_meaning.get("specimen"), list(filter(None, map(by_meaning.get, TIME_MEANINGS)))
+    above = source.table.column_details
+    details = {int(one.rows[0]): one.header for one in above.columns} if above else {}
     found = []
     for remark in remarks:
         at = np.searchsorted(source.table.rows, remark.row)
         code = codes.cells[at] if codes else source.specimen_of_column.get(remark.column, "")
-        place = ", ".join([remark.column, *(_time_in_words(one, at) for one in times)])
+        when = [details[remark.row]] if remark.row in details else [_time_in_words(one, at) for one in times]
+        place = ", ".join([remark.column, *when])
         found.append(PlacedRemark(*remark, code, place))
     return found
 

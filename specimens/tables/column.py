@@ -1,7 +1,8 @@
 """One column of a table, which parses and validates its cells as text, numbers, durations or datetimes."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from functools import cache, cached_property
@@ -120,16 +121,23 @@ class Column:
         numbers = self.numbers()[self.filled]
         return bool(((numbers >= 0) & (numbers < 1)).all())
 
-    def without(self, kept: slice | np.ndarray, emptied_rows: Collection[int]) -> "Column":
-        """Returns the cells at the positions that are kept, with nothing in those of the emptied rows."""
-        rows, cells, types = self.rows[kept], self.cells[kept], self.cell_types[kept]
-        stored = None if self.stored_numbers is None else self.stored_numbers[kept]
-        if emptied_rows:
-            at = np.isin(rows, list(emptied_rows))
-            cells, types = cells.copy(), types.copy()
-            cells[at], types[at] = "", CellType.EMPTY
-            stored = None if stored is None else stored & ~at
-        return replace(self, rows=rows, cells=cells, cell_types=types, stored_numbers=stored)
+    def take(self, at: slice | np.ndarray) -> "Column":
+        stored = None if self.stored_numbers is None else self.stored_numbers[at]
+        return replace(
+            self,
+            rows=self.rows[at],
+            cells=self.cells[at],
+            cell_types=self.cell_types[at],
+            stored_numbers=stored,
+        )
+
+    def emptied(self, where: np.ndarray) -> "Column":
+        if not where.any():
+            return self
+        cells, types = self.cells.copy(), self.cell_types.copy()
+        cells[where], types[where] = "", CellType.EMPTY
+        stored = None if self.stored_numbers is None else self.stored_numbers & ~where
+        return replace(self, cells=cells, cell_types=types, stored_numbers=stored)
 
     def values(self) -> np.ndarray | pd.DatetimeIndex:
         """Parses by the column's type: numbers in its own unit, datetimes, or text with None for no value."""
@@ -163,8 +171,8 @@ class Column:
         wanted = parse_unit(unit) if unit else None
         own = self._source_unit(wanted, assume) if wanted else find_unit(self.unit or "")
         values = self._parse_plain_numbers()
-        if values is None:
-            values = self._parse_formatted_numbers(own)
+        if (rest := self.filled & ~np.isfinite(values)).any():
+            values[rest] = self._parse_formatted_numbers(own, rest)[rest]
         if own and own.symbol == "%" and self._is_percent_formatted(values):
             values = np.where(np.asarray(self.stored_numbers), (values * 100).round(12), values)
         if own and wanted:
@@ -265,25 +273,19 @@ class Column:
         asked = Ambiguous(question, option="percent", subject=self.header, choices=PERCENT_CHOICES)
         raise asked.at(self.rows[doubtful[0]], self.header)
 
-    def _parse_plain_numbers(self) -> np.ndarray | None:
-        """This is the fast path. It returns None unless numpy can parse every cell."""
-        if (self.cell_types > CellType.NUMBER).any():
-            return None
-        cells = self.cells if self.filled.all() else self.cells[self.filled]
+    def _parse_plain_numbers(self) -> np.ndarray:
+        """This is the fast path. It gives NaN for text, and for all cells if numpy fails on a number."""
+        values, is_number = np.full(len(self.cells), np.nan), self.cell_types == CellType.NUMBER
+        cells = self.cells if is_number.all() else self.cells[is_number]
         if self.decimal != "point" and (np.strings.find(cells, ".") >= 0).any():
-            return None
+            return values
         if self.decimal == "comma":
             cells = np.strings.replace(cells, ",", ".")
-        try:
-            with np.errstate(over="ignore"):
-                numbers = cells.astype(float)
-        except ValueError:
-            return None
-        values = np.full(len(self.cells), np.nan)
-        values[self.filled] = numbers
-        return values if np.isfinite(numbers).all() else None
+        with suppress(ValueError), np.errstate(over="ignore"):
+            values[is_number] = cells.astype(float)
+        return values
 
-    def _parse_formatted_numbers(self, own: Unit | None) -> np.ndarray:
+    def _parse_formatted_numbers(self, own: Unit | None, where: np.ndarray) -> np.ndarray:
         decimal = self.decimal
         own = own or find_unit(self.cell_unit or "")
         ask_about = {"point": ",", "comma": ".", None: ".,"}[decimal]
@@ -302,8 +304,8 @@ class Column:
             return parse_unit(symbol).convert(value, own)
 
         if self.stored_numbers is None:
-            return self._parse_each(parse)
-        values = self._parse_each(parse, self.filled & ~self.stored_numbers)
+            return self._parse_each(parse, where)
+        values = self._parse_each(parse, where & ~self.stored_numbers)
         has_unit = self.stored_numbers & (np.strings.find(self.cells, " ") >= 0)  # From its number format.
         values[has_unit] = self._parse_each(lambda cell: parse(cell, "point", ""), has_unit)[has_unit]
         values[self.stored_numbers & ~has_unit] = self.cells[self.stored_numbers & ~has_unit].astype(float)

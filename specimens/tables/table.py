@@ -64,8 +64,26 @@ class Table:
     def without(self, rows: Collection[int], cells: Mapping[str, Collection[int]]) -> "Table":
         """Leaves out these rows, and empties the cells that `cells` gives as row numbers by header."""
         kept: slice | np.ndarray = ~np.isin(self.rows, list(rows)) if rows else slice(None)
-        columns = [column.without(kept, cells.get(column.header, ())) for column in self.columns]
-        return replace(self, columns=columns, rows=self.rows[kept], is_short_row=self.is_short_row[kept])
+        columns = [
+            one.emptied(np.isin(one.rows, list(cells.get(one.header, ())))).take(kept) for one in self.columns
+        ]
+        details = self.column_details and self.column_details._without_details(cells)
+        return replace(
+            self,
+            columns=columns,
+            rows=self.rows[kept],
+            is_short_row=self.is_short_row[kept],
+            column_details=details,
+        )
+
+    def _without_details(self, cells: Mapping[str, Collection[int]]) -> "Table":
+        """In this turned table, a header of the file is a row, and a row of the file is a column."""
+        headers, *details = self.columns
+        emptied = [
+            one.emptied(np.array([one.rows[0] in cells.get(header, ()) for header in headers.cells]))
+            for one in details
+        ]
+        return replace(self, columns=[headers, *emptied])
 
     def transposed(self, labels: Column, columns: list[Column]) -> "Table":
         """Turns a table that is laid out by rows: each label heads a column, and each column becomes a row.

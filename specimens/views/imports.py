@@ -71,7 +71,12 @@ def import_page(request: Request, pk: int) -> HttpResponse:
     if counts.get("wrong") == record.preview.get("left_out_count"):  # They are listed by cause.
         counts = counts | {"wrong": 0}
     found = [(*STATUSES[one], counts[one], lines[one]) for one in STATUSES if counts.get(one)]
-    context = {"record": record, "job": job_of_import(record), "forms": offered, "found": found}
+    context: dict[str, Any] = {
+        "record": record,
+        "job": job_of_import(record),
+        "forms": offered,
+        "found": found,
+    }
     asked = record.preview["question"]["option"] if record.state == Import.State.ASKING else ""
     context["asks_channels"] = "channels" in offered and asked in ("channel", "project")
     return show(request, "specimens/imports/import.html", str(record), **context)

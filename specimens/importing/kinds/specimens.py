@@ -318,7 +318,7 @@ def _is_same(old: Any, new: Any) -> bool:
 def _in_words(name: str, value: Any) -> str:
     """`thickness_mm` and 50 give `thickness 50 mm`."""
     words, unit = split_header(name)
-    return " ".join(filter(None, [meaning_in_words(words), _as_text(value), value is not None and unit]))
+    return " ".join(filter(None, [meaning_in_words(words), _as_text(value), None if value is None else unit]))
 
 
 def _as_text(value: Any) -> str:

@@ -73,9 +73,7 @@ def test_a_mapping_keeps_the_answer_on_the_repeated_hour(web, administrator, pro
     client, _ = web(administrator), Room.objects.create(name="Cellar")
     make_test(project, loaded_at=datetime(2025, 10, 1, tzinfo=UTC))
     text = "Time,Displacement (mm),T (°C),RH (%)\n2025-10-26 02:30,1,20,50\n2025-10-26 02:30,1.1,21,51\n"
-    record = assign(
-        client, uploaded(client, "a.csv", text, kind="readings"), channel_0="A", holds_2="humidity_of:Cellar"
-    )
+    record = assign(client, uploaded(client, "a.csv", text, kind="readings"), channel_0="A")
     record = act(client, act(client, record, "answer", choice="in-order"), "confirm")
     act(client, record, "mapping", name="Rig")
     (file := tmp_path / "b.csv").write_text(f"{text}2025-10-27 02:30,1.2,22,52\n")
@@ -139,6 +137,25 @@ def test_rows_above_the_readings_must_agree_with_a_stored_specimen(technician, p
         technician, "readings", "Specimen,A,B\nThickness (mm),30,80\nDays,mm,mm\n1,3,3\n2,4,4\n"
     )
     assert (record.state, counts(record)["conflict"]) == ("refused", 1)
+
+
+def test_a_bad_cell_above_the_readings_costs_only_its_value(technician, project):
+    file = (
+        "Specimen,A,B\nProduct,XPS,XPS\nThickness (mm),40.2 (chipped),#REF!\n"
+        "Days,mm,mm\n1,0.3,0.4\n7,0.4,0.5\n"
+    )
+    record = imported(technician, "readings", file, project=project.code, ended="yes", bad_cells="leave-out")
+    assert [(one["row"], one["column"]) for one in record.preview["left_out"][0]["lines"]] == [(3, "B")]
+    assert dict(Specimen.objects.values_list("code", "thickness_mm")) == {"A": 40.2, "B": None}
+    assert (Note.objects.get().text, Reading.objects.count()) == ("A, Thickness (mm): chipped", 4)
+
+
+def test_the_step_proposes_the_climate_and_no_record_number(web, technician):
+    client, _ = web(technician), Room.objects.create(name="Cellar")
+    text = "TIMESTAMP,RECORD,Weg 1 [µm],T [°C],rF [%]\n2026-11-03 10:00,1,300,22,50\n"
+    page = client.get(uploaded(client, "a.dat", text, kind="readings").get_absolute_url())
+    shown = [fields[0].value() for _, fields in page.context["forms"]["channels"].rows()]
+    assert shown == ["", "channel", "temperature_of:Cellar", "humidity_of:Cellar"]
 
 
 def test_a_row_of_codes_assigns_a_loggers_channels(technician, project):
