@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from django.db.models import QuerySet
-
 from specimens.models.mixes import MixComponent, MixDesign
 
 Inputs = dict[str, float | str | None]
@@ -13,7 +11,7 @@ SHARE, FAMILY_SHARE, PARTICLE_SIZE = " (share)", ", all kinds (share)", " partic
 CONDITION = " (condition)"
 
 
-def inputs_of(mixes: Collection[int] | QuerySet[MixDesign]) -> dict[int, Inputs]:
+def inputs_of(mixes: Collection[int]) -> dict[int, Inputs]:
     """The inputs of each mix, by its id and in two queries.
 
     All rows have the same keys; see `filled`.
