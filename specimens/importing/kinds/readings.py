@@ -63,9 +63,11 @@ class ReadingImporter(observations.ObservationImporter):
             self.table.notes.append(
                 "The loading time is not used for past tests. Give theirs with the specimens."
             )
-        self.times, self.from_elapsed = _times(frame, loaded[numbers], is_undated[numbers])
-        kept = self._settle_loading_day(found, loaded[numbers])
-        self._reject_before_loading(found, kept[self.times[kept] < loaded[numbers[kept]]], loaded[numbers])
+        loaded = loaded[numbers]
+        self.times, self.from_elapsed = _times(frame, loaded, is_undated[numbers])
+        del frame, numbers  # A million rows of these take memory that sorting needs.
+        kept = self._settle_loading_day(found, loaded)
+        self._reject_before_loading(found, kept[(self.times < loaded)[kept]], loaded)
         chunks = observations.chunks_of(self.codes[kept], self.times[kept], starts)
         self.chunks = [kept[chunk] for chunk in chunks]
 
