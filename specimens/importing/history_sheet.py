@@ -6,6 +6,7 @@ from datetime import datetime
 from math import isnan
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from django.utils import timezone
 
@@ -87,10 +88,17 @@ def read_history(source: Source) -> list[PastMix]:
     cast, tested = source.take(*CAST_NAMES), source.take(*TESTED_NAMES)
     notes, sources = source.texts(*NOTE_NAMES), source.texts("source", "reference", "quelle")
     simulated = simulated_rows(source)
-    rest = "" if all(projects) else source.project_for_the_rest()
     sheet = MixSheet(source, with_results=True)
     columns, recipes = result_columns(sheet), sheet.recipes()
     cast_times, test_times = _times(cast, len(table)), _times(tested, len(table))
+    for at in _continuing_rows(sheet, names, recipes, test_times):
+        above = recipes[at - 1]
+        recipes[at] = Recipe(above.doses, above.conditions | recipes[at].conditions)
+        for values in (projects, cast_times, sources, simulated):
+            values[at] = values[at] or values[at - 1]
+        if names:
+            names.cells[at] = names.cells[at - 1]
+    rest = "" if all(projects) else source.project_for_the_rest()
     ages = _ages(sheet, cast_times, test_times)
     labels = _mix_names(source, names, recipes)
     mixes: dict[tuple[str, str], PastMix] = {}
@@ -123,6 +131,29 @@ def read_history(source: Source) -> list[PastMix]:
     return list(mixes.values())
 
 
+def _continuing_rows(
+    sheet: MixSheet, names: Column | None, recipes: list[Recipe], tested: list[datetime | None]
+) -> list[int]:
+    """Find the rows that leave their recipe empty, because it stands in the row directly above.
+
+    Such a row repeats the mix's name or has an age of its own. With neither, it may well hold an average.
+    """
+    rows, ages = sheet.table.rows.tolist(), sheet.columns(Role.AGE)[:1]
+    found: list[int] = []
+    start = None
+    for at, name in enumerate(names.cells.tolist() if names else [""] * len(rows)):
+        has_age = bool(tested[at]) or any(one.filled[at] for one in ages)
+        if recipes[at].doses:
+            start = name
+        elif start is not None and rows[at] == rows[at - 1] + 1 and (name == start if name else has_age):
+            found.append(at)
+        else:
+            start = None
+    if found:
+        sheet.table.notes.append(f"Rows without amounts continue the mix above them: {len(found):,}.")
+    return found
+
+
 def _key(column: ResultColumn, at: int, row_age_days: float | None) -> ResultKey:
     age_days = column.age_days or (None if column.is_fresh else row_age_days)
     return ResultKey(column.measured.name, age_days, float(f"{column.values[at]:.12g}"))
@@ -145,6 +176,9 @@ def _ages(sheet: MixSheet, cast: list[datetime | None], tested: list[datetime | 
     for column in sheet.columns(Role.AGE)[:1]:
         sheet.source.roles[column.header] = "age"
         days = column.durations("d", assume="d")
+        if not column.unit and column.cell_unit not in (None, "d"):  # Below `16 h`, 28 may mean either.
+            is_bare = np.array([cell[-1:].isdigit() for cell in column.cells.tolist()])
+            column.reject_where(is_bare, "{} needs a unit, since the first age is not in days.")
         column.reject_where((days < 0) | (days > MAX_AGE_DAYS), "{} is not a possible age.")
         ages = [other if isnan(own) else own for own, other in zip(days.tolist(), ages, strict=True)]
     return [age or None for age in ages]

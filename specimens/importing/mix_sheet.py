@@ -31,6 +31,7 @@ from specimens.tables.errors import Ambiguous, ProblemCollector, TableError, lis
 MIX_NAMES = (
     *("mix", "mix design", "mix name", "mix id", "mix no", "mix code", "mixture", "mixture id", "name"),
     *("recipe", "code", "trial", "mischung", "rezeptur", "mélange", "formulation", "mezcla", "miscela"),
+    *("formule", "formula", "sorte", "betonsorte", "receptura", "traço", "mistura", "mengsel", "mix ref"),
 )
 BY_ROWS = re.compile(r"(raw )?(ingredient|(mat[eé]ria|componen|constitu|bestandteil|ausgangsstoff)\w*)s?")
 AMOUNT = re.compile(r"amount|quantit[ye]|content|dosage|mass|menge|gehalt|cantidad|parts|per m")

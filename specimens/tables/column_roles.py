@@ -43,14 +43,16 @@ class KnownProperty(NamedTuple):
 KNOWN_PROPERTIES = (
     KnownProperty("Flexural strength", r"flex|bending|biege|buig|modulus of rupture|\bmor\b"),
     KnownProperty("Splitting strength", r"split|spalt|splijt|fendage|brazilian"),
-    KnownProperty("Tensile strength", r"tensile|zugfest|traction|traccion|trazione|tracao|treksterkte"),
+    KnownProperty(
+        "Tensile strength", r"tensile|zugfest|\btra(ct|cc|z)ion|tracao|treksterkte|\b(r ?t|f ?c?tm?)\b"
+    ),
     KnownProperty("Elastic modulus", r"elastic|young|\be modul|\bmoe\b"),
     KnownProperty("Compressive strength", r"compres|druck|druksterkte|\b(f ?c[mu]?|u?cs|r ?c)\b"),
     KnownProperty("Slump flow", r"\bflow\b|\bspread\b|ausbreit|setzfliess|etalement", is_fresh=True),
     KnownProperty("Slump", r"slump|setzmass|affaissement|asentamiento|abatimento|zetmaat", is_fresh=True),
     KnownProperty("Air content", r"^(fresh )?air( content)?$|luft(poren)?gehalt|teneur en air", True),
-    KnownProperty("Fresh density", r"(fresh|wet) (density|unit weight)|frisch\w*dichte", is_fresh=True),
-    KnownProperty("Density", r"(?<!high )(?<!low )densi[td]|dichte|dichtheid|volumi[qc]|unit weight"),
+    KnownProperty("Fresh density", r"(fresh|wet) (density|unit w\w*t)|frisch\w*dichte", is_fresh=True),
+    KnownProperty("Density", r"(?<!high )(?<!low )densi[td]|dichte|dichtheid|volumi[qc]|unit w\w*t"),
     KnownProperty("Water absorption", r"^water absorption$|wasseraufnahme"),
     KnownProperty("Pulse velocity", r"\bupv\b|pulse velocity|ultraso"),
     KnownProperty("Rebound number", r"rebound|ruckprall"),
@@ -86,7 +88,7 @@ _NOTHING = {
     "it is about people or paperwork": r"operator|technician|tested by|client|customer|prufer|author|\bdoi\b",
 }
 _AGE = re.compile(
-    r"\b(age|\w*alter|edad|eta|idade|ouderdom|leeftijd)\b|^(days?|tage|jours|dias|curing (time|period))$"
+    r"\b(age|\w*alter|edad|eta|idade|ouderdom|leeftijd|wiek)\b|^(days?|tage|jours|dias|curing (time|period))$"
 )
 _CURING_TIME = re.compile(r"^(t|time|curing|cure|test|testing)( time| period| duration)?$")
 _CONDITION = re.compile(
@@ -97,9 +99,11 @@ _CONDITION = re.compile(
     r"\b(source|supplier|time|method|shape|type of)\b|(typ|type|class|klasse|grade|curing|cure)$"
 )
 _AGE_IN_HEADER = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(d|days?|t|tagen?|j|jours?|dias?|gg|giorni|dagen|"
-                            r"h|hrs?|hours?|weeks?|wk|months?|years?)\b")  # fmt: skip
+                            r"h|hrs?|hours?|weeks?|wks?|wochen?|months?|"
+                            r"monate?|y|yrs?|years?|jahre?)\b")  # fmt: skip
 _BARE_AGE = re.compile(r"\b(3|7|14|21|28|56|90|91|180|365)\b(?! ?(mm|cm|c|x)\b)")
 _SYMBOL_WITH_AGE = re.compile(r"(f ?c?[mu]?|r ?c?|u?cs|d|day|tag) (\d{1,3})")
+_SPECIFIED = re.compile(r"f ?c")
 _VOLUME = re.compile(r"(m?l|lit(re|er)s?)(/m[3³])?", re.IGNORECASE)
 _PARTS = ("parts", "phr", "pbw")
 _MAX_CATEGORIES = 20
@@ -169,6 +173,10 @@ def propose_roles(columns: Sequence[Column]) -> dict[str, Proposal]:
     for column in results:
         if _MEAN.search(words_of(column.name)) and (column.unit, age_in_header(column)) in singles:
             proposals[column.header] = Proposal(Role.NOTHING, "it is the mean of other columns")
+    if not having(Role.AGE) and any(map(age_in_header, results)):
+        # Beside a column for each age, an `f'c` without one is what the mix was designed for.
+        for column in (one for one in results if _SPECIFIED.fullmatch(words_of(one.name))):
+            proposals[column.header] = Proposal(Role.NOTHING, "it is a target, not a measurement")
     return proposals
 
 

@@ -134,7 +134,7 @@ def _specimen_columns(
         if column in times or not column.filled.any():
             continue
         code, column = _code_and_values(column)
-        is_measured = column.unit or (column.cell_types == CellType.NUMBER).any()
+        is_measured = column.quantity or (column.cell_types == CellType.NUMBER).any()
         if assigned := channels.get(column.header):
             _add_once(found, assigned, column, table)
         elif _NOT_A_SPECIMEN.fullmatch(column.name) or column.quantity not in (None, "length", "ratio"):

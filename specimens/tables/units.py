@@ -44,9 +44,9 @@ _SIZES: dict[str, dict[str, float]] = {
         "ms msec millisecond milliseconds": 1e6,
         "µs us usec microsecond microseconds": 1e3,
         "ns": 1,
-        "wk week weeks wochen": 7 * 86400e9,
-        "month months monate": 365 / 12 * 86400e9,
-        "yr year years jahre": 365 * 86400e9,
+        "wk wks week weeks woche wochen": 7 * 86400e9,
+        "month months monat monate": 365 / 12 * 86400e9,
+        "yr yrs year years jahr jahre": 365 * 86400e9,
     },
     "force": {
         "N newton newtons": 1e3,
@@ -67,6 +67,7 @@ _SIZES: dict[str, dict[str, float]] = {
         "bar": 1e5,
         "psi": 6894.757293168,
         "ksi": 6894757.293168,
+        "kgf/cm² kg/cm2 kp/cm2": 98066.5,
     },
     "mass": {"g gram grams": 1e3, "kg": 1e6, "mg": 1, "lb lbs": 453592.37, "oz": 28349.523125},
     "density": {

@@ -1,6 +1,6 @@
 """Past results with their mixes: a row for each mix and age, or a column for each age."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cache, partial
 from math import inf
@@ -44,6 +44,8 @@ class StoredMix:
     name: str
     batches: dict[Any, MixDesign] = field(default_factory=dict)
     """By the key of their recipe."""
+    unmatched: dict[ResultKey, list[Result]] = field(default_factory=dict)
+    """Its live past results whose batch or casting date is not in the file."""
 
 
 @dataclass
@@ -126,8 +128,22 @@ class HistoryImporter(Importer):
 
     def _stored_mix(self, mix: PastMix) -> StoredMix:
         if mix not in self._mixes:
-            self._mixes[mix] = self._find_mix(mix)
+            self._mixes[mix] = stored = self._find_mix(mix)
+            stored.unmatched = self._unmatched(mix, stored)
         return self._mixes[mix]
+
+    def _unmatched(self, mix: PastMix, stored: StoredMix) -> dict[ResultKey, list[Result]]:
+        recipes = {batch.pk: key for key, batch in stored.batches.items()}
+        past = Result.objects.filter(specimen__set__mix__in=list(recipes), state=Result.State.LIVE)
+        found = defaultdict(list)
+        for one in past.exclude(reported_property="").select_related("specimen__set"):
+            own = one.specimen.set
+            if (recipes[own.mix_id], own.cast_at, own.simulated) not in mix.castings:
+                found[self._key(one)].append(one)
+        return found
+
+    def _key(self, one: Result) -> ResultKey:
+        return ResultKey(self._property_names[one.reported_property], one.age_days, one.inputs["value"])
 
     def _find_mix(self, mix: PastMix) -> StoredMix:
         """Find the project's mix of this name, if it has one of the file's recipes.
@@ -158,7 +174,7 @@ class HistoryImporter(Importer):
         past = past.exclude(retired_for__startswith=VOID_REASON)
         stored, counts = StoredCasting(), Counter[ResultKey]()
         for one in past.select_related("specimen").order_by("pk"):
-            key = ResultKey(self._property_names[one.reported_property], one.age_days, one.inputs["value"])
+            key = self._key(one)
             counts[key] += 1
             stored.results[key, counts[key]] = one
             stored.set_ids.append(one.specimen.set_id)
@@ -182,7 +198,21 @@ class HistoryImporter(Importer):
             is_lacking = other.is_live and key[:2] == one.key[:2] and occurrence > casting.counts[key]
             if is_lacking and (overlaps or other.source == one.source):
                 raise RowConflict(f"{other.specimen} has the value {key.value:g}, which the file lacks.")
+        self._refuse_twin(one, casting)
         return True
+
+    def _refuse_twin(self, one: PastResult, casting: Casting) -> None:
+        """A sheet that has gained a column of conditions or dates must not bring its values a second time."""
+        mix = self._stored_mix(casting.mix)
+        for other in mix.unmatched.get(one.key, ()):
+            own = other.specimen.set
+            batch_amounts = {key[0] for key, batch in mix.batches.items() if batch.pk == own.mix_id}
+            is_alike = casting.recipe.amounts in batch_amounts or other.source == one.source
+            if is_alike and len({own.cast_at, casting.cast_at} - {None}) < 2:
+                raise RowConflict(
+                    f"{other.specimen} has this value already, with other amounts, conditions or dates. "
+                    "To replace it, void the earlier import."
+                )
 
     def _draft(self, mix: StoredMix, recipe: Recipe) -> mixes.Draft:
         draft = MixDesign(name=mix.name, project=mix.project, conditions=recipe.conditions)
