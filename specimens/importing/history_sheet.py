@@ -6,7 +6,6 @@ from datetime import datetime
 from math import isnan
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from django.utils import timezone
 
@@ -88,6 +87,7 @@ def read_history(source: Source) -> list[PastMix]:
     cast, tested = source.take(*CAST_NAMES), source.take(*TESTED_NAMES)
     notes, sources = source.texts(*NOTE_NAMES), source.texts("source", "reference", "quelle")
     simulated = simulated_rows(source)
+    rest = "" if all(projects) else source.project_for_the_rest()
     sheet = MixSheet(source, with_results=True)
     columns, recipes = result_columns(sheet), sheet.recipes()
     cast_times, test_times = _times(cast, len(table)), _times(tested, len(table))
@@ -98,7 +98,6 @@ def read_history(source: Source) -> list[PastMix]:
             values[at] = values[at] or values[at - 1]
         if names:
             names.cells[at] = names.cells[at - 1]
-    rest = "" if all(projects) else source.project_for_the_rest()
     ages = _ages(sheet, cast_times, test_times)
     labels = _mix_names(source, names, recipes)
     mixes: dict[tuple[str, str], PastMix] = {}
@@ -176,9 +175,6 @@ def _ages(sheet: MixSheet, cast: list[datetime | None], tested: list[datetime | 
     for column in sheet.columns(Role.AGE)[:1]:
         sheet.source.roles[column.header] = "age"
         days = column.durations("d", assume="d")
-        if not column.unit and column.cell_unit not in (None, "d"):  # Below `16 h`, 28 may mean either.
-            is_bare = np.array([cell[-1:].isdigit() for cell in column.cells.tolist()])
-            column.reject_where(is_bare, "{} needs a unit, since the first age is not in days.")
         column.reject_where((days < 0) | (days > MAX_AGE_DAYS), "{} is not a possible age.")
         ages = [other if isnan(own) else own for own, other in zip(days.tolist(), ages, strict=True)]
     return [age or None for age in ages]

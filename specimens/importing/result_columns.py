@@ -1,5 +1,6 @@
 """The reported values in a table of past results: of which property each column is, and at which age."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,8 +10,17 @@ from specimens.importing.mix_sheet import MixSheet
 from specimens.importing.source import Source
 from specimens.models.properties import Property
 from specimens.services.file_questions import NEW_PROPERTY
+from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
-from specimens.tables.column_roles import Role, age_in_header, known_property, name_without_age
+from specimens.tables.column_roles import (
+    KNOWN_PROPERTIES,
+    Role,
+    age_among,
+    age_in_header,
+    known_property,
+    name_without_age,
+    words_of,
+)
 from specimens.tables.errors import Ambiguous, ProblemCollector, TableError, listed, quoted
 from specimens.tables.headers import normalize_header
 from specimens.tables.units import find_unit
@@ -30,10 +40,11 @@ def result_columns(sheet: MixSheet) -> list[ResultColumn]:
     source, columns = sheet.source, sheet.columns(Role.RESULT)
     if not columns:
         raise TableError("No column holds results, as “28-day strength (MPa)” would. Say which one does.")
+    _refuse_meanings_by_row(sheet)
     properties = _Properties(source, columns)
     found, problems = [], ProblemCollector()
     for column in columns:
-        measured, age_days, known = properties.of(column), age_in_header(column), known_property(column)
+        measured, age_days, known = properties.of(column), age_among(column, columns), known_property(column)
         if not (measured.pk or source.user.is_manager):
             sheet.leave_out(column, f"only a manager can add the property {quoted(measured.name)}")
             continue
@@ -47,6 +58,25 @@ def result_columns(sheet: MixSheet) -> list[ResultColumn]:
             )
     problems.raise_if_any()
     return found
+
+
+def _refuse_meanings_by_row(sheet: MixSheet) -> None:
+    """Taken as a condition, a column of tests or units would turn flexure into compression, or h into d."""
+    for column in sheet.columns(Role.CONDITION):
+        if column.type != CellType.TEXT or sheet.source.given("role", column.header):
+            continue
+        cells = set(column.cells[column.filled].tolist())
+        named = {
+            next((one.name for one in KNOWN_PROPERTIES if re.search(one.pattern, words_of(cell))), None)
+            for cell in cells
+        }
+        units = {find_unit(cell) for cell in cells} if "unit" in words_of(column.name) else set()
+        if len(named - {None}) > 1 or len(units - {None}) > 1:
+            raise TableError(
+                "This gives the rows different properties or units. Give each property a column of its own, "
+                "and write a unit in its header or after each value.",
+                column=column.header,
+            )
 
 
 class _Properties:

@@ -185,6 +185,11 @@ class Column:
     def durations(self, unit: str = "d", *, assume: str | None = None) -> np.ndarray:
         """Returns durations in `unit`, from numbers in any unit of time or from `h:mm:ss`."""
         if self.type != CellType.TIME:
+            if not self.unit and self.cell_unit:  # Below `1 min` and `5 h`, a bare 7 may well be days.
+                own = np.array([_split_unit(cell)[1] or "" for cell in self.cells.tolist()])
+                if len({*own.tolist(), assume or ""} - {""}) > 1:
+                    is_bare = (own == "") & (self.cell_types == CellType.NUMBER)
+                    self.reject_where(is_bare, "{} needs a unit, since the column has several.")
             return self.numbers(unit, assume=assume)
         seconds = self._parse_each(lambda cell: parse_duration(cell, self.header, self.unit))
         return parse_unit("s").convert(seconds, parse_unit(unit))

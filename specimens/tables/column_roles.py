@@ -63,7 +63,7 @@ KNOWN_PROPERTIES = (
     KnownProperty("Shrinkage", r"shrinkage(?! reduc)|schwind(?!red)|\bretrait"),
 )
 _STRENGTH = re.compile(r"strength|festigkeit|resist[ae]n[cz]|sterkte|\bresults?\b|ergebnis")
-_STRENGTH_CLASS = re.compile(r"strength (class|grade)|festigkeitsklasse")
+_STRENGTH_CLASS = re.compile(r"strength (class|grade)|festigkeitsklasse|^(grade|class)$")
 _INGREDIENT = re.compile(
     r"[cz]ement|ciment|\b(opc|cem|ggbf?s|pfa|hrwra?|sp|eau|agua|acqua|ash|lime|kies|zand|grind)\b|water|"
     r"wasser|sand|sable|arena|sabbia|areia|grav[eia]|ghiaia|brita|aggregat|granul|arido|splitt\b|kornung|"
@@ -80,8 +80,10 @@ _NOTHING = {
     "it only numbers the rows": r"^((row|serial|sr|s|sl|lfd|test|sample|specimen|cube|batch) )?"
     r"(no|nr|n|id|number|index)$|^(row|sample|specimen|batch|replicate|revision|(simulated )?sets|"
     r"year|unnamed.*|column.*|)$",
-    "it is a statistic of other values": r"\b(sd|std|stdev|deviation|cov|cv|variance|count)\b|^range|abweich",
-    "it is a target, not a measurement": r"\b(target|specified|required|predicted|design|soll\w*|f ?ck)\b",
+    "it is a statistic of other values": r"\b(sd|std|stdev|deviation|cov|cv|variance|count)\b|^range|abweich|"
+    r"^(min|max)(imum)?( strength)?$|\bgain\b|strength ratio",
+    "it is a target, not a measurement": r"\b(target|specified|required|predicted|design|soll\w*|[fr] ?ck)\b|"
+    r"characteristic",
     "it describes a specimen or a batch, not the mix": r"^((specimen|sample|cube|batch) )?"
     r"(mass|masse|weight|gewicht|volume|volumen|size)$|^batch of|\b(load|force|kraft)\b",
     "it holds remarks": r"^(notes?|remarks?|comments?|bemerkung(en)?|remarques?|observaci\w+|description)$",
@@ -100,9 +102,12 @@ _CONDITION = re.compile(
 )
 _AGE_IN_HEADER = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(d|days?|t|tagen?|j|jours?|dias?|gg|giorni|dagen|"
                             r"h|hrs?|hours?|weeks?|wks?|wochen?|months?|"
-                            r"monate?|y|yrs?|years?|jahre?)\b")  # fmt: skip
+                            r"monate?|mois|meses|semaines|dni|y|yrs?|years?|jahre?)\b")  # fmt: skip
 _BARE_AGE = re.compile(r"\b(3|7|14|21|28|56|90|91|180|365)\b(?! ?(mm|cm|c|x)\b)")
 _SYMBOL_WITH_AGE = re.compile(r"(f ?c?[mu]?|r ?c?|u?cs|d|day|tag) (\d{1,3})")
+_UNNAMED_RESULT = re.compile(
+    r"(day|tag|cube|cylinder|wurfel) \d+|d (7|28|56)|3|7|14|28|56|90|91|180|365|mean|average|mittelwert"
+)
 _SPECIFIED = re.compile(r"f ?c")
 _VOLUME = re.compile(r"(m?l|lit(re|er)s?)(/m[3³])?", re.IGNORECASE)
 _PARTS = ("parts", "phr", "pbw")
@@ -140,6 +145,22 @@ def age_in_header(column: Column) -> float | None:
     return float(bare[1]) if (bare := _BARE_AGE.search(words)) and bare[1] != "3" else None
 
 
+def age_among(column: Column, results: Sequence[Column]) -> float | None:
+    """Settle a bare number by its neighbours: 1, 2, 3 … 7 count replicates, and 2, 7, 28 are ages."""
+    alike = [one for one in results if name_without_age(one) == name_without_age(column)]
+    numbers = {
+        one: int(found[1])
+        for one in alike
+        if (found := re.fullmatch(r"(?!.*\b(?:d|day|tag) )\D*(\d+)", words_of(one.name)))
+        and not _AGE_IN_HEADER.search(words_of(one.header))
+    }
+    if column not in numbers or len(numbers) < 2:
+        return age_in_header(column)
+    if sorted(numbers.values()) == list(range(1, len(numbers) + 1)) and len(numbers) > 2:
+        return None
+    return float(numbers[column]) if any(map(age_in_header, numbers)) else None
+
+
 def is_percentage(column: Column) -> bool:
     return column.quantity == "ratio" or column.cell_unit == "%" or "%" in (column.unit or "")
 
@@ -171,7 +192,9 @@ def propose_roles(columns: Sequence[Column]) -> dict[str, Proposal]:
             proposals[column.header] = Proposal(Role.NOTHING, "it is a total of other columns")
     singles = {(one.unit, age_in_header(one)) for one in results if not _MEAN.search(words_of(one.name))}
     for column in results:
-        if _MEAN.search(words_of(column.name)) and (column.unit, age_in_header(column)) in singles:
+        if _MEAN.search(words_of(column.name)) and any(
+            column.unit in (None, unit) and age == age_in_header(column) for unit, age in singles
+        ):
             proposals[column.header] = Proposal(Role.NOTHING, "it is the mean of other columns")
     if not having(Role.AGE) and any(map(age_in_header, results)):
         # Beside a column for each age, an `f'c` without one is what the mix was designed for.
@@ -207,6 +230,10 @@ def _propose_for_text(column: Column) -> Proposal:
 def _propose_for_numbers(column: Column, words: str) -> Proposal:
     if _STRENGTH_CLASS.search(words):
         return Proposal(Role.CONDITION)
+    # As a condition or an ingredient, a cube's failure load would give its strength away to the models.
+    is_weighed_at_an_age = column.quantity == "mass" and _AGE_IN_HEADER.search(words)
+    if column.quantity == "force" or is_weighed_at_an_age:
+        return Proposal(Role.NOTHING, "it describes a specimen or a batch, not the mix")
     names_ingredient, known = _INGREDIENT.search(words), known_property(column)
     if known or _STRENGTH.search(words) or column.quantity == "stress":
         # `Sand density` and `Cement strength` describe an ingredient.
@@ -215,7 +242,7 @@ def _propose_for_numbers(column: Column, words: str) -> Proposal:
             return Proposal(Role.RESULT)
         if not weighed_in(column) or (known and known.name == "Density"):
             return Proposal(Role.CONDITION)
-    if _AGE_IN_HEADER.fullmatch(words_of(column.header)) or re.fullmatch(r"(day|tag) \d+|d (7|28|56)", words):
+    if _AGE_IN_HEADER.fullmatch(words_of(column.header)) or _UNNAMED_RESULT.fullmatch(words):
         return Proposal(Role.RESULT)
     is_of_curing = words.startswith("curing") and column.unit in ("h", "min")  # Of steam curing, say.
     if (_AGE.search(words) and not is_of_curing) or (_CURING_TIME.match(words) and column.unit == "d"):

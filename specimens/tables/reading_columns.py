@@ -27,7 +27,9 @@ _DEFORMATION_NAMES = ("deformation", "displacement", "deflection", "settlement",
 _GAUGE_NAMES = ("gauge", "gauge reading", "gauge value", "raw", "raw value", "dial", "dial gauge", "messuhr")
 _NOT_A_SPECIMEN = re.compile(
     r"(notes?|comments?|remarks?|operator|technician|initials|(room |air )?(temp(erature)?|humidity|rh)"
-    r"|mean|average|total|index|row|no|nr|id|#|weekday|unnamed: \d+)\.?",
+    r"|mean|average|avg|mittel(wert)?|moyenne|s(t?d)\.?( ?dev\w*)?|standard deviation|total|index"
+    r"|row|no|nr|id|#|weekday|days|hours|minutes|tage|stunden"
+    r"|(log(10)?|lg|ln|sqrt) ?\(?(t|time|days|hours)\)?|unnamed: \d+)\.?",
     re.IGNORECASE,
 )
 _TITLE_SUBJECTS = (*_DEFORMATION_NAMES, *_GAUGE_NAMES, "strain")

@@ -44,8 +44,8 @@ _SIZES: dict[str, dict[str, float]] = {
         "ms msec millisecond milliseconds": 1e6,
         "µs us usec microsecond microseconds": 1e3,
         "ns": 1,
-        "wk wks week weeks woche wochen": 7 * 86400e9,
-        "month months monat monate": 365 / 12 * 86400e9,
+        "wk wks week weeks woche wochen semaines": 7 * 86400e9,
+        "month months monat monate mois meses": 365 / 12 * 86400e9,
         "yr yrs year years jahr jahre": 365 * 86400e9,
     },
     "force": {

@@ -4,6 +4,9 @@ import pytest
 
 from specimens.models.mixes import MixDesign
 from specimens.models.results import Measurement
+from specimens.tables.creep import parse_readings
+from specimens.tables.options import Options
+from specimens.tables.reader import read_table
 from tests.specimens.importing.bringing import counts, imported, previewed
 
 GIVEN = {"project": "P1", "property": "compressive_strength"}
@@ -53,3 +56,28 @@ def test_a_sheet_that_gains_a_column_does_not_bring_its_values_again(manager, he
     imported(manager, "history", BY_AGE + "A,300,180,28,30\n", **GIVEN)
     wider = f"{RECIPE},{header},Age,Strength (MPa)\nA,300,180,{cell},28,30\n"
     assert counts(previewed(manager, "history", wider, **GIVEN)) == {"conflict": 1}
+
+
+@pytest.mark.parametrize(
+    ("numbers", "ages"),
+    [((2, 7, 28), [2, 7, 28]), ((1, 2, 3, 4, 5, 6, 7), [None] * 7)],
+    ids=["ages", "cubes"],
+)
+def test_bare_numbers_in_headers_are_all_ages_or_all_replicates(manager, numbers, ages):
+    header = "".join(f",Strength {number} (MPa)" for number in numbers)
+    imported(manager, "history", f"{RECIPE}{header}\nA,300,180{',30' * len(numbers)}\n", **GIVEN)
+    assert [age for age, _ in measured()] == ages
+
+
+@pytest.mark.parametrize(("header", "cells"), [("Test", ("compression", "flexure")), ("Age unit", "hd")])
+def test_a_column_that_changes_the_meaning_of_each_row_is_no_condition(manager, header, cells):
+    rows = "".join(f"{mix},300,180,{cell},24,8\n" for mix in "AB" for cell in cells)
+    record = previewed(manager, "history", f"{RECIPE},{header},Age,Strength (MPa)\n{rows}", **GIVEN)
+    assert "different properties or units" in str(record.preview)
+
+
+def test_a_workbooks_helper_columns_make_no_specimens():
+    table = read_table(
+        b"Days,Hours,log t,X1,X2,Std dev\n1,24,0,0.4,0.5,0.1\n10,240,1,0.5,0.6,0.1\n", Options()
+    )
+    assert set(parse_readings(table)["specimen"]) == {"X1", "X2"}

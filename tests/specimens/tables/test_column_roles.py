@@ -20,9 +20,10 @@ HEADERS = {
     "age": "age|age_days|Age (day)|Prüfalter (d)|Âge (jours)|Edad|Curing days|Curing time (d)|Test age (h)",
     "result": "strength_mpa|7-day strength (MPa)|fc28|f'c (psi)|Druckfestigkeit [N/mm²]|Résistance 28 j|28 d|"
     "Slump (mm)|Ausbreitmaß (mm)|Density (kg/m³)|Rohdichte|Air content (%)|Water absorption (%)|Bond (MPa)|"
-    "Modulus of elasticity (GPa)|Cube 1 (MPa)|Mean strength (MPa)|Day 7|UPV (m/s)",
+    "Modulus of elasticity (GPa)|Cube 1 (MPa)|Mean strength (MPa)|Day 7|UPV (m/s)|Cube 2",
     "nothing": "Total (kg/m3)|Summe|Cost (€/m³)|Preis|CO2 (kg/m3)|No.|Sample ID|Std dev (MPa)|Mass (g)|"
-    "Target strength (MPa)|Peak load (kN)|Batch of 30 l (kg)|Year|Sorption (mm/min)",
+    "Target strength (MPa)|Peak load (kN)|Batch of 30 l (kg)|Year|Sorption (mm/min)|7d (kN)|"
+    "28 d weight (kg)|Rck (MPa)|Min (MPa)|Strength gain (%)|Strength ratio 7/28",
 }
 
 
