@@ -48,8 +48,10 @@ def test_a_board_that_has_lost_touch_shows_no_count_and_nothing_green(demo_lab, 
     page = browse(demo_lab, "manager")
     count, notice = page.locator(".tile b").first, page.locator("#stale")
 
+    page.wait_for_load_state()
     page.context.set_offline(True)
-    expect(notice).to_contain_text("no connection", use_inner_text=True)
+    page.evaluate("window.dispatchEvent(new Event('offline'))")  # Playwright's own may precede the cut.
+    expect(notice.get_by_text("no connection")).to_be_visible()
     expect(count).to_be_hidden()
     expect(page.locator(".badge.good:visible")).to_have_count(0)
     page.context.set_offline(False)
@@ -57,7 +59,7 @@ def test_a_board_that_has_lost_touch_shows_no_count_and_nothing_green(demo_lab, 
 
     page.context.clear_cookies(name="sessionid")
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-    expect(notice).to_contain_text("signed out", use_inner_text=True)
+    expect(notice.get_by_text("signed out")).to_be_visible()
     expect(count).to_be_hidden()
 
 
@@ -69,7 +71,7 @@ def test_a_form_outlasts_a_lost_connection_and_an_expired_sign_in(demo_lab, api,
 
     page.context.set_offline(True)
     button.click()
-    expect(notice).to_contain_text("no connection", use_inner_text=True)
+    expect(notice.get_by_text("no connection")).to_be_visible()
     page.context.set_offline(False)
     page.context.clear_cookies(name="sessionid")
     button.click()
@@ -88,7 +90,7 @@ def test_a_form_is_not_sent_under_another_name_unannounced(demo_lab, api, browse
     sign_in_again(demo_lab, page, "#stale", "manager")
 
     page.get_by_role("button", name="Log reading").click()
-    expect(page.locator("#unsent")).to_contain_text("manager has signed in", use_inner_text=True)
+    expect(page.locator("#unsent").get_by_text("manager has signed in")).to_be_visible()
     assert readings(api, "OPEN-2") == []
 
     page.get_by_role("button", name="Log reading").click()

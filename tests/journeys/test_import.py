@@ -32,6 +32,8 @@ def test_upload_question_preview_confirm(demo_lab, browse, tmp_path):
     page.get_by_text("1 stored.").wait_for()
     assert demo_lab.sql(stored) == [(30.5,)]
 
+    page.get_by_role("link", name="Void").click()
+    expect(page.locator("#content")).to_contain_text("OLD-1")
     page.get_by_label("Reason").fill("Only a trial")
     page.get_by_role("button", name="Void the import").click()
     page.get_by_text("Voided on").wait_for()
