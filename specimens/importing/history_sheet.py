@@ -94,8 +94,9 @@ def read_history(source: Source) -> list[PastMix]:
     for at in _continuing_rows(sheet, names, recipes, test_times):
         above = recipes[at - 1]
         recipes[at] = Recipe(above.doses, above.conditions | recipes[at].conditions)
-        for values in (projects, cast_times, sources, simulated):
-            values[at] = values[at] or values[at - 1]
+        projects[at], sources[at] = projects[at] or projects[at - 1], sources[at] or sources[at - 1]
+        cast_times[at] = cast_times[at] or cast_times[at - 1]
+        simulated[at] |= simulated[at - 1]
         if names:
             names.cells[at] = names.cells[at - 1]
     ages = _ages(sheet, cast_times, test_times)

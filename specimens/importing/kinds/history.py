@@ -133,7 +133,7 @@ class HistoryImporter(Importer):
         return self._mixes[mix]
 
     def _unmatched(self, mix: PastMix, stored: StoredMix) -> dict[ResultKey, list[Result]]:
-        recipes = {batch.pk: key for key, batch in stored.batches.items()}
+        recipes: dict[int | None, Any] = {batch.pk: key for key, batch in stored.batches.items()}
         past = Result.objects.filter(specimen__set__mix__in=list(recipes), state=Result.State.LIVE)
         found = defaultdict(list)
         for one in past.exclude(reported_property="").select_related("specimen__set"):
