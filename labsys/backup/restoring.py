@@ -48,8 +48,7 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> None:
     try:
         # SQLite changes its schema inside a transaction only if the checks were off when that began.
         with connection.constraint_checks_disabled(), transaction.atomic():
-            tables.drop_all()
-            _migrate_to(manifest.migrations)
+            _make_empty_tables(manifest.migrations)
             with tables.deferred_foreign_keys():
                 for table in manifest.tables:
                     _load(file, table)
@@ -65,7 +64,12 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> None:
         ) from error
 
 
-def _migrate_to(migrations: list[tuple[str, str]]) -> None:
+def _make_empty_tables(migrations: list[tuple[str, str]]) -> None:
+    """Give the database the schema of these migrations. They take seconds, so a schema that fits stays."""
+    if tables.applied_migrations() == sorted(migrations):
+        tables.empty_all()
+        return
+    tables.drop_all()
     executor, wanted = MigrationExecutor(connection), set(migrations)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in wanted])

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.apps import apps
+from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -78,6 +79,11 @@ def set_last_id(table: str, last_id: int) -> None:
 def _sequences_of(table: str) -> list[str]:
     with connection.cursor() as cursor:
         return [quote(one["name"]) for one in connection.introspection.get_sequences(cursor, table)]
+
+
+def empty_all() -> None:
+    records = [table for table in names() if table != "django_migrations"]
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), records, reset_sequences=True))
 
 
 def drop_all() -> None:

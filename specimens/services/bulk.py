@@ -16,7 +16,7 @@ def insert(model: type[models.Model], columns: list[str], rows: Iterable[Sequenc
 
 
 def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    quote = connection.ops.quote_name
+    quote, rows = connection.ops.quote_name, list(rows)  # A generator that ran a query would block COPY.
     target = f"{quote(table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
@@ -24,9 +24,7 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
-            )
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
 
 
 def timestamp(moment: datetime) -> str:

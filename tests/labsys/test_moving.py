@@ -27,7 +27,7 @@ def another_lab(lab, name, **environment):
     return other
 
 
-def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers):
+def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers, copies):
     demo_lab.run("backup", new_lab.folder / "running.zip")
     assert "--demo" in new_lab.run("restore", "running.zip").stdout
     assert not (new_lab.folder / "lab" / "lab.sqlite3").exists()
@@ -35,6 +35,7 @@ def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers):
     assert "specimens.Reading 0 " not in on_sqlite
 
     server = another_lab(new_lab, "server", **servers.environment)
+    server.migrate(copies)  # As `docker compose up` leaves it.
     server.run("restore", "running.zip")
     assert server.python(DIGESTS) == on_sqlite
     server.run("backup", "server.zip")
