@@ -28,8 +28,8 @@ from tests.making import run_jobs
 RESOURCES = [(prefix, viewset.queryset.model, viewset) for prefix, viewset, _ in urls.router.registry]
 MODELS = {prefix: model for prefix, model, viewset in RESOURCES if hasattr(viewset, "list")}
 SERVED_WITHIN_OTHERS = {"Amendment", "Forecast", "MixComponent", "StoredFile"}
-# A token must not be able to make its own successor.
-ONLY_ON_PAGES = {"Token"}
+# A token must not be able to make its own successor. A deleted reading is only a line of the audit.
+ONLY_ON_PAGES = {"Token", "DeletedReading"}
 AWKWARD = [None, True, "", " ", "x" * 600, "NaN", "1e999", 0, -1, 0.5, 1e-320, 1e12, 1e308, 2**63, 10**400]
 AWKWARD += [[], {}, [[]], [None], [{}], {"a": {}}, "0001-01-01", "9999-12-31", "2020-01-01T00:00:00Z"]
 

@@ -247,7 +247,7 @@ def twins(manager, project):
     Specimen.objects.filter(code="other").update(code="acme")
     Material.objects.filter(name="Else").update(name="FOAM")
     MixDesign.objects.filter(name="Else").update(name="MORTAR")
-    migration = import_module("specimens.migrations.0004_text_keys")
+    migration = import_module("specimens.migrations.0003_fill_stored_labs")
     migration.fill_keys(apps, connection.schema_editor())
     return tests
 

@@ -289,5 +289,5 @@ def test_the_upgrade_finds_the_readings_that_were_given_as_times_under_load(mana
         manager, "readings", f"specimen,observed_at,deformation_mm\nA,{test.moment_at(72).isoformat()},0.3\n"
     )
     Reading.objects.update(from_elapsed=False)
-    import_module("specimens.migrations.0011_past_creep_tests").mark_elapsed_readings(apps, None)
+    import_module("specimens.migrations.0003_fill_stored_labs").mark_elapsed_readings(apps, None)
     assert list(Reading.objects.filter(from_elapsed=True).values_list("value_mm", flat=True)) == [0.2]

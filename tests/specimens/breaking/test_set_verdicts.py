@@ -153,7 +153,7 @@ def test_an_upgrade_reopens_a_field_with_only_a_glue_failure(technician, project
     for field, mode in zip(fields, ("interface", "glue"), strict=True):
         pull(technician, field, 5, mode=mode)
     PlannedTest.objects.update(done=True)
-    import_module("specimens.migrations.0003_reopen_glue_failures").reopen(apps, None)
+    import_module("specimens.migrations.0003_fill_stored_labs").reopen(apps, None)
     assert [field.planned_tests.get().done for field in fields] == [True, False]
 
 

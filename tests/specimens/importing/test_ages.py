@@ -74,7 +74,7 @@ def test_an_upgrade_works_such_ages_out_again(manager, cube):
     result = broken(manager, "2025-04-07")
     for model in (Result, Measurement):
         model.objects.update(age_days=27.375, nominal_age_days=27)
-    import_module("specimens.migrations.0013_owed_after_upgrade").mark_owed(apps, None)
+    import_module("specimens.migrations.0003_fill_stored_labs").mark_owed(apps, None)
     scheduling.enqueue_owed(recalculate_results)
     run_due_jobs([recalculate_results])
     result.refresh_from_db()

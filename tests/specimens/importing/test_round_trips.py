@@ -38,6 +38,18 @@ LAYOUTS = [
     ),
     ("readings", {}, "specimen,days,strain (%)", ["E1,1,0.5", "E1,2,0.6", "E1,3,0.7"]),
     (
+        "readings",
+        {"project": "P1", "ended": "yes"},
+        "Specimen,W1,W2\nProduct,XPS,XPS\nThickness (mm),50,50\nStress (kPa),30,60\nDays,W1 (mm),W2 (mm)",
+        ["1,0.1,0.2", "2,0.2 (knocked),0.3", "3,0.3,"],
+    ),
+    (
+        "readings",
+        {},
+        "Specimen,S1,\nTime,CH1 (mm),Temperature (°C)",
+        ["2025-02-01 10:00,0.4,23", "2025-02-02 10:00,0.5,23.5", "2025-02-03 10:00,0.6,26"],
+    ),
+    (
         "climate",
         {},
         "date,temperature (°C)",

@@ -203,8 +203,8 @@ def test_imports_of_the_first_release_are_undone_too(void, manager, project):
     first, second = (imported(manager, "readings", file, loaded_at=LOADED) for file in (WEEK_1, WEEK_2))
     # It recorded only what it made, and no gauge settings.
     ImportedRun.objects.filter(~Q(role="made") | Q(model="specimens.gaugesegment")).delete()
-    import_module("specimens.migrations.0012_import_provenance").link_starts(apps, None)
-    import_module("specimens.migrations.0013_owed_after_upgrade").mark_owed(apps, None)
+    import_module("specimens.migrations.0003_fill_stored_labs").link_starts(apps, None)
+    import_module("specimens.migrations.0003_fill_stored_labs").mark_owed(apps, None)
     scheduling.enqueue_owed(link_imports)
     run_due_jobs([link_imports])
 

@@ -1,16 +1,7 @@
-from typing import Any
-
 import django.db.models.deletion
 from django.db import migrations, models
 
 import specimens.models.text_keys
-from specimens.collation import sort_key
-
-
-def fill_keys(apps: Any, schema_editor: Any) -> None:
-    reports = apps.get_model("labsys", "Report").objects
-    for pk, title in list(reports.values_list("pk", "title")):
-        reports.filter(pk=pk).update(title_key=sort_key(title))
 
 
 class Migration(migrations.Migration):
@@ -50,5 +41,4 @@ class Migration(migrations.Migration):
             name="title_key",
             field=specimens.models.text_keys.TextKey(),
         ),
-        migrations.RunPython(fill_keys, migrations.RunPython.noop),
     ]
