@@ -90,7 +90,7 @@ def test_a_training_under_way_stores_nothing_of_it(monkeypatch, web, manager, pr
 
 def test_an_upgrade_erases_what_an_earlier_opting_out_left(monkeypatch, web, manager, other_project, pinned):
     with monkeypatch.context() as release:
-        release.setattr("predictions.services.opting_out._leave_models", lambda *_: [])
+        release.setattr("predictions.services.opting_out._erase_from_models", lambda *_: [])
         opt_out(web(manager), other_project)
     tasks.train_creep.enqueue(THE_MODEL)
     work()

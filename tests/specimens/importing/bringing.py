@@ -23,7 +23,12 @@ def settled(record):
 
 
 def answers(**given):
-    return [{"option": option, "subject": None, "choice": choice} for option, choice in given.items()]
+    """An answer for each column is given as {column: choice}."""
+    return [
+        {"option": option, "subject": subject, "choice": choice}
+        for option, value in given.items()
+        for subject, choice in (value if isinstance(value, dict) else {None: value}).items()
+    ]
 
 
 def previewed(user, kind, content, **given):

@@ -40,13 +40,13 @@ LAYOUTS = [
     (
         "readings",
         {"project": "P1", "ended": "yes"},
-        "Specimen,W1,W2\nProduct,XPS,XPS\nThickness (mm),50,50\nStress (kPa),30,60\nDays,W1 (mm),W2 (mm)",
-        ["1,0.1,0.2", "2,0.2 (knocked),0.3", "3,0.3,"],
+        "Specimen,W1,W2\nProduct,XPS,XPS\nThickness (mm),50,50\nStress (kPa),30,60\nDays,mm,mm",
+        ["1,0.1,0.2\n2,0.2,0.3\n3,0.3,0.4", "4,0.4 (knocked),0.5", "5,0.5,"],
     ),
     (
         "readings",
-        {},
-        "Specimen,S1,\nTime,CH1 (mm),Temperature (°C)",
+        {"channel": {"CH1 (mm)": "S1"}, "temperature_of": {"Temperature (°C)": "Cellar"}},
+        "Time,CH1 (mm),Temperature (°C)",
         ["2025-02-01 10:00,0.4,23", "2025-02-02 10:00,0.5,23.5", "2025-02-03 10:00,0.6,26"],
     ),
     (
