@@ -29,10 +29,12 @@ from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Lab as LabRecord
 from specimens.models.projects import Project
+from specimens.models.results import Result
 from specimens.services import imports, records
 from tests.making import make_test
 from tests.predictions import creep_lab, mix_lab
 from tests.processes import LABSYS, Lab, wait_until
+from tests.specimens.importing.bringing import imported
 
 WEB_MODULE = re.compile(r"(labsys|predictions|specimens)\.(views|admin|api|urls)\b")
 
@@ -48,6 +50,10 @@ def enter_data():
     impact.load(user)
     records.save(user=user, record=Room(name="Creep room"))
     CreepMethod.objects.update(excursions_owed=True)
+    # As an upgrade leaves them.
+    Result.objects.filter(kind="compression").update(outcome_owed=True)
+    earlier = imported(user, "readings", "specimen,elapsed_days,deformation_mm\nA,350,1.68\n")
+    Import.objects.filter(pk=earlier.pk).update(links_owed=True)
     for is_large in (False, True):
         file = ContentFile(b"specimen,elapsed_days,deformation_mm\nA,400,1.7\n", "readings.csv")
         uploaded = imports.upload(user=user, kind="readings", file=file)
