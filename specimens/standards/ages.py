@@ -44,11 +44,14 @@ def rounded(age_days: float) -> float:
 def grouped(
     ages_days: Collection[float], stated_days: Collection[float] = (), pooled: bool = False
 ) -> dict[float, float]:
-    """For each true age, the age of its group. `stated_days` are those that a plan or a limit names.
+    """Map each true age to the age of the group in which its result is judged.
 
-    Rounding each age alone would split results that were taken minutes apart. So a stated age at which there
-    is a result takes in all that are close to it, and any other group all that follow its first closely.
-    If `pooled`, a group goes on until results near a later stated age begin.
+    Rounding each age alone would split results that were taken minutes apart, so they are grouped:
+
+    - `stated_days` are the ages that a plan or a limit names. Once any result has such an age, every result
+      that is close to it belongs to it.
+    - Any other group starts with its youngest result, and holds those that are close to that one.
+    - With `pooled`, as for pulls, a group also holds later results, up to the next stated age.
     """
     met = {*stated_days} & {*ages_days, *map(rounded, ages_days)}
     found: dict[float, float] = {}
