@@ -2,12 +2,9 @@ import ctypes
 import gc
 import os
 import platform
-from threading import Thread
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import reverse
-
-from labsys.views.chart_library import bundle
 
 M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 
@@ -24,6 +21,3 @@ reverse("admin:index")
 gc.freeze()
 gc.collect()
 gc.set_threshold(700)
-
-# Ready before the first chart is asked for.
-Thread(target=bundle, daemon=True).start()
