@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-# A writer that is kept waiting looks again after a third of its wait so far, and at least every 0.1 s.
+# Long enough for the few writers that wait. Outside a transaction, one looks again at least every 0.1 s.
 PAUSE_SHARE, MAX_PAUSE_SECONDS = 0.35, 0.11
 
 
