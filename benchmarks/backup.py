@@ -18,11 +18,12 @@ user = User.objects.create_user("manager", role="manager")
 project = Project.objects.create(code="B", name="Benchmark")
 for number in range({count} // 50_000):
     test = make_test(project, f"S{{number}}")
-    ids, entered = (test.pk, test.segments.get().pk), (False, bulk.stamp(test.loaded_at), user.pk, "live")
-    times = (bulk.stamp(test.loaded_at + timedelta(minutes=minute)) for minute in range(50_000))
-    rows = ((*ids, at, round(random.random(), 3), *entered) for at in times)
+    ids, start = (test.pk, test.segments.get().pk), test.loaded_at
+    times = (bulk.timestamp(start + timedelta(minutes=minute)) for minute in range(50_000))
+    rows = ((*ids, at, round(random.random(), 3), False, False, False) for at in times)
+    entered = dict(state="live", entered_at=bulk.timestamp(start), entered_by_id=user.pk)
     with transaction.atomic():
-        bulk.insert(Reading, readings.COLUMNS, rows)
+        bulk.insert(Reading, readings.COLUMNS, rows, **entered)
 """
 
 

@@ -3,7 +3,7 @@
 import pytest
 from django.test import Client
 from hypothesis import settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from specimens.models.people import User
@@ -14,6 +14,7 @@ from tests.shared_data import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+expect.set_options(timeout=60_000)  # It catches hangs, and times nothing: the workers share the cores.
 
 LAB_FIXTURES = {"demo_lab", "new_lab", "servers"}
 
@@ -154,6 +155,7 @@ def browse(browser):
 
     def sign_in(lab, username, **options):
         page = browser.new_context(base_url=lab.url, **options).new_page()
+        page.set_default_timeout(60_000)
         page.on("pageerror", errors.append)
         page.goto("/")
         page.get_by_label("Username").fill(username)
