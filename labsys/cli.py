@@ -20,9 +20,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsys.settings")
     # A worker forked after a threaded fit hangs; more work is done by more processes.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    gc.set_threshold(
-        50_000
-    )  # By default, an eighth of a start goes into searching the libraries for garbage.
+    # By default, an eighth of a start goes into searching the libraries for garbage.
+    gc.set_threshold(50_000)
     choose_lab(sys.argv[1:])
     try:
         execute_from_command_line()

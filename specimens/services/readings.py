@@ -239,12 +239,11 @@ def _store(user: User, batch: ReadingBatch) -> None:
     if not batch.new:
         return
     entered = {"entered_at": bulk.timestamp(timezone.now()), "entered_by_id": user.pk}
-    # A list, since making the rows may query the database, which would wait for ever during a COPY.
-    rows = [
+    rows = (
         (test.pk, segment.pk, bulk.timestamp(entry.observed_at), *entry[2:])
         for test, entries in batch.new.items()
         for entry, segment in batch.as_stored(test, entries)
-    ]
+    )
     bulk.insert(Reading, COLUMNS, rows, state=Reading.State.LIVE.value, **entered)
     for test, entries in batch.new.items():
         test.summarise(added=len(entries))
