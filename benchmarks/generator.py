@@ -5,7 +5,8 @@ from datetime import timedelta
 import numpy as np
 from django.utils import timezone
 
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.projects import Project

@@ -16,7 +16,7 @@ from specimens.jobqueue.kinds import Owed, owed_for
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.scheduling import daily
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.files import StoredFile
 from specimens.models.idempotency import IdempotencyKey
 from specimens.models.imports import Import

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from specimens.jobqueue import runner, scheduling
 from specimens.jobqueue.kinds import KINDS, kinds_of
-from specimens.models.creep import CreepMethod, LoadLevel
+from specimens.models.creep import LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.jobs import Job, Queue
 from specimens.models.materials import Material
 from specimens.models.people import User

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
 from specimens.models.instruments import Calibration, Instrument
 from specimens.models.materials import Material

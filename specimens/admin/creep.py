@@ -2,7 +2,8 @@ from typing import Any
 
 from django.contrib import admin
 
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.people import User
 from specimens.services import sets
 from specimens.web.admin import RecordAdmin

@@ -7,7 +7,8 @@ from django.core.exceptions import ValidationError
 
 from specimens.form_fields import GaugeField, LocalTimeField, NumberField, NumbersField
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod, LoadLevel
+from specimens.models.creep import LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign

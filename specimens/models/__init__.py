@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     base,
     climate,
     creep,
+    creep_methods,
     deleted_readings,
     events,
     files,

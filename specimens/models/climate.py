@@ -17,7 +17,7 @@ from specimens.models.people import User
 from specimens.models.text_keys import TextKey, UniqueText
 
 if TYPE_CHECKING:
-    from specimens.models.creep import CreepMethod
+    from specimens.models.creep_methods import CreepMethod
 
 UNITS = {"temperature_c": "°C", "humidity_pct": "% RH"}
 

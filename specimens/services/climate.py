@@ -12,7 +12,8 @@ from django.utils import timezone
 from specimens.access import Role, require_role, visible
 from specimens.formatting import moment
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepTest
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.imports import VOID_REASON
 from specimens.models.people import User
 from specimens.models.text_keys import named_by

@@ -14,7 +14,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from specimens.formatting import moment
-from specimens.models.creep import CreepMethod, CreepTest, started
+from specimens.models.creep import CreepTest, started
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.specimens import SpecimenSet
 from specimens.services import gauges
 from specimens.services.curves import Floats, curve_of, rules_of, under_constant_load, x0_of

@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from specimens.formatting import millimetres
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepTest
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.readings import DECIMALS, EpochSeconds, Reading
 from specimens.standards import findley, plausibility
 

@@ -11,7 +11,8 @@ from django.db.models import Q, QuerySet
 from specimens.access import visible
 from specimens.collation import SEPARATOR, fold, sort_key
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.instruments import Instrument
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User

@@ -11,7 +11,8 @@ from django.urls import reverse
 from specimens.access import visible_or_404
 from specimens.formatting import NO_VALUE, moment
 from specimens.forms.registration import MAX_LOADS, MAX_REPLICATES, SetsForm, SpecimenForm, StartForm
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import sets
 from specimens.web.forms import errors_on

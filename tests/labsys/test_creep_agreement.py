@@ -14,7 +14,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from labsys.reports.content import Findings
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepTest
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
 from specimens.models.jobs import Queue
 from specimens.services import events, readings, records, sets

@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from specimens.models.climate import ClimateReading, Room
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign

@@ -23,7 +23,7 @@ from predictions.services import mix_advice, studies, versions
 from predictions.topics import CREEP_TOPIC, topic_of
 from specimens.jobqueue.kinds import KINDS
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.imports import Import
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User

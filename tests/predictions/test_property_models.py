@@ -8,7 +8,8 @@ from predictions.models.versions import ModelDecision, ModelVersion
 from predictions.services import versions
 from predictions.staleness import properties
 from predictions.topics import topic_of
-from specimens.models.creep import CreepMethod, LoadLevel
+from specimens.models.creep import LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.jobs import Job
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.projects import Lab

@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from specimens.models.climate import ClimateReading, Room
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepTest
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
 from specimens.reporting.conditions import conditions
 from specimens.reporting.sections import NotReady

@@ -6,7 +6,8 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
-from specimens.models.creep import CreepMethod, CreepTest
+from specimens.models.creep import CreepTest
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.readings import GaugeSegment

@@ -7,7 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from specimens.models.creep import CreepMethod, CreepTest, reading_due, reading_overdue
+from specimens.models.creep import CreepTest, reading_due, reading_overdue
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.planning import PlannedTest
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.services import records, sets

@@ -11,7 +11,7 @@ from labsys.backup.saving import back_up_before
 from labsys.demo import lab as demo
 from specimens.access import Role
 from specimens.management.base import LabCommand
-from specimens.models.creep import CreepMethod
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 

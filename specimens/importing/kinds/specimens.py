@@ -21,7 +21,8 @@ from specimens.importing.findings import NEW, RowFindings
 from specimens.importing.importer import Created, R, RowConflict, RowImporter, in_chunks, renamed
 from specimens.importing.source import Source
 from specimens.importing.throttling import dry_run
-from specimens.models.creep import CreepMethod, CreepTest, LoadLevel
+from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project

@@ -13,7 +13,8 @@ from predictions.models.properties import Prediction
 from specimens.access import Role
 from specimens.models.bars import BarSetup
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod, LoadLevel
+from specimens.models.creep import LoadLevel
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
 from specimens.models.instruments import Calibration, Instrument
 from specimens.models.jobs import Job, Queue

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.db.models import Q
 
 from specimens.breaking.registry import calculated_kinds, install
-from specimens.models.creep import CreepMethod
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.results import Result
 from specimens.services import casting, records
 from tests.making import log, make_test

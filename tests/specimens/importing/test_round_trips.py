@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from specimens.importing.throttling import dry_run
 from specimens.models.climate import Room
-from specimens.models.creep import CreepMethod
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.imports import VOID_REASON, Contents
 from specimens.services import imports, records
 from tests.making import make_set, make_test
