@@ -3,6 +3,7 @@
 import json
 import lzma
 from base64 import b64decode
+from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -86,10 +87,12 @@ def test_a_lab_on_sqlite_keeps_every_row_and_goes_on_working(new_lab):
     assert [span["first_at"], span["last_at"]] == times
     new_lab.up()
     api = new_lab.api("manager")
-    (pinned,) = (version for version in released["predictions_modelversion"].values() if version["pinned"])
+    (pinned,) = (one for one in released["predictions_modelversion"].values() if one["pinned"])
     reading = {"specimen": "S1", "observed_at": "2027-01-01T12:00:00Z", "deformation_mm": 1.53}
     assert api.post("readings/", json=reading).status_code == 201
     assert api.fresh_forecast(api.specimen_id("S1"), pinned["number"])["model_version"] == pinned["number"]
+    rebuilt = api.get(f"models/{pinned['id']}/").json()
+    assert rebuilt["libraries"]["labsys"] == version("labsys") != json.loads(pinned["libraries"])["labsys"]
 
     for specimen_id in released["predictions_forecast"]:
         set_id, forecast = (

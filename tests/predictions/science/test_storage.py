@@ -10,7 +10,7 @@ from predictions.science.mixes.predictor import MixPredictor
 from tests.predictions.science.creep.simulated import lab
 from tests.predictions.science.mixes.simulated_mixes import simulated
 
-# What the models of labsys 0.1.0 hold. A model that has other names still loads, and then fails to predict.
+# What the models of labsys 0.2.0 hold. A model that has other names still loads, and then fails to predict.
 # So these change only together with the version of labsys, which makes a lab train its models again.
 STORED_NAMES = {
     "creep.band.Band": "factor forest law",
