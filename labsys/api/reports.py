@@ -37,7 +37,7 @@ class ReportSerializer(RecordSerializer):
         fields = [
             *("number", "revision", "replaces", "correction", "project", "sets", "title", "deviations"),
             *("with_opinion", "simulated", "state", "rejection", "author", "drawn_up_at", "submitted_at"),
-            *("approved_by", "approved_at", "sha256", "merged_into"),
+            *("approved_by", "approved_at", "sha256", "merged_into", "kind", "subject"),
         ]
         read_only_fields = ["project"]
 

@@ -33,6 +33,10 @@ class Report(Record):
         SUPERSEDED = "superseded"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="reports")
+    kind = models.SlugField(max_length=30, default="test", editable=False, db_index=False)
+    """A key of `labsys.reports.kinds.KINDS`."""
+    subject = models.JSONField(default=dict, blank=True, editable=False)
+    """What a report that covers no sets is about, such as a material, or a rule and a period."""
     number = models.CharField(max_length=20, editable=False)
     revision = models.PositiveSmallIntegerField(default=1, editable=False)
     replaces = models.OneToOneField(

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from copy import copy
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,12 +12,11 @@ from django.core.exceptions import ValidationError
 
 from labsys.models.reports import Report
 from labsys.reports import frame
-from labsys.reports.sections import sections_of
+from labsys.reports.findings import Chapter, Findings
+from labsys.reports.kinds import KINDS
 from predictions.models.versions import ModelVersion
-from specimens.collation import in_order
 from specimens.formatting import NO_VALUE
 from specimens.models.projects import Lab
-from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting.sections import ReportTable, Section, Verdict
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
@@ -27,56 +26,14 @@ NO_VERDICT = "No verdict"
 Content = dict[str, Any]
 
 
-@dataclass
-class Chapter:
-    """The part of a report that covers one set."""
-
-    specimen_set: SpecimenSet
-    specimens: list[Specimen]
-    sections: list[Section]
-
-    @classmethod
-    def of(cls, specimen_set: SpecimenSet, with_opinion: bool) -> "Chapter":
-        sections = sections_of(specimen_set, with_opinion)
-        specimens = list(specimen_set.specimens.all())
-        return cls(specimen_set, specimens, [frame.specimens(specimen_set, specimens), *sections])
-
-
-@dataclass
-class Findings:
-    """The chapters of a report, as built from the current records."""
-
-    chapters: list[Chapter]
-
-    @classmethod
-    def of(cls, sets: Sequence[SpecimenSet], with_opinion: bool) -> "Findings":
-        return cls([Chapter.of(one, with_opinion) for one in in_order(sets)])
-
-    @property
-    def sets(self) -> list[SpecimenSet]:
-        return [chapter.specimen_set for chapter in self.chapters]
-
-    @property
-    def sections(self) -> list[Section]:
-        return [one for chapter in self.chapters for one in chapter.sections]
-
-    @property
-    def instrument_ids(self) -> set[int]:
-        return {pk for one in self.sections for pk in one.instrument_ids}
-
-    @property
-    def model_ids(self) -> set[int]:
-        return {one.model_id for one in self.sections if one.model_id}
-
-
 def worded(report: Report, findings: Findings) -> Content:
     lab, chapters, sets = Lab.get(), findings.chapters, findings.sets
     closing = [frame.instruments(findings.instrument_ids, report.drawn_up_at), _deviations(report, chapters)]
     content = {
         "lab": {"name": lab.name, "address": lab.address},
         "title": report.title,
-        "facts": frame.front_facts(report, sets),
-        "replaces": frame.replaces(report, sets),
+        "facts": frame.client_facts(report.project) + findings.facts,
+        "replaces": frame.replaces(report, sets if KINDS[report.kind].covers_sets else []),
         "simulated": frame.simulated(sets),
         "verdicts": _summary(chapters),
         "chapters": [_chapter(chapter) for chapter in chapters],
@@ -107,16 +64,18 @@ def changes_since(report: Report) -> Changes:
 
     Opinions are left out: each names its model, and a newer model is no change of data.
     """
+    plain = copy(report)
+    plain.with_opinion = False
     try:
-        now = worded(report, Findings.of(list(report.sets.all()), with_opinion=False))
+        now = worded(plain, KINDS[report.kind].find(plain, list(report.sets.all())))
     except ValidationError as error:
         return Changes.of(dict.fromkeys(error.messages), error.messages)
     before, after = _parts(report.content), _parts(now)
     parts = {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
-    return Changes.of(parts, _overturned(report.content, now))
+    return Changes.of(parts, _overturned(report.content, now, "Set " * KINDS[report.kind].covers_sets))
 
 
-def _overturned(printed: Content, now: Content) -> list[str]:
+def _overturned(printed: Content, now: Content, noun: str) -> list[str]:
     before, after = (
         defaultdict(
             lambda: NO_VERDICT, {(one["set"], one["test"]): one["outcome"] for one in said["verdicts"]}
@@ -124,9 +83,9 @@ def _overturned(printed: Content, now: Content) -> list[str]:
         for said in (printed, now)
     )
     return [
-        f"Set {code}, {test}: it says “{before[code, test]}”, and the records now give “{after[code, test]}”."
-        for code, test in before | after
-        if before[code, test] != after[code, test]
+        f"{noun}{name}, {test}: it says “{said}”, and the records now give “{given}”."
+        for name, test in before | after
+        if (said := before[name, test]) != (given := after[name, test])
     ]
 
 
@@ -149,7 +108,7 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
         return []
     unjudged = Section(NO_VALUE, verdict=Verdict(NO_VERDICT, "See this set's results."))
     return [
-        {"set": chapter.specimen_set.code, "test": one.title, **asdict(one.verdict)}
+        {"set": chapter.name, "test": one.title, **asdict(one.verdict)}
         for chapter, sections in zip(chapters, judged, strict=True)
         for one in sections or [unjudged]
         if one.verdict
@@ -158,21 +117,21 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
 
 def _chapter(chapter: Chapter) -> Content:
     return {
-        "title": f"Set {chapter.specimen_set}",
-        "simulated": chapter.specimen_set.simulated,
+        "title": chapter.title,
+        "simulated": any(one.simulated for one in chapter.sets),
         "sections": [_section(one) for one in chapter.sections],
     }
 
 
 def _deviations(report: Report, chapters: list[Chapter]) -> Section:
     found = [
-        (chapter.specimen_set.code, text)
+        (chapter.title, text)
         for chapter in chapters
         for one in chapter.sections
         if not one.opinion
         for text in one.deviations
     ]
-    listed = [f"Set {code}: {text}" if len(chapters) > 1 else text for code, text in dict.fromkeys(found)]
+    listed = [f"{part}: {text}" if len(chapters) > 1 else text for part, text in dict.fromkeys(found)]
     listed += filter(None, (BULLET.sub("", line.strip()) for line in report.deviations.splitlines()))
     return Section("Deviations and remarks", notes=listed or ["No deviation from the method was recorded."])
 

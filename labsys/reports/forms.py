@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from labsys.models.reports import Report
+from labsys.reports.kinds import KINDS
 from specimens.models.base import Record
 from specimens.models.specimens import SpecimenSet
 from specimens.web.conflicts import EditForm
@@ -43,6 +44,8 @@ class DraftForm(EditForm, forms.ModelForm):
         choice: Any = self.fields["sets"]
         choice.queryset = report.project.sets.select_related("material", "mix")
         choice.label_from_instance = lambda one: f"{one} ({one.made_of})"
+        if not KINDS[report.kind].covers_sets:
+            del self.fields["sets"]
         if not report.replaces_id:
             del self.fields["correction"]
 

@@ -10,17 +10,22 @@ from labsys.models.reports import Report
 from specimens.collation import in_order
 from specimens.formatting import NO_VALUE, figure, moment
 from specimens.models.instruments import Instrument
-from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.models.projects import Project
+from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import ReportTable, Section
 
 Facts = list[tuple[str, str]]
 
 
-def front_facts(report: Report, sets: Sequence[SpecimenSet]) -> Facts:
-    project = report.project
-    return _given(
+def client_facts(project: Project) -> Facts:
+    return given(
         ("Client", "\n".join(filter(None, [project.client, *project.client_address.splitlines()]))),
         ("Project", str(project)),
+    )
+
+
+def set_facts(sets: Sequence[SpecimenSet]) -> Facts:
+    return given(
         ("Tested", tested(sets)),
         ("Sets", ", ".join(one.code for one in sets)),
         ("Source of the data", "\n".join(in_order({one.source for one in sets} - {""}))),
@@ -47,9 +52,9 @@ def simulated(sets: Sequence[SpecimenSet]) -> str:
     return codes and f"The results of {codes} were not measured. They say nothing of any real product."
 
 
-def specimens(specimen_set: SpecimenSet, members: Sequence[Specimen]) -> Section:
-    material = specimen_set.material
-    facts = _given(
+def specimens(specimen_set: SpecimenSet) -> Section:
+    material, members = specimen_set.material, list(specimen_set.specimens.all())
+    facts = given(
         ("Material" if material else "Mix design", str(specimen_set.made_of)),
         ("Family", material.family if material else ""),
         ("Cast", moment(specimen_set.cast_at) if specimen_set.cast_at else ""),
@@ -104,5 +109,5 @@ def instruments(ids: Collection[int], drawn_up_at: datetime) -> Section:
     )
 
 
-def _given(*facts: tuple[str, str]) -> Facts:
+def given(*facts: tuple[str, str]) -> Facts:
     return [(label, value) for label, value in facts if value]

@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 
 from labsys.models.reports import Report
 from labsys.reports import REFUSED
+from labsys.reports.kinds import KINDS
 from specimens.formatting import moment
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
@@ -54,6 +55,7 @@ def check_printable(report: Report, approver: User) -> None:
 
 def _signatures(report: Report) -> dict[str, object]:
     return {
+        "heading": KINDS[report.kind].heading,
         "name": str(report),
         "drawn_up": {"by": str(report.author), "on": moment(report.drawn_up_at)},
         "approved": report.approved_at and {"by": str(report.approved_by), "on": moment(report.approved_at)},

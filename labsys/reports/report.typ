@@ -105,7 +105,7 @@
   if signed == none { text(red, weight: "bold")[Not approved] } else [#strong(context breakable(signed.by, text-width / 2 - 8pt)) \ #signed.on]
 }
 
-#set document(title: "Test report " + report.name, author: report.lab.name, description: report.title)
+#set document(title: report.heading + " " + report.name, author: report.lab.name, description: report.title)
 #set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", ligatures: false, number-width: "tabular")
 #set heading(numbering: "1.1")
 #show heading: set text(navy)
@@ -126,7 +126,7 @@
     set text(9pt, grey)
     line(length: 100%, stroke: 0.4pt + hairline)
     v(-5pt)
-    [Test report #report.name #h(1fr) Page #here().page() of #counter(page).final().first()]
+    [#report.heading #report.name #h(1fr) Page #here().page() of #counter(page).final().first()]
   },
   foreground: if is-draft { rotate(-50deg, text(120pt, red.transparentize(92%), weight: "bold")[DRAFT]) },
 )
@@ -137,7 +137,7 @@
 )
 #line(length: 100%, stroke: 1.5pt + navy)
 #v(14pt)
-#text(26pt, navy, weight: "bold")[Test report] #h(1fr) #stamps
+#text(26pt, navy, weight: "bold", report.heading) #h(1fr) #stamps
 #v(-8pt)
 #text(15pt, navy)[No. #report.name]
 #v(-4pt)
@@ -152,7 +152,7 @@
   heading(numbering: none)[Summary of results]
   set text(9.5pt)
   ruled(
-    (1.1fr, 1fr, 1.3fr, 2.6fr), ("Set", "Test", "Result", "Rule"),
+    (1.1fr, 1fr, 1.3fr, 2.6fr), ("Tested", "Test", "Result", "Rule"),
     report.verdicts.map(one => (fitted(one.set), fitted(one.test), strong(fitted(one.outcome)), fitted(one.rule))).flatten(),
   )
 }

@@ -4,9 +4,14 @@ Each function takes the set, and returns None if the set has no such part. The s
 section on any day, since a difference is shown as a change of data.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from labsys.models.reports import Report
+from labsys.reports import frame
+from labsys.reports.findings import Chapter, Findings
 from predictions.reporting import forecast_opinion
+from specimens.collation import in_order
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.conditions import conditions
 from specimens.reporting.creep import creep_section
@@ -31,3 +36,15 @@ def sections_of(specimen_set: SpecimenSet, with_opinion: bool = True) -> list[Se
         if with_opinion and (opinion := build(specimen_set)):
             sections.append(replace(opinion, opinion=caveat, verdict=None))
     return sections
+
+
+def chapter_of(specimen_set: SpecimenSet, with_opinion: bool) -> Chapter:
+    sections = [frame.specimens(specimen_set), *sections_of(specimen_set, with_opinion)]
+    return Chapter(specimen_set.code, f"Set {specimen_set}", [specimen_set], sections)
+
+
+def set_findings(report: Report, sets: Sequence[SpecimenSet]) -> Findings:
+    """The findings of a test report: a chapter for each set."""
+    sets = in_order(sets)
+    chapters = [chapter_of(one, report.with_opinion) for one in sets]
+    return Findings(frame.tested(sets), frame.set_facts(sets), chapters)

@@ -15,6 +15,8 @@ from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
 from labsys.reports import content, frame, printing
+from labsys.reports.findings import Findings
+from labsys.reports.kinds import KINDS
 from labsys.tasks import failure_of
 from specimens.access import Role, require_role, require_write
 from specimens.collation import in_order
@@ -24,25 +26,27 @@ from specimens.models.idempotency import IdempotencyKey
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.results import Result
-from specimens.models.specimens import SpecimenSet
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 
 MAX_SETS = 100
+KEPT_IN_REVISION = ("project", "kind", "subject", "number", "title", "deviations", "with_opinion")
 State = Report.State
 
 
-def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet], form_key: str = "") -> Report:
-    """Number a new report, and draw it up."""
-    if not sets:
-        raise ValidationError({"sets": "Choose at least one set."})
-    report.project = sets[0].project
+def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet] = (), form_key: str = "") -> Report:
+    """Number a new report, and draw it up. One that covers no sets comes with its project and subject."""
+    if KINDS[report.kind].covers_sets:
+        if not sets:
+            raise ValidationError({"sets": "Choose at least one set."})
+        report.project = sets[0].project
     findings = _findings(user, report, sets)
     with transaction.atomic():
         report.number = _next_number()
         return _once(form_key, _draw_up(user, report, findings, "Drafted"))
 
 
-def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet], form_key: str = "") -> Report:
+def redraw(*, user: User, report: Report, sets: Sequence[SpecimenSet] = (), form_key: str = "") -> Report:
     """Draw it up afresh from the records. It is then a draft, even if it had been submitted."""
     findings = _findings(user, report, sets)
     with transaction.atomic():
@@ -129,6 +133,10 @@ def _overlap(report: Report, sets: Sequence[SpecimenSet]) -> str:
 
     A revision may supersede another report, but only by covering all of its sets.
     """
+    if not KINDS[report.kind].covers_sets:
+        alike = report.project.reports.filter(kind=report.kind, state=State.APPROVED).defer("content")
+        same = [one for one in alike.exclude(number=report.number) if one.subject == report.subject]
+        return f"The approved report {same[0]} has this subject. Draft a revision of it." if same else ""
     for other in report.overlapping(sets):
         theirs = set(other.sets.all())
         covers = f"The approved report {other} covers {_listed(theirs.intersection(sets))}"
@@ -155,9 +163,7 @@ def objection_to(user: User, report: Report) -> str:
 
 def revise(*, user: User, report: Report, reason: str, form_key: str = "") -> Report:
     """Draft the next revision. This one stays in force until that is approved."""
-    kept = {
-        name: getattr(report, name) for name in ("project", "number", "title", "deviations", "with_opinion")
-    }
+    kept = {name: getattr(report, name) for name in KEPT_IN_REVISION}
     revision = Report(**kept, revision=report.revision + 1, replaces=report, correction=reason)
     findings = _findings(user, revision, list(report.sets.all()))
     with transaction.atomic():
@@ -206,10 +212,10 @@ def _next_number() -> str:
     return f"{year}{used + 1:04}"
 
 
-def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> content.Findings:
+def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> Findings:
     require_write(user, report)
-    sets = list(dict.fromkeys(sets))
-    if not 1 <= len(sets) <= MAX_SETS:
+    kind, sets = KINDS[report.kind], list(dict.fromkeys(sets))
+    if kind.covers_sets and not 1 <= len(sets) <= MAX_SETS:
         raise ValidationError({"sets": f"Choose between 1 and {MAX_SETS} sets."})
     if any(one.project_id != report.project_id for one in sets):
         raise ValidationError({"sets": "All sets of a report must belong to one project."})
@@ -222,7 +228,11 @@ def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> conten
         raise ValidationError(
             {"sets": f"There are no results or readings to report for {_listed(untested)}."}
         )
-    return content.Findings.of(sets, report.with_opinion)
+    findings = kind.find(report, sets)
+    # The project's clients will read it.
+    if any(one.project_id != report.project_id for one in findings.sets):
+        raise ValidationError("A report can rest only on sets of its own project.")
+    return findings
 
 
 def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
@@ -236,9 +246,9 @@ def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
     return {one for one in sets if one.pk not in tested}
 
 
-def _draw_up(user: User, report: Report, findings: content.Findings, reason: str) -> Report:
+def _draw_up(user: User, report: Report, findings: Findings, reason: str) -> Report:
     sets, report.author = findings.sets, user
-    report.title = report.title or frame.tested(sets)[:200]
+    report.title = report.title or findings.title[:200]
     report.simulated, report.drawn_up_at = any(one.simulated for one in sets), timezone.now()
     records.save(user=user, record=report, reason=reason)
     report.content = content.worded(report, findings)
@@ -248,16 +258,14 @@ def _draw_up(user: User, report: Report, findings: content.Findings, reason: str
     return report
 
 
-def _keep_basis(report: Report, findings: content.Findings) -> None:
+def _keep_basis(report: Report, findings: Findings) -> None:
     report.bases.all().delete()
+    covered = findings.sets if KINDS[report.kind].covers_sets else []
+    specimen_ids = Specimen.objects.filter(set__in=findings.sets).values_list("pk", flat=True)
     Basis.objects.bulk_create(
         [
-            *(Basis(report=report, set=one) for one in findings.sets),
-            *(
-                Basis(report=report, specimen=one)
-                for chapter in findings.chapters
-                for one in chapter.specimens
-            ),
+            *(Basis(report=report, set=one) for one in covered),
+            *(Basis(report=report, specimen_id=pk) for pk in specimen_ids),
             *(Basis(report=report, instrument_id=pk) for pk in findings.instrument_ids),
             *(Basis(report=report, model_id=pk) for pk in findings.model_ids),
         ]

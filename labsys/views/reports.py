@@ -61,7 +61,8 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
         with errors_on(form, atomic=False):
-            return redirect(_run_step(request, workflow.redraw, report, sets=list(form.cleaned_data["sets"])))
+            sets = list(form.cleaned_data.get("sets", ()))
+            return redirect(_run_step(request, workflow.redraw, report, sets=sets))
     return replay_form(request) or show(
         request,
         "labsys/reports/draft.html",

@@ -13,7 +13,7 @@ from django.utils import timezone
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from labsys.reports.content import Findings
+from labsys.reports.sections import chapter_of
 from specimens.models.creep import CreepTest
 from specimens.models.creep_methods import CreepMethod
 from specimens.models.events import CreepEvent
@@ -85,7 +85,7 @@ def creep_test(code):
 
 
 def sections(made):
-    return {one.title: one for one in Findings.of([made], with_opinion=False).sections}
+    return {one.title: one for one in chapter_of(made, with_opinion=False).sections}
 
 
 def years_in(text):

@@ -10,7 +10,7 @@ from django.urls import reverse
 from pypdf import PdfReader
 
 from labsys.models.reports import Report
-from labsys.reports import content, printing, workflow
+from labsys.reports import printing, sections, workflow
 from labsys.reports.sections import sections_of
 from predictions.models.forecasts import Forecast
 from specimens.jobqueue import runner
@@ -146,7 +146,7 @@ def test_no_step_holds_up_the_bench_while_it_reads_the_records(web, technician, 
         in_transaction.append(connection.in_atomic_block)
         return sections_of(*arguments)
 
-    monkeypatch.setattr(content, "sections_of", watched)
+    monkeypatch.setattr(sections, "sections_of", watched)
     form = {"sets": [test.specimen.set_id], "opened_version": 1}
     web(technician).post(reverse("admin:draft_report", args=form["sets"]), form)
     report = Report.objects.get()

@@ -3,8 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from labsys.reports.content import Chapter
-from labsys.reports.sections import sections_of
+from labsys.reports.sections import chapter_of, sections_of
 from specimens.models.materials import Material
 from specimens.models.planning import PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
@@ -194,6 +193,6 @@ def test_a_report_gives_the_recipe_and_what_was_broken(technician, mix):
         made.specimens.first(), "compression", timezone.now(), {"peak_force_kn": 11.4}
     )
     results.record(user=technician, entries=[entry])
-    (sizes,), (recipe,) = (one.tables for one in Chapter.of(made, with_opinion=False).sections[:2])
+    (sizes,), (recipe,) = (one.tables for one in chapter_of(made, with_opinion=False).sections[:2])
     assert recipe.rows[1] == ["Rubber 2", "30 % of the rest", "18.00"]
     assert sizes.rows == [[f"P1-001-{number}", "⌀50 × 100 (nominal)", "–", "–"] for number in (1, 2)]

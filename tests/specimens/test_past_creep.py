@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.concerns import CONCERNS
-from labsys.reports.content import Findings
+from labsys.reports.sections import chapter_of
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.importing.preview import Preview
 from specimens.models.creep import CreepTest
@@ -87,7 +87,7 @@ def test_a_past_test_trains_and_is_charted_and_no_page_invents_a_date_or_millime
     shown = {
         page: client.get(page).content.decode() for page in [*pages, url("specimens_specimen_changelist")]
     }
-    shown["report"] = repr(Findings.of([its_set], with_opinion=True).sections)
+    shown["report"] = repr(chapter_of(its_set, with_opinion=True).sections)
     for name, text in shown.items():
         assert not re.search(
             r"19(69|70)\b(?<!\d{5})(?<!\.\d{4})|\d mm\b|Deformation \(mm\)(?!</option)", text
