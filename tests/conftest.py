@@ -1,6 +1,10 @@
 """The cast, and the labs that they work in."""
 
+import hashlib
+import shutil
+
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
@@ -107,11 +111,12 @@ def api():
 
 
 @pytest.fixture(scope="session")
-def demo_lab(tmp_path_factory):
+def demo_lab(tmp_path_factory, copies):
     """`labsys up --demo`, shared by the tests that only add to it."""
     with processes.Lab(tmp_path_factory.mktemp("demo")) as lab:
         # Its first models serve every test. It would otherwise train again after each minute of quiet.
         lab.env |= {"LABSYS_RETRAIN_QUIET_SECONDS": "3600", "LABSYS_RETRAIN_LATEST_SECONDS": "3600"}
+        lab.migrate(copies, "demo")
         lab.up("--demo")
         lab.cancel_study()
         lab.add_cast()
@@ -119,10 +124,22 @@ def demo_lab(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def copies(tmp_path_factory, worker_id):
-    """For `Lab.migrate`: a folder that all workers of this run share."""
-    own = tmp_path_factory.getbasetemp()
-    return own if worker_id == "master" else own.parent
+def copies(pytestconfig):
+    """For `Lab.migrate`: a folder that all workers and runs share, until a migration or library changes."""
+    root = pytestconfig.rootpath
+    sources = [root / "uv.lock", *sorted(root.glob("*/migrations/*.py"))]
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    (folder := root / ".pytest_cache" / f"empty-labs-{digest[:16]}").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings, copies):
+    """On SQLite, the tests' own database starts as such a copy too."""
+    if connection.vendor != "sqlite":
+        return False
+    shutil.copy(processes.empty_sqlite(copies), connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ import psycopg
 import pytest
 import requests
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from filelock import FileLock
 
 FOAM = Path(__file__).parents[1] / "labsys" / "demo" / "koo-2020"
 LABSYS = [sys.executable, "-m", "labsys"]
@@ -171,22 +172,19 @@ class Lab(Processes):
         """What this code prints, run inside the lab with all models imported."""
         return self.run("shell", "-v0", "-c", code).stdout.strip()
 
-    def migrate(self, copies):
-        """Make an empty lab. Migrations take seconds, so later labs get a copy of the first one's tables."""
-        url, file = self.env.get("DATABASE_URL"), Path(self.env["LABSYS_DATA_DIR"]) / "lab.sqlite3"
-        copy, draft = copies / ("empty.dump" if url else "empty.sqlite3"), self.folder / "empty"
-        if not copy.exists():
-            self.run("migrate", "--skip-checks")
-            if url:
-                subprocess.run([program("pg_dump"), "--format=custom", "-f", draft, url], check=True)
-            else:
-                self.sql(f"VACUUM INTO '{draft}'")
-            draft.replace(copy)  # Whole or not at all, since the workers of a run share it.
-        elif url:
-            subprocess.run([program("pg_restore"), "--single-transaction", "-d", url, copy], check=True)
+    def migrate(self, copies, subfolder=""):
+        """Make an empty lab. Migrations take seconds, so it gets a copy of the tables."""
+        if url := self.env.get("DATABASE_URL"):
+            with FileLock(copies / "postgresql.lock"):
+                if not (dump := copies / "empty.dump").exists():
+                    self.run("migrate", "--skip-checks")
+                    subprocess.run([program("pg_dump"), "-Fc", "-f", f"{dump}.part", url], check=True)
+                    Path(f"{dump}.part").replace(dump)
+                    return
+            subprocess.run([program("pg_restore"), "--single-transaction", "-d", url, dump], check=True)
         else:
-            file.parent.mkdir(exist_ok=True)
-            shutil.copy(copy, file)
+            (folder := Path(self.env["LABSYS_DATA_DIR"], subfolder)).mkdir(parents=True, exist_ok=True)
+            shutil.copy(empty_sqlite(copies), folder / "lab.sqlite3")
 
     def import_foam(self):
         self.run(
@@ -246,6 +244,17 @@ class Lab(Processes):
         if username not in self.tokens:
             self.tokens[username] = self.run("token", username).stdout.strip()
         return Api(f"{self.url}/api/v1/", self.tokens[username])
+
+
+def empty_sqlite(copies):
+    """The file of a lab that `labsys migrate` has just made."""
+    with FileLock(copies / "sqlite.lock"):
+        if not (file := copies / "empty.sqlite3").exists():
+            with tempfile.TemporaryDirectory(dir=copies) as folder:
+                (lab := Lab(folder)).run("migrate", "--skip-checks")
+                lab.sql(f"VACUUM INTO '{folder}/whole'")
+                Path(folder, "whole").replace(file)
+    return file
 
 
 class Api(requests.Session):
