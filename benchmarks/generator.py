@@ -11,6 +11,7 @@ from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import readings
 
@@ -57,9 +58,12 @@ def _tests(codes: list[str], user: User, chance: np.random.Generator) -> list[Cr
         lambda n: {"name": f"Foam {n}", "project": projects[n // PRODUCTS_IN_PROJECT]},
     )
 
-    def of_set(n):
+    def of_sample(n):
         product = products[n // SETS_OF_PRODUCT]
-        return {"code": f"GS{n}", "material": product, "project": product.project, "source": "Simulated"}
+        return {"code": f"GS{n}", "material": product, "project": product.project}
+
+    def of_set(n):
+        return of_sample(n) | {"sample": samples[n], "source": "Simulated"}
 
     def of_specimen(n):
         own = sets[n // SPECIMENS_IN_SET]
@@ -73,6 +77,7 @@ def _tests(codes: list[str], user: User, chance: np.random.Generator) -> list[Cr
         return {"specimen": specimens[n], "load_level": load, **started}
 
     method, today = CreepMethod.default(), timezone.now().replace(microsecond=0)
+    samples = made(Sample, set_count, of_sample)
     sets = made(SpecimenSet, set_count, of_set)
     specimens = made(Specimen, len(codes), of_specimen)
     tests = made(CreepTest, len(codes), of_test)

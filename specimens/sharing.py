@@ -29,9 +29,14 @@ PROGRESS_RESOURCES = {
         "id code name client client_address learn_from provisional_results", "code client q"
     ),
     "materials": Resource("id name project kind family", "name project kind family q"),
+    "samples": Resource(
+        "id code project material mix cast_at reference place sampled_by sampled_at received_on "
+        "strength_class simulated sets specimens",
+        "code project reference material mix strength_class simulated q",
+    ),
     "sets": Resource(
-        "id code project material mix cast_at curing source simulated",
-        "code project material mix simulated q",
+        "id code sample project material mix cast_at curing source simulated",
+        "code sample project material mix simulated q",
     ),
     "specimens": Resource("id code project set simulated", "code project set set__material set__mix data"),
     "planned-tests": Resource(

@@ -29,6 +29,7 @@ from specimens.api.properties import (
 )
 from specimens.api.readings import ReadingViewSet
 from specimens.api.results import MeasurementViewSet, ResultViewSet
+from specimens.api.samples import SampleViewSet
 from specimens.api.specimens import SetViewSet, SpecimenViewSet
 from specimens.views import (
     audit,
@@ -135,5 +136,6 @@ router.register("sets", FiguresViewSet, "set-figures")
 router.register("readings", ReadingViewSet, "readings")
 router.register("results", ResultViewSet, "results")
 router.register("measurements", MeasurementViewSet, "measurements")
+router.register("samples", SampleViewSet, "samples")
 router.register("sets", SetViewSet, "sets")
 router.register("specimens", SpecimenViewSet, "specimens")

@@ -40,6 +40,10 @@ class PlanSerializer(SizeSerializer):
     )
 
 
+def plans_from(tests: list[dict[str, Any]]) -> list[casting.Plan]:
+    return [casting.Plan(one.pop("kind"), one.pop("ages_days"), one) for one in tests]
+
+
 class CastingSerializer(serializers.Serializer):
     project = ScopedKeyField(queryset=Project.objects.all())
     mix = ScopedKeyField(queryset=MixDesign.objects.all(), required=False)
@@ -81,7 +85,7 @@ class CastingViewSet(ScopedViewSet):
     def cast(self, request: Any) -> Response:
         """Make specimens for breaking tests: one set for each test and age."""
         data = self.validated(CastingSerializer)
-        plans = [casting.Plan(one.pop("kind"), one.pop("ages_days"), one) for one in data.pop("tests")]
+        plans = plans_from(data.pop("tests"))
         made = casting.cast(user=request.user, like=SpecimenSet(**data), plans=plans)
         return Response(self.get_serializer(made, many=True).data, status.HTTP_201_CREATED)
 

@@ -7,7 +7,7 @@ from specimens.web.api import RecordSerializer, RecordViewSet
 class SetSerializer(RecordSerializer):
     class Meta:
         model = SpecimenSet
-        fields = ["code", "project", "material", "mix", "cast_at", "curing", "source", "simulated"]
+        fields = ["code", "sample", "project", "material", "mix", "cast_at", "curing", "source", "simulated"]
 
 
 class SpecimenSerializer(RecordSerializer):
@@ -29,7 +29,7 @@ class SpecimenSerializer(RecordSerializer):
 class SetViewSet(RecordViewSet):
     queryset = SpecimenSet.objects.order_by("code_key")
     serializer_class = SetSerializer
-    filterset_fields = ["code", "material", "mix", "simulated"]
+    filterset_fields = ["code", "sample", "material", "mix", "simulated"]
 
 
 class SpecimenViewSet(RecordViewSet):

@@ -23,6 +23,7 @@ from . import (  # noqa: F401
     properties,
     readings,
     results,
+    samples,
     specimens,
     text_keys,
 )

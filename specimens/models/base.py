@@ -1,6 +1,6 @@
 """The base class and the fields of all edited records, which have a history and a version."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.db import models
@@ -83,6 +83,18 @@ class Record(models.Model):
     def affected_specimens(self) -> Q | None:
         """Return a filter for the specimens whose forecasts or predictions depend on this record."""
         return None
+
+    def saved_before(self) -> Iterable["Record"]:
+        """Return the new records that this one needs, which `records.save` stores first."""
+        return ()
+
+    def saved_after(self) -> Iterable["Record"]:
+        """Return the records that repeat some of this one's values, changed so that they agree with it."""
+        return ()
+
+    def deleted_after(self) -> Iterable["Record"]:
+        """Return the records that are needless now that this one has been deleted."""
+        return ()
 
     def after_save(self) -> None:
         """Bring derived fields up to date, within the transaction that saved the record."""

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import cached_property
 
 from django.core.exceptions import ValidationError
@@ -11,6 +12,7 @@ from specimens.models.base import Descriptors, Moment, Record, Size
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
+from specimens.models.samples import Sample, require_own_product, shared_values
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import densities, loads
 from specimens.validators import validate_not_future
@@ -24,6 +26,8 @@ class SpecimenSet(Record):
     access = Access("project")
 
     code = models.CharField(max_length=100, unique=True)
+    # A set that is saved without a sample gets one of its own.
+    sample = models.ForeignKey(Sample, models.PROTECT, blank=True, editable=False, related_name="sets")
     project = models.ForeignKey(Project, models.PROTECT, related_name="sets")
     material = models.ForeignKey(Material, models.PROTECT, null=True, blank=True, related_name="sets")
     mix = models.ForeignKey(MixDesign, models.PROTECT, null=True, blank=True, related_name="sets")
@@ -73,15 +77,27 @@ class SpecimenSet(Record):
     def clean(self) -> None:
         if self.pk and self.specimens.exclude(project=self.project_id).exists():
             raise ValidationError("A set that has specimens cannot move to another project.")
-        # Whoever sees a set sees its recipe or material.
-        if self.mix and self.project_id and self.mix.project_id not in (None, self.project_id):
-            raise ValidationError(
-                {"mix": "This mix belongs to another project. Copy it into this one first."}
-            )
-        if self.material and self.project_id and self.material.project_id not in (None, self.project_id):
-            raise ValidationError({"material": "This material belongs to another project."})
+        require_own_product(self)
+        if not self.pk and self.sample_id and shared_values(self) != shared_values(self.sample):
+            raise ValidationError("A set has the project, material or mix, and casting time of its sample.")
         if self.pk and not self.cast_at and self.specimens.filter(planned_tests__age_days__gt=0).exists():
             raise ValidationError({"cast_at": "Tests are planned at ages that count from this time."})
+
+    def saved_before(self) -> Iterator[Record]:
+        if not self.sample_id:
+            self.sample = Sample.of_set(self)
+            yield self.sample
+
+    def saved_after(self) -> Iterator[Record]:
+        self.sample = Sample.objects.get(pk=self.sample_id)
+        if shared_values(self.sample) != shared_values(self):
+            vars(self.sample).update(shared_values(self))
+            yield self.sample
+
+    def deleted_after(self) -> Iterator[Record]:
+        emptied = Sample.objects.filter(pk=self.sample_id, sets=None).first()
+        if emptied and not emptied.has_particulars:
+            yield emptied
 
     def affected_specimens(self) -> Q:
         return Q(set=self)

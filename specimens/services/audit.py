@@ -21,6 +21,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.readings import Amendment
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services.history import (
     Change,
@@ -34,6 +35,7 @@ from specimens.services.history import (
 
 # What a specimen's results rest on, though it does not lead to the specimen.
 INDIRECT_LOOKUPS = {
+    Sample: "sets__specimens",
     SpecimenSet: "specimens",
     Material: "sets__specimens",
     MixDesign: "sets__specimens",

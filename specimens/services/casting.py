@@ -1,7 +1,7 @@
 """Casting or registering specimens for breaking tests, measuring them, and changing their plan."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -35,23 +35,35 @@ class Plan:
 
 @transaction.atomic
 def cast(*, user: User, like: SpecimenSet, plans: Sequence[Plan]) -> list[SpecimenSet]:
-    """Store the specimens, at their nominal size, in sets that are copies of `like`.
+    """Store the specimens in sets that are copies of `like`, and share one sample."""
+    require_some_specimens(plans)
+    made: list[SpecimenSet] = []
+    for kind, age_days, specimens in replicates(plans):
+        new = copy(like)
+        if made:
+            new.sample = made[0].sample
+        made.append(register(user=user, specimen_set=new, specimens=specimens, kind=kind, age_days=age_days))
+    return made
+
+
+def require_some_specimens(plans: Sequence[Plan]) -> None:
+    if not 0 < sum(len(plan.ages_days) for plan in plans) <= MAX_SPECIMENS:
+        raise ValidationError(f"Plan 1 to {MAX_SPECIMENS} specimens.")
+
+
+def replicates(plans: Sequence[Plan]) -> Iterator[tuple[str, float | None, list[Specimen]]]:
+    """Yield the test, the age and the new specimens of each set, at their nominal size.
 
     Each test and age has its own set, so that a set's mean is that of replicates.
     """
-    if not 0 < sum(len(plan.ages_days) for plan in plans) <= MAX_SPECIMENS:
-        raise ValidationError(f"Plan 1 to {MAX_SPECIMENS} specimens.")
-    return [
-        register(
-            user=user,
-            specimen_set=copy(like),
-            specimens=[Specimen(size_is_nominal=any(plan.size.values()), **plan.size) for _ in range(count)],
-            kind=plan.kind,
-            age_days=age_days,
-        )
-        for plan in plans
-        for age_days, count in Counter(plan.ages_days).items()
-    ]
+    for plan in plans:
+        is_nominal = any(plan.size.values())
+        for age_days, count in Counter(plan.ages_days).items():
+            yield (
+                plan.kind,
+                age_days,
+                [Specimen(size_is_nominal=is_nominal, **plan.size) for _ in range(count)],
+            )
 
 
 @transaction.atomic

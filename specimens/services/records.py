@@ -38,6 +38,8 @@ def save(*, user: User, record: R, reason: str = "") -> R:
     require_write(user, record)
     for name in record.derived if stored else ():
         setattr(record, name, getattr(stored, name))
+    for needed in record.saved_before():
+        save(user=user, record=needed, reason=reason)
     record.version += 1
     _set_history_author(record, user, reason)
     try:
@@ -48,6 +50,8 @@ def save(*, user: User, record: R, reason: str = "") -> R:
     outbox.changed(type(record))
     if affected := record.affected_specimens():
         mark_changed(affected)
+    for other in record.saved_after() if stored else ():
+        save(user=user, record=other, reason=reason)
     return record
 
 
@@ -81,6 +85,8 @@ def delete(*, user: User, record: Record, reason: str = "") -> None:
         mark_changed(affected)
     _set_history_author(record, user, reason)
     record.delete()
+    for needless in record.deleted_after():
+        delete(user=user, record=needless, reason=reason)
 
 
 def require_reason(reason: str) -> None:

@@ -18,8 +18,9 @@ from specimens.models.mixes import MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.models.text_keys import matching
+from specimens.models.text_keys import in_any_spelling, matching
 from specimens.services import curves, gauges, readings, records
 from specimens.standards.findley import X0_SECONDS
 
@@ -30,7 +31,8 @@ def register(*, user: User, specimen_set: SpecimenSet, specimens: Sequence[Speci
     if specimen_set.mix_id:
         # Whoever is changing the recipe just now either finishes first, or finds it cast.
         records.lock(MixDesign, specimen_set.mix_id)
-    specimen_set.code = specimen_set.code or _free_code(specimen_set.project)
+    project = specimen_set.project
+    specimen_set.code = specimen_set.code or free_code(project, project.sets.count() + 1)
     records.save(user=user, record=specimen_set)
     add_specimens(user=user, specimen_set=specimen_set, specimens=specimens)
     return specimen_set
@@ -155,15 +157,17 @@ def _log_at_60_s(
     readings.log(user=user, entries=[entry], typed=True)
 
 
-def _free_code(project: Project) -> str:
+def free_code(project: Project, first_number: int) -> str:
+    """Return a code that no sample or set has, and that no specimen's code starts with."""
     # The lock makes two people who register at once take turns.
     records.lock(Project, project.pk)
-    codes = (f"{project.code}-{number:03}" for number in count(project.sets.count() + 1))
+    codes = (f"{project.code}-{number:03}" for number in count(first_number))
     return next(code for code in codes if not _is_taken(code))
 
 
 def _is_taken(code: str) -> bool:
     return (
-        SpecimenSet.objects.filter(code_key__startswith=sort_key(code)).exists()
+        Sample.objects.filter(in_any_spelling("code", code)).exists()
+        or SpecimenSet.objects.filter(code_key__startswith=sort_key(code)).exists()
         or Specimen.objects.filter(code_key__contains=SEPARATOR + fold(f"{code}-")).exists()
     )

@@ -27,6 +27,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
 from specimens.models.readings import GaugeSegment
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import in_any_spelling, matching, named_by
 from specimens.services import records, sets
@@ -134,7 +135,12 @@ class SpecimenImporter(RowImporter):
         for its_set, values in zip(of_rows, wanted, strict=True):
             if not all(_is_same(getattr(its_set, name), value) for name, value in values.items()):
                 raise ValidationError("Another set has this code.")
-        self._create_all(SpecimenSet, [one for one in by_code.values() if one.pk is None])
+        new_sets = [one for one in by_code.values() if one.pk is None]
+        samples = list(map(Sample.of_set, new_sets))
+        self._create_all(Sample, samples)
+        for its_set, sample in zip(new_sets, samples, strict=True):
+            its_set.sample = sample
+        self._create_all(SpecimenSet, new_sets)
         specimens = list(map(_specimen, rows, of_rows))
         self._create_all(Specimen, specimens)
         self.made.specimen_ids.update(one.pk for one in specimens)

@@ -89,6 +89,7 @@ technician technician event          events
 client     technician note           notes
 client     technician material       materials
 insider    technician mix            mixes
+client     technician sample         samples
 client     technician plan           planned-tests
 insider    technician result         results
 insider    technician specification  specifications

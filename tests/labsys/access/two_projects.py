@@ -157,6 +157,7 @@ def _castings(project, user, shared, one, two):
     return {
         "mix": mix,
         "casting": made,
+        "sample": made.sample,
         "cylinder": cylinder,
         "plan": cylinder.planned_tests.get(),
         "result": result,
