@@ -14,6 +14,8 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services import records, tokens
 from tests import processes
+from tests.mail_server import MailServer
+from tests.making import PASSWORD
 from tests.shared_data import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -56,12 +58,12 @@ def shared_data():
 
 @pytest.fixture
 def administrator(db):
-    return User.objects.create_user("admin", role="administrator")
+    return User.objects.create_user("admin", PASSWORD, role="administrator")
 
 
 @pytest.fixture
 def manager(db):
-    return User.objects.create_user("manager", role="manager")
+    return User.objects.create_user("manager", PASSWORD, role="manager")
 
 
 @pytest.fixture
@@ -108,6 +110,22 @@ def web():
 def api():
     """`api(user)` is an API client with that user's token."""
     return lambda user: APIClient(headers={"Authorization": f"Token {tokens.issue(user=user)}"})
+
+
+@pytest.fixture
+def mail_server():
+    """For a lab of real processes, set LABSYS_EMAIL_URL to its `url`."""
+    (server := MailServer()).start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def smtp(mail_server, settings):
+    """The mail server, with this process set up to send to it."""
+    settings.MAIL_IS_SET_UP, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", mail_server.port
+    return mail_server
 
 
 @pytest.fixture(scope="session")

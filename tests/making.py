@@ -14,6 +14,7 @@ from specimens.models.people import User
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import readings, records, sets
 
+PASSWORD = "that of the manager and the administrator"
 DAYS = (7, 9, 11, 14, 18, 24, 32, 42, 53, 65, 80, 100, 122)
 DEFORMATIONS = (0.31, 0.31, 0.32, 0.32, 0.32, 0.33, 0.34, 0.34, 0.35, 0.35, 0.36, 0.36, 0.37)
 MADE_UP_CURVE = {60 / 86400: 0.22, **dict(zip(DAYS, DEFORMATIONS, strict=True))}
