@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from specimens.breaking.fields import labelled
 from specimens.breaking.kind import Fields
 from specimens.breaking.listing import for_listing, result_lines
-from specimens.breaking.registry import all_kinds, calculated_kinds
+from specimens.breaking.registry import all_kinds, calculated_kinds, limits_of
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
@@ -99,7 +99,7 @@ class PropertyAdmin(RecordAdmin):
 class MethodForm(RecordForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial = self.instance.limits | self.initial
+        self.initial = limits_of(self.instance) | self.initial
 
     def clean(self) -> dict[str, Any] | None:
         data = self.cleaned_data
@@ -123,7 +123,7 @@ class MethodAdmin(RecordAdmin):
 
     @admin.display(description="Limits")
     def worded_limits(self, method: BreakingMethod) -> str:
-        limits = labelled(calculated_kinds()[method.kind].limits, method.limits)
+        limits = labelled(calculated_kinds()[method.kind].limits, limits_of(method))
         return format_html_join("", "<div>{}: {}</div>", limits.items())
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:

@@ -71,11 +71,11 @@ class PairsField(forms.Field):
         return pairs
 
 
-def clean_values(fields: Fields, given: Any) -> Values:
+def clean_values(fields: Fields, given: Any, defaults: Values | None = None) -> Values:
     """Validate values against the fields, and return them cleaned. A missing one takes its default."""
     if not isinstance(given, dict):
         raise ValidationError("Give names with their values.")
-    values, errors = {}, {}
+    values, errors, given = {}, {}, (defaults or {}) | given
     for name in given.keys() - fields.keys():
         errors[name] = [f"There is no {name!r} here, only {', '.join(fields)}."]
     for name, field in fields.items():
@@ -90,6 +90,11 @@ def clean_values(fields: Fields, given: Any) -> Values:
 
 def is_given(value: Any) -> bool:
     return value not in (None, "", [])
+
+
+def only_given(values: Values) -> Values:
+    """Drop the empty values, so that results compare alike whichever optional fields their test then had."""
+    return {name: value for name, value in values.items() if is_given(value)}
 
 
 def labelled(fields: Fields, values: Values) -> dict[str, str]:

@@ -114,6 +114,3 @@ class BreakingKind:
     @property
     def fields(self) -> Fields:
         return {**self.inputs, **self.conditions, **self.adjustments}
-
-    def limits_of(self, method: str) -> Values:
-        return {name: limit.initial for name, limit in self.limits.items()} | self.methods[method]

@@ -12,7 +12,7 @@ from django.dispatch import receiver
 
 from specimens.breaking import kinds as kinds_package
 from specimens.breaking.fields import clean_values, number
-from specimens.breaking.kind import BreakingKind, Calculation, Yield
+from specimens.breaking.kind import BreakingKind, Calculation, Values, Yield
 from specimens.models.properties import BreakingMethod, Property
 
 
@@ -32,6 +32,12 @@ def kind_of(key: str) -> BreakingKind:
     return calculated_kinds().get(key) or all_kinds()[key]
 
 
+def limits_of(method: BreakingMethod) -> Values:
+    """Return all of a method's limits, also those that labsys has gained since the method was saved."""
+    kind = calculated_kinds()[method.kind]
+    return clean_values(kind.limits, method.limits, kind.methods.get(method.name))
+
+
 def _typed_kind(defined: Property) -> BreakingKind:
     return BreakingKind(
         key=defined.key,
@@ -49,7 +55,7 @@ def validate_method(instance: BreakingMethod, **_: Any) -> None:
     kinds = calculated_kinds()
     if instance.kind not in kinds:
         raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
-    instance.limits = clean_values(kinds[instance.kind].limits, instance.limits)
+    instance.limits = limits_of(instance)
 
 
 @receiver(post_migrate)
@@ -66,4 +72,4 @@ def install(kind: BreakingKind) -> None:
         Property.objects.get_or_create(key=one.key, defaults=vars(one) | {"built_in": True})
     if not BreakingMethod.objects.filter(kind=kind.key).exists():
         for name in kind.methods:  # One by one, since a bulk insert would leave them without a history.
-            BreakingMethod.objects.create(kind=kind.key, name=name, limits=kind.limits_of(name))
+            BreakingMethod.objects.create(kind=kind.key, name=name)

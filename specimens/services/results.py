@@ -15,7 +15,7 @@ from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import BreakingKind, Values
 from specimens.breaking.past import as_reported
-from specimens.breaking.registry import kind_of
+from specimens.breaking.registry import kind_of, limits_of
 from specimens.formatting import moment
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
@@ -211,7 +211,7 @@ class _ResultBatch:
             source=entry.source,
             method=method,
             method_name=method.name if method else "",
-            limits=fields.clean_values(kind.limits, method.limits if method else {}),
+            limits=limits_of(method) if method else fields.clean_values(kind.limits, {}),
             instrument=entry.instrument,
             setup=_setup(kind, entry.instrument) if has_file else {},
             unread=has_file,
@@ -226,7 +226,8 @@ class _ResultBatch:
                 stored.pk
                 and stored.pk not in self.answered
                 and (stored.is_live or (or_amended and stored.is_amended))
-                and (stored.tested_at, stored.inputs) == (result.tested_at, result.inputs)
+                and stored.tested_at == result.tested_at
+                and fields.only_given(stored.inputs) == fields.only_given(result.inputs)
                 and (stored.file and stored.file.sha256) == (file and files.sha256_of(file))
             ):
                 self.answered.add(stored.pk)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from specimens.standards.loading_rates import rate_flag
 from specimens.standards.loads import circle_area_mm2
 
 
@@ -70,10 +71,8 @@ class Pull:
         flags = [] if self.mode else ["The failure mode was not recorded."]
         if not (rate := self.rate_mpa_s):
             return flags
-        if rules.rate_mpa_s and round(abs(rate - rules.rate_mpa_s), 9) > rules.rate_tolerance_mpa_s:
-            flags.append(
-                f"Loaded at {rate:g} MPa/s, outside {rules.rate_mpa_s:g} ± {rules.rate_tolerance_mpa_s:g}."
-            )
+        if off_rate := rate_flag(rate, rules.rate_mpa_s, rules.rate_tolerance_mpa_s):
+            flags.append(off_rate)
         if rules.max_seconds and (seconds := self.mpa / rate) > rules.max_seconds:
             flags.append(f"The pull took {seconds:.0f} s, more than {rules.max_seconds:g} s.")
         return flags

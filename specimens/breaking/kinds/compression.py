@@ -9,6 +9,7 @@ from specimens.breaking.fields import PairsField, choice, set_limits, size
 from specimens.breaking.kind import BreakingKind, Calculation, Observed, Values, Yield
 from specimens.models.instruments import Instrument
 from specimens.standards import compression
+from specimens.standards.loading_rates import rate_flag
 
 if TYPE_CHECKING:
     from specimens.tables.column import Column
@@ -46,12 +47,20 @@ def calculate(observed: Observed) -> Calculation:
     return Calculation({"compressive_strength": strength.mpa}, [*strength.flags, *_flags(observed)], facts)
 
 
+def age_flag(observed: Observed) -> str | None:
+    if not observed.planned_days or observed.nearest_age_days is None:
+        return None
+    windows, is_exact = observed.limits["age_windows"], observed.nearest_age_days == observed.age_days
+    age_hours = 24 * observed.nearest_age_days
+    return compression.age_flag(age_hours, observed.planned_days, windows, at_least=not is_exact)
+
+
 def _flags(observed: Observed) -> list[str]:
-    flags = []
-    if observed.planned_days and observed.nearest_age_days is not None:
-        windows, is_exact = observed.limits["age_windows"], observed.nearest_age_days == observed.age_days
-        age_hours = 24 * observed.nearest_age_days
-        flags.append(compression.age_flag(age_hours, observed.planned_days, windows, at_least=not is_exact))
+    flags, limits = [age_flag(observed)], observed.limits
+    # A result of the first release has neither the rate nor its limits.
+    if "rate_mpa_s" in limits:
+        rate_mpa_s = observed.inputs.get("rate_mpa_s")
+        flags.append(rate_flag(rate_mpa_s, limits["rate_mpa_s"], limits["rate_tolerance_mpa_s"]))
     if observed.specimen.size_is_nominal:
         flags.append("The area is the mould's: the specimen was not measured.")
     if observed.inputs["failure"] == "unsatisfactory":
@@ -108,6 +117,7 @@ KIND = BreakingKind(
         "peak_force_kn": size("Peak force (kN)", required=False),
         "failure": choice("Failure", FAILURES),
     },
+    conditions={"rate_mpa_s": size("Loading rate (MPa/s)", required=False)},
     limits={
         **set_limits(step=0.1, min_results=1, max_range_pct=15),
         "shape_factors": PairsField(
@@ -121,8 +131,17 @@ KIND = BreakingKind(
             initial=compression.AGE_WINDOWS,
             required=False,
         ),
+        "rate_mpa_s": size("Prescribed loading rate (MPa/s)", required=False),
+        "rate_tolerance_mpa_s": size("Its tolerance (± MPa/s)", 0.2),
     },
-    methods={"EN 12390-3": {}, "ASTM C39": {"shape_factors": compression.ASTM_C39_FACTORS}},
+    methods={
+        "EN 12390-3": {"rate_mpa_s": 0.6},
+        "ASTM C39": {
+            "shape_factors": compression.ASTM_C39_FACTORS,
+            "rate_mpa_s": 0.25,
+            "rate_tolerance_mpa_s": 0.05,
+        },
+    },
     yields=(Yield("compressive_strength", "Compressive strength", "MPa", 0.1, 0.05, 250),),
     calculate=calculate,
     file_label="Load curve",

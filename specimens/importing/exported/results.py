@@ -10,6 +10,7 @@ from django.core.exceptions import ValidationError
 from rest_framework.fields import DictField
 
 from specimens.access import visible
+from specimens.breaking.fields import only_given
 from specimens.breaking.kind import BreakingKind, Values
 from specimens.breaking.registry import all_kinds
 from specimens.formatting import moment
@@ -90,7 +91,7 @@ class ExportedResultImporter(RowImporter):
         equal = [
             one.pk
             for one in stored
-            if one.inputs == row.inputs and is_same_time(one.tested_at, row.tested_at)
+            if only_given(one.inputs) == only_given(row.inputs) and is_same_time(one.tested_at, row.tested_at)
         ]
         if len(equal) >= self.ordinals[row.row]:
             self.made.found[Result].append(equal[self.ordinals[row.row] - 1])

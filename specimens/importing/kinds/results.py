@@ -194,7 +194,7 @@ def _unmatched(row: ResultRow, earlier: list[Result]) -> list[Result]:
     in_file = [defaults | one.inputs for one in row.beside]
     unmatched = []
     for one in earlier:
-        given = {name: value for name, value in one.inputs.items() if fields.is_given(value)}
+        given = fields.only_given(one.inputs)
         if one.tested_at == row.tested_at and given in in_file:
             in_file.remove(given)
         elif one.corrects_id:
