@@ -19,6 +19,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.properties import Specification
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.standards.verdicts import Outcome
 
 UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
 # A value that equals the limit is within it, whatever binary fractions make of the two.
@@ -27,6 +28,11 @@ DEFORMED_TOO_FAR = UNDER_LOAD & (
     Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
     | Q(creep_test__last_strain_pct__gt=F("project__deformation_limit_pct"))
 )
+ALARMING = {
+    Outcome.FAILS: "Its set fails.",
+    Outcome.CONDITIONAL_FAIL: "Its set is a conditional fail.",
+    Outcome.CONDITIONAL_PASS: "Its set is a conditional pass.",
+}
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
@@ -70,12 +76,12 @@ def _overdue() -> Q:
 
 
 def _out_of_limit() -> Q:
-    """Match specimens that are deformed too far or whose set fails.
+    """Match specimens that are deformed too far or whose set fails, or passes only conditionally.
 
     A failure is permanent, so it is shown only until a report states it or it gets old.
     """
     verdicts = verdicts_of(_recently_judged())
-    failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.passed is False}
+    failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome in ALARMING}
     reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
     reported = {
         (pk, reason)
@@ -127,7 +133,9 @@ def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
     """
     if specimen.deformed_too_far:
         return excess(specimen)
-    return f"Its set fails. {' '.join(verdict.reasons)}" if verdict else ""
+    if verdict is None or verdict.outcome not in ALARMING:
+        return ""
+    return " ".join([ALARMING[verdict.outcome], *verdict.reasons])
 
 
 def excess(specimen: Specimen) -> str:
@@ -144,7 +152,7 @@ def _warnings(specimen: Specimen) -> str:
 
 OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue, _late)
 OUT_OF_LIMIT = Concern(
-    "limit", "Out of limit", "or failing a specification", "bad", _out_of_limit, _broken_limit
+    "limit", "Out of limit", "or failing, or too near a limit", "bad", _out_of_limit, _broken_limit
 )
 WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
 DUE = Concern("due", "Due", "now, the overdue included", "info", _due)

@@ -31,7 +31,7 @@ def _warnings(specimen: Any) -> str | None:
 
 
 def _limit_missed(specimen: Any) -> str:
-    has_failed = specimen.verdict and specimen.verdict.passed is False
+    has_failed = specimen.verdict and specimen.verdict.outcome.misses_limit
     return limit_missed(specimen, specimen.verdict if has_failed else None)
 
 

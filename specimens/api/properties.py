@@ -8,6 +8,8 @@ from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.specimens import SpecimenSet
+from specimens.standards.uncertainty import DECISION_RULES
+from specimens.standards.verdicts import Outcome
 from specimens.web.api import RecordSerializer, RecordViewSet, ScopedViewSet, get_action, own_fields
 
 
@@ -38,8 +40,14 @@ class BarSetupSerializer(RecordSerializer):
         fixed = ["instrument"]
 
 
-class SetVerdictSerializer(serializers.Serializer):
-    passed = serializers.BooleanField(allow_null=True)
+class OutcomeSerializer(serializers.Serializer):
+    passed = serializers.BooleanField(allow_null=True, help_text="Null with no verdict or a conditional one.")
+    outcome = serializers.ChoiceField(
+        [one.key for one in Outcome if one.key], source="outcome.key", allow_null=True
+    )
+
+
+class SetVerdictSerializer(OutcomeSerializer):
     rule = serializers.CharField()
     reasons = serializers.ListField(child=serializers.CharField())
 
@@ -57,13 +65,18 @@ class FiguresSerializer(serializers.Serializer):
     highest = serializers.FloatField(source="summary.highest", allow_null=True)
     range_pct = serializers.FloatField(source="summary.range_pct", allow_null=True)
     lower_bound = serializers.BooleanField()
+    uncertainty = serializers.FloatField(
+        source="expanded_uncertainty", allow_null=True, help_text="U of the mean, to two significant digits."
+    )
+    coverage_factor = serializers.FloatField(source="uncertainty.coverage_factor", allow_null=True)
+    decision_rule = serializers.ChoiceField(list(DECISION_RULES), allow_null=True)
     flags = serializers.ListField(child=serializers.CharField())
     verdict = SetVerdictSerializer(allow_null=True)
 
 
-class OverallVerdictSerializer(serializers.Serializer):
-    passed = serializers.BooleanField(allow_null=True)
+class OverallVerdictSerializer(OutcomeSerializer):
     statements = serializers.ListField(child=serializers.CharField(), help_text="Empty if it has no limits.")
+    decision_rules = serializers.ListField(child=serializers.CharField())
 
 
 class PropertyViewSet(RecordViewSet):
@@ -103,5 +116,5 @@ class FiguresViewSet(ScopedViewSet):
     @get_action(OverallVerdictSerializer)
     def verdict(self, request: Any, pk: Any) -> Response:
         """Whether the set meets all its limits."""
-        verdict = verdict_from(figures_of([self.get_object()])) or SetVerdict(None, (), ())
+        verdict = verdict_from(figures_of([self.get_object()])) or SetVerdict(Outcome.NONE)
         return Response(OverallVerdictSerializer(verdict).data)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from specimens.breaking.evidence import Evidence, TestedResult, evidence_of
@@ -16,9 +17,9 @@ from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
 from specimens.standards.compression import age_flag
 from specimens.standards.reporting import finer_step, reported, reported_mean
+from specimens.standards.uncertainty import GUARDED, SIMPLE, Uncertainty
 
 HEADER = ["Results", "Mean", "Deviation", "Lowest", "Highest", "Range (% of the mean)"]
-OUTCOMES = {True: ("good", "Passes"), False: ("bad", "Fails"), None: ("wait", "No verdict")}
 
 
 @dataclass
@@ -47,7 +48,31 @@ class Figures:
 
     @property
     def step(self) -> float | None:
-        return self._strictest("step", min) or self.measured.step
+        step = self._strictest("step", min) or self.measured.step
+        return self.uncertainty.coarsened(step, fmean(self.values)) if self.uncertainty else step
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty | None:
+        """The largest that the results were recorded with."""
+        stated = filter(None, (Uncertainty.stated_in(one.limits) for one in self.counted))
+        return max(stated, key=lambda one: (one.at(fmean(self.values)), one.coverage_factor), default=None)
+
+    @property
+    def expanded_uncertainty(self) -> float | None:
+        return self.uncertainty.at(fmean(self.values)) if self.uncertainty else None
+
+    @property
+    def uncertainty_text(self) -> str:
+        """U of the mean, such as "± 1.5 MPa (k = 2)". It is empty if the method states none."""
+        if not (stated := self.uncertainty):
+            return ""
+        return f"± {stated.text(fmean(self.values), self.measured.unit)} (k = {stated.coverage_factor:g})"
+
+    @property
+    def decision_rule(self) -> str | None:
+        """Guarded, if any result was recorded so. None if no result has a method that names a rule."""
+        rules = {one.limits.get("decision_rule") for one in self.counted}
+        return next((rule for rule in (GUARDED, SIMPLE) if rule in rules), None)
 
     @property
     def lower_bound(self) -> bool:
@@ -118,11 +143,8 @@ class Figures:
             min_count=self._strictest("min_results", max) or 1,
             step=self.step or finer_step(self.values),
             unit=self.measured.unit,
+            guard=self.uncertainty if self.decision_rule == GUARDED else None,
         )
-
-    @property
-    def badge(self) -> tuple[str, str] | None:
-        return OUTCOMES[self.verdict.passed] if self.verdict else None
 
     def _values(self, lower_bound: bool) -> list[float]:
         return [one.values[self.measured.key] for one in self.counted if one.lower_bound == lower_bound]

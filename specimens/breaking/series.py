@@ -47,9 +47,18 @@ class ResultSeries:
         days = sorted({timezone.localdate(line.result.tested_at) for line in live if line.result.tested_at})
         facts["Tested on"] = [date_format(day) for day in days]
         facts["Past results, as reported in"] = _distinct(line.result.source for line in live)
+        facts["Expanded uncertainty"] = self._uncertainties
         if any(one.lower_bound for one in self.figures):
             facts["Values marked ≥"] = ["lower bounds, since something else failed first"]
         return [(label, "; ".join(values)) for label, values in facts.items() if values]
+
+    @property
+    def _uncertainties(self) -> list[str]:
+        """U of each mean, or only once if all have the same."""
+        texts = {one.title: one.uncertainty_text for one in self.figures if one.counted}
+        if len(set(texts.values())) == 1:
+            return _distinct(texts.values())
+        return [f"{title}: {text}" for title, text in texts.items() if text]
 
 
 def series_of(specimen_set: SpecimenSet) -> list[ResultSeries]:

@@ -7,42 +7,63 @@ from itertools import islice
 
 from django.db.models import QuerySet
 
-from specimens.breaking.figures import OUTCOMES, Figures, figures_of
+from specimens.breaking.figures import Figures, figures_of
 from specimens.models.properties import Specification
 from specimens.models.specimens import SpecimenSet
+from specimens.standards.uncertainty import GUARDED, SIMPLE
+from specimens.standards.verdicts import Outcome, worst_of
 
 CHUNK_SETS = 500
+RULE_TEXTS = {
+    None: "Values are compared as reported, without measurement uncertainty.",
+    SIMPLE: "Simple acceptance: values are compared as reported, without measurement uncertainty.",
+    GUARDED: "Guarded acceptance (ILAC-G8): a value nearer to its limit than the expanded uncertainty U "
+    "is a conditional pass or fail.",
+}
 
 
 @dataclass(frozen=True)
 class SetVerdict:
-    passed: bool | None
-    statements: tuple[str, ...]
+    outcome: Outcome
+    statements: tuple[str, ...] = ()
     """For each property and age that has limits: the rule, and why it is missed or undecided."""
-    reasons: tuple[str, ...]
+    reasons: tuple[str, ...] = ()
     """Those of the statements that keep the set from passing."""
+    decision_rules: tuple[str, ...] = ()
+    """A sentence on each way in which values were compared with their limits."""
+
+    @property
+    def passed(self) -> bool | None:
+        return self.outcome.passed
 
     @property
     def tone(self) -> str:
-        return OUTCOMES[self.passed][0]
-
-    @property
-    def outcome(self) -> str:
-        return OUTCOMES[self.passed][1]
+        return self.outcome.tone
 
 
 def verdict_from(figures: Iterable[Figures]) -> SetVerdict | None:
-    """A set passes if it meets all its limits, and fails if it misses any. None if it has no limits."""
-    judged = [
-        (verdict.passed, " ".join([f"{one.title}: {verdict.rule}.", *verdict.reasons]))
-        for one in figures
-        if (verdict := one.verdict)
-    ]
+    """A set has the worst outcome of all its limits. None if it has no limits."""
+    judged = [(one, verdict) for one in figures if (verdict := one.verdict)]
     if not judged:
         return None
-    worst = min((passed for passed, _ in judged), key=[False, None, True].index)
-    reasons = () if worst else tuple(text for passed, text in judged if passed is worst)
-    return SetVerdict(worst, tuple(text for _, text in judged), reasons)
+    findings = [
+        (verdict.outcome, " ".join([f"{one.title}: {verdict.rule}.", *verdict.reasons]))
+        for one, verdict in judged
+    ]
+    outcome, reasons = worst_of(findings)
+    statements = tuple(text for _, text in findings)
+    rules = _decision_rules([one for one, _ in judged])
+    return SetVerdict(outcome, statements, () if outcome.passed else reasons, rules)
+
+
+def _decision_rules(judged: list[Figures]) -> tuple[str, ...]:
+    """Where properties are judged by different rules, each sentence names its own."""
+    names: dict[str | None, dict[str, None]] = defaultdict(dict)
+    for one in [one for one in judged if one.counted] or judged:
+        names[one.decision_rule][one.measured.name] = None
+    if len(names) == 1:
+        return tuple(RULE_TEXTS[rule] for rule in names)
+    return tuple(f"{', '.join(named)}. {RULE_TEXTS[rule]}" for rule, named in names.items())
 
 
 def verdicts_of(set_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:

@@ -20,6 +20,7 @@ from specimens.models.properties import KEY_LENGTH, BreakingMethod, Property
 from specimens.models.specimens import Specimen
 from specimens.standards import ages
 from specimens.standards.reporting import reported
+from specimens.standards.uncertainty import Uncertainty
 
 NOTE_LENGTH = 500
 
@@ -133,8 +134,12 @@ class Result(Record):
         return bool(self.reported_property)
 
     def rounding_step(self, measured: Property) -> float | None:
-        """Return the step to which a value is reported: the method's, or else the property's."""
-        return self.limits.get("step") or measured.step
+        """Return the step to which a value is reported: the method's, or else the property's.
+
+        It is no finer than the method's uncertainty.
+        """
+        step, stated = self.limits.get("step") or measured.step, Uncertainty.stated_in(self.limits)
+        return stated.coarsened(step, self.outcome["values"][measured.key]) if stated else step
 
     def affected_specimens(self) -> Q:
         return Q(pk=self.specimen_id)

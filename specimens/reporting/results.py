@@ -87,6 +87,5 @@ def _charts(series: ResultSeries) -> list[Spec]:
 
 
 def _verdict(figures: list[Figures]) -> Verdict | None:
-    basis = "Values are compared as reported, without measurement uncertainty."
     verdict = verdict_from(figures)
-    return Verdict(verdict.outcome, " ".join([*verdict.statements, basis])) if verdict else None
+    return verdict and Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules))

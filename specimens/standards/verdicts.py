@@ -4,8 +4,10 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from specimens.standards.rounding import half_up
+from specimens.standards.uncertainty import Uncertainty
 
 MAX_RANGE_PCT = 15.0  # of the mean; the default for a set of compression tests
 
@@ -27,13 +29,45 @@ class Summary:
     flags: tuple[str, ...]
 
 
+class Outcome(StrEnum):
+    """From worst to best, in the words that pages, reports and exports use."""
+
+    FAILS = "Fails"
+    CONDITIONAL_FAIL = "Conditional fail"
+    NONE = "No verdict"
+    CONDITIONAL_PASS = "Conditional pass"
+    PASSES = "Passes"
+
+    @property
+    def passed(self) -> bool | None:
+        """A conditional outcome is neither."""
+        return {Outcome.PASSES: True, Outcome.FAILS: False}.get(self)
+
+    @property
+    def misses_limit(self) -> bool:
+        return self in (Outcome.FAILS, Outcome.CONDITIONAL_FAIL)
+
+    @property
+    def key(self) -> str | None:
+        """As the API spells it."""
+        return None if self is Outcome.NONE else self.lower()
+
+    @property
+    def tone(self) -> str:
+        """The colour of its badge."""
+        return {Outcome.PASSES: "good", Outcome.FAILS: "bad", Outcome.NONE: "wait"}.get(self, "warn")
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """`passed` is None when there is no limit, or the results do not decide. `reasons` then say why."""
-
-    passed: bool | None
+    outcome: Outcome
     rule: str
     reasons: tuple[str, ...]
+    """Why it is not a pass."""
+
+    @property
+    def passed(self) -> bool | None:
+        return self.outcome.passed
 
 
 def summarise(values: Sequence[float], max_range_pct: float | None = MAX_RANGE_PCT) -> Summary | None:
@@ -62,11 +96,14 @@ def judge(
     min_count: int = 1,
     step: float | None = 0.1,
     unit: str = "MPa",
+    guard: Uncertainty | None = None,
 ) -> Verdict:
     """Compare the figures as they are reported, rounded to `step`, so that a reader can check the verdict.
 
     `lower_bounds` are further results, whose true values may be any amount higher. A limit is met or missed
     only if it is so whatever they are. While any evidence is `missing`, there is no verdict.
+
+    With a `guard`, acceptance is guarded: a figure that is nearer to its limit than U is conditional.
     """
     limits: list[tuple[str, str, float | None, Callable[[Sequence[float]], float]]] = [
         ("mean", "at least", min_mean, statistics.fmean),
@@ -75,7 +112,7 @@ def judge(
         ("highest result", "at most", max_single, max),
     ]
     least, most = [*values, *lower_bounds], [*values, *[math.inf] * len(lower_bounds)]
-    rules, failures, doubts = [], [], []
+    rules, findings = [], []
     for name, side, limit, figure_of in limits:
         if limit is None:
             continue
@@ -84,22 +121,31 @@ def judge(
         if not least:
             continue
         low, high = (half_up(figure_of(ends), step or 1e-12) for ends in (least, most))
-        best, worst = (high, low) if side == "at least" else (low, high)
-        if not _meets(best, side, limit):
-            failures.append(f"The {name} is {best:g} and must be {demand}.")
-        elif not _meets(worst, side, limit):
-            doubts.append(f"The {name} is {low:g} or more, which does not show whether it is {demand}.")
+        best, worst, sign = (high, low, 1) if side == "at least" else (low, high, -1)
+        band = guard.at(low) if guard else 0
+        within = f", within U = {guard.text(low, unit)} of the limit" if guard else ""
+        if sign * (best - limit) < 0:
+            is_close = round(abs(best - limit), 9) < band
+            text = f"The {name} is {best:g} and must be {demand}{within * is_close}."
+            findings.append((Outcome.CONDITIONAL_FAIL if is_close else Outcome.FAILS, text))
+        elif sign * (worst - limit) < 0:
+            text = f"The {name} is {low:g} or more, which does not show whether it is {demand}."
+            findings.append((Outcome.NONE, text))
+        elif round(abs(worst - limit), 9) < band:
+            findings.append((Outcome.CONDITIONAL_PASS, f"The {name} is {worst:g}{within}."))
     if not rules:
-        return Verdict(None, "", ("No limit is specified.",))
+        return Verdict(Outcome.NONE, "", ("No limit is specified.",))
     rule = ", ".join(rules)
     if missing:
-        return Verdict(None, rule, tuple(missing))
+        return Verdict(Outcome.NONE, rule, tuple(missing))
     if len(least) < (needed := max(min_count, 1)):
-        return Verdict(None, rule, (f"Valid results: {len(least)} of the {needed} that a verdict needs.",))
-    if failures:
-        return Verdict(False, rule, tuple(failures))
-    return Verdict(None if doubts else True, rule, tuple(doubts))
+        too_few = f"Valid results: {len(least)} of the {needed} that a verdict needs."
+        return Verdict(Outcome.NONE, rule, (too_few,))
+    outcome, reasons = worst_of(findings)
+    return Verdict(outcome, rule, reasons)
 
 
-def _meets(figure: float, side: str, limit: float) -> bool:
-    return figure >= limit if side == "at least" else figure <= limit
+def worst_of(findings: Sequence[tuple[Outcome, str]]) -> tuple[Outcome, tuple[str, ...]]:
+    """Return the worst outcome, with the texts of those that have it. With no findings, it is a pass."""
+    worst = min((outcome for outcome, _ in findings), key=list(Outcome).index, default=Outcome.PASSES)
+    return worst, tuple(text for outcome, text in findings if outcome is worst)
