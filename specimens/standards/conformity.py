@@ -1,0 +1,194 @@
+"""Conformity of a concrete's compressive strength, by EN 206 and ACI 318, and its control chart's lines."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+from specimens.standards.rounding import half_up
+from specimens.standards.verdicts import Outcome
+
+STEP_MPA = 0.1
+IN_A_ROW = 3
+IDENTITY_GROUP = 6
+CONTINUOUS_RESULTS, SIGMA_RESULTS = 15, 35
+SIGMA_FACTOR = 1.48
+SIGMA_STANDS = (0.63, 1.37)  # The deviation of the latest 15 results, as a multiple of σ.
+RANGE_TO_SIGMA = 0.886  # 1/d₂, for the range of two results.
+
+
+class Sampled(NamedTuple):
+    """A sample's place in a run. One that lacks its result keeps its place, so no mean reaches across it."""
+
+    name: str
+    mpa: float | None
+    """The mean of its specimens, as reported."""
+    doubt: str = ""
+    """Why it cannot support a pass. Any `mpa` is then an upper bound, which can still fail."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The samples of one concrete and class, in the order of sampling."""
+
+    fck_mpa: float
+    samples: Sequence[Sampled]
+    earlier_mpa: Iterable[float] = ()
+    """Results from before the run, which serve only for σ."""
+    is_period: bool = False
+    """Whether its start was chosen. If not, continuous production is assessed on the latest 15."""
+
+
+@dataclass
+class Assessment:
+    criteria: str
+    single_limit_mpa: float
+    mean_limit_mpa: float | None
+    """None if it cannot be worked out."""
+    failures: list[tuple[int, str]] = field(default_factory=list)
+    """The place in the run at which a criterion is missed, and how."""
+    doubts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    sigma_mpa: float | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        """A failure stands whatever else is missing."""
+        return Outcome.FAILS if self.failures else Outcome.NONE if self.doubts else Outcome.PASSES
+
+    @property
+    def reasons(self) -> list[str]:
+        return [text for _, text in self.failures] or self.doubts
+
+    def check_mean(self, samples: Sequence[Sampled], start: int, end: int, limit_mpa: float) -> None:
+        values = [one.mpa for one in samples[start:end] if one.mpa is not None]
+        if len(values) == end - start and _is_below(mean := math.fsum(values) / len(values), limit_mpa):
+            names = f"{samples[start].name} to {samples[end - 1].name}"
+            text = f"The mean of {names} is {half_up(mean):.1f} and must be at least {limit_mpa:g} MPa."
+            self.failures.append((end - 1, text))
+
+    def require(self, samples: Sequence[Sampled], needed: int) -> bool:
+        if (count := len(firm_values(samples))) < needed:
+            self.doubts.append(f"Results: {count} of the {needed} that a verdict needs.")
+        return count >= needed
+
+
+def assess(rule: str, run: Run) -> Assessment:
+    """Judge a run. Means are compared as they are reported, so that a reader can check the verdict."""
+    found = RULES[rule].assess_means(run)
+    limit = found.single_limit_mpa
+    found.failures[:0] = [
+        (place, f"The result of {one.name} is {one.mpa:.1f} and must be at least {limit:g} MPa.")
+        for place, one in enumerate(run.samples)
+        if one.mpa is not None and one.mpa < limit
+    ]
+    found.failures.sort(key=lambda failure: failure[0])
+    found.doubts[:0] = [f"{one.name}: {one.doubt}" for one in run.samples if one.doubt]
+    found.criteria += f"; each result at least {limit:g} MPa."
+    return found
+
+
+def _initial(run: Run) -> Assessment:
+    return _in_a_row(run, _plus(run.fck_mpa, 4), _plus(run.fck_mpa, -4))
+
+
+def _aci(run: Run) -> Assessment:
+    shortfall_mpa = 0.1 * run.fck_mpa if run.fck_mpa > 35 else 3.5
+    return _in_a_row(run, run.fck_mpa, _plus(run.fck_mpa, -shortfall_mpa))
+
+
+def _in_a_row(run: Run, mean_mpa: float, single_mpa: float) -> Assessment:
+    found = Assessment(f"Mean of any {IN_A_ROW} in a row at least {mean_mpa:g} MPa", single_mpa, mean_mpa)
+    found.require(run.samples, IN_A_ROW)
+    for end in range(IN_A_ROW, len(run.samples) + 1):
+        found.check_mean(run.samples, end - IN_A_ROW, end, mean_mpa)
+    return found
+
+
+def _identity(run: Run) -> Assessment:
+    """A longer run is cut into groups of six from its start, so a new result never regroups a failure."""
+    few_mpa, many_mpa, count = _plus(run.fck_mpa, 1), _plus(run.fck_mpa, 2), len(run.samples)
+    criteria = f"Mean of 2 to 4 results at least {few_mpa:g} MPa, and of 5 or 6 at least {many_mpa:g} MPa"
+    found = Assessment(criteria, _plus(run.fck_mpa, -4), many_mpa if count > 4 else few_mpa)
+    found.require(run.samples, 2)
+    for start in range(0, count - 1, IDENTITY_GROUP):
+        end = min(start + IDENTITY_GROUP, count)
+        found.check_mean(run.samples, start, end, many_mpa if end - start > 4 else few_mpa)
+    if count > IDENTITY_GROUP:
+        alone = " The last stands alone, and is judged as a single result." * (count % IDENTITY_GROUP == 1)
+        found.notes.append(f"The results are judged in groups of {IDENTITY_GROUP}, from the first.{alone}")
+    return found
+
+
+def _continuous(run: Run) -> Assessment:
+    criteria = f"Mean of {CONTINUOUS_RESULTS} or more results at least {run.fck_mpa:g} MPa + {SIGMA_FACTOR}σ"
+    found, count = Assessment(criteria, _plus(run.fck_mpa, -4), None), len(run.samples)
+    start = 0 if run.is_period else max(0, count - CONTINUOUS_RESULTS)
+    assessed, before = run.samples[start:], [*run.earlier_mpa, *firm_values(run.samples[:start])]
+    has_enough = found.require(assessed, CONTINUOUS_RESULTS)
+    if len(before) < SIGMA_RESULTS:
+        those = "the period" if run.is_period else f"the latest {CONTINUOUS_RESULTS}"
+        found.doubts.append(f"Results before {those}: {len(before)} of the {SIGMA_RESULTS} that σ needs.")
+        return found
+    found.sigma_mpa = sigma = half_up(_deviation(before), 0.01)
+    found.mean_limit_mpa = half_up(run.fck_mpa + SIGMA_FACTOR * sigma, STEP_MPA)
+    found.criteria += f" = {found.mean_limit_mpa:g} MPa"
+    found.notes.append(f"σ is {sigma:.2f} MPa, from the {len(before)} results before those assessed.")
+    if not has_enough or any(one.doubt for one in assessed):
+        return found
+    values = firm_values(assessed)
+    latest = half_up(_deviation(values[-CONTINUOUS_RESULTS:]), 0.01)
+    low, high = (half_up(factor * sigma, 0.01) for factor in SIGMA_STANDS)
+    spread = f"The deviation of the latest {CONTINUOUS_RESULTS} is {latest:.2f} MPa"
+    if not low <= latest <= high:
+        found.doubts.append(f"{spread}, outside {low:.2f} to {high:.2f}, so σ no longer stands.")
+        return found
+    names = f"{assessed[0].name} to {assessed[-1].name}"
+    found.notes.append(f"The mean of {names} is {half_up(fmean(values)):.1f} MPa. {spread}, so σ stands.")
+    found.check_mean(run.samples, start, count, found.mean_limit_mpa)
+    return found
+
+
+class Rule(NamedTuple):
+    label: str
+    assess_means: Callable[[Run], Assessment]
+
+
+RULES = {
+    "en206-initial": Rule("EN 206, initial production", _initial),
+    "en206-continuous": Rule("EN 206, continuous production", _continuous),
+    "en206-identity": Rule("EN 206, identity testing", _identity),
+    "aci318": Rule("ACI 318", _aci),
+}
+
+
+def firm_values(samples: Sequence[Sampled]) -> list[float]:
+    return [one.mpa for one in samples if one.mpa is not None and not one.doubt]
+
+
+def running_mean(samples: Sequence[Sampled], place: int) -> float | None:
+    """The mean of three that ends at this place, as reported."""
+    values = [one.mpa for one in samples[max(0, place + 1 - IN_A_ROW) : place + 1] if one.mpa is not None]
+    return half_up(fmean(values), STEP_MPA) if len(values) == IN_A_ROW else None
+
+
+def chart_sigma(values_mpa: Sequence[float]) -> float | None:
+    """σ from the ranges of neighbours, which a slow drift inflates less than it does the deviation."""
+    ranges = [abs(one - other) for one, other in pairwise(values_mpa)]
+    return RANGE_TO_SIGMA * fmean(ranges) if ranges else None
+
+
+def _plus(fck_mpa: float, margin_mpa: float) -> float:
+    return round(fck_mpa + margin_mpa, 9)
+
+
+def _is_below(mean_mpa: float, limit_mpa: float) -> bool:
+    """Decimal rounding is slow, and matters only next to the limit."""
+    return mean_mpa < limit_mpa + STEP_MPA and half_up(mean_mpa, STEP_MPA) < limit_mpa
+
+
+def _deviation(values: Sequence[float]) -> float:
+    mean = fmean(values)
+    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1))
