@@ -22,7 +22,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 expect.set_options(timeout=60_000)  # It catches hangs, and times nothing: the workers share the cores.
 
-LAB_FIXTURES = {"demo_lab", "new_lab", "servers"}
+LAB_FIXTURES = {"demo_lab", "server_lab", "new_lab", "servers"}
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,8 +41,8 @@ def pytest_collection_modifyitems(items):
 
 def group_of(item):
     """Tests that share a costly fixture go to one worker, which makes it once."""
-    if "demo_lab" in item.fixturenames:
-        return "demo"
+    if shared := {"demo_lab", "server_lab"}.intersection(item.fixturenames):
+        return shared.pop()
     database = item.get_closest_marker("django_db")
     # A test that commits keeps its place after those that do not.
     if item.get_closest_marker("processes") or (database and database.kwargs.get("transaction")):

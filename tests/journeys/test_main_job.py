@@ -5,7 +5,6 @@ import io
 import re
 import shutil
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import psutil
 import pytest
@@ -13,45 +12,11 @@ import requests
 from playwright.sync_api import expect
 
 from labsys.demo.foam import FILES
-
-PATIENCE_MS = 60_000
-
-
-def log_and_watch(lab, browse):
-    api = lab.api()
-    specimen = api.specimen_id("EPS(1)-12-C-250N")
-    api.fresh_forecast(specimen, model_version=1)
-    manager, technician = browse(lab, "manager"), browse(lab, "technician")
-    for page in (manager, technician):
-        page.goto(f"/admin/specimen/{specimen}/")
-    readings_drawn = manager.locator("#creep-chart [aria-label*='Readings'][aria-roledescription=point]")
-    expect(readings_drawn).to_have_count(10, timeout=PATIENCE_MS)
-    figures = [manager.locator(f"#horizons [data-{name}]").nth(1) for name in ("iso", "ml")]
-    before = [figure.inner_text() for figure in figures]
-    manager.evaluate("window.notReloaded = true")
-
-    technician.get_by_label("Gauge value").fill("6,95")
-    technician.get_by_role("button", name="Log reading").click()
-
-    for figure, old in zip(figures, before, strict=True):
-        expect(figure).not_to_have_text(old, timeout=PATIENCE_MS)
-    expect(readings_drawn).to_have_count(11, timeout=PATIENCE_MS)
-    assert manager.evaluate("window.notReloaded")
+from tests.journeys.forecasts import log_and_watch
 
 
 def test_a_manager_sees_the_forecasts_change_on_one_computer(demo_lab, browse):
     log_and_watch(demo_lab, browse)
-
-
-def test_a_manager_sees_the_forecasts_change_on_a_server(servers, new_lab, copies, browse):
-    new_lab.env |= servers.environment
-    new_lab.migrate(copies)
-    new_lab.run("prepare", "--demo")
-    new_lab.train_small_models()
-    new_lab.cancel_study()
-    new_lab.serve(servers)
-    new_lab.add_cast()
-    log_and_watch(new_lab, browse)
 
 
 def test_the_standard_passes_the_thickness_of_pe_and_the_band_never_does(demo_lab, browse):
@@ -65,9 +30,9 @@ def test_the_standard_passes_the_thickness_of_pe_and_the_band_never_does(demo_la
     for text in ("passes the specimen's thickness of 31 mm", "derived", "Koo, Choi and Kim", "Demo lab"):
         expect(page.locator("body")).to_contain_text(text)
     page.get_by_label("Linear time").check()
-    expect(page.locator("#creep-chart [aria-label*='Days under load'][aria-label*='linear']")).to_be_attached(
-        timeout=PATIENCE_MS
-    )
+    expect(
+        page.locator("#creep-chart [aria-label*='Days under load'][aria-label*='linear']")
+    ).to_be_attached()
 
 
 def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_lab, copies):
@@ -104,21 +69,6 @@ def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_la
     assert not psutil.wait_procs(workers, timeout=60)[1] or all(
         worker.status() == psutil.STATUS_ZOMBIE for worker in workers
     )
-
-
-def test_a_real_beat_starts_the_nightly_training(servers, new_lab, copies):
-    new_lab.env |= servers.environment
-    new_lab.migrate(copies)
-    new_lab.run("prepare")
-    new_lab.import_foam()
-    new_lab.train_small_models()
-    new_lab.python("from tests.making import work; work()")
-    new_lab.env["LABSYS_NIGHTLY_AT"] = f"{datetime.now(ZoneInfo('Europe/Berlin')):%H:%M:%S}"
-
-    new_lab.serve(servers, quick_workers=1)
-
-    api = new_lab.api()
-    assert api.fresh_forecast(api.specimen_id("PE-24-F-250N"), model_version=2)["model_version"] == 2
 
 
 def test_the_demo_and_the_real_lab_never_meet(demo_lab, new_lab):

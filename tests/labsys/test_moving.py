@@ -43,6 +43,7 @@ def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers, 
     assert "real lab" in server.run("restore", "running.zip", "--replace", check=False).stderr
 
     home = another_lab(new_lab, "home")
+    home.migrate(copies, "demo")
     home.run("restore", "server.zip")
     assert home.python(DIGESTS) == on_sqlite
 
