@@ -21,7 +21,7 @@ from specimens.services.mixes import MAX_COMPONENTS
 from specimens.validators import MAX_MAGNITUDE, validate_descriptors
 from specimens.web.api import ScopedKeyField, ScopedViewSet, StrictFloat, post_action
 
-MAX_TARGETS = 50
+MAX_TARGETS, MAX_RATIOS = 50, 10
 
 
 class WhatIfQuestionSerializer(ConditionsSerializer):
@@ -58,6 +58,18 @@ class BoundsSerializer(serializers.Serializer):
     high_pct = StrictFloat()
 
 
+class RatioSerializer(serializers.Serializer):
+    material = ScopedKeyField(queryset=Material.objects.all())
+    to = serializers.ListField(
+        child=ScopedKeyField(queryset=Material.objects.all()),
+        min_length=1,
+        max_length=MAX_COMPONENTS,
+        help_text="Their masses are added up.",
+    )
+    low = StrictFloat(min_value=0, max_value=mix_advice.MAX_RATIO)
+    high = StrictFloat(min_value=0, max_value=mix_advice.MAX_RATIO)
+
+
 class ProposalQuestionSerializer(ConditionsSerializer):
     project = ScopedKeyField(queryset=Project.objects.all())
     targets = serializers.ListSerializer(child=TargetSerializer(), max_length=MAX_TARGETS, default=list)
@@ -67,6 +79,7 @@ class ProposalQuestionSerializer(ConditionsSerializer):
         required=False,
         help_text="By default, those of the mixes that the project has cast.",
     )
+    ratios = serializers.ListSerializer(child=RatioSerializer(), max_length=MAX_RATIOS, default=list)
     objective = serializers.CharField(default="", help_text="cost, co2, property:KEY or ingredient:ID.")
     most = serializers.BooleanField(default=False, help_text="Ask for most of it, not least.")
 
@@ -83,8 +96,14 @@ class ShareSerializer(serializers.Serializer):
     share_pct = serializers.FloatField()
 
 
+class ProposedRatioSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    value = serializers.FloatField(allow_null=True)
+
+
 class ProposalSerializer(serializers.Serializer):
     components = ShareSerializer(many=True)
+    ratios = ProposedRatioSerializer(many=True, default=list)
     chance = serializers.FloatField(help_text="Of meeting every target, 0 to 1.")
     objective = serializers.FloatField(allow_null=True)
     properties = ExpectationSerializer(many=True)
@@ -131,6 +150,7 @@ class ProposalViewSet(ScopedViewSet, mixins.RetrieveModelMixin):
             user=request.user,
             bounds=data["bounds"] if "bounds" in data else mix_advice.bounds_cast(data["project"]),
             conditions=_conditions(data),
+            ratios=[mix_advice.HeldRatio(**one) for one in data["ratios"]],
             **{name: data[name] for name in ("project", "targets", "objective", "most")},
         )
         return Response(self.get_serializer(job).data, status.HTTP_202_ACCEPTED)

@@ -1,5 +1,6 @@
 """The questions of the what-if and of proposals."""
 
+from collections import defaultdict
 from typing import Any
 from zlib import crc32
 
@@ -10,12 +11,17 @@ from predictions.conditions import Conditions
 from predictions.services import mix_advice
 from predictions.staleness.properties import conditions_in_use
 from specimens.form_fields import NumberField
+from specimens.models.jobs import Job
+from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.projects import Project
 from specimens.models.properties import Property
+from specimens.services.namesakes import distinct_names
 from specimens.validators import MAX_MAGNITUDE, validate_positive
 from specimens.web.forms import ScopedForm
+
+RATIO_ROWS = 3
 
 
 def _size(label: str, most: float = MAX_MAGNITUDE) -> NumberField:
@@ -61,6 +67,11 @@ class MixConditionsForm(forms.Form):
 class MixChoiceForm(ScopedForm, forms.Form):
     mix = forms.ModelChoiceField(MixDesign.objects.with_recipes(), label="Start from", required=False)
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["mix"]
+        field.widget.choices = [("", "–"), *distinct_names(field.queryset.prefetch_related(None)).items()]
+
 
 class ProjectChoiceForm(ScopedForm, forms.Form):
     project = forms.ModelChoiceField(
@@ -85,30 +96,90 @@ class GoalForm(forms.Form):
     objective = forms.ChoiceField(label="Of", required=False)
 
 
-class ProposalForms:
-    """A row for each property and for each ingredient that the project has cast, and what they share."""
+class RatioForm(forms.Form):
+    """An empty row is left out. With one number only, the ratio is held at that."""
 
-    def __init__(self, data: Any, project: Project, properties: list[Property]) -> None:
-        cast = mix_advice.bounds_cast(project)
-        self.targets = [(one, TargetForm(data, prefix=one.key)) for one in properties]
-        self.bounds = [
-            (one, BoundsForm(data, prefix=str(one.pk), initial={"low": low, "high": high}))
-            for one, (low, high) in cast.items()
+    material = forms.TypedChoiceField(label="Of", coerce=int, required=False)
+    to = forms.ChoiceField(label="To", required=False)
+    low = NumberField(label="From", required=False, min_value=0, max_value=mix_advice.MAX_RATIO)
+    high = NumberField(label="Up to", required=False, min_value=0, max_value=mix_advice.MAX_RATIO)
+
+    def __init__(self, *args: Any, materials: list[Material], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.materials, names = {one.pk: one for one in materials}, distinct_names(materials)
+        families = defaultdict(list)
+        for one in materials:
+            families[one.family.strip().lower()].append(one.pk)
+        sums = {_key(pks): f"All {name}" for name, pks in families.items() if name and len(pks) > 1}
+        self.fields["material"].choices = {"": "–"} | names  # type: ignore[attr-defined]
+        self.fields["to"].choices = {"": "–"} | names | sums  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        given = {name for name, value in self.cleaned_data.items() if value not in (None, "")}
+        if given and not self.errors and not ({"material", "to"} < given):
+            raise forms.ValidationError("Choose both ingredients, and give their ratio or its range.")
+
+    def ratio(self) -> mix_advice.HeldRatio | None:
+        typed = self.cleaned_data
+        if not typed["material"]:
+            return None
+        ends = [typed[end] for end in ("low", "high") if typed[end] is not None]
+        to = [self.materials[int(pk)] for pk in typed["to"].split("+")]
+        return mix_advice.HeldRatio(self.materials[typed["material"]], to, ends[0], ends[-1])
+
+
+def _key(pks: list[int]) -> str:
+    return "+".join(map(str, pks))
+
+
+class ProposalForms:
+    """A row for each property and for each ingredient that the project has cast, and what they share.
+
+    They start from the question of the job `asked`, if there is one.
+    """
+
+    def __init__(self, data: Any, project: Project, properties: list[Property], asked: Job | None) -> None:
+        cast, before = mix_advice.bounds_cast(project), asked.payload if asked else {}
+        limits = {key: {"at_least": low, "at_most": high} for key, low, high in before.get("targets", [])}
+        self.targets = [
+            (one, TargetForm(data, prefix=one.key, initial=limits.get(one.key))) for one in properties
         ]
-        self.conditions, self.goal = ConditionsForm(data), GoalForm(data)
+        names, allowed = distinct_names(cast), {pk: ends for pk, *ends in before.get("bounds", [])}
+        self.materials, self.bounds = [*cast], []
+        for one in cast:
+            low, high = allowed.get(one.pk, (0, 0)) if asked else cast[one]
+            row = BoundsForm(data, prefix=str(one.pk), initial={"low": low, "high": high})
+            self.bounds.append((names[one.pk], row))
+        held = {
+            number: {"material": of, "to": _key(to), "low": low, "high": high}
+            for number, (of, to, low, high) in enumerate(before.get("ratios", []), start=1)
+        }
+        self.ratios = [
+            (number, RatioForm(data, prefix=f"ratio-{number}", initial=held.get(number), materials=[*cast]))
+            for number in range(1, RATIO_ROWS + 1)
+        ]
+        self.conditions = ConditionsForm(data, initial=before.get("conditions"))
+        goal = before.get("objective") or {}
+        self.goal = GoalForm(
+            data, initial={"objective": goal.get("key"), "most": "most" if goal.get("most") else "least"}
+        )
         choices = {"": "Nothing: only meet the targets", **mix_advice.objectives(properties, [*cast])}
         self.goal.fields["objective"].choices = choices  # type: ignore[attr-defined]
 
     def is_valid(self) -> bool:
-        rows: list[tuple[Any, forms.Form]] = [*self.targets, *self.bounds]
-        return all(form.is_valid() for form in [self.conditions, self.goal, *dict(rows).values()])
+        rows: list[tuple[Any, forms.Form]] = [*self.targets, *self.bounds, *self.ratios]
+        return all(form.is_valid() for form in [self.conditions, self.goal, *(row for _, row in rows)])
 
     def question(self) -> dict[str, Any]:
         return {
             "targets": {
                 one: (row.cleaned_data["at_least"], row.cleaned_data["at_most"]) for one, row in self.targets
             },
-            "bounds": {one: (row.cleaned_data["low"], row.cleaned_data["high"]) for one, row in self.bounds},
+            "bounds": {
+                one: (row.cleaned_data["low"], row.cleaned_data["high"])
+                for one, (_, row) in zip(self.materials, self.bounds, strict=True)
+            },
+            "ratios": [ratio for _, row in self.ratios if (ratio := row.ratio())],
             "conditions": self.conditions.conditions(),
             **self.goal.cleaned_data,
         }

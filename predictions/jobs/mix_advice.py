@@ -1,6 +1,7 @@
 """Answering a what-if, and proposing mixes to cast."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -8,9 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from predictions import wording
 from predictions.conditions import Conditions
 from predictions.jobs.property_models import TOO_FEW, PropertyModel
 from predictions.science.mixes import proposals
+from predictions.science.mixes.mix_space import Ratio
 from predictions.staleness.properties import to_learn_from, versions_in_use
 from specimens.jobqueue.leases import Lease
 from specimens.models.materials import Material
@@ -47,6 +50,7 @@ def _proposals(
     targets: list[tuple[str, float | None, float | None]],
     objective: dict[str, Any] | None,
     conditions: dict[str, Any],
+    ratios: Sequence[tuple[int, list[int], float, float]] = (),
 ) -> list[dict[str, Any]]:
     """Amounts are in per cent of the whole, under the ids of their ingredients."""
     constraints = [proposals.Target(*target) for target in targets]
@@ -65,19 +69,55 @@ def _proposals(
         goal = replace(goal, incumbent=_incumbent_value(project, models, constraints, goal, {*materials}))
     is_fine = any(0 < high < 1 or (round(low, 1), round(high, 1)) != (low, high) for _, low, high in bounds)
     found = proposals.propose(
-        models, ranges, constraints, goal, step=0.01 if is_fine else 0.1, to_inputs=to_inputs
+        models,
+        ranges,
+        constraints,
+        goal,
+        ratios=[Ratio(str(of), [*map(str, to)], low, high) for of, to, low, high in ratios],
+        step=0.01 if is_fine or ratios else 0.1,
+        to_inputs=to_inputs,
     )
+    recipes = to_inputs(pd.DataFrame([one["mix"] for one in found])).to_dict("records")
+    refusals = [_first_refusal(models, recipe) for recipe in recipes]
+    if all(refusals):
+        raise ValueError(refusals[0])
+    found = [one for one, refusal in zip(found, refusals, strict=True) if not refusal]
     for proposal in found:
-        [recipe] = to_inputs(pd.DataFrame([proposal["mix"]])).to_dict("records")
-        for model in models.values():
-            if refusal := model.refusal(recipe):
-                raise ValueError(f"{model.measured.name}: {refusal}")
+        shares_pct = {int(pk): pct for pk, pct in proposal.pop("mix").items()}
         proposal["properties"] = [_line(models[key], one) for key, one in proposal["properties"].items()]
         proposal["components"] = [
-            {"material": int(pk), "name": materials[int(pk)].name, "share_pct": pct}
-            for pk, pct in proposal.pop("mix").items()
+            {"material": pk, "name": materials[pk].name, "share_pct": pct} for pk, pct in shares_pct.items()
         ]
-    return found
+        proposal["ratios"] = [
+            {
+                "name": f"{materials[of]} to {' + '.join(materials[pk].name for pk in to)}",
+                "value": shares_pct[of] / base_pct
+                if (base_pct := sum(shares_pct[pk] for pk in to))
+                else None,
+            }
+            for of, to, *_ in ratios
+        ]
+    if worth_casting := [one for one in found if one["chance"] >= proposals.MIN_CHANCE]:
+        return worth_casting
+    raise ValueError(_out_of_reach(found[0], constraints))
+
+
+def _first_refusal(models: Models, recipe: Any) -> str:
+    refusals = ((model.measured.name, model.refusal(recipe)) for model in models.values())
+    return next((f"{name}: {refusal}" for name, refusal in refusals if refusal), "")
+
+
+def _out_of_reach(likeliest: dict[str, Any], constraints: list[proposals.Target]) -> str:
+    lines = {line["property"]: line for line in likeliest["properties"]}
+    sentences = [
+        f"{'These targets are' if len(constraints) > 1 else 'The target is'} out of reach within these "
+        f"bounds. The likeliest mix has a chance of {wording.chance(likeliest['chance'])}."
+    ]
+    for target in constraints:
+        line = wording.worded(lines[target.name] | {"at_least": target.at_least, "at_most": target.at_most})
+        figures = "{prediction} ({lower} to {upper})".format(**line["text"])
+        sentences.append(f"{line['title']} should be {figures}, and the target is {line['limits']}.")
+    return " ".join(sentences)
 
 
 def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil, floor
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -20,12 +20,23 @@ from specimens.models.properties import Property
 from specimens.models.text_keys import matching
 from specimens.services import mixes
 from specimens.services.mix_inputs import condition_inputs, recipe_inputs
+from specimens.services.namesakes import distinct_names
 from specimens.standards.mixes import Basis
 
 RATES = {"cost": ("cost_per_kg", "Cost per kg"), "co2": ("co2_kg_per_kg", "CO₂ (kg per kg)")}
 
 Bounds = Mapping[Material, tuple[float, float]]
 Targets = Mapping[Property, tuple[float | None, float | None]]
+MAX_RATIO = 10_000  # The whole, over the smallest share that a proposal can have.
+
+
+class HeldRatio(NamedTuple):
+    """The range of one ingredient's mass over that of others together, such as water to cement and slag."""
+
+    material: Material
+    to: Sequence[Material]
+    low: float
+    high: float
 
 
 def what_if(
@@ -59,10 +70,11 @@ def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
 
 def objectives(properties: Sequence[Property], materials: Sequence[Material]) -> dict[str, str]:
     """Return the objectives that can be minimised or maximised, with their labels."""
+    names = distinct_names(materials)
     return (
         {name: label for name, (_, label) in RATES.items()}
         | {f"property:{one.key}": str(one) for one in properties}
-        | {f"ingredient:{one.pk}": f"{one} (%)" for one in materials}
+        | {f"ingredient:{one.pk}": f"{names[one.pk]} (%)" for one in materials}
     )
 
 
@@ -73,6 +85,7 @@ def propose(
     bounds: Bounds,
     targets: Targets,
     conditions: Conditions,
+    ratios: Sequence[HeldRatio] = (),
     objective: str = "",
     most: bool = False,
 ) -> Job:
@@ -81,6 +94,8 @@ def propose(
     bounds = {material: ends for material, ends in bounds.items() if any(ends)}
     targets = {measured: limits for measured, limits in targets.items() if limits != (None, None)}
     _check_bounds(project, bounds)
+    for ratio in ratios:
+        _check_ratio(ratio, bounds)
     for measured, (at_least, at_most) in targets.items():
         if at_least is not None and at_most is not None and at_least > at_most:
             raise ValidationError(f"The lower limit of {measured} is above its upper one.")
@@ -89,6 +104,7 @@ def propose(
     payload = {
         "project": project.pk,
         "bounds": [(material.pk, *ends) for material, ends in bounds.items()],
+        "ratios": [(of.pk, [one.pk for one in to], low, high) for of, to, low, high in ratios],
         "targets": [(measured.key, *limits) for measured, limits in targets.items()],
         "objective": _objective(objective, most, [*bounds]) if objective else None,
         "conditions": conditions._asdict(),
@@ -126,11 +142,28 @@ def _check_bounds(project: Project, bounds: Bounds) -> None:
             raise ValidationError(f"The bounds of {material} must run upwards, within 0 to 100 %.")
 
 
+def _check_ratio(ratio: HeldRatio, bounds: Bounds) -> None:
+    name = f"The ratio of {ratio.material} to {' + '.join(map(str, ratio.to))}"
+    if ratio.material in ratio.to or len({*ratio.to}) < len(ratio.to):
+        raise ValidationError(f"{name} names an ingredient twice.")
+    if not 0 <= ratio.low <= ratio.high:
+        raise ValidationError(f"{name} must run upwards from zero or more.")
+    if lacking := [one for one in (ratio.material, *ratio.to) if one not in bounds]:
+        raise ValidationError(f"{name} needs {lacking[0]}, which the bounds leave out.")
+    low_pct, high_pct = bounds[ratio.material]
+    base_low_pct, base_high_pct = (sum(bounds[one][end] for one in ratio.to) for end in (0, 1))
+    if ratio.high < (least := round(low_pct / base_high_pct, 9)):
+        raise ValidationError(f"{name} is at least {least:.3g} within these bounds.")
+    if base_low_pct and ratio.low > (most := round(high_pct / base_low_pct, 9)):
+        raise ValidationError(f"{name} is at most {most:.3g} within these bounds.")
+
+
 def _objective(objective: str, most: bool, materials: Sequence[Material]) -> dict[str, Any]:
     labels = objectives([*Property.objects.all()], materials)
     if objective not in labels:
         raise ValidationError({"objective": "Choose cost, CO₂, a property or an ingredient that is allowed."})
-    return {"label": labels[objective], "of": _objective_weights(objective, materials), "most": most}
+    weights = _objective_weights(objective, materials)
+    return {"key": objective, "label": labels[objective], "of": weights, "most": most}
 
 
 def _objective_weights(objective: str, materials: Sequence[Material]) -> str | dict[str, float]:

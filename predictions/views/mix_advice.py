@@ -1,8 +1,11 @@
 """What-if, and proposals for the next mix. For managers only: the models know every project."""
 
+from django.core.exceptions import ValidationError
 from django.db.models import Count
+from django.forms import ModelChoiceField
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from predictions import tasks, wording
 from predictions.forms.mix_advice import (
@@ -54,21 +57,24 @@ def what_if(request: Request) -> HttpResponse:
 
 
 def propose(request: Request) -> HttpResponse:
+    """An answer has its own address, so that going back to it shows the same proposals."""
     properties, choice = _predictable(), ProjectChoiceForm(request.GET, user=request.user)
     project = choice.cleaned_data["project"] if choice.is_valid() else _busiest_project(request)
     forms, job = None, None
     if project and properties:
-        forms = ProposalForms(request.POST or None, project, properties)
+        job = _earlier_proposals(request, project)
+        forms = ProposalForms(request.POST or None, project, properties, job)
         if forms.is_valid():
             with errors_on(forms.goal):
-                job = mix_advice.propose(user=request.user, project=project, **forms.question())
+                asked = mix_advice.propose(user=request.user, project=project, **forms.question())
+                return redirect(_address_of(asked))
     return show(
         request,
         "predictions/mixes/propose.html",
         "Propose a mix",
         choice=ProjectChoiceForm(user=request.user, initial={"project": project}),
         forms=forms,
-        job=job,
+        job=None if request.POST else job,
     )
 
 
@@ -96,9 +102,10 @@ def mix_answer(request: Request, pk: int) -> HttpResponse:
 
 
 def make_proposed_mix(request: Request, pk: int, number: int) -> HttpResponse:
+    job = get_object_or_404(visible(request.user, Job), pk=pk, kind=tasks.propose.name)
     with errors_as_message(request):
-        return redirect(mix_advice.make_mix(user=request.user, job=_job_or_404(request, pk), number=number))
-    return redirect("admin:propose")
+        return redirect(mix_advice.make_mix(user=request.user, job=job, number=number))
+    return redirect(_address_of(job))
 
 
 def mix_what_if(request: Request, mix: MixDesign) -> Context:
@@ -109,6 +116,19 @@ def _job_or_404(request: Request, pk: int) -> Job:
     return get_object_or_404(
         visible(request.user, Job), pk=pk, kind__in=[tasks.what_if.name, tasks.propose.name]
     )
+
+
+def _address_of(proposals: Job) -> str:
+    return reverse("admin:propose", query={"project": proposals.payload["project"], "answer": proposals.pk})
+
+
+def _earlier_proposals(request: Request, project: Project) -> Job | None:
+    """The job that the address names. Old jobs are tidied away, and the page then starts afresh."""
+    jobs = visible(request.user, Job).filter(kind=tasks.propose.name, payload__project=project.pk)
+    try:
+        return ModelChoiceField(jobs).clean(request.GET.get("answer"))
+    except ValidationError:
+        return None
 
 
 def _predictable() -> list[Property]:

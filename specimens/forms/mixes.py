@@ -13,6 +13,7 @@ from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services.mixes import MAX_COMPONENTS, Levels
+from specimens.services.namesakes import distinct_names
 from specimens.validators import MAX_MAGNITUDE, validate_positive
 from specimens.web.conflicts import EditForm, merged
 from specimens.web.forms import ScopedForm
@@ -99,10 +100,12 @@ class ComponentForm(forms.Form):
     basis = forms.ChoiceField(label="Given as", choices=MixComponent.BASES)
     is_base = forms.BooleanField(label="Base component", required=False)
 
-    def __init__(self, *args: Any, ingredients: dict[int, Material], **kwargs: Any) -> None:
+    def __init__(
+        self, *args: Any, ingredients: dict[int, Material], names: dict[int, str], **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.ingredients = ingredients
-        self.fields["material"].choices = [("", "–"), *ingredients.items()]  # type: ignore[attr-defined]
+        self.fields["material"].choices = [("", "–"), *names.items()]  # type: ignore[attr-defined]
 
     def clean(self) -> None:
         if self.errors:
@@ -144,6 +147,7 @@ class RecipeRows:
         stored = list(start.components.all()) if start else []
         offered = visible(user, Material).filter(kind=Material.Kind.INGREDIENT).in_bulk()
         self.ingredients = offered | {one.material_id: one.material for one in stored}
+        names = distinct_names(self.ingredients.values())
         initial = initial or ([*_rows_of(start).values()] if start else [])
         posted = sum(f"{place}-basis" in data for place in range(MAX_COMPONENTS)) if data else 0
         count = posted or max(MIN_ROWS, len(initial) + SPARE_ROWS)
@@ -155,6 +159,7 @@ class RecipeRows:
                 prefix=str(place),
                 initial=initial[place] if place < len(initial) and not posted else None,
                 ingredients=self.ingredients,
+                names=names,
             )
             for place in range(min(count, MAX_COMPONENTS))
         ]

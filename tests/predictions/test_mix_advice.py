@@ -4,10 +4,12 @@ from django.urls import reverse
 from predictions import tasks
 from predictions.jobs import mix_advice, property_models
 from specimens.models.jobs import Job
+from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
+from specimens.services import records
 from tests.making import log, make_test, work
 from tests.predictions.mix_lab import strength, trained, true_mpa
-from tests.specimens.mixing import ingredient, typed
+from tests.specimens.mixing import ingredient, make_mix, typed
 
 AT_LEAST_12 = [{"property": "compressive_strength", "at_least": 12}]
 
@@ -88,6 +90,10 @@ def test_a_request_that_cannot_be_met_says_why(project, manager, api):
     def bounds(material, low, high):
         return [{"material": material, "low_pct": low, "high_pct": high}]
 
+    def ratio(material, to, low, high):
+        return [{"material": material, "to": to, "low": low, "high": high}]
+
+    sand = ingredient("Sand").pk
     usual = {"project": project.pk, "targets": AT_LEAST_12}
     for change, cause in [
         ({"targets": []}, "Give a target"),
@@ -96,14 +102,57 @@ def test_a_request_that_cannot_be_met_says_why(project, manager, api):
         ({"bounds": bounds(cement, 60, 40)}, "bounds of Cement"),
         ({"bounds": bounds(ash, 0, 100), "objective": "cost"}, "not given for Ash"),
         ({"objective": "beauty"}, "Choose cost"),
+        ({"ratios": ratio(sand, [cement], 2, 3)}, "Sand to Cement is at most 1.4"),
+        ({"ratios": ratio(sand, [cement], 0, 0.1)}, "Sand to Cement is at least 0.675"),
+        ({"ratios": ratio(sand, [cement], 1, 0.9)}, "must run upwards"),
+        ({"ratios": ratio(sand, [sand], 1, 1)}, "names an ingredient twice"),
+        ({"ratios": ratio(sand, [ash], 1, 1)}, "needs Ash"),
     ]:
         assert cause in client.post("/api/v1/proposals/", usual | change, format="json").text
     for change, cause in [
         ({"bounds": bounds(cement, 10, 40)}, "never to 100"),
         ({"bounds": bounds(ash, 0, 100)}, "other ingredients"),
         ({"objective": "property:pull_off_strength"}, "Too few results"),
+        ({"targets": [AT_LEAST_12[0] | {"at_least": 60}]}, "out of reach within these bounds"),
     ]:
-        assert cause in ask(client, "proposals", **usual | change)["problem"]
+        answer = ask(client, "proposals", **usual | change)
+        assert (cause in answer["problem"], answer["proposals"]) == (True, [])
+    assert "under 1 %. Compressive strength (MPa) should be 1" in answer["problem"]
+
+
+def test_proposals_hold_a_ratio_and_are_there_on_going_back(project, manager, web, api):
+    trained(project)
+    client, rubber, sand = web(manager), ingredient("Rubber 2").pk, ingredient("Sand").pk
+    rows = client.get(reverse("admin:propose")).context["forms"].bounds
+    question = {field.html_name: field.value() for _, row in rows for field in row}
+    question |= {"compressive_strength-at_least": "12.5", "most": "most", "objective": f"ingredient:{rubber}"}
+    question |= {"ratio-2-material": rubber, "ratio-2-to": sand}
+    assert "give their ratio" in client.post(reverse("admin:propose"), question).text
+    address = client.post(reverse("admin:propose"), question | {"ratio-2-high": "0,2"}).url
+    assert "Rubber 2 to Sand: 0.200" in answer_page(client, tasks.propose)
+
+    job = Job.objects.get(kind=tasks.propose.name)
+    [proposal] = api(manager).get(f"/api/v1/proposals/{job.pk}/").json()["proposals"]
+    assert {one["material"]: one["share_pct"] for one in proposal["components"]}[rubber] == 10
+    made = client.post(reverse("admin:make_proposed_mix", args=[job.pk, 1]))
+    assert made.url == MixDesign.objects.latest("pk").get_absolute_url()
+    back = client.get(address)
+    assert reverse("admin:mix_answer", args=[job.pk]) in back.text
+    for typed_before in ('value="12.5"', 'value="0.2"', f'value="ingredient:{rubber}" selected'):
+        assert typed_before in back.text
+    job.delete()
+    assert 'id="answer"' not in client.get(address).text
+
+
+def test_namesakes_of_two_projects_are_told_apart(project, other_project, manager, web):
+    trained(project, levels=(10, 20, 30))
+    make_mix(other_project, "R10")
+    for owner in (project, other_project, None):
+        records.save(user=manager, record=Material(name="Water", kind="ingredient", project=owner))
+    page = web(manager).get(reverse("admin:what_if")).text
+    names = [f"{name} ({one.code})" for name in ("Water", "R10") for one in (project, other_project)]
+    for name in (*names, "Water (shared)", "Sand", "R20"):
+        assert f">{name}</option>" in page
 
 
 def test_a_new_reading_is_forecast_in_the_middle_of_a_proposal(project, manager, api, monkeypatch):

@@ -1,4 +1,4 @@
-"""Which mixes are acquisition casting next: Bayesian optimisation by constrained expected improvement.
+"""Which mixes are worth casting next: Bayesian optimisation by constrained expected improvement.
 
     acquisition(x) = P(x meets every target) * E[max(best so far - cost(x), 0)]
 
@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from predictions.science.mixes.mix_space import Bounds, MixSpace, Ratio
+
 # The sizes of the random search are empirical.
 N_CANDIDATES = 1500
 N_PARENTS = 30  # the best so far, each of which gets as many neighbours in a round of refinement
-# Each further round searches around the best so far, within this share of every ingredient's range.
-RADII = (0.2, 0.05)
-# Two proposals differ by at least this share of some ingredient's range.
-MIN_DISTANCE = 0.1
+# Each further round searches around the best so far, within this share of the space's width.
+RADII = (0.3, 0.15, 0.05)
+MIN_CHANCE = 0.05  # below this a mix is not worth casting: the targets lie beyond its 90 % band
 LEVELS = (np.arange(100) + 0.5) / 100  # the midpoint rule: a mean over these quantiles is an expectation
-BURN_IN_SWEEPS = 15  # for a random walk to forget its start
 NO_INCUMBENT_MARGIN = 0.1  # of the range of costs, so that the dearest candidate still counts as a gain
 
 
@@ -34,7 +34,6 @@ class Model(Protocol):
 
 
 Models = Mapping[str, Model]
-Bounds = Mapping[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -97,6 +96,7 @@ def propose(
     targets: Sequence[Target],
     objective: Objective | None = None,
     *,
+    ratios: Sequence[Ratio] = (),
     total: float | None = 100,
     step: float = 0.1,
     to_inputs: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame,
@@ -105,17 +105,20 @@ def propose(
     """Distinct new mixes, as `rank` describes them, each with its amounts under `mix`.
 
     Amounts are whole `step`s within `bounds` and add up to `total`, unless that is None. `to_inputs` turns
-    a table of amounts into the models' inputs, by adding the age or a ratio, say.
+    a table of amounts into the models' inputs, by adding the age, say. Mixes whose chance is under
+    MIN_CHANCE come last, the likeliest first.
     """
-    space = MixSpace(bounds, total, step)
+    space = MixSpace(bounds, total, step, ratios)
     steps = space.sample(N_CANDIDATES)
     for radius in (*RADII, None):
-        steps = np.unique(steps, axis=0)
+        steps = steps[space.keeps_ratios(steps) & ~space.amounts(steps).duplicated().to_numpy()]
+        if not len(steps):
+            raise ValueError(f"No mix in steps of {step:g} holds the ratios. Widen them.")
         _, chance, acquisition = _acquisition(models, to_inputs(space.amounts(steps)), targets, objective)
         steps = steps[np.lexsort((-chance, -acquisition))]
         if radius:
             parents = steps[:N_PARENTS].repeat(N_PARENTS, axis=0)
-            steps = np.vstack([steps, space.random_walk(parents, radius, sweeps=1)])
+            steps = np.vstack([steps, space.neighbours(parents, radius)])
     mixes = space.amounts(space.distinct(steps, count))
     ranked = rank(models, to_inputs(mixes.copy()), targets, objective, count)
     return [{"mix": mixes.iloc[found.pop("row")].to_dict(), **found} for found in ranked]
@@ -144,7 +147,8 @@ def _acquisition(
         incumbent = sign * objective.incumbent
     else:
         incumbent = costs.max() + NO_INCUMBENT_MARGIN * (np.ptp(costs) or 1)
-    return chances, chance, chance * np.maximum(incumbent - costs, 0).mean(axis=1)
+    improvement = np.maximum(incumbent - costs, 0).mean(axis=1)
+    return chances, chance, np.where(chance < MIN_CHANCE, 0, chance * improvement)
 
 
 def _quantiles(models: Models, candidates: pd.DataFrame, objective: Objective, levels: NDArray) -> NDArray:
@@ -161,71 +165,3 @@ def _model(models: Models, name: str) -> Model:
     if name not in models:
         raise ValueError(f"There is no model of “{name}”.")
     return models[name]
-
-
-class MixSpace:
-    """The valid mixes, counted in whole steps so that bounds and total hold exactly.
-
-    An array of `steps` has shape (n_mixes, n_ingredients).
-    """
-
-    def __init__(self, bounds: Bounds, total: float | None, step: float) -> None:
-        if not bounds:
-            raise ValueError("Give the bounds of at least one ingredient.")
-        for name, (low, high) in bounds.items():
-            if not 0 <= low <= high < 1e9 * step:
-                raise ValueError(f"The bounds of “{name}” must run upwards from zero or more.")
-        self.names, self.step = list(bounds), step
-        lows, highs = np.round(np.array(list(bounds.values()), dtype=float).T / step, 6)
-        self.low, self.high = np.ceil(lows).astype(int), np.floor(highs).astype(int)
-        if (self.low > self.high).any():
-            name = self.names[np.argmax(self.low > self.high)]
-            raise ValueError(f"No multiple of {step:g} lies within the bounds of “{name}”.")
-        self.total = None if total is None else round(total / step)
-        if self.total is not None and not self.low.sum() <= self.total <= self.high.sum():
-            raise ValueError(
-                f"Within these bounds the ingredients add up to between {self.low.sum() * step:g} and "
-                f"{self.high.sum() * step:g}, never to {total:g}."
-            )
-        self.random = np.random.default_rng(0)
-
-    def sample(self, count: int) -> NDArray:
-        """Mixes spread about uniformly over the space: the ends of random walks from one valid mix."""
-        start, widths = self.low, self.high - self.low
-        if self.total is not None:
-            start = start + np.clip(self.total - start.sum() - (widths.cumsum() - widths), 0, widths)
-        return self.random_walk(np.tile(start, (count, 1)), radius=1, sweeps=BURN_IN_SWEEPS)
-
-    def random_walk(self, steps: NDArray, radius: float, sweeps: int) -> NDArray:
-        """Move each ingredient in turn, uniformly within `radius` of its range and within its bounds.
-
-        If there is a total, a random other ingredient moves as far the other way. With a radius of 1 this is
-        Gibbs sampling of the uniform distribution.
-        """
-        steps, widths = steps.copy(), self.high - self.low
-        free, rows = np.flatnonzero(widths), np.arange(len(steps))
-        for column in np.tile(free, sweeps):
-            most = int(np.ceil(radius * widths[column]))
-            down = np.minimum(steps[:, column] - self.low[column], most)
-            up = np.minimum(self.high[column] - steps[:, column], most)
-            if self.total is None:
-                steps[:, column] += self.random.integers(-down, up, endpoint=True)
-                continue
-            other = self.random.choice(free, len(steps))
-            down = np.minimum(down, self.high[other] - steps[rows, other])
-            up = np.minimum(up, steps[rows, other] - self.low[other])
-            change = self.random.integers(-down, up, endpoint=True)
-            steps[:, column] += change
-            steps[rows, other] -= change
-        return steps
-
-    def distinct(self, steps: NDArray, count: int) -> NDArray:
-        """The first `count` mixes that are not much like an earlier one."""
-        chosen: list[NDArray] = []
-        while len(steps) and len(chosen) < count:
-            chosen.append(steps[0])
-            steps = steps[(np.abs(steps - steps[0]) > MIN_DISTANCE * (self.high - self.low)).any(axis=1)]
-        return np.array(chosen)
-
-    def amounts(self, steps: NDArray) -> pd.DataFrame:
-        return pd.DataFrame(np.round(steps * self.step, 9), columns=self.names)

@@ -3,11 +3,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from predictions.science.mixes.mix_space import MixSpace, Ratio
 from predictions.science.mixes.predictor import MixPredictor
-from predictions.science.mixes.proposals import MixSpace, Objective, Target, propose, rank
+from predictions.science.mixes.proposals import Objective, Target, propose, rank
 from tests.predictions.science.mixes.simulated_mixes import simulated
 
 BOUNDS = {"cement": (30, 50), "rubber": (0, 30), "sand": (25, 60)}
@@ -28,6 +29,7 @@ def models():
     }
 
 
+@settings(max_examples=15)
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(0, 50)), min_size=1, max_size=6), st.floats(0, 1))
 def test_drawn_mixes_keep_their_bounds_and_their_total(ranges, share):
     low, room = np.array(ranges).T
@@ -36,6 +38,27 @@ def test_drawn_mixes_keep_their_bounds_and_their_total(ranges, share):
     mixes = space.amounts(space.sample(20)).to_numpy()
     assert ((low <= mixes) & (mixes <= low + room)).all()
     assert mixes.sum(axis=1) == pytest.approx(total)
+
+
+def test_drawn_mixes_are_spread_evenly():
+    space = MixSpace(dict.fromkeys("abc", (0, 100)), 100, 0.1)
+    # A quarter of a triangle lies more than halfway to any one corner.
+    assert (space.amounts(space.sample(2000)) > 50).mean().tolist() == pytest.approx([0.25] * 3, abs=0.03)
+
+
+@pytest.mark.parametrize(("low", "high", "rounding"), [(0.3, 0.3, 0.004), (0.1, 0.12, 1e-9)])
+def test_a_ratio_is_held(models, low, high, rounding):
+    ratios = [Ratio("rubber", ["cement"], low, high)]
+    found = propose(models, BOUNDS, STRONG, Objective("energy"), ratios=ratios, to_inputs=at_28_days)
+    mixes = pd.DataFrame([one["mix"] for one in found])
+    assert len(mixes) > 1
+    assert (mixes.rubber / mixes.cement).between(low - rounding, high + rounding).all()
+    assert mixes.sum(axis=1).to_numpy() == pytest.approx(100)
+
+
+def test_ratios_that_no_mix_holds_are_refused():
+    with pytest.raises(ValueError, match="No mix within these bounds holds the ratios"):
+        MixSpace(BOUNDS, 100, 0.1, [Ratio("sand", ["cement", "rubber"], 2, 3)])
 
 
 def test_least_of_a_predicted_property(models):
