@@ -10,6 +10,7 @@ from predictions.models.forecasts import WARNING_TITLES, Forecast
 from predictions.services import studies
 from predictions.track_record import track_record
 from specimens.access import visible_or_404
+from specimens.api.creep_results import StopSerializer
 from specimens.models.jobs import Job
 from specimens.models.specimens import Specimen
 from specimens.standards.findley import named_for_unit
@@ -76,8 +77,16 @@ class ForecastSerializer(serializers.Serializer):
     reportable_years = serializers.IntegerField(
         allow_null=True, help_text="The longest horizon on offer for its set, if it enters the set's mean."
     )
+    design_life_years = serializers.IntegerField(allow_null=True)
+    set_within_limit = serializers.SerializerMethodField(
+        help_text="Null also while its set's data are newer."
+    )
+    stop = StopSerializer(allow_null=True, help_text="When its set can stop.")
     horizons = HorizonSerializer(many=True, default=list)
     points = PointSerializer(many=True, source="rows", default=list)
+
+    def get_set_within_limit(self, forecast: Any) -> bool | None:
+        return forecast.within_limit if forecast and forecast.is_of_current_data else None
 
     def get_fit(self, forecast: Any) -> dict[str, Any] | None:
         return named_for_unit(forecast.fit, forecast.unit) if forecast else None

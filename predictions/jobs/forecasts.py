@@ -18,7 +18,9 @@ from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import SpecimenSet
+from specimens.reporting.creep_statements import against_limit
 from specimens.services.creep_results import CreepResult, result_from, started_tests
+from specimens.services.creep_stops import stop_of
 from specimens.services.curves import curve_of, division_of, under_constant_load
 from specimens.standards import findley, plausibility
 
@@ -72,6 +74,7 @@ def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformati
     shown = downsample(days, deformation_mm)
     limit_pct = test.specimen.project.deformation_limit_pct
     thickness_mm = None if test.is_strain else curve.thickness
+    stop = stop_of(result)
     return Forecast(
         specimen=test.specimen,
         data_version=test.specimen.data_version,
@@ -83,6 +86,12 @@ def _from_readings(result: CreepResult, test: CreepTest, days: Floats, deformati
         fit=asdict(result.own_fits[test]),
         iso_reasons={str(years): result.reasons_against(test, years) for years in findley.HORIZON_YEARS},
         reportable_years=result.reportable_years(test),
+        design_life_years=result.design_life_years,
+        within_limit=result.within_limit,
+        limit_outcome=against_limit(result).outcome if result.limit_pct else "",
+        stop_status=stop.status,
+        stop_at=stop.at,
+        stop_reason=stop.reason,
         curve=curve.as_json(),
         drawn={
             "days": days[shown].tolist(),
@@ -121,7 +130,8 @@ def _fill(forecast: Forecast, curve: Curve, prediction: Prediction) -> None:
         forecast.ml_lower_mm, forecast.ml_upper_mm = listed.ml_lower, listed.ml_upper
     forecast.learned, forecast.approximate = bool(prediction.learned), bool(prediction.approximate)
     forecast.checked_until_days = prediction.checked_until_days
-    found = notices(curve, prediction, columns["iso"], forecast.deformation_limit, forecast.unit)
+    life_days = DAYS_PER_YEAR * (forecast.design_life_years or math.inf)
+    found = notices(curve, prediction, columns["iso"], forecast.deformation_limit, forecast.unit, life_days)
     forecast.warnings = [one for one in forecast.warnings if one["kind"] == FELL] + [*map(asdict, found)]
     forecast.has_warnings = bool(forecast.warnings)
     forecast.crosses_limit_day = next((one.day for one in found if one.kind == "crosses_limit"), None)

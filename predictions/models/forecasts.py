@@ -6,8 +6,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from predictions.models.versions import CREEP, ModelVersion
 from specimens.access import Access
-from specimens.models.creep import started
+from specimens.models.creep import StopStatus, started
 from specimens.models.specimens import Specimen
+from specimens.services.creep_stops import Stop
 from specimens.standards.findley import HORIZON_YEARS, Fit
 
 DAYS_PER_YEAR = 365
@@ -66,6 +67,12 @@ class Forecast(models.Model):
         default=dict, help_text="By horizon in years: why the figure is not valid."
     )
     reportable_years = models.PositiveSmallIntegerField(null=True)
+    design_life_years = models.PositiveSmallIntegerField(null=True)
+    within_limit = models.BooleanField(null=True, help_text="The verdict on its set.")
+    limit_outcome = models.TextField(blank=True, help_text="That verdict in words. Empty without a limit.")
+    stop_status = models.CharField(max_length=10, choices=StopStatus, default=StopStatus.UNKNOWN)
+    stop_at = models.DateTimeField(null=True)
+    stop_reason = models.TextField(blank=True)
 
     # Copies of the 10-year figures in `points`, for lists to show, sort and filter by.
     iso_mm = models.FloatField(null=True)
@@ -113,6 +120,12 @@ class Forecast(models.Model):
     @property
     def deformation_limit(self) -> float | None:
         return self.deformation_limit_mm or self.deformation_limit_pct
+
+    @property
+    def stop(self) -> Stop | None:
+        """When its set can stop, or None while that is being worked out."""
+        is_known = self.is_of_current_data
+        return Stop(StopStatus(self.stop_status), self.stop_reason, self.stop_at) if is_known else None
 
     @cached_property
     def findley(self) -> Fit:

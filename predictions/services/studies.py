@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Max, Q
+from django.db.models import Max, Q, Sum
 from django.utils import timezone
 
 from predictions import tasks
@@ -51,7 +51,9 @@ def _ask(user: User, kind: JobKind, forecast: Forecast, **details: Any) -> Job:
     question = {"specimen": forecast.pk, "last_amendment": last_amendment, **details}
     # The newest model, since a pinned one does not follow the data.
     last_trained = ModelVersion.objects.filter(topic=CREEP).aggregate(last=Max("pk"))["last"]
-    state = f"{forecast.specimen.data_version}:{forecast.model_id}:{last_trained}"
+    # Of the whole set, since that decides what may be reported.
+    data_version = forecast.specimen.set.specimens.aggregate(total=Sum("data_version"))["total"]
+    state = f"set {data_version}:{forecast.model_id}:{last_trained}"
     reading_count = forecast.specimen.creep_test.reading_count
     asked = Job.objects.filter(kind=kind.name, **{f"payload__{name}": one for name, one in question.items()})
     is_fresh = Q(finished_at__gt=timezone.now() - FRESH_FOR)

@@ -95,7 +95,9 @@ def specimen_as_of(request: Request, pk: int) -> HttpResponse:
         with errors_on(form, atomic=False):
             context["job"] = job = studies.as_of(user=request.user, forecast=forecast, **form.cleaned_data)
             if job.result:
+                today = {one.years: one for one in forecast.horizons}
                 context |= _study_context(job.result)
+                context["horizons"] = [(one, today.get(one["years"])) for one in job.result["horizons"]]
     return render(request, "predictions/as_of_answer.html", context)
 
 

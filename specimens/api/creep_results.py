@@ -6,9 +6,11 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from specimens.models.creep import StopStatus
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting import creep_statements
 from specimens.services.creep_results import CreepResult, result_of
+from specimens.services.creep_stops import stop_of
 from specimens.standards.findley import named_for_unit
 from specimens.web.api import ScopedViewSet, get_action
 
@@ -26,6 +28,12 @@ class NextHorizonSerializer(serializers.Serializer):
     years = serializers.IntegerField()
     test_days = serializers.IntegerField()
     possible_at = serializers.DateTimeField(allow_null=True, help_text="Null once the load is off.")
+
+
+class StopSerializer(serializers.Serializer):
+    status = serializers.CharField(help_text=f"One of: {', '.join(StopStatus.values)}.")
+    at = serializers.DateTimeField(allow_null=True, help_text="Only with the status `later`.")
+    reason = serializers.CharField()
 
 
 class FitRowSerializer(serializers.Serializer):
@@ -54,7 +62,11 @@ class CreepResultSerializer(serializers.Serializer):
     declaration = serializers.CharField(source="declared.code", allow_null=True)
     why_no_declaration = serializers.CharField(allow_blank=True)
     limit_pct = serializers.FloatField(allow_null=True)
-    within_limit = serializers.BooleanField(allow_null=True)
+    design_life_years = serializers.IntegerField(allow_null=True)
+    within_limit = serializers.BooleanField(
+        allow_null=True, help_text="At the design life, or without one at the horizon on offer."
+    )
+    stop = serializers.SerializerMethodField(help_text="When the design life becomes reportable.")
     deviations = serializers.SerializerMethodField()
     mean_curve = serializers.SerializerMethodField()
 
@@ -66,6 +78,10 @@ class CreepResultSerializer(serializers.Serializer):
         return FitRowSerializer(
             [named_for_unit(asdict(row), result.unit) for row in result.rows], many=True
         ).data
+
+    @extend_schema_field(StopSerializer)
+    def get_stop(self, result: CreepResult) -> Any:
+        return StopSerializer(stop_of(result)).data
 
     def get_deviations(self, result: CreepResult) -> list[str]:
         return creep_statements.deviations(result)

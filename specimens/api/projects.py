@@ -12,7 +12,7 @@ class ProjectSerializer(RecordSerializer):
     class Meta:
         model = Project
         fields = [
-            *("code", "name", "client", "client_address", "deformation_limit_pct"),
+            *("code", "name", "client", "client_address", "deformation_limit_pct", "design_life_years"),
             *("learn_from", "provisional_results", "notices"),
         ]
 

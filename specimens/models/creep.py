@@ -1,8 +1,9 @@
 """A specimen under load, and that load."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
@@ -43,6 +44,16 @@ def reading_due(through: str = "") -> Q:
 
 def reading_overdue(through: str = "") -> Q:
     return Q(**{f"{through}overdue_at__lt": timezone.now()})
+
+
+class StopStatus(models.TextChoices):
+    """Whether a set's tests have run long enough for the design life."""
+
+    NOW = "now", "Can stop now"
+    LATER = "later", "Can stop"
+    BLOCKED = "blocked", "Not reportable as it stands"
+    NEVER = "never", "Never reportable"
+    UNKNOWN = "unknown", "No date to stop"
 
 
 class LoadLevel(Record):
@@ -238,12 +249,7 @@ class CreepTest(Record):
     @cached_property
     def method_as_run(self) -> CreepMethod:
         """What it is judged by. Once it is over, later edits of its method do not reach it."""
-        if self.state not in self.OVER:
-            return self.method
-        newest_first = self.history.values_list("history_date", "state", "method")
-        over = list(takewhile(lambda row: row[1] in self.OVER and row[2] == self.method_id, newest_first))
-        then = over and self.method.history.filter(history_date__lte=over[-1][0]).first()
-        return then.instance if then and then.version != self.method.version else self.method
+        return methods_as_run([self])[self]
 
     @property
     def gauge(self) -> "GaugeSegment":
@@ -313,3 +319,25 @@ class CreepTest(Record):
         early = min(tolerance, (due - previous) / 2)
         grace = min(max(GRACE_SHARE * due, LEAST_GRACE_HOURS), MOST_GRACE_HOURS)
         return [self.moment_at(origin + hours) for hours in (due - early, due, due + grace)]
+
+
+def methods_as_run(tests: Iterable[CreepTest]) -> dict[CreepTest, CreepMethod]:
+    """Return each test's method as it was when the test ended, in two queries at most."""
+    methods = {test: test.method for test in tests}
+    over = [test for test in methods if test.state in CreepTest.OVER]
+    changes = defaultdict(list)  # Both histories come newest first.
+    rows = CreepTest.history.filter(id__in=[test.pk for test in over])
+    for row in rows.values_list("id", "history_date", "state", "method", named=True):
+        changes[row.id].append(row)
+    editions = list(CreepMethod.history.filter(id__in={test.method_id for test in over}))
+    for test in over:
+        ended_at = None
+        for row in changes[test.pk]:
+            if row.state not in CreepTest.OVER or row.method != test.method_id:
+                break
+            ended_at = row.history_date
+        own = (one for one in editions if one.id == test.method_id)
+        then = ended_at and next((one for one in own if one.history_date <= ended_at), None)
+        if then and then.version != test.method.version:
+            methods[test] = then.instance
+    return methods

@@ -1,5 +1,5 @@
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -8,6 +8,7 @@ from specimens.access import Access, Role
 from specimens.models.base import Record, Size
 from specimens.models.people import User
 from specimens.models.text_keys import TextKey, UniqueText
+from specimens.standards.findley import MAX_YEARS
 
 
 class Lab(Record):
@@ -57,6 +58,14 @@ class Project(Record):
         null=True,
         blank=True,
         help_text="Readings and forecasts beyond it are flagged.",
+    )
+    design_life_years = models.PositiveSmallIntegerField(
+        "design life (years)",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(MAX_YEARS)],
+        help_text="Creep must stay within the limit this long, and a test can stop once it shows that. "
+        "If empty, each set is judged only as far as its figure is valid.",
     )
     learn_from = models.BooleanField(
         "models may learn from it", default=True, help_text="Untick if the client has not agreed to that."

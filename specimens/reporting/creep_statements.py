@@ -11,6 +11,7 @@ from specimens.reporting.sections import ReportTable, Verdict
 from specimens.services.creep_results import CreepResult
 from specimens.services.curves import division_of
 from specimens.standards import findley, plausibility
+from specimens.standards.allowable_stress import meets
 
 
 def conditions(result: CreepResult) -> list[tuple[str, str]]:
@@ -63,25 +64,34 @@ def verdicts(result: CreepResult) -> list[Verdict]:
         )
         found.append(Verdict(declared.code, rule))
     if result.limit_pct:
-        found.append(_against_limit(result))
+        found.append(against_limit(result))
     return found
 
 
-def _against_limit(result: CreepResult) -> Verdict:
-    rule = (
-        f"The ISO figure at the longest valid horizon must be at most {result.limit_pct:g} % of the thickness"
-    )
-    horizon = result.on_offer
+def against_limit(result: CreepResult) -> Verdict:
+    life, within, horizon = result.design_life_years, result.judgement.within, result.judgement.horizon
+    when = f"the design life of {years(life)}" if life else "the longest valid horizon"
+    rule = f"The ISO figure at {when} must be at most {result.limit_pct:g} % of the thickness"
     if horizon is None:
-        return Verdict("Deformation limit not judged", f"{rule}; there is no valid figure.")
-    if result.within_limit is None:
+        why = f"that figure is not valid. {' '.join(result.horizon(life).reasons)}" if life else ""
+        return Verdict("Deformation limit not judged", f"{rule}; {why or 'there is no valid figure.'}")
+    if within is None:
         lacking = f"the mean lacks {', '.join(result.lacking)}, which may have deformed the most"
         return Verdict("Deformation limit not judged", f"{rule}; {lacking}.")
-    outcome = "Within" if result.within_limit else "Exceeds"
+    earlier = f" at {years(horizon.years)} already" if life and horizon.years < life else ""
+    later = _later_excess(result) if within and not life else ""
     return Verdict(
-        f"{outcome} the deformation limit at {years(horizon.years)}",
-        f"{rule}; it is {horizon.total_pct:.2f} %.",
+        f"{'Within' if within else 'Exceeds'} the deformation limit at {years(horizon.years)}",
+        f"{rule}; it is {horizon.total_pct:.2f} %{earlier}.{later}",
     )
+
+
+def _later_excess(result: CreepResult) -> str:
+    """Without a design life, a pass must not be read as one for good."""
+    for one in result.horizons:
+        if one.total_pct and result.limit_pct and not meets(one.total_pct, result.limit_pct):
+            return f" No design life is stated, and the fitted law passes the limit by {years(one.years)}."
+    return ""
 
 
 def horizons(result: CreepResult) -> ReportTable:

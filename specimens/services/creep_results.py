@@ -4,7 +4,8 @@ What may be reported of a set, or of one of its specimens, is decided here alone
 """
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -14,15 +15,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from specimens.formatting import moment
-from specimens.models.creep import CreepTest, started
+from specimens.models.creep import CreepTest, methods_as_run, started
 from specimens.models.creep_methods import CreepMethod
 from specimens.models.specimens import SpecimenSet
 from specimens.services import gauges
-from specimens.services.curves import Floats, curve_of, rules_of, under_constant_load, x0_of
+from specimens.services.curves import Floats, curves_of, rules_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
-
-# One force gives slightly different stresses on specimens of slightly different areas.
-SAME_STRESS_SHARE = 0.05
+from specimens.standards.allowable_stress import SAME_STRESS_SHARE, meets
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,13 @@ class NextHorizon:
     test_days: int
     possible_at: datetime | None
     """When the test will be long enough, or None if a specimen of the mean has left its constant load."""
+
+
+@dataclass(frozen=True)
+class Judgement:
+    within: bool | None
+    horizon: HorizonResult | None
+    """The valid figure that was compared with the limit."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,12 @@ class CreepResult:
     @cached_property
     def fit(self) -> findley.Fit:
         """The Findley fit of the mean curve. It is flagged unless the records show alike specimens."""
-        flags, stresses = list(self.mean.fit.flags), self.stresses_kpa
+        return replace(self.mean.fit, flags=(*self.mean.fit.flags, *self.record_faults))
+
+    @cached_property
+    def record_faults(self) -> list[str]:
+        """What is against every figure, and no further reading mends."""
+        flags, stresses = [], self.stresses_kpa
         if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
             flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")
         for test in self.averaged:
@@ -102,7 +113,7 @@ class CreepResult:
             )
         if len({test.method_id for test in self.tests}) > 1:
             flags.append("The specimens follow different test methods.")
-        return replace(self.mean.fit, flags=tuple(flags))
+        return flags
 
     @cached_property
     def own_fits(self) -> dict[CreepTest, findley.Fit]:
@@ -132,7 +143,9 @@ class CreepResult:
 
     @cached_property
     def horizons(self) -> list[HorizonResult]:
-        return [self._horizon(years) for years in findley.HORIZON_YEARS]
+        """The standard's horizons, and the design life."""
+        life = [self.design_life_years] if self.design_life_years else []
+        return [self.horizon(years) for years in sorted({*findley.HORIZON_YEARS, *life})]
 
     @property
     def on_offer(self) -> HorizonResult | None:
@@ -144,10 +157,14 @@ class CreepResult:
         if not self.averaged or not (found := declaration.next_horizon(self.fit)):
             return None
         years, days = found
-        short = [test for test in self.averaged if not self.own_fits[test].has_run(days)]
-        if any(test.constant_until for test in short) or any(test.is_past for test in short or self.averaged):
-            return NextHorizon(years, days, None)
-        return NextHorizon(years, days, max(test.moment_at(24 * days) for test in short or self.averaged))
+        return NextHorizon(years, days, self.possible_at(days, self.averaged))
+
+    def possible_at(self, days: int, tests: list[CreepTest]) -> datetime | None:
+        """When these tests will all have run that long, or None if one has left its constant load before."""
+        short = [test for test in tests if not self.own_fits[test].has_run(days)]
+        if any(test.constant_until for test in short) or any(test.is_past for test in short or tests):
+            return None
+        return max(test.moment_at(24 * days) for test in short or tests)
 
     @property
     def why_no_declaration(self) -> str:
@@ -173,18 +190,42 @@ class CreepResult:
         return self.specimen_set.project.deformation_limit_pct
 
     @property
+    def design_life_years(self) -> int | None:
+        return self.specimen_set.project.design_life_years
+
+    @property
+    def judgement(self) -> Judgement:
+        """Against the project's limit at its design life, or without one at the horizon on offer."""
+        years = self.design_life_years or (self.on_offer and self.on_offer.years)
+        return self.judge(self.limit_pct, years) if self.limit_pct and years else Judgement(None, None)
+
+    @property
     def within_limit(self) -> bool | None:
-        """At the horizon on offer, by the figure as it is reported. None if that cannot be judged.
+        return self.judgement.within
+
+    def judge(self, limit_pct: float, years: int) -> Judgement:
+        """A pass needs the valid figure for these years. Creep only grows, so an earlier figure can fail.
 
         A mean that lacks a specimen can fail but not pass, since the one that it lacks may be the worst.
         """
-        if not (self.limit_pct and self.on_offer) or self.on_offer.total_pct is None:
-            return None
-        if round(self.on_offer.total_pct, 2) > self.limit_pct:
-            return False
-        return None if self.lacking else True
+        ages = [self.horizon(years), *(one for one in reversed(self.horizons) if one.years < years)]
+        latest = next((one for one in ages if not one.reasons), None)
+        if latest is None or latest.total_pct is None:
+            return Judgement(None, None)
+        if not meets(latest.total_pct, limit_pct):
+            return Judgement(False, latest)
+        return (
+            Judgement(None if self.lacking else True, latest) if latest is ages[0] else Judgement(None, None)
+        )
 
-    def _horizon(self, years: int) -> HorizonResult:
+    def own_total_pct(self, test: CreepTest, years: int) -> float | None:
+        """A specimen's own total strain, or None if there are `reasons_against` it."""
+        fit = self.own_fits[test]
+        if self.reasons_against(test, years) or not fit.thickness_mm:
+            return None
+        return 100 * float(fit.at(years * findley.HOURS_PER_YEAR)) / fit.thickness_mm
+
+    def horizon(self, years: int) -> HorizonResult:
         fit, reasons = self.fit, self.fit.reasons(years, self.unit)
         if fit.m is None or fit.x0_mm is None:
             return HorizonResult(years, None, None, None, None, reasons)
@@ -198,15 +239,43 @@ class CreepResult:
         return HorizonResult(years, total_mm, creep_mm, total_pct, creep_pct, reasons)
 
 
-def started_tests(specimen_set: SpecimenSet) -> QuerySet[CreepTest]:
-    tests = CreepTest.objects.filter(started(), specimen__set=specimen_set)
+def started_tests(*sets: SpecimenSet) -> QuerySet[CreepTest]:
+    tests = CreepTest.objects.filter(started(), specimen__set__in=sets)
     return tests.select_related("specimen", "load_level", "method").order_by("specimen__code_key")
 
 
 def result_of(specimen_set: SpecimenSet) -> CreepResult | None:
     """Return the set's creep result, or None if none of its tests has started."""
-    curves = {test: curve_of(test) for test in started_tests(specimen_set)}
-    return result_from(specimen_set, curves) if curves else None
+    return next(iter(results_of([specimen_set])), None)
+
+
+def results_of(sets: Sequence[SpecimenSet]) -> list[CreepResult]:
+    """Return the results of the sets in which a test has started, in a few queries for all of them."""
+    read: dict[int, dict[CreepTest, tuple[Floats, Floats]]] = defaultdict(dict)
+    for test, curve in _read(*sets).items():
+        read[test.specimen.set_id][test] = curve
+    return [result_from(one, read[one.pk]) for one in sets if one.pk in read]
+
+
+def result_as_of(specimen_set: SpecimenSet, day: float) -> CreepResult:
+    """Return the result that a started set had when each of its specimens had been loaded for that long.
+
+    A later collapse had not happened yet. What has been voided since stays out, since it was never sound.
+    """
+    read = {}
+    for test, (days, values) in _read(specimen_set).items():
+        is_later = test.constant_until and test.hours_at(test.constant_until) > 24 * day
+        if is_later and test.state == CreepTest.State.COLLAPSED:
+            test.state = CreepTest.State.RUNNING
+        read[test] = days[days <= day], values[days <= day]
+    return result_from(specimen_set, read)
+
+
+def _read(*sets: SpecimenSet) -> dict[CreepTest, tuple[Floats, Floats]]:
+    tests = list(started_tests(*sets).prefetch_related("events"))
+    for test, method in methods_as_run(tests).items():
+        test.method_as_run = method
+    return curves_of(tests)
 
 
 def result_from(specimen_set: SpecimenSet, read: Mapping[CreepTest, tuple[Floats, Floats]]) -> CreepResult:

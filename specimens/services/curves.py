@@ -1,5 +1,6 @@
 """Loading a test's creep curve, and checking a new reading for plausibility against it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -19,15 +20,25 @@ Floats = NDArray[np.float64]
 
 def curve_of(test: CreepTest) -> tuple[Floats, Floats]:
     """Return the days under load and the values of all live readings, in the test's unit and by time."""
-    if not test.is_started:
-        return np.empty(0), np.empty(0)
-    rows = test.readings.live().with_deformation().order_by("observed_at")
+    return curves_of([test])[test] if test.is_started else (np.empty(0), np.empty(0))
+
+
+def curves_of(tests: Sequence[CreepTest]) -> dict[CreepTest, tuple[Floats, Floats]]:
+    """Return the `curve_of` each of these started tests, in one query."""
+    if not tests:
+        return {}
+    rows = Reading.objects.filter(test__in=tests).live().with_deformation().order_by("test_id", "observed_at")
+    query = rows.values_list("test", EpochSeconds("observed_at"), "deformation").query
     with connection.cursor() as cursor:  # Straight into the array, with no list of a logger's rows between.
-        cursor.execute(*rows.values_list(EpochSeconds("observed_at"), "deformation").query.sql_with_params())
-        seconds, deformation_mm = np.fromiter(cursor, np.dtype((float, 2))).T
-    # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
-    days = np.round(seconds - test.origin.timestamp(), 2) / 86400
-    return days, deformation_mm.round(DECIMALS)
+        cursor.execute(*query.sql_with_params())
+        ids, seconds, deformation_mm = np.fromiter(cursor, np.dtype((float, 3))).T
+    curves = {}
+    for test in tests:
+        own = slice(*np.searchsorted(ids, [test.pk, test.pk + 1]))
+        # SQLite gives milliseconds; rounding on both databases makes them agree, and whole days whole.
+        days = np.round(seconds[own] - test.origin.timestamp(), 2) / 86400
+        curves[test] = days, deformation_mm[own].round(DECIMALS)
+    return curves
 
 
 def under_constant_load(test: CreepTest, days: Floats) -> NDArray[np.bool_]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q
 
 from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
@@ -83,8 +83,9 @@ def following_readings(user: User, test: CreepTest, reason: str) -> Iterator[Non
             rebuild(user, test, why)
 
 
-def _gauge_events(test: CreepTest) -> QuerySet[CreepEvent]:
-    return test.events.filter(undone=False, kind__in=[Kind.REZERO, Kind.SWAP])
+def _gauge_events(test: CreepTest) -> list[CreepEvent]:
+    """Filtered here, so that a reader of many tests can prefetch their `events`."""
+    return [one for one in test.events.all() if not one.undone and one.kind in (Kind.REZERO, Kind.SWAP)]
 
 
 def _last_reading_before(event: CreepEvent) -> Reading | None:

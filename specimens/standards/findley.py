@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 HOURS_PER_YEAR = 8760
 HORIZON_YEARS = (1, 10, 25, 50)
+MAX_YEARS = 100  # the longest design life
 
 X0_SECONDS = 60  # when the standard reads X0
 X0_WINDOW_SECONDS = (30, 120)  # our tolerance: a factor of two either way

@@ -6,6 +6,7 @@ from specimens.access import visible_or_404
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting import creep_plots, creep_statements
 from specimens.services.creep_results import result_of
+from specimens.services.creep_stops import stop_of
 from specimens.services.events import SHARED_KINDS
 from specimens.views.events import ACTIONS
 from specimens.web.pages import Context, Panel, Request, render_panels, show
@@ -37,6 +38,7 @@ def creep_result(request: Request, specimen_set: SpecimenSet) -> Context:
         "result": result,
         "offer": creep_statements.offer(result),
         "outlook": creep_statements.outlook(result),
+        "stop": stop_of(result),
         "verdicts": creep_statements.verdicts(result),
         "facts": creep_statements.conditions(result) + creep_statements.law(result),
         "validity_rule": creep_statements.validity_rule(result),

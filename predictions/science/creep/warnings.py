@@ -29,12 +29,16 @@ def notices(
     iso: ArrayLike | None = None,
     deformation_limit: float | None = None,
     unit: str = "mm",
+    life_days: float = np.inf,
 ) -> list[Notice]:
-    """`iso` holds the standard's figures on the prediction's days, NaN where it has none."""
+    """`iso` holds the standard's figures on the prediction's days, NaN where it has none.
+
+    The deformation limit applies for `life_days`.
+    """
     found = (
         limit_lifted(curve, unit),
         speeding_up(curve),
-        crosses_limit(curve, prediction, deformation_limit, unit) if deformation_limit else None,
+        crosses_limit(curve, prediction, deformation_limit, unit, life_days) if deformation_limit else None,
         None if iso is None else disagreement(curve, prediction, np.asarray(iso, dtype=float), unit),
         unfamiliar(prediction),
     )
@@ -93,16 +97,19 @@ def _resolution(values: Floats) -> float:
     return float(np.diff(distinct).min()) if 2 < len(distinct) < len(values) else 0
 
 
-def crosses_limit(curve: Curve, prediction: Prediction, limit: float, unit: str = "mm") -> Notice | None:
+def crosses_limit(
+    curve: Curve, prediction: Prediction, limit: float, unit: str = "mm", life_days: float = np.inf
+) -> Notice | None:
     name = f"the deformation limit of {limit:g} {unit}"
     if curve.values[-1] >= limit and (reached := crossing_day(curve.days, curve.values, limit)):
         return Notice("crosses_limit", f"The readings had reached {name} by about {_when(reached)}.", reached)
     likely, earliest = (crossing_day(prediction.days, a, limit) for a in (prediction.ml, prediction.upper))
-    if earliest is None:
+    if earliest is None or earliest > life_days:
         return None
     # The last reading is within the limit, so no forecast may date the crossing before it.
     earliest = max(earliest, float(curve.days[-1]))
-    if likely is None:
+    if likely is None or likely > life_days:
+        name += " for the design life" if likely else ""
         message = f"The ML forecast stays under {name}, but its band reaches it at about {_when(earliest)}."
         return Notice("may_cross_limit", message, earliest)
     likely = max(likely, earliest)
