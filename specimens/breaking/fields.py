@@ -10,6 +10,7 @@ from django.core.validators import RegexValidator
 from specimens.breaking.kind import Fields, Values
 from specimens.form_fields import NumberField
 from specimens.formatting import NO_VALUE
+from specimens.standards.uncertainty import DECISION_RULES, SIMPLE
 from specimens.validators import validate_finite, validate_positive
 
 
@@ -46,6 +47,28 @@ def set_limits(*, step: float, min_results: int, max_range_pct: float | None) ->
         "step": size("Report to the nearest", step),
         "min_results": count("Valid results that a verdict needs", min_results),
         "max_range_pct": size("Flag a range above (% of the mean)", max_range_pct, required=False),
+        **uncertainty_limits(),
+    }
+
+
+def uncertainty_limits(absolute: bool = True) -> Fields:
+    """Return the fields of a method's uncertainty and decision rule."""
+    in_unit = size("Expanded uncertainty U (in the result's unit)", required=False, max_value=1e6)
+    return {
+        **({"uncertainty": in_unit} if absolute else {}),
+        "uncertainty_pct": size(
+            "Expanded uncertainty U (% of the result)",
+            required=False,
+            max_value=100,
+            help_text="If both are given, the larger holds." * absolute,
+        ),
+        "coverage_factor": number("Coverage factor k", 2, min_value=1, max_value=15),
+        "decision_rule": forms.ChoiceField(
+            label="Decision rule",
+            choices=DECISION_RULES,
+            initial=SIMPLE,
+            help_text="Under guarded acceptance, a value nearer to its limit than U is conditional.",
+        ),
     }
 
 

@@ -14,6 +14,7 @@ from specimens.breaking import kinds as kinds_package
 from specimens.breaking.fields import clean_values, number
 from specimens.breaking.kind import BreakingKind, Calculation, Values, Yield
 from specimens.models.properties import BreakingMethod, Property
+from specimens.standards.uncertainty import GUARDED, Uncertainty
 
 
 @cache
@@ -56,6 +57,8 @@ def validate_method(instance: BreakingMethod, **_: Any) -> None:
     if instance.kind not in kinds:
         raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
     instance.limits = limits_of(instance)
+    if instance.limits.get("decision_rule") == GUARDED and not Uncertainty.stated_in(instance.limits):
+        raise ValidationError("Guarded acceptance needs an uncertainty.")
 
 
 @receiver(post_migrate)

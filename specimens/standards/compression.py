@@ -17,6 +17,7 @@ FACTORS_STATED_MPA = (14, 41)  # the strengths for which ASTM C39 states its fac
 # Planned age in days, and the hours by which it may be missed.
 AGE_WINDOWS = ((1, 0.5), (3, 2), (7, 6), (28, 20), (90, 48))
 OTHER_AGE_SHARE = 0.02  # the window of an age that is not listed, as a share of it
+OUTSIDE_WINDOW = "outside the window of"  # Stored flags are found by these words.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def age_flag(
         return None
     return (
         f"Broken {'at least ' * at_least}{abs(off_hours):.1f} h {'late' if off_hours > 0 else 'early'}, "
-        f"outside the window of {planned_days:g} d ± {window_hours:g} h."
+        f"{OUTSIDE_WINDOW} {planned_days:g} d ± {window_hours:g} h."
     )
 
 

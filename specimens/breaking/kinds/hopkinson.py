@@ -9,7 +9,7 @@ from django.forms import fields_for_model
 from numpy.typing import NDArray
 
 from specimens import charts
-from specimens.breaking.fields import number, size
+from specimens.breaking.fields import number, size, uncertainty_limits
 from specimens.breaking.kind import BreakingKind, Calculation, Observed, Values, Yield
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
@@ -200,7 +200,10 @@ KIND = BreakingKind(
         f"{pulse}_j": number(f"{pulse.capitalize()} energy (J)", min_value=0, required=False)
         for pulse in PULSES
     },
-    limits={"max_imbalance_pct": size("Flag end forces that differ by over (%)", MAX_IMBALANCE_PCT)},
+    limits={
+        "max_imbalance_pct": size("Flag end forces that differ by over (%)", MAX_IMBALANCE_PCT),
+        **uncertainty_limits(absolute=False),  # Its properties have different units.
+    },
     methods={"Split Hopkinson pressure bar": {}},
     yields=(
         Yield("transmission_rate", "Energy transmission rate", "%", 0.001, 0, 100),
