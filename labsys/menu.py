@@ -8,6 +8,7 @@ from specimens import sharing
 
 MENU = {
     "Bench": {
+        "todays_tests": "Today's tests",
         "reading_round": "Reading round",
         "due_list": "Due list",
         "register_sets": "Register for creep",

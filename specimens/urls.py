@@ -35,6 +35,7 @@ from specimens.views import (
     audit,
     casting,
     climate,
+    crushing,
     due,
     events,
     imports,
@@ -99,6 +100,9 @@ pages = [
     page("result/<int:pk>/", results.result_page, Role.CLIENT),
     page("result/<int:pk>/file/", results.result_file, Role.CLIENT),
     page("round/check/", round.check_reading, Role.TECHNICIAN),
+    page("today/", crushing.todays_tests, Role.TECHNICIAN),
+    page("today/check/", crushing.check_crushing, Role.TECHNICIAN),
+    page("today/find/", crushing.find_specimen, Role.TECHNICIAN),
     page("tokens/", tokens.api_tokens, Role.CLIENT),
     page("tokens/<int:pk>/revoke/", require_POST(tokens.revoke_token), Role.CLIENT),
 ]

@@ -93,15 +93,20 @@ def measure(
 ) -> Specimen:
     """Store a specimen's mass, its size, or both. Without a size, the one that it has is kept."""
     require_write(user, specimen)
+    set_measured(specimen, measured)
+    records.save(user=user, record=specimen, reason=reason or "Measured")
+    if specimen.size_warning and not confirmed:
+        raise ConfirmationRequired({"mass_g": specimen.size_warning})
+    return specimen
+
+
+def set_measured(specimen: Specimen, measured: Mapping[str, float | None]) -> None:
+    """Give the specimen these values, without storing it. A mould's size is replaced whole or not at all."""
     if specimen.size_is_nominal and any(name in measured for name in SIZE):
         if missing := [name for name in SIZE if getattr(specimen, name) and name not in measured]:
             raise ValidationError(dict.fromkeys(missing, "Give the whole size."))
         specimen.size_is_nominal = False
     vars(specimen).update(measured)
-    records.save(user=user, record=specimen, reason=reason or "Measured")
-    if specimen.size_warning and not confirmed:
-        raise ConfirmationRequired({"mass_g": specimen.size_warning})
-    return specimen
 
 
 @transaction.atomic

@@ -68,7 +68,7 @@ def record(
     and the caller must tell the person what was skipped. With `skip_amended`, which is for files, a result
     that someone has corrected or voided by itself counts as stored too.
     """
-    batch = _ResultBatch(user, list({entry.specimen.pk for entry in entries}))
+    batch = _ResultBatch(user, records.lock_specimens(Q(pk__in={entry.specimen.pk for entry in entries})))
     results, twins, new, problems = [], [], [], []
     for position, entry in enumerate(entries):
         try:
@@ -89,13 +89,31 @@ def record(
     return RecordedResults(results, twins)
 
 
+def preview(*, user: User, entries: Sequence[ResultEntry]) -> list[Result | ValidationError]:
+    """Return for each entry what `record` with `skip_stored` would make of it, and store nothing.
+
+    The specimens are taken as they are given, so they may have a size that is not stored yet.
+    """
+    batch = _ResultBatch(user, {entry.specimen.pk: entry.specimen for entry in entries})
+    outcomes: list[Result | ValidationError] = []
+    for entry in entries:
+        try:
+            result = batch.prepared(entry)
+            if not (twin := batch.twin_of(result, entry.file, or_amended=False)):
+                batch.admit(result, entry.confirmed)
+            outcomes.append(twin or result)
+        except ValidationError as error:
+            outcomes.append(error)
+    return outcomes
+
+
 @transaction.atomic
 def correct(*, user: User, result: Result, changes: Values, reason: str, renew: bool = False) -> Result:
     """Supersede a result. `changes` are fields of `ResultEntry`; the rest, and inputs not named, carry over.
 
     So do the method's limits and the instrument's set-up as they were, unless `renew`.
     """
-    batch = _ResultBatch(user, [result.specimen_id])
+    batch = _ResultBatch(user, records.lock_specimens(Q(pk=result.specimen_id)))
     result = _retire(user, result, Result.State.SUPERSEDED, reason)
     kind, given = as_reported(batch.kinds[result.kind], result.reported_property), changes.get("inputs", {})
     typed = any(fields.is_given(given.get(name)) for name in kind.file_replaces)
@@ -169,9 +187,8 @@ def _retire(user: User, result: Result, state: Result.State, reason: str) -> Res
 class _ResultBatch:
     """Checks and stores any number of entries with a fixed number of queries."""
 
-    def __init__(self, user: User, specimen_ids: Sequence[int]) -> None:
-        self.user = user
-        self.specimens = records.lock_specimens(Q(pk__in=specimen_ids))
+    def __init__(self, user: User, specimens: dict[int, Specimen]) -> None:
+        self.user, self.specimens = user, specimens
         for specimen in self.specimens.values():
             require_write(user, specimen)
         self.calculator = Calculator(self.specimens)

@@ -29,6 +29,7 @@ insider    insider    shot       result_page result_file
 client     client     report     report_page report_file report_pdf
 technician technician -          reading_round check_reading due_list export_due register_sets cast new_mix
 technician technician -          new_series import_file import_sample record_events
+technician technician -          todays_tests check_crushing find_specimen
 technician technician specimen   log_reading record_event correct_first_gauge add_note specimen_label
 technician technician specimen   specimen_audit export_specimen_audit
 technician technician set        start_tests set_labels draft_report
