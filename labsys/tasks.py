@@ -3,8 +3,9 @@
 from django.conf import settings
 
 from labsys import mail
+from labsys.models.mail import ReportMail
 from labsys.models.reports import Report
-from labsys.reports import printing
+from labsys.reports import mailing, printing
 from specimens.jobqueue.decorators import job
 from specimens.jobqueue.kinds import Owed, owed_for
 from specimens.jobqueue.leases import Lease
@@ -28,6 +29,16 @@ def failure_of(report: Report) -> Job | None:
     if last is None or last.state not in (Job.State.FAILED, Job.State.CANCELLED) or last.finished_at is None:
         return None
     return last if last.finished_at >= (report.approved_at or report.drawn_up_at) else None
+
+
+def reports_to_mail() -> list[Owed]:
+    last = mailing.due().last()
+    return [Owed(0, str(last.pk))] if last else []
+
+
+@job("Mail approved reports", Queue.LONG, reports_to_mail, (ReportMail,), priority=1)
+def mail_reports(lease: Lease) -> None:
+    mailing.send_due(lease)
 
 
 def mail_due() -> list[Owed]:

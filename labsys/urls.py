@@ -13,7 +13,17 @@ from rest_framework.routers import DefaultRouter
 from labsys.api import docs
 from labsys.api.exports import ReadingExportViewSet
 from labsys.api.reports import ReportViewSet
-from labsys.views import comparison, exports, panels, reports, search, session, specimens
+from labsys.views import (
+    approvals,
+    certificates,
+    comparison,
+    exports,
+    panels,
+    reports,
+    search,
+    session,
+    specimens,
+)
 from labsys.views.chart_library import chart_library
 from labsys.views.exports import as_download
 from labsys.views.health import healthz
@@ -52,6 +62,11 @@ pages = [
     page("report/<int:pk>/discard/", require_POST(reports.discard_report), Role.TECHNICIAN),
     page("report/<int:pk>/reject/", reports.reject_report, Role.MANAGER),
     page("report/<int:pk>/revise/", reports.revise_report, Role.TECHNICIAN),
+    page("report/<int:pk>/mails/", approvals.report_mails, Role.TECHNICIAN),
+    page("report/<int:pk>/send/", require_POST(approvals.send_report), Role.TECHNICIAN),
+    page("approve/", approvals.approve_reports, Role.MANAGER),
+    page("certificates/", certificates.draft_certificates, Role.TECHNICIAN),
+    page("sample/<int:pk>/certificate/", require_POST(certificates.draft_certificate), Role.TECHNICIAN),
     page("search/", search.search, Role.CLIENT),
     page("signed-in/", session.signed_in, Role.CLIENT),
     page("specimen/<int:pk>/", specimens.specimen_page, Role.CLIENT),

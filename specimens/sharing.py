@@ -52,8 +52,8 @@ PROGRESS_RESOURCES = {
     ),
     "reports": Resource(
         "id number revision replaces correction project sets title deviations with_opinion simulated state "
-        "author drawn_up_at approved_by approved_at sha256 merged_into",
-        "number project state set q",
+        "author drawn_up_at approved_by approved_at sha256 merged_into kind sample interim approver_title",
+        "number project state set sample q",
     ),
 }
 

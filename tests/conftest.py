@@ -192,6 +192,7 @@ def browse(browser):
         page = browser.new_context(base_url=lab.url, **options).new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", errors.append)
+        page.password = lab.password  # For the forms that ask for it again.
         page.goto("/")
         page.get_by_label("Username").fill(username)
         page.get_by_label("Password").fill(lab.password)

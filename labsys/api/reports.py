@@ -1,13 +1,15 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from rest_framework import serializers, status
+from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 
+from labsys.models.mail import ReportMail
 from labsys.models.reports import Report
-from labsys.reports import content, workflow
-from labsys.reports.download import pdf_response
+from labsys.reports import certifying, content, mailing, printing, workflow
 from specimens.access import Role, require_role
+from specimens.models.people import Token
+from specimens.models.samples import Sample
 from specimens.models.specimens import SpecimenSet
 from specimens.web.api import (
     RecordSerializer,
@@ -17,7 +19,14 @@ from specimens.web.api import (
     get_action,
     post_action,
 )
+from specimens.web.downloads import download
 from specimens.web.filters import CodeOrIdFilter, FilterSet
+
+
+class ReportMailSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = ReportMail
+        fields = ["address", "state", "reason", "asked_by", "asked_at", "tried_at"]
 
 
 class ReportSerializer(RecordSerializer):
@@ -25,6 +34,7 @@ class ReportSerializer(RecordSerializer):
     sets = ScopedKeyField(many=True, allow_empty=False, queryset=SpecimenSet.objects.all())
     author = serializers.CharField(read_only=True)
     approved_by = serializers.CharField(read_only=True, allow_null=True)
+    mails = ReportMailSerializer(many=True, read_only=True)
     sha256 = serializers.CharField(
         source="file.sha256",
         read_only=True,
@@ -38,6 +48,7 @@ class ReportSerializer(RecordSerializer):
             *("number", "revision", "replaces", "correction", "project", "sets", "title", "deviations"),
             *("with_opinion", "simulated", "state", "rejection", "author", "drawn_up_at", "submitted_at"),
             *("approved_by", "approved_at", "sha256", "merged_into", "kind", "subject"),
+            *("sample", "interim", "approver_title", "mails"),
         ]
         read_only_fields = ["project"]
 
@@ -67,6 +78,18 @@ class ReportReasonSerializer(ReportStepSerializer):
     reason = serializers.CharField(max_length=2000)
 
 
+class CertificateSerializer(serializers.Serializer):
+    sample = ScopedKeyField(queryset=Sample.objects.all())
+
+
+class ReportSendingSerializer(serializers.Serializer):
+    to = serializers.ListField(
+        child=serializers.EmailField(),
+        required=False,
+        help_text="Some of the project's contacts. By default, all.",
+    )
+
+
 class ReportContentSerializer(serializers.Serializer):
     version = serializers.IntegerField()
     content = serializers.JSONField(help_text="What the report says.")
@@ -81,7 +104,7 @@ class ReportFilter(FilterSet):
 
     class Meta:
         model = Report
-        fields = ["number"]
+        fields = ["number", "sample"]
 
 
 class ReportViewSet(RecordViewSet):
@@ -89,7 +112,7 @@ class ReportViewSet(RecordViewSet):
 
     queryset = (
         Report.objects.select_related("author", "approved_by", "file")
-        .prefetch_related("sets")
+        .prefetch_related("sets", "mails")
         .defer("content")
         .order_by("pk")
     )
@@ -105,7 +128,28 @@ class ReportViewSet(RecordViewSet):
 
     @post_action(ReportApprovalSerializer)
     def approve(self, request: Any, pk: Any) -> Response:
+        """Needs a token, which stands for the password that the pages ask for. A session does not."""
+        require_role(request.user, Role.MANAGER)
+        if not isinstance(request.auth, Token):
+            raise exceptions.PermissionDenied("Approve it on its page, or send a token.")
         return Response(self._step(workflow.approve, ReportApprovalSerializer))
+
+    @post_action(CertificateSerializer, {201: ReportSerializer}, detail=False)
+    def certificate(self, request: Any) -> Response:
+        """Draft a sample's certificate, or the one after its interim one. One under way is returned."""
+        report = certifying.draw_up(user=request.user, **self.validated(CertificateSerializer))
+        return Response(self.get_serializer(report).data, status.HTTP_201_CREATED)
+
+    @post_action(ReportSendingSerializer)
+    def send(self, request: Any, pk: Any) -> Response:
+        """Mail an approved report to the project's contacts who do not have it."""
+        report = self.get_object()
+        contacts = report.project.contact_list
+        addresses = self.validated(ReportSendingSerializer).get("to", contacts)
+        if strangers := [one for one in addresses if one not in contacts]:
+            raise exceptions.ValidationError({"to": [f"{strangers[0]} is not a contact of the project."]})
+        mailing.send(user=request.user, report=report, addresses=addresses)
+        return Response(self.get_serializer(self.get_object()).data)
 
     @post_action(ReportReasonSerializer)
     def reject(self, request: Any, pk: Any) -> Response:
@@ -134,7 +178,7 @@ class ReportViewSet(RecordViewSet):
     @file_action("application/pdf")
     def pdf(self, request: Any, pk: Any) -> HttpResponseBase:
         """409 while `sha256` is null."""
-        return pdf_response(self.get_object())
+        return download(printing.stored_pdf(self.get_object())[0])
 
     def perform_content_negotiation(self, request: Any, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force or self.action == "pdf")

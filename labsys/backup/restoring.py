@@ -15,6 +15,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from labsys.backup import archive, tables
+from labsys.reports import mailing
 from specimens.models.jobs import Heartbeat
 from specimens.services import bulk
 
@@ -57,6 +58,7 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> None:
                 # All migrations share this transaction, and no table can be altered while checks are pending.
                 tables.run("SET CONSTRAINTS ALL IMMEDIATE")
             call_command("migrate", verbosity=0, skip_checks=True)
+            mailing.hold_restored()
     except (DataError, IntegrityError) as error:
         cause = " ".join(str(error).split())[:500]
         raise CommandError(

@@ -13,6 +13,7 @@ from specimens.models.files import StoredFile
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.projects import Project
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import TextKey
 
@@ -37,6 +38,9 @@ class Report(Record):
     """A key of `labsys.reports.kinds.KINDS`."""
     subject = models.JSONField(default=dict, blank=True, editable=False)
     """What a report that covers no sets is about, such as a material, or a rule and a period."""
+    sample = models.ForeignKey(Sample, models.PROTECT, null=True, editable=False, related_name="certificates")
+    """That of a certificate."""
+    interim = models.BooleanField(default=False, editable=False)
     number = models.CharField(max_length=20, editable=False)
     revision = models.PositiveSmallIntegerField(default=1, editable=False)
     replaces = models.OneToOneField(
@@ -65,6 +69,7 @@ class Report(Record):
     submitted_at = models.DateTimeField(null=True, editable=False)
     approved_by = models.ForeignKey(User, models.PROTECT, null=True, editable=False, related_name="+")
     approved_at = models.DateTimeField(null=True, editable=False)
+    approver_title = models.CharField("approver's title", max_length=100, blank=True, editable=False)
     rejection = models.TextField("reason for the rejection", blank=True, max_length=2000, editable=False)
 
     simulated = models.BooleanField("has simulated data", default=False, editable=False)
@@ -84,6 +89,9 @@ class Report(Record):
         indexes = [models.Index(fields=["state"])]
         constraints = [
             models.UniqueConstraint(fields=["number", "revision"], name="report_number_once"),
+            models.UniqueConstraint(
+                fields=["sample"], condition=Q(approved_at=None), name="one_certificate_under_way"
+            ),
             models.CheckConstraint(
                 condition=ISSUED & Q(approved_by__isnull=False, approved_at__isnull=False)
                 | ~ISSUED & Q(approved_by=None, approved_at=None),

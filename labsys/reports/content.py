@@ -30,16 +30,32 @@ def worded(report: Report, findings: Findings) -> Content:
     lab, chapters, sets = Lab.get(), findings.chapters, findings.sets
     closing = [frame.instruments(findings.instrument_ids, report.drawn_up_at), _deviations(report, chapters)]
     content = {
-        "lab": {"name": lab.name, "address": lab.address},
+        "lab": _letterhead(lab),
         "title": report.title,
         "facts": frame.client_facts(report.project) + findings.facts,
         "replaces": frame.replaces(report, sets if KINDS[report.kind].covers_sets else []),
         "simulated": frame.simulated(sets),
+        "headlines": [
+            asdict(headline) | {"chapter": chapter.name if len(chapters) > 1 else ""}
+            for chapter in chapters
+            for one in chapter.sections
+            for headline in one.headlines
+        ],
         "verdicts": _summary(chapters),
         "chapters": [_chapter(chapter) for chapter in chapters],
         "closing": [_section(one) for one in closing],
     }
     return json.loads(json.dumps(content, allow_nan=False))  # As it will come back from the database.
+
+
+def _letterhead(lab: Lab) -> Content:
+    own = {
+        "email": lab.email,
+        "accreditation": lab.accreditation,
+        "text": lab.report_text,
+        "logo": lab.logo_id,
+    }
+    return {"name": lab.name, "address": lab.address} | {key: value for key, value in own.items() if value}
 
 
 @dataclass
@@ -72,7 +88,7 @@ def changes_since(report: Report) -> Changes:
         return Changes.of(dict.fromkeys(error.messages), error.messages)
     before, after = _parts(report.content), _parts(now)
     parts = {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
-    return Changes.of(parts, _overturned(report.content, now, "Set " * KINDS[report.kind].covers_sets))
+    return Changes.of(parts, _overturned(report.content, now, "Set " * KINDS[report.kind].sets_are_chosen))
 
 
 def _overturned(printed: Content, now: Content, noun: str) -> list[str]:

@@ -23,6 +23,8 @@ class Findings:
     facts: list[tuple[str, str]]
     """Printed on the first page, after the client and the project."""
     chapters: list[Chapter]
+    interim: bool = False
+    """Whether the report says of itself that results are still to come."""
 
     @property
     def sets(self) -> list[SpecimenSet]:

@@ -1,12 +1,18 @@
+import re
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from labsys.models.reports import Report
 from labsys.reports.kinds import KINDS
+from labsys.reports.together import AT_ONCE
 from specimens.models.base import Record
+from specimens.models.samples import Sample
 from specimens.models.specimens import SpecimenSet
 from specimens.web.conflicts import EditForm
+from specimens.web.forms import ScopedForm
+from specimens.web.identity import SignedForm
 
 
 class VersionForm(forms.Form):
@@ -15,8 +21,36 @@ class VersionForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class ApprovalForm(VersionForm):
+class ApprovalForm(SignedForm, VersionForm):
     despite_changes = forms.CharField(required=False)
+
+
+class ShownReportsField(forms.Field):
+    """Takes "id:version" for each ticked report, and gives the reports at the versions that were shown."""
+
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[Report]:
+        pairs = [re.fullmatch(r"([0-9]{1,15}):([0-9]{1,9})", one) for one in value or ()]
+        versions = {int(pair[1]): int(pair[2]) for pair in pairs if pair}
+        reports = list(Report.objects.filter(pk__in=list(versions)[:AT_ONCE]).order_by("pk"))
+        if len(reports) < len(pairs):
+            raise forms.ValidationError("A ticked report is no longer there. Check the list, and try again.")
+        for report in reports:
+            report.version = versions[report.pk]
+        return reports
+
+
+class ApproveTogetherForm(SignedForm):
+    reports = ShownReportsField(error_messages={"required": "Tick at least one report."})
+
+
+class CertifyForm(ScopedForm, forms.Form):
+    samples = forms.ModelMultipleChoiceField(
+        Sample.objects.select_related("project"),
+        validators=[MaxLengthValidator(2 * AT_ONCE, "Tick at most %(limit_value)d samples.")],
+        error_messages={"required": "Tick at least one sample."},
+    )
 
 
 class ReasonForm(VersionForm):
@@ -44,8 +78,10 @@ class DraftForm(EditForm, forms.ModelForm):
         choice: Any = self.fields["sets"]
         choice.queryset = report.project.sets.select_related("material", "mix")
         choice.label_from_instance = lambda one: f"{one} ({one.made_of})"
-        if not KINDS[report.kind].covers_sets:
-            del self.fields["sets"]
+        if not KINDS[report.kind].sets_are_chosen:
+            del self.fields["sets"], self.fields["with_opinion"]
+        if report.sample_id:
+            del self.fields["title"]
         if not report.replaces_id:
             del self.fields["correction"]
 

@@ -48,7 +48,8 @@ def replaces(report: Report, sets: Sequence[SpecimenSet]) -> str:
 
 
 def simulated(sets: Sequence[SpecimenSet]) -> str:
-    codes = ", ".join(one.code for one in sets if one.simulated)
+    made_up = [one.code for one in sets if one.simulated]
+    codes = ", ".join(made_up) if len(made_up) <= 6 else f"{made_up[0]} and {len(made_up) - 1} other sets"
     return codes and f"The results of {codes} were not measured. They say nothing of any real product."
 
 

@@ -11,13 +11,12 @@ import vl_convert
 
 from labsys.reports import REFUSED
 
-TEMPLATE = Path(__file__).with_name("report.typ").read_bytes()
+TEMPLATES = Path(__file__).with_name("templates")
 CHART_WIDTH = 660
 CHART_FONT = "Libertinus Serif"
 # Pasted from Word, bullets arrive as private characters of its Symbol and Wingdings fonts.
 WORD_BULLETS = str.maketrans("\uf0b7\uf0a7\uf0d8\uf076\uf0fc", "•▪➢❖✓")
 WORD_SYMBOLS = range(0xF020, 0xF100)
-ONE_CHARACTER = b"#set document(date: datetime.today()); #sys.inputs.report"
 
 
 def pdf_of(document: dict[str, Any]) -> bytes:
@@ -29,22 +28,23 @@ def pdf_of(document: dict[str, Any]) -> bytes:
             ]
     data = json.dumps(document, ensure_ascii=False).translate(WORD_BULLETS)
     try:
-        return _compile(TEMPLATE, data)
+        return _compile(document["template"], data)
     except typst.TypstError:
         # The reason for a void cannot be edited, so an emoji in it must not bar its set from every report.
-        return _compile(TEMPLATE, data.translate({ord(one): _in_words(one) for one in set(data)}))
+        worded = data.translate({ord(one): _in_words(one) for one in set(data)})
+        return _compile(document["template"], worded)
 
 
-def _compile(source: bytes, data: str) -> bytes:
+def _compile(template: str, data: str) -> bytes:
     """The archival format refuses a character that no font has, where a plain PDF would print a box."""
-    return typst.compile(source, sys_inputs={"report": data}, pdf_standards=["a-2b"])
+    return typst.compile(str(TEMPLATES / template), sys_inputs={"report": data}, pdf_standards=["a-2b"])
 
 
 def _in_words(character: str) -> str:
     """A symbol that no font has is printed by its name. A letter is not: it needs its font."""
     if unicodedata.category(character) in ("So", "Sk") or ord(character) in WORD_SYMBOLS:
         try:
-            _compile(ONE_CHARACTER, character)
+            _compile("words.typ", json.dumps({"words": character}))
         except typst.TypstError:
             return f"[{unicodedata.name(character, 'symbol').lower()}]"
     return character

@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
-from labsys.reports import content, frame, printing
+from labsys.reports import content, frame, mailing, printing
 from labsys.reports.findings import Findings
 from labsys.reports.kinds import KINDS
 from labsys.tasks import failure_of
@@ -30,19 +30,22 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 
 MAX_SETS = 100
-KEPT_IN_REVISION = ("project", "kind", "subject", "number", "title", "deviations", "with_opinion")
+KEPT_IN_REVISION = ("project", "kind", "subject", "sample", "number", "title", "deviations", "with_opinion")
+OWN_WORK = "You drafted, edited or submitted this report, so another manager must approve it."
 State = Report.State
 
 
 def draft(*, user: User, report: Report, sets: Sequence[SpecimenSet] = (), form_key: str = "") -> Report:
-    """Number a new report, and draw it up. One that covers no sets comes with its project and subject."""
-    if KINDS[report.kind].covers_sets:
+    """Number a new report, and draw it up. Unless its sets are chosen, it comes with its project."""
+    if KINDS[report.kind].sets_are_chosen:
         if not sets:
             raise ValidationError({"sets": "Choose at least one set."})
         report.project = sets[0].project
     findings = _findings(user, report, sets)
     with transaction.atomic():
         report.number = _next_number()
+        if report.sample and (other := report.sample.certificates.exclude(state=State.SUPERSEDED).first()):
+            raise records.Conflict(f"This sample has the certificate {other} already.")
         return _once(form_key, _draw_up(user, report, findings, "Drafted"))
 
 
@@ -101,8 +104,10 @@ def approve(*, user: User, report: Report, despite_changes: str = "", form_key: 
 
 def _issue(user: User, report: Report, reason: str) -> Report:
     report.state, report.approved_by, report.approved_at = State.APPROVED, user, timezone.now()
+    report.approver_title = user.title
     records.save(user=user, record=report, reason=reason)
     _discard_pdf(report)
+    mailing.send(user=user, report=report, addresses=report.project.contact_list)
     if earlier := report.replaces:
         earlier.state = State.SUPERSEDED
         records.save(user=user, record=earlier, reason=f"Superseded by revision {report.revision}")
@@ -155,10 +160,14 @@ def objection_to(user: User, report: Report) -> str:
     """Return why this user may not approve it, or an empty string."""
     if not user.is_manager:
         return "A manager approves reports."
-    own_steps = report.history.filter(history_user=user, state__in=[State.DRAFT, State.SUBMITTED])
-    if own_steps.exists() and not Lab.get().one_person:
-        return "You drafted, edited or submitted this report, so another manager must approve it."
-    return ""
+    return OWN_WORK if own_work(user, [report]) else ""
+
+
+def own_work(user: User, reports: Sequence[Report]) -> set[int]:
+    """Return the ids of those that this user may not approve, because they have worked on them."""
+    steps = Report.history.filter(id__in=[one.pk for one in reports], history_user=user)
+    own = set(steps.filter(state__in=[State.DRAFT, State.SUBMITTED]).values_list("id", flat=True))
+    return set() if Lab.get().one_person else own
 
 
 def revise(*, user: User, report: Report, reason: str, form_key: str = "") -> Report:
@@ -215,24 +224,35 @@ def _next_number() -> str:
 def _findings(user: User, report: Report, sets: Sequence[SpecimenSet]) -> Findings:
     require_write(user, report)
     kind, sets = KINDS[report.kind], list(dict.fromkeys(sets))
-    if kind.covers_sets and not 1 <= len(sets) <= MAX_SETS:
-        raise ValidationError({"sets": f"Choose between 1 and {MAX_SETS} sets."})
-    if any(one.project_id != report.project_id for one in sets):
-        raise ValidationError({"sets": "All sets of a report must belong to one project."})
     if report.replaces_id and not report.correction.strip():
         raise ValidationError({"correction": "Say why the report is revised."})
-    # A revision is drafted in any case, so that its author can then choose its sets.
-    if report.replaces_id is None and (overlap := _overlap(report, sets)):
-        raise records.Conflict(overlap)
-    if untested := _untested(sets).difference(report.replaces.sets.all() if report.replaces else ()):
-        raise ValidationError(
-            {"sets": f"There are no results or readings to report for {_listed(untested)}."}
-        )
+    if kind.sets_are_chosen:
+        _check_choice(report, sets)
     findings = kind.find(report, sets)
     # The project's clients will read it.
     if any(one.project_id != report.project_id for one in findings.sets):
         raise ValidationError("A report can rest only on sets of its own project.")
+    if not kind.sets_are_chosen:
+        _require_no_overlap(report, findings.sets)
     return findings
+
+
+def _require_no_overlap(report: Report, sets: Sequence[SpecimenSet]) -> None:
+    # A revision is drafted in any case, so that its author can then choose its sets.
+    if report.replaces_id is None and (overlap := _overlap(report, sets)):
+        raise records.Conflict(overlap)
+
+
+def _check_choice(report: Report, sets: Sequence[SpecimenSet]) -> None:
+    if not 1 <= len(sets) <= MAX_SETS:
+        raise ValidationError({"sets": f"Choose between 1 and {MAX_SETS} sets."})
+    if any(one.project_id != report.project_id for one in sets):
+        raise ValidationError({"sets": "All sets of a report must belong to one project."})
+    _require_no_overlap(report, sets)
+    if untested := _untested(sets).difference(report.replaces.sets.all() if report.replaces else ()):
+        raise ValidationError(
+            {"sets": f"There are no results or readings to report for {_listed(untested)}."}
+        )
 
 
 def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
@@ -247,8 +267,9 @@ def _untested(sets: Sequence[SpecimenSet]) -> set[SpecimenSet]:
 
 
 def _draw_up(user: User, report: Report, findings: Findings, reason: str) -> Report:
-    sets, report.author = findings.sets, user
-    report.title = report.title or findings.title[:200]
+    sets, report.author, report.interim = findings.sets, user, findings.interim
+    if report.sample_id or not report.title:  # A certificate's follows its sample.
+        report.title = findings.title[:200]
     report.simulated, report.drawn_up_at = any(one.simulated for one in sets), timezone.now()
     records.save(user=user, record=report, reason=reason)
     report.content = content.worded(report, findings)

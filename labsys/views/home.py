@@ -81,13 +81,14 @@ def _tiles(user: User) -> list[Tile]:
 
 def _approvals(user: User) -> Tile:
     waiting = visible(user, Report).filter(state=Report.State.SUBMITTED)
+    listed = reverse("admin:labsys_report_changelist", query={"state__exact": Report.State.SUBMITTED})
     oldest = waiting.select_related("author", "project").defer("content").order_by("submitted_at")
     return Tile(
         "Awaiting approval",
         "submitted reports",
         "warn",
         waiting.count(),
-        reverse("admin:labsys_report_changelist", query={"state__exact": Report.State.SUBMITTED}),
+        reverse("admin:approve_reports") if user.is_manager else listed,
         [(report, f"{report.project}, by {report.author}") for report in oldest[:LISTED]],
     )
 

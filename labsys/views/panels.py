@@ -1,6 +1,6 @@
 """The panels of each page, from top to bottom. Clients get only those that `specimens.sharing` lists."""
 
-from labsys.views import comparison, limits, reports
+from labsys.views import approvals, comparison, limits, reports
 from predictions.views import forecasts, mix_advice, predictions
 from specimens.views import (
     casting,
@@ -61,4 +61,7 @@ INSTRUMENT_PANELS = [
     Panel(instruments.gauge_readings, "specimens/panels/gauge_readings.html"),
 ]
 
-HOME_PANELS = [Panel(reports.rejected_reports, "labsys/reports/rejected.html")]
+HOME_PANELS = [
+    Panel(reports.rejected_reports, "labsys/reports/rejected.html"),
+    Panel(approvals.undelivered_reports, "labsys/reports/undelivered.html"),
+]

@@ -10,15 +10,16 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from labsys.models.reports import Report
-from labsys.reports import content, workflow
-from labsys.reports.download import pdf_response
+from labsys.reports import content, printing, workflow
 from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
 from labsys.tasks import failure_of, print_report
+from labsys.views.approvals import mails_of
 from specimens.access import visible, visible_or_404
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.specimens import SpecimenSet
 from specimens.services import history
+from specimens.web.downloads import download
 from specimens.web.forms import errors_as_message, errors_on
 from specimens.web.idempotency import form_key, replay_form
 from specimens.web.pages import Context, Request, show, show_form
@@ -82,7 +83,7 @@ def report_page(request: Request, pk: int) -> HttpResponse:
     return show(
         request,
         "labsys/reports/report.html",
-        f"Report {report}",
+        f"{'Certificate' if report.sample_id else 'Report'} {report}",
         report=report,
         failure=failure_of(report),
         overlapping=[] if report.state == Report.State.SUPERSEDED else report.overlapping(),
@@ -90,6 +91,8 @@ def report_page(request: Request, pk: int) -> HttpResponse:
         successor=visible(user, Report).filter(replaces=report).defer("content").first(),
         changed=changed,
         objection=workflow.objection_to(user, report),
+        approval=ApprovalForm(request=request),
+        mailing=mails_of(report) if user.is_technician and report.is_issued else None,
         changes=history.changes_of(report, user) if user.is_technician else [],
     )
 
@@ -112,24 +115,24 @@ def report_file(request: Request, pk: int) -> HttpResponse:
 def report_pdf(request: Request, pk: int) -> HttpResponseBase:
     report = visible_or_404(request.user, Report, pk)
     with errors_as_message(request):
-        return pdf_response(report)
+        return download(printing.stored_pdf(report)[0])
     return redirect(report)
 
 
 def submit_report(request: Request, pk: int) -> HttpResponse:
     return _button_view(
-        request, pk, VersionForm, workflow.submit, "The report now awaits a manager's approval."
+        request, pk, VersionForm(request.POST), workflow.submit, "The report now awaits a manager's approval."
     )
 
 
 def approve_report(request: Request, pk: int) -> HttpResponse:
-    return _button_view(
-        request, pk, ApprovalForm, workflow.approve, "The report is approved, and the client can see it."
-    )
+    form = ApprovalForm(request.POST, request=request)
+    done = "The report is approved, and the client can see it."
+    return _button_view(request, pk, form, workflow.approve, done)
 
 
 def discard_report(request: Request, pk: int) -> HttpResponse:
-    return _button_view(request, pk, VersionForm, workflow.discard, "The report is discarded.")
+    return _button_view(request, pk, VersionForm(request.POST), workflow.discard, "The report is discarded.")
 
 
 def reject_report(request: Request, pk: int) -> HttpResponse:
@@ -153,23 +156,25 @@ def _run_step(request: Request, step: Callable[..., Any], report: Report, **argu
 
 
 def _button_view(
-    request: Request, pk: int, kind: type[VersionForm], step: Callable[..., Report | None], done: str
+    request: Request, pk: int, form: VersionForm, step: Callable[..., Report | None], done: str
 ) -> HttpResponse:
     """Run a workflow step that is a single button on the report's page."""
-    report, form = visible(request.user, Report).filter(pk=pk).first(), kind(request.POST)
+    report = visible(request.user, Report).filter(pk=pk).first()
     if report is None:  # The first of two clicks may have discarded it.
         if repeat := replay_form(request):
             return repeat
         raise Http404
     if form.is_valid():
         report.version = form.cleaned_data.pop("version")
+        form.cleaned_data.pop("password", None)
         with errors_on(form, atomic=False):
             remaining = _run_step(request, step, report, **form.cleaned_data)
             messages.success(request, done)
             return redirect(remaining or "admin:labsys_report_changelist")
     if repeat := replay_form(request):
         return repeat
-    messages.error(request, " ".join(map(str, form.non_field_errors())) or "Open the report, and try again.")
+    errors = [*form.non_field_errors(), *form.errors.get("password", ())]
+    messages.error(request, " ".join(map(str, errors)) or "Open the report, and try again.")
     return redirect(report)
 
 

@@ -18,6 +18,8 @@ from specimens.web.admin import ScopedAdmin
 from specimens.web.conflicts import EditForm
 from specimens.web.reasons import ReasonField
 
+DETAILS = ("name", "title", "email", "role")
+
 admin.site.unregister(Group)
 
 
@@ -46,9 +48,9 @@ class UserAdmin(ScopedAdmin, auth_admin.UserAdmin):
     add_form_template = "admin/change_form.html"
     form = PersonForm
     fieldsets = [
-        (None, {"fields": ["username", "password", "name", "email", "role", "is_active", "reason", "opened"]})
+        (None, {"fields": ["username", "password", *DETAILS, "is_active", "reason", "opened"]}),
     ]
-    add_fieldsets = [(None, {"fields": ["username", "name", "email", "role", "password1", "password2"]})]
+    add_fieldsets = [(None, {"fields": ["username", *DETAILS, "password1", "password2"]})]
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
         """A form writes the whole person back, so the row is locked from its reading to its saving."""
@@ -63,7 +65,7 @@ class UserAdmin(ScopedAdmin, auth_admin.UserAdmin):
     def get_fieldsets(self, request: Any, obj: Any = None) -> Any:
         if self.has_change_permission(request):
             return super().get_fieldsets(request, obj)
-        return [(None, {"fields": ["username", "name", "email", "role", "is_active"]})]
+        return [(None, {"fields": ["username", *DETAILS, "is_active"]})]
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))

@@ -1,3 +1,4 @@
+from base64 import b64encode
 from typing import Any
 
 from django import forms
@@ -5,9 +6,10 @@ from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 
 from specimens.models.projects import Lab, Project
-from specimens.services import people
+from specimens.services import files, logo, people
 from specimens.web.admin import RecordAdmin, RecordForm
 
 
@@ -48,14 +50,36 @@ class ProjectAdmin(RecordAdmin):
 
 
 class LabForm(RecordForm):
+    new_logo = forms.FileField(label="Logo", required=False, help_text="A PNG, JPEG or WebP picture.")
+    without_logo = forms.BooleanField(label="Remove the logo", required=False)
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["reason"].required = self.instance.version > 0  # Naming a new lab needs no reason.
+        if self.instance.logo:
+            shown = '<img src="data:image/png;base64,{}" alt="The present logo" height="48">'
+            self.fields["new_logo"].help_text = format_html(
+                shown, b64encode(self.instance.logo.read()).decode()
+            )
+        else:
+            self.fields["without_logo"].widget = forms.HiddenInput()
+
+    def clean_new_logo(self) -> Any:
+        upload = self.cleaned_data["new_logo"]
+        return upload and logo.printable(upload)
 
 
 @admin.register(Lab)
 class LabAdmin(RecordAdmin):
     form = LabForm
+
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        """The earlier logo's file stays, since drafts and the history name it."""
+        if picture := form.cleaned_data["new_logo"]:
+            obj.logo = files.store(user=request.user, project=None, file=picture)
+        elif form.cleaned_data["without_logo"]:
+            obj.logo = None
+        super().save_model(request, obj, form, change)
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:specimens_lab_change", Lab.get().pk)

@@ -9,13 +9,13 @@ from specimens.web.api import ReadOnlyViewSet, RecordSerializer, RecordViewSet
 class PersonSerializer(serializers.ModelSerializer):
     class Meta:
         model = User
-        fields = ["id", "username", "name", "email", "role", "is_active", "projects"]
+        fields = ["id", "username", "name", "title", "email", "role", "is_active", "projects"]
 
 
 class LabSerializer(RecordSerializer):
     class Meta:
         model = Lab
-        fields = ["name", "address", "one_person", "is_demo"]
+        fields = ["name", "address", "email", "accreditation", "report_text", "one_person", "is_demo"]
 
 
 class PersonViewSet(ReadOnlyViewSet):

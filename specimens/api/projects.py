@@ -13,7 +13,7 @@ class ProjectSerializer(RecordSerializer):
         model = Project
         fields = [
             *("code", "name", "client", "client_address", "deformation_limit_pct", "design_life_years"),
-            *("learn_from", "provisional_results", "notices"),
+            *("contacts", "learn_from", "provisional_results", "notices"),
         ]
 
 

@@ -44,6 +44,7 @@ def text(label: str, help_text: str = "") -> forms.CharField:
 def set_limits(*, step: float, min_results: int, max_range_pct: float | None) -> Fields:
     """Return the fields of the limits by which a set is summarised and judged."""
     return {
+        "edition": text("Edition", "Such as 2019. Reports print it after the method's name."),
         "step": size("Report to the nearest", step),
         "min_results": count("Valid results that a verdict needs", min_results),
         "max_range_pct": size("Flag a range above (% of the mean)", max_range_pct, required=False),

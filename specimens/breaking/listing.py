@@ -35,6 +35,15 @@ class ResultLine:
         return f"{specimen}, {self.kind.repeat} {self.result.number}" if self.kind.repeat else specimen.code
 
     @property
+    def marked_name(self) -> str:
+        return self.name + " (past result)" * self.result.is_past + " (void)" * self.is_struck_out
+
+    @property
+    def method(self) -> str:
+        """With its edition, as in EN 12390-3:2019."""
+        return ":".join(filter(None, [self.result.method_name, self.result.limits.get("edition")]))
+
+    @property
     def age(self) -> str:
         return NO_VALUE if self.result.age_days is None else elapsed(self.result.age_days)
 

@@ -42,7 +42,7 @@ class ResultSeries:
     def facts(self) -> list[tuple[str, str]]:
         """The test conditions as labels and texts. Where results differ, all their values are named."""
         live = [line for line in self.lines if line.result.is_live]
-        stated = [{"Method": line.result.method_name} | line.conditions for line in live]
+        stated = [{"Method": line.method} | line.conditions for line in live]
         facts = {label: _distinct(one.get(label, "") for one in stated) for row in stated for label in row}
         days = sorted({timezone.localdate(line.result.tested_at) for line in live if line.result.tested_at})
         facts["Tested on"] = [date_format(day) for day in days]

@@ -32,6 +32,9 @@ class User(AbstractBaseUser):
 
     username = models.CharField(max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
     name = models.CharField("full name", max_length=150, blank=True, help_text="As printed on reports.")
+    title = models.CharField(
+        "job title", max_length=100, blank=True, help_text="Printed on the reports that they approve."
+    )
     email = models.EmailField("e-mail", blank=True)
     role = models.CharField(max_length=20, choices=Role, default=Role.TECHNICIAN)
     is_active = models.BooleanField("may sign in", default=True, help_text="Untick when someone leaves.")

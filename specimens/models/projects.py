@@ -1,5 +1,7 @@
+import re
+
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import EmailValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -18,6 +20,18 @@ class Lab(Record):
 
     name = models.CharField(max_length=200, blank=True, help_text="As printed on reports.")
     address = models.TextField(blank=True, max_length=1000)
+    email = models.EmailField(
+        "e-mail", blank=True, help_text="Printed on reports. Replies to their mails go here."
+    )
+    accreditation = models.CharField(
+        max_length=200,
+        blank=True,
+        help_text="The body and your number, as every report prints them. labsys itself claims none.",
+    )
+    report_text = models.TextField(
+        "standing text", blank=True, max_length=1000, help_text="Printed on every report, under the approval."
+    )
+    logo = models.ForeignKey("StoredFile", models.PROTECT, null=True, editable=False, related_name="+")
     one_person = models.BooleanField(
         "one-person lab", default=False, help_text="Lets the author of a report approve it."
     )
@@ -47,6 +61,11 @@ class Project(Record):
     name = models.CharField(max_length=200)
     client = models.CharField(max_length=200, blank=True)
     client_address = models.TextField(blank=True, max_length=1000)
+    contacts = models.TextField(
+        blank=True,
+        max_length=2000,
+        help_text="E-mail addresses, one on each line. Each gets every report that is approved.",
+    )
     members = models.ManyToManyField(
         User,
         related_name="projects",
@@ -88,7 +107,18 @@ class Project(Record):
     def __str__(self) -> str:
         return self.name if self.name == self.code else f"{self.code} {self.name}"
 
+    @property
+    def contact_list(self) -> list[str]:
+        """Each address once, however it is capitalised."""
+        return list({one.lower(): one for one in re.findall(r"[^\s,;]+", self.contacts)}.values())
+
     def clean(self) -> None:
+        for address in self.contact_list:
+            try:
+                EmailValidator()(address if len(address) <= 254 else "")
+            except ValidationError:
+                message = f"“{address}” is no e-mail address. Give addresses alone, without names."
+                raise ValidationError({"contacts": message}) from None
         if isinstance(self.deformation_limit_pct, int | float) and self.deformation_limit_pct > 100:
             message = "No specimen is compressed by more than 100 % of its thickness."
             raise ValidationError({"deformation_limit_pct": message})

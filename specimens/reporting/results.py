@@ -15,7 +15,8 @@ from specimens.breaking.set_verdicts import verdict_from
 from specimens.charts import Spec
 from specimens.formatting import first_sentence
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import NotReady, ReportTable, Section, Verdict
+from specimens.reporting.sections import Headline, NotReady, ReportTable, Section, Verdict
+from specimens.standards.reporting import reported_mean
 
 PRINTED_COLUMNS = 6
 
@@ -26,10 +27,6 @@ def results_in_report(specimen_set: SpecimenSet) -> list[Section]:
 
 
 def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
-    lines = series.lines
-    for line in lines:
-        if line.result.is_live and (line.result.unread or line.result.question):
-            raise NotReady(f"The file of {line.name} has not been read yet. Open its result.")
     tables = [
         *_tables(series),
         ReportTable("The set", ["Property", *HEADER], [[one.title, *one.cells] for one in series.figures]),
@@ -37,11 +34,23 @@ def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
     casting = {"Curing": specimen_set.curing}
     if specimen_set.cast_at:
         casting["Cast or made on"] = date_format(timezone.localdate(specimen_set.cast_at))
+    section = findings_of(series)
+    section.title += " (simulated)" * specimen_set.simulated
+    section.facts += [fact for fact in casting.items() if fact[1]]
+    section.tables = [table for table in tables if table.rows]
+    section.charts = age_charts(series.figures) + _charts(series)
+    return section
+
+
+def findings_of(series: ResultSeries) -> Section:
+    """What both a report and a certificate say of a test. Each adds its own tables."""
+    lines = series.lines
+    for line in lines:
+        if line.result.is_live and (line.result.unread or line.result.question):
+            raise NotReady(f"The file of {line.name} has not been read yet. Open its result.")
     return Section(
-        title=series.kind.label + " (simulated)" * specimen_set.simulated,
-        facts=series.facts + [fact for fact in casting.items() if fact[1]],
-        tables=[table for table in tables if table.rows],
-        charts=age_charts(series.figures) + _charts(series),
+        title=series.kind.label,
+        facts=series.facts,
         deviations=[
             *(f"{line.name}: {remark}" for line in lines for remark in _findings(line)),
             *(f"{line.name}: {line.result.note}" for line in lines if line.result.note),
@@ -51,7 +60,25 @@ def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
         ],
         verdict=_verdict(series.figures),
         instrument_ids=sorted({pk for line in lines if line.counts and (pk := line.result.instrument_id)}),
+        headlines=headlines_of(series.figures),
     )
+
+
+def headlines_of(figures: list[Figures]) -> list[Headline]:
+    """Return the mean of each test's main property, at each age that has a value."""
+    return [_headline(one) for one in figures if one.values and one.measured.key == one.kind.yields[0].key]
+
+
+def _headline(figures: Figures) -> Headline:
+    count, age = len(figures.values), "" if figures.age_days is None else f" at {figures.age_days:g} d"
+    notes = [
+        f"Mean of {count}" if count > 1 else "One result",
+        f"{figures.untested} to come" if figures.untested else "",
+        figures.uncertainty_text and f"U = {figures.uncertainty_text}",
+    ]
+    mean = reported_mean(figures.values, figures.step, figures.lower_bound)
+    value = f"{mean} {figures.measured.unit}".rstrip()
+    return Headline(figures.measured.name + age, value, "; ".join(filter(None, notes)))
 
 
 def _findings(line: ResultLine) -> list[str]:
@@ -69,14 +96,10 @@ def _tables(series: ResultSeries) -> list[ReportTable]:
         ReportTable(
             "Results, continued" if start else "Results",
             ["Specimen", "Age", *header[start:end]],
-            [[_marked_name(line), line.age, *cells[start:end]] for line, cells in rows],
+            [[line.marked_name, line.age, *cells[start:end]] for line, cells in rows],
         )
         for start, end in pairwise(edges)
     ]
-
-
-def _marked_name(line: ResultLine) -> str:
-    return line.name + " (past result)" * line.result.is_past + " (void)" * line.is_struck_out
 
 
 def _charts(series: ResultSeries) -> list[Spec]:

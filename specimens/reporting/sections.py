@@ -25,6 +25,16 @@ class Verdict:
     rule: str
 
 
+@dataclass(frozen=True)
+class Headline:
+    """A measured value that a report leads with."""
+
+    label: str
+    value: str
+    """With its unit."""
+    note: str = ""
+
+
 @dataclass
 class Section:
     title: str
@@ -41,3 +51,4 @@ class Section:
     model_id: int | None = None
     notes: list[str] = field(default_factory=list)
     """Sentences that help to read the results, printed below them."""
+    headlines: list[Headline] = field(default_factory=list)

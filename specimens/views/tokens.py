@@ -1,11 +1,14 @@
 """Making and revoking API tokens."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from specimens.services import tokens
+from specimens.web.identity import SignedForm
 from specimens.web.pages import Request, show
 
 
@@ -13,11 +16,18 @@ class TokenForm(forms.Form):
     name = forms.CharField(label="What will use it", max_length=100, help_text="Such as: logger of rig 4.")
 
 
+class ManagersTokenForm(SignedForm, TokenForm):
+    """A manager's token approves reports, so making one needs the confirmation that approving does."""
+
+    field_order = ["name"]
+
+
 def api_tokens(request: Request) -> HttpResponse:
     """The key is shown in the answer itself, so that it is never stored, not even in the session."""
-    form, key = TokenForm(request.POST or None), None
+    new_form = partial(ManagersTokenForm, request=request) if request.user.is_manager else TokenForm
+    form, key = new_form(request.POST or None), None
     if form.is_valid():
-        form, key = TokenForm(), tokens.issue(user=request.user, name=form.cleaned_data["name"])
+        form, key = new_form(), tokens.issue(user=request.user, name=form.cleaned_data["name"])
     listed = tokens.revocable_by(request.user)
     return show(request, "specimens/tokens.html", "API tokens", form=form, key=key, tokens=listed)
 

@@ -20,6 +20,7 @@ def draft_and_submit(technician, set_url):
 
 def approve(manager, report_url):
     manager.goto(report_url)
+    manager.get_by_label("Your password").fill(manager.password)
     manager.get_by_role("button", name="Approve").click()
     expect(manager.locator("#status")).to_contain_text("Approved")
 

@@ -36,12 +36,20 @@ def add_report(user, project, number, state):
     approval = {"approved_by": user, "approved_at": now} if state == "approved" else {}
     submission = {"submitted_by": user, "submitted_at": now} if state != "draft" else {}
     return Report.objects.create(
-        project=project, number=number, state=state, author=user, drawn_up_at=now, **submission, **approval
+        project=project,
+        number=number,
+        state=state,
+        author=user,
+        drawn_up_at=now,
+        content={"verdicts": []},
+        **submission,
+        **approval,
     )
 
 
 def listed(client, url):
-    return sorted(str(row) for row in client.get(url).context["cl"].result_list)
+    context = client.get(url).context
+    return sorted(map(str, context["cl"].result_list if "cl" in context else context["sheet"]))
 
 
 def test_each_number_opens_a_list_of_exactly_those(web, manager, project, other_project):

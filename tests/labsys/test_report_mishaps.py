@@ -17,7 +17,7 @@ from specimens.models.properties import Property, Specification
 from specimens.models.readings import Reading
 from specimens.services import readings, records, results
 from tests.labsys.test_reports import pdf_of, press, text_of
-from tests.making import MADE_UP_CURVE, make_test, run_jobs, work
+from tests.making import MADE_UP_CURVE, PASSWORD, make_test, run_jobs, work
 from tests.processes import program
 from tests.specimens.breaking.cases import cast, crush, record, save, upload
 
@@ -105,7 +105,7 @@ def test_a_report_whose_pdf_failed_for_any_reason_goes_no_further(web, technicia
 
 
 def test_an_approver_whose_name_cannot_be_printed_is_told(web, technician, sets):
-    approver = User.objects.create_user("second", name=UNPRINTABLE, role="manager")
+    approver = User.objects.create_user("second", PASSWORD, name=UNPRINTABLE, role="manager")
     assert "install a font" in press(web(approver), "approve", submitted(technician, sets)).text
     assert not in_force()
 
@@ -182,6 +182,7 @@ def test_a_double_click_on_any_step_is_one_click(web, technician, manager, sets,
         subject.refresh_from_db()
         url = reverse(f"admin:{step}_report", args=[subject.pk])
         form |= {"version": subject.version, "csrfmiddlewaretoken": f"of the page at {subject.version}"}
+        form["password"] = PASSWORD
         if step == "edit":
             form["opened"] = web(user).get(url).context["form"]["opened"].value()
         clicks = [lambda one=one: one.post(url, form, follow=True) for one in (web(user), web(user))]

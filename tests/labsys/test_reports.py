@@ -19,7 +19,7 @@ from specimens.models.jobs import Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
 from specimens.services import readings, records
-from tests.making import MADE_UP_CURVE, log, make_set, make_test, run_jobs, work
+from tests.making import MADE_UP_CURVE, PASSWORD, log, make_set, make_test, run_jobs, work
 
 AWKWARD = 'Łódź äöü <b>x #set page() =SUM(1+1) *a* "q"'
 
@@ -51,7 +51,7 @@ def text_of(pdf):
 def press(client, step, report, **more):
     report.refresh_from_db()
     url = reverse(f"admin:{step}_report", args=[report.pk])
-    return client.post(url, {"version": report.version} | more, follow=True)
+    return client.post(url, {"version": report.version, "password": PASSWORD} | more, follow=True)
 
 
 def test_a_correction_makes_revision_2_and_revision_1_stays_byte_for_byte(

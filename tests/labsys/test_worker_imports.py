@@ -42,10 +42,13 @@ WEB_MODULE = re.compile(r"(labsys|predictions|specimens)\.(views|admin|api|urls)
 def enter_data():
     """Make work for every job that follows a write or the clock."""
     user = User.objects.create_user("manager", role="manager", email="manager@lab.example")
-    LabRecord.objects.update(created_at=timezone.now() - timedelta(days=2))
-    project = records.save(user=user, record=Project(code="P", name="Foams and mixes"))
+    LabRecord.objects.update(one_person=True, created_at=timezone.now() - timedelta(days=2))
+    project = records.save(
+        user=user, record=Project(code="P", name="Foams and mixes", contacts="a@client.example")
+    )
     test = make_test(project, curve=creep_lab.power_law(), days_ago=500)
-    workflow.draft(user=user, report=Report(with_opinion=False), sets=[test.specimen.set])
+    report = workflow.draft(user=user, report=Report(with_opinion=False), sets=[test.specimen.set])
+    workflow.approve(user=user, report=workflow.submit(user=user, report=report))
     mix_lab.fill(project, levels=(5, 25, 50))
     impact.load(user)
     records.save(user=user, record=Room(name="Creep room"))

@@ -1,0 +1,132 @@
+"""Which samples are ready for a certificate, and drawing it up: first, final, or afresh."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from labsys.models.reports import Basis, Report
+from labsys.reports import content, together, workflow
+from labsys.reports.certificate import awaited_tests
+from specimens.access import visible
+from specimens.breaking.figures import figures_of
+from specimens.breaking.set_verdicts import SetVerdict, verdict_from
+from specimens.models.people import User
+from specimens.models.results import Result
+from specimens.models.samples import Sample
+from specimens.models.specimens import SpecimenSet
+from specimens.reporting.results import headlines_of
+from specimens.reporting.sections import Headline
+from specimens.services import records
+
+OFFERED_FOR = timedelta(days=30)
+FINAL = "All planned tests are over. This is the final certificate."
+FURTHER = "Further results have been added."
+State = Report.State
+
+
+def ready(user: User) -> QuerySet[Sample]:
+    """Return the samples with recent results that no report gives yet.
+
+    One that `is_complete` gets its final certificate. An interim one is offered once an age is complete.
+    """
+    results = Result.objects.live().filter(reported_property="", entered_at__gt=timezone.now() - OFFERED_FOR)
+    own = results.filter(specimen__set__sample=OuterRef("pk"))
+    awaited = awaited_tests()
+    of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
+    interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
+    taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
+        Q(report__state=State.SUPERSEDED) | Q(report__state=State.APPROVED, report__interim=True)
+    )
+    samples = visible(user, Sample).filter(pk__in=results.values("specimen__set__sample"))
+    return (
+        samples.exclude(Exists(taken))
+        .exclude(Exists(own.filter(unread=True)))
+        .annotate(
+            is_complete=~Exists(awaited.filter(specimen__set__sample=OuterRef("pk"))),
+            interim_at=Subquery(interim.values("drawn_up_at")[:1]),
+        )
+        .filter(
+            Q(is_complete=True)
+            | Q(Exists(of_whole_sets), interim_at=None)
+            | Exists(of_whole_sets.filter(entered_at__gt=OuterRef("interim_at")))
+        )
+    )
+
+
+def outdated(user: User) -> list[Report]:
+    """Return the certificates that await approval, and whose data have changed."""
+    waiting = visible(user, Report).filter(state=State.SUBMITTED, sample__isnull=False)
+    reports = list(waiting.select_related("sample__project").defer("content")[: together.AT_ONCE])
+    changed = together.outdated(reports)
+    return [one for one in reports if one.pk in changed]
+
+
+@dataclass
+class Preview:
+    """A sample in a list, with what its certificate would lead with."""
+
+    sample: Sample
+    headlines: list[Headline]
+    verdict: SetVerdict | None
+
+
+def previews(samples: Sequence[Sample]) -> list[Preview]:
+    figures = defaultdict(list)
+    for one in figures_of(list(SpecimenSet.objects.filter(sample__in=[one.pk for one in samples]))):
+        figures[one.set.sample_id].append(one)
+    return [Preview(one, headlines_of(figures[one.pk]), verdict_from(figures[one.pk])) for one in samples]
+
+
+def draw_up(*, user: User, sample: Sample) -> Report:
+    """Draft the certificate that the sample needs now, or return the one that is under way, up to date.
+
+    The one that follows an interim certificate is its next revision, so the sample never has two in force.
+    """
+    if under_way := _under_way(sample):
+        is_stale = under_way.state != State.REJECTED and content.changes_since(under_way)
+        return _redraw(user, under_way) if is_stale else under_way
+    in_force = sample.certificates.filter(state=State.APPROVED).first()
+    try:
+        if in_force is None:
+            report = Report(kind="certificate", project=sample.project, sample=sample, with_opinion=False)
+            return workflow.draft(user=user, report=report)
+        if in_force.interim:
+            if not content.changes_since(in_force):
+                raise ValidationError(f"Nothing has changed since the interim certificate {in_force}.")
+            return workflow.revise(user=user, report=in_force, reason=_reason(sample))
+    except records.Conflict:
+        if under_way := _under_way(sample):  # A second click, or a second person, was quicker.
+            return under_way
+        raise
+    raise records.Conflict(f"It has the certificate {in_force}. Draft a revision of that, with your reason.")
+
+
+def draw_up_and_submit(*, user: User, sample: Sample) -> Report:
+    report = draw_up(user=user, sample=sample)
+    if report.state == State.SUBMITTED:
+        return report
+    try:
+        return workflow.submit(user=user, report=report)
+    except records.Conflict:
+        if submitted := sample.certificates.filter(state=State.SUBMITTED).first():
+            return submitted
+        raise
+
+
+def _under_way(sample: Sample) -> Report | None:
+    return sample.certificates.filter(approved_at=None).first()
+
+
+def _redraw(user: User, report: Report) -> Report:
+    if report.sample and report.correction in (FINAL, FURTHER):
+        report.correction = _reason(report.sample)
+    return workflow.redraw(user=user, report=report)
+
+
+def _reason(sample: Sample) -> str:
+    return FURTHER if awaited_tests().filter(specimen__set__sample=sample).exists() else FINAL

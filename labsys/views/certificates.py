@@ -1,0 +1,60 @@
+"""Drafting certificates: all that are ready in one step, or one from its sample's page."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+
+from labsys.models.reports import Report
+from labsys.reports import certifying, together
+from labsys.reports.forms import CertifyForm
+from specimens.access import visible, visible_or_404
+from specimens.models.samples import Sample
+from specimens.web.forms import errors_as_message
+from specimens.web.pages import Context, Request, paginate, show
+
+
+def draft_certificates(request: Request) -> HttpResponse:
+    user = request.user
+    form = CertifyForm(request.POST or None, user=user)
+    if form.is_valid():
+        drafted, refused = together.each(
+            lambda sample: certifying.draw_up_and_submit(user=user, sample=sample),
+            form.cleaned_data["samples"],
+        )
+        if count := len(drafted):
+            words = f"{count} certificate{pluralize(count, ' now awaits,s now await')} a manager's approval."
+            messages.success(request, words)
+        for refusal in refused:
+            messages.error(request, f"No certificate for {refusal}")
+        goes_on = user.is_manager and not refused and not certifying.ready(user).exists()
+        return redirect("admin:approve_reports" if goes_on else "admin:draft_certificates")
+    ready = certifying.ready(user).select_related("project", "material", "mix")
+    sheet = paginate(
+        request, ready.order_by("-is_complete", "project__code_key", "code_key"), together.AT_ONCE
+    )
+    return show(
+        request,
+        "labsys/reports/certify.html",
+        "Draft certificates",
+        form=form,
+        sheet=sheet,
+        previews=certifying.previews(list(sheet)),
+        outdated=certifying.outdated(user),
+        days=certifying.OFFERED_FOR.days,
+    )
+
+
+def draft_certificate(request: Request, pk: int) -> HttpResponse:
+    sample = visible_or_404(request.user, Sample, pk)
+    with errors_as_message(request):
+        return redirect(certifying.draw_up(user=request.user, sample=sample))
+    return redirect("admin:draft_certificates")
+
+
+def reports_of_sample(request: Request, sample: Sample) -> Context:
+    covering = visible(request.user, Report).filter(sets__sample=sample).values("pk")
+    reports = list(Report.objects.filter(pk__in=covering).defer("content"))
+    in_force = next((one for one in reports if one.state == Report.State.APPROVED), None)
+    is_under_way = any(one.sample_id and not one.is_issued for one in reports)
+    return {"sample": sample, "reports": reports, "in_force": in_force, "is_under_way": is_under_way}
