@@ -20,6 +20,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsys.settings")
     # A worker forked after a threaded fit hangs; more work is done by more processes.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Compiling SHAP's loops takes 5 s in each process, and saves a study less than 0.1 s.
+    os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     # By default, an eighth of a start goes into searching the libraries for garbage.
     gc.set_threshold(50_000)
     choose_lab(sys.argv[1:])

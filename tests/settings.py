@@ -9,7 +9,9 @@ import tempfile
 os.environ["LABSYS_DATA_DIR"] = tempfile.mkdtemp(prefix="labsys-test-")
 os.environ["LABSYS_TIME_ZONE"] = "Europe/Berlin"
 os.environ.pop("REDIS_URL", None)
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # As the command does, before numpy is loaded.
+# As the command does, before numpy is loaded.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
 # Without cached bytecode, each of the hundreds of commands that the tests start compiles its libraries again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

@@ -42,6 +42,9 @@ def applied_migrations() -> list[tuple[str, str]]:
 
 def columns_of(table: str) -> dict[str, str]:
     """Return each column's name with the type of its field."""
+    if connection.vendor == "sqlite":  # Django's description parses the table's SQL, which is slow.
+        declared = run("SELECT name, type FROM pragma_table_info(%s)", table)
+        return {name: connection.introspection.data_types_reverse[kind] for name, kind in declared}
     with connection.cursor() as cursor:
         described = connection.introspection.get_table_description(cursor, table)
     return {one.name: connection.introspection.get_field_type(one.type_code, one) for one in described}
