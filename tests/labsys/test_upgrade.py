@@ -10,6 +10,8 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 
+from tests.processes import wait_until
+
 RELEASED = Path(__file__).with_name("format-1")
 BACKUP = RELEASED / "backup.zip"
 # An upgrade may raise this, so that workers calculate afresh what follows from the records.
@@ -90,7 +92,8 @@ def test_a_lab_on_sqlite_keeps_every_row_and_goes_on_working(new_lab):
     (pinned,) = (one for one in released["predictions_modelversion"].values() if one["pinned"])
     reading = {"specimen": "S1", "observed_at": "2027-01-01T12:00:00Z", "deformation_mm": 1.53}
     assert api.post("readings/", json=reading).status_code == 201
-    assert api.fresh_forecast(api.specimen_id("S1"), pinned["number"])["model_version"] == pinned["number"]
+    # A newer model may stand in until the pinned one is rebuilt.
+    wait_until(lambda: api.fresh_forecast(api.specimen_id("S1"))["model_version"] == pinned["number"])
     rebuilt = api.get(f"models/{pinned['id']}/").json()
     assert rebuilt["libraries"]["labsys"] == version("labsys") != json.loads(pinned["libraries"])["labsys"]
 
