@@ -40,9 +40,14 @@ def ready(user: User) -> QuerySet[Sample]:
     of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
     interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
     taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
-        Q(report__state=State.SUPERSEDED) | Q(report__state=State.APPROVED, report__interim=True)
+        Q(report__state=State.SUPERSEDED)
+        | Q(report__state=State.APPROVED, report__interim=True)
+        | Q(report__state=State.DRAFT, report__sample__isnull=False)
     )
-    samples = visible(user, Sample).filter(pk__in=results.values("specimen__set__sample"))
+    unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
+    samples = visible(user, Sample).filter(
+        Q(pk__in=results.values("specimen__set__sample")) | Q(pk__in=unfinished)
+    )
     return (
         samples.exclude(Exists(taken))
         .exclude(Exists(own.filter(unread=True)))
@@ -64,6 +69,15 @@ def outdated(user: User) -> list[Report]:
     reports = list(waiting.select_related("sample__project").defer("content")[: together.AT_ONCE])
     changed = together.outdated(reports)
     return [one for one in reports if one.pk in changed]
+
+
+def overtaken(user: User) -> QuerySet[Report]:
+    """Return the final certificates of which a result has lately been corrected, voided or added."""
+    changes = Result.history.filter(history_date__gt=timezone.now() - OFFERED_FOR)
+    later = changes.filter(specimen__set__sample=OuterRef("sample"), history_date__gt=OuterRef("drawn_up_at"))
+    recent = Sample.objects.filter(pk__in=changes.values("specimen__set__sample"))
+    issued = visible(user, Report).filter(state=State.APPROVED, interim=False, replaced_by=None)
+    return issued.filter(Exists(later), sample__in=recent).select_related("sample").defer("content")
 
 
 @dataclass

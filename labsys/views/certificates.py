@@ -41,6 +41,7 @@ def draft_certificates(request: Request) -> HttpResponse:
         sheet=sheet,
         previews=certifying.previews(list(sheet)),
         outdated=certifying.outdated(user),
+        overtaken=certifying.overtaken(user)[: together.AT_ONCE],
         days=certifying.OFFERED_FOR.days,
     )
 
