@@ -1,11 +1,12 @@
 """Form fields for numbers and times as people type them."""
 
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.utils import timezone
 
 from specimens.tables.errors import TableError
@@ -119,3 +120,11 @@ class LocalTimeField(forms.Field):
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(initial and initial.replace(microsecond=0), data)
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    default_validators = [
+        MinValueValidator(date(EARLIEST_YEAR, 1, 1)),
+        MaxValueValidator(date(LATEST_YEAR, 1, 1)),
+    ]

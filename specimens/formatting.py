@@ -16,6 +16,11 @@ def first_sentence(warning: str) -> str:
     return first + stop.rstrip()
 
 
+def shortened(sentences: list[str], most: int) -> list[str]:
+    """Return the first few sentences, and one that counts the rest."""
+    return sentences[:most] + [f"And {len(sentences) - most} more."] * (len(sentences) > most)
+
+
 def millimetres(value: float | None) -> str:
     """Format a measured value with all its digits and at least two decimals. 0.026 is not rounded."""
     return NO_VALUE if value is None else np.format_float_positional(value + 0.0, min_digits=2)

@@ -10,6 +10,7 @@ from rest_framework.routers import SimpleRouter
 from specimens.access import Role
 from specimens.api.casting import CastingViewSet, MeasuringViewSet, PlannedTestViewSet
 from specimens.api.climate import ClimateViewSet, ExcursionViewSet, RoomViewSet
+from specimens.api.conformity import ConformityViewSet
 from specimens.api.creep import CreepTestViewSet, LoadLevelViewSet, MethodViewSet
 from specimens.api.creep_results import CreepResultViewSet
 from specimens.api.events import EventViewSet, GaugeSettingViewSet
@@ -131,6 +132,7 @@ router.register("mixes", MixViewSet, "mixes")
 router.register("notes", NoteViewSet, "notes")
 router.register("people", PersonViewSet, "people")
 router.register("lab", LabViewSet, "lab")
+router.register("projects", ConformityViewSet, "project-conformity")
 router.register("projects", ProjectViewSet, "projects")
 router.register("properties", PropertyViewSet, "properties")
 router.register("test-methods", BreakingMethodViewSet, "test-methods")

@@ -154,11 +154,12 @@ def _continuous(run: Run) -> Assessment:
 class Rule(NamedTuple):
     label: str
     assess_means: Callable[[Run], Assessment]
+    needs_history: bool = False
 
 
 RULES = {
     "en206-initial": Rule("EN 206, initial production", _initial),
-    "en206-continuous": Rule("EN 206, continuous production", _continuous),
+    "en206-continuous": Rule("EN 206, continuous production", _continuous, needs_history=True),
     "en206-identity": Rule("EN 206, identity testing", _identity),
     "aci318": Rule("ACI 318", _aci),
 }

@@ -4,27 +4,18 @@ from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.text import capfirst
 
 from specimens.access import visible_or_404
+from specimens.form_fields import DayField
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import audit
-from specimens.validators import EARLIEST_YEAR, LATEST_YEAR
 from specimens.web.pages import Request, show
 
 PER_PAGE = 50
-
-
-class DayField(forms.DateField):
-    widget = forms.DateInput({"type": "date"})
-    default_validators = [
-        MinValueValidator(date(EARLIEST_YEAR, 1, 1)),
-        MaxValueValidator(date(LATEST_YEAR, 1, 1)),
-    ]
 
 
 class AuditFilter(forms.Form):

@@ -1,0 +1,151 @@
+"""Each sample's one result for conformity: the mean of its specimens at the age of its class.
+
+It counts results as `Figures` does, but reads a whole project in three flat queries, since that may have
+thousands of samples.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from math import fsum
+from typing import Any
+
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+
+from specimens.formatting import first_sentence
+from specimens.models.planning import PlannedTest
+from specimens.models.results import Result
+from specimens.models.samples import Sample
+from specimens.standards import ages, compression
+from specimens.standards.rounding import half_up
+from specimens.standards.verdicts import MAX_RANGE_PCT, summarise
+
+KIND, STRENGTH = "compression", "compressive_strength"
+CUBES, CYLINDERS, UNKNOWN = "cubes", "cylinders", ""
+NEAR = 1 + ages.SAME_AGE_SHARE
+_PLACE = "specimen__set__sample", "specimen__diameter_mm", "specimen__length_mm"
+
+
+@dataclass(slots=True)
+class Strength:
+    """What a sample's specimens of one shape have given."""
+
+    values_mpa: list[float] = field(default_factory=list)
+    step: float = 0.1
+    is_past: bool = False
+    is_flagged: bool = False
+    untested: int = 0
+    overdue_at: datetime | None = None
+    lacking: tuple[str, ...] = ()
+    """Sentences on specimens that were tested, and have no value that counts."""
+    late: tuple[str, ...] = ()
+    """Sentences on specimens that went on gaining strength past their age."""
+    voids: tuple[str, ...] = ()
+    has_planned_void: bool = False
+
+    @property
+    def is_untouched(self) -> bool:
+        return not (self.values_mpa or self.lacking or self.voids)
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether all its results were voided, and their specimens taken off the plan."""
+        return not (self.values_mpa or self.lacking or self.untested or self.has_planned_void)
+
+    @property
+    def mpa(self) -> float | None:
+        if self.untested or self.lacking or not self.values_mpa:
+            return None
+        return half_up(fsum(self.values_mpa) / len(self.values_mpa), self.step)
+
+    @property
+    def range_flag(self) -> str:
+        values = self.values_mpa
+        may_be_wide = len(values) > 1 and max(values) > min(values) * (1 + MAX_RANGE_PCT / 100)
+        return " ".join(summary.flags) if may_be_wide and (summary := summarise(values)) else ""
+
+    @property
+    def doubt(self) -> str:
+        if self.untested:
+            return " ".join([f"Results still to come: {self.untested}.", *self.lacking, *self.late])
+        return (
+            " ".join(self.lacking + self.late) if self.lacking or self.values_mpa else "Its results are void."
+        )
+
+
+Strengths = dict[int, dict[str, Strength]]
+"""By sample id and shape."""
+
+
+def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
+    found: Strengths = defaultdict(lambda: defaultdict(Strength))
+    of_samples = Q(specimen__set__sample__in=samples.values("pk"), kind=KIND)
+    results = Result.objects.listed().filter(
+        of_samples, nominal_age_days__range=(age_days / NEAR, age_days * NEAR)
+    )
+    off_age = Q(measurements__flagged=True, outcome__flags__icontains=compression.OUTSIDE_WINDOW)
+    rows = results.annotate(mpa=Case(When(Q(nominal_age_days=age_days) & ~off_age, "measurements__value")))
+    irregular = []
+    for pk, sample, diameter, length, mpa, step, flagged, past in rows.values_list(
+        "pk", *_PLACE, "mpa", "measurements__step", "measurements__flagged", "reported_property"
+    ):
+        if mpa is None:
+            irregular.append(pk)
+            continue
+        strength = found[sample][_shape(diameter, length)]
+        strength.step = min(step, strength.step) if strength.values_mpa else step
+        strength.values_mpa.append(mpa)
+        strength.is_past |= bool(past)
+        strength.is_flagged |= flagged
+    _add_irregular(found, irregular, age_days)
+    waiting = PlannedTest.objects.waiting().filter(of_samples, age_days=age_days)
+    untested = waiting.filter(~Exists(Result.objects.filter(specimen=OuterRef("specimen"), kind=KIND)))
+    for sample, diameter, length, closes_at in untested.order_by().values_list(*_PLACE, "closes_at"):
+        strength = found[sample][_shape(diameter, length)]
+        strength.untested, strength.overdue_at = strength.untested + 1, closes_at
+    return found
+
+
+def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> None:
+    """Add the results that are void, have no value, or missed the age."""
+    same_test = {"specimen": OuterRef("specimen"), "kind": KIND}
+    plans = PlannedTest.objects.filter(**same_test).order_by()
+    results = Result.objects.filter(pk__in=result_ids).annotate(
+        planned_days=plans.values("age_days"),
+        is_planned=Exists(plans),
+        is_retested=Exists(Result.objects.live().filter(**same_test)),
+    )
+    columns = "specimen__code", "state", "retired_for", "outcome", "limits", "age_days", "reported_property"
+    rows = results.order_by("specimen", "pk").values(
+        *_PLACE, *columns, "planned_days", "is_planned", "is_retested"
+    )
+    for row in rows:
+        is_void, code = row["state"] == Result.State.VOID, row["specimen__code"]
+        is_of_age = row["planned_days"] in (age_days, None) and not row["reported_property"]
+        if not is_of_age or (is_void and row["is_retested"]):
+            continue
+        sample, diameter, length = (row[name] for name in _PLACE)
+        strength = found[sample][_shape(diameter, length)]
+        if is_void:
+            strength.voids += (f"{code} is void: {row['retired_for']}",)
+            strength.has_planned_void |= row["is_planned"]
+        elif STRENGTH not in row["outcome"]["values"]:
+            strength.lacking += (
+                f"{code} has no value. {first_sentence(row['outcome']['problem'])}".rstrip(),
+            )
+        elif (missed := _missed_age(row, age_days)) and row["age_days"] < age_days:
+            strength.lacking += (f"{code}: {missed}",)
+        else:
+            strength.values_mpa.append(row["outcome"]["values"][STRENGTH])
+            strength.late += (f"{code}: {missed}",) * bool(missed)
+
+
+def _missed_age(row: dict[str, Any], age_days: float) -> str | None:
+    """A planned test has been held against its window already."""
+    if row["planned_days"]:
+        return next((flag for flag in row["outcome"]["flags"] if compression.OUTSIDE_WINDOW in flag), None)
+    return compression.age_flag(24 * row["age_days"], age_days, row["limits"]["age_windows"])
+
+
+def _shape(diameter_mm: float | None, length_mm: float | None) -> str:
+    return CYLINDERS if diameter_mm else CUBES if length_mm else UNKNOWN
