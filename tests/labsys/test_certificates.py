@@ -18,8 +18,9 @@ from labsys.tasks import print_report
 from specimens.models.people import User
 from specimens.models.projects import Lab, Project
 from specimens.models.properties import BreakingMethod, Property, Specification
+from specimens.models.results import Result
 from specimens.services import casting, records, results
-from tests.labsys.certified import awaiting_approval, booked, certify, crushed, no_typesetter, told  # noqa: F401
+from tests.labsys.certified import approved, awaiting_approval, booked, certify, crushed, no_typesetter, told  # noqa: F401
 from tests.labsys.test_report_mishaps import at_once
 from tests.labsys.test_reports import AWKWARD, pdf_of, press, text_of
 from tests.making import run_due_jobs
@@ -184,6 +185,7 @@ class TestDrafting:
         assert offered(technician) == {sample.code: True}
         report = certifying.draw_up(user=technician, sample=sample)
         assert not report.interim
+        assert offered(technician) == {sample.code: True}  # A draft has yet to be submitted.
         assert [one["value"] for one in report.content["headlines"]] == ["44.0 MPa"]
         assert all(words in str(report.content["closing"]) for words in ("Dropped", "Lost"))
 
@@ -210,6 +212,17 @@ class TestDrafting:
 
         assert "Data changed" not in certify(web(technician), report.sample).text
         assert Report.objects.get(state="submitted").content["headlines"][0]["value"] == "40.0 MPa"
+
+    def test_an_issued_one_whose_result_changes_is_named(self, web, technician, manager, project):
+        def named():
+            return list(web(technician).get(reverse("admin:draft_certificates")).context["overtaken"])
+
+        report = approved(technician, manager, project)
+        assert named() == []
+        results.void(user=technician, result=Result.objects.get(), reason="Another client's cube")
+        assert named() == [report]
+        assert "Changed since revision 1" in press(web(technician), "revise", report, reason="Withdrawn").text
+        assert named() == []
 
     def test_an_old_sample_is_certified_from_its_page_or_by_api(self, web, api, technician, project):
         crushed(technician, sample := booked(technician, project, [28]), 44)
