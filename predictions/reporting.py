@@ -1,11 +1,19 @@
-"""The ML forecast in a set's report: an opinion, apart from the standard's result."""
+"""The ML forecasts in a report: opinions, apart from the standard's results."""
 
 from predictions import tasks
+from predictions.allowable_stress import Advice, SeriesForecast
 from predictions.models.forecasts import Forecast, Horizon
 from specimens.formatting import figure, first_sentence, years
 from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.reporting.products import stress_text
 from specimens.reporting.sections import NotReady, ReportTable, Section
+from specimens.services.products import Series
+
+FORECAST_CAVEAT = (
+    "This is a model's advice, not a result of the standard, and it decides no verdict. "
+    "“Unchecked” figures lie further ahead than the model has been compared with real readings."
+)
 
 
 def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
@@ -37,6 +45,35 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
         deviations=failed + warnings,
         model_id=model.pk if model else None,
     )
+
+
+def allowable_opinion(series: Series, limit_pct: float, life: int) -> Section:
+    """It follows the sets' own opinions, which have waited for any forecast that has not failed."""
+    forecast = SeriesForecast.of(series)
+    advice, models = (
+        forecast.allowable(limit_pct, life),
+        {one.model_id for one in forecast.forecasts.values()},
+    )
+    if len(models) > 1:
+        raise NotReady(
+            f"The forecasts of {series.material} are being made with a new model. Try again shortly."
+        )
+    facts = [(f"For {limit_pct:g} % at {years(life)}", stress_text(advice.likely))]
+    return Section(
+        title="Allowable stress by machine learning",
+        facts=facts + [("Range from the bands", text) for text in [range_text(advice)] if text],
+        notes=list(advice.likely.reasons),
+        model_id=next(iter(models), None),
+    )
+
+
+def range_text(advice: Advice) -> str:
+    if advice.upper.stress_kpa is None:
+        return ""
+    lower, upper = (stress_text(one).replace("At", "at") for one in (advice.lower, advice.upper))
+    if lower == upper:
+        return f"{lower} throughout"
+    return f"{'under the lowest stress tested' if advice.lower.stress_kpa is None else lower} to {upper}"
 
 
 def _up_to_date(specimen: Specimen) -> Forecast | None:

@@ -9,14 +9,17 @@ from rest_framework.routers import SimpleRouter
 
 from predictions.api.forecasts import ForecastViewSet
 from predictions.api.mix_advice import ProposalViewSet, WhatIfViewSet
+from predictions.api.products import ProductViewSet
 from predictions.api.properties import PredictionViewSet, PropertyStudyViewSet
 from predictions.api.versions import CreepComparisonViewSet, ModelDecisionViewSet, ModelVersionViewSet
 from predictions.views import (
     creep_model,
     forecasts,
     mix_advice,
+    products,
     property_models,
     property_study,
+    rigs,
     versions,
 )
 from specimens.access import Role
@@ -26,6 +29,10 @@ pages = [
     page("specimen/<int:pk>/as-of/", forecasts.specimen_as_of, Role.MANAGER),
     page("models/creep/", creep_model.creep_model, Role.MANAGER),
     page("specimen/<int:pk>/chart.json", forecasts.specimen_chart, Role.CLIENT),
+    page("products/", products.product_list, Role.CLIENT),
+    page("product/<int:pk>/", products.product_page, Role.CLIENT),
+    page("product/<int:pk>/compare/", products.product_comparison, Role.CLIENT),
+    page("rigs/", rigs.rigs, Role.MANAGER),
     page("mix/what-if/", mix_advice.what_if, Role.MANAGER),
     page("mix/propose/", mix_advice.propose, Role.MANAGER),
     page("mix/answer/<int:pk>/", mix_advice.mix_answer, Role.MANAGER),
@@ -40,6 +47,7 @@ pages = [
 
 router = SimpleRouter()
 router.register("specimens", ForecastViewSet, "forecasts")
+router.register("materials", ProductViewSet, "products")
 router.register("what-ifs", WhatIfViewSet, "what-ifs")
 router.register("proposals", ProposalViewSet, "proposals")
 router.register("predictions", PredictionViewSet, "predictions")

@@ -52,7 +52,8 @@ PROGRESS_RESOURCES = {
     ),
     "reports": Resource(
         "id number revision replaces correction project sets title deviations with_opinion simulated state "
-        "author drawn_up_at approved_by approved_at sha256 merged_into kind sample interim approver_title",
+        "author drawn_up_at approved_by approved_at sha256 merged_into kind sample interim approver_title "
+        "with_allowable_stress compared_with",
         "number project state set sample q",
     ),
 }
@@ -61,9 +62,10 @@ PROVISIONAL_PAGES = {
     *("specimen_chart", "all_readings", "compare", "result_page", "result_file", "mix_page", "batch_sheet"),
     *("specimens_result_changelist", "specimens_result_change"),
     *("export_curve", "export_readings", "export_results", "readings-export-csv", "results-file"),
+    *("product_list", "product_page", "product_comparison"),
     # These answer with figures that are worked out, and hold nothing that staff typed.
     *("forecasts-forecast", "creep-results-creep-result", "mixes-batch"),
-    *("set-figures-figures", "set-figures-verdict"),
+    *("set-figures-figures", "set-figures-verdict", "products-allowable-stress", "products-comparison"),
 }
 PROVISIONAL_PANELS = {
     *("forecast", "specimen_results", "specimen_predictions", "latest_readings", "room_climate", "details"),

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.core.paginator import Page, Paginator
-from django.db.models import F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import Exists, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -26,7 +26,7 @@ from labsys.admin.filters import (
 )
 from labsys.concerns import BULKY, DEFORMED_TOO_FAR, OUT_OF_LIMIT, limit_missed
 from labsys.summaries import main_result_of, next_due_of, status_of
-from predictions.models.forecasts import forecast_is_current
+from predictions.models.forecasts import Forecast, awaiting_forecast, forecast_is_current
 from specimens.access import visible_or_404
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.formatting import NO_VALUE, figure, millimetres
@@ -156,7 +156,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def status(self, specimen: Any) -> str:
         status, verdict = status_of(specimen), specimen.verdict
         if hasattr(specimen, "creep_test"):
-            return _noted(status, _warnings(specimen))
+            return _noted(status, format_html("{} {}", _warnings(specimen), _set_exceeds_limit(specimen)))
         return _noted(status, badge(verdict.tone, f"Set: {verdict.outcome}")) if verdict else status
 
     def limit(self, specimen: Any) -> str:
@@ -223,7 +223,15 @@ class SetAdmin(RegisteredAdmin):
         )
         planned = members.filter(creep_test__state=CreepTest.State.PLANNED)
         rows = super().get_queryset(request).prefetch_related(Prefetch("specimens", first, "first"))
-        return rows.annotate(specimen_count=Subquery(members), unstarted=Subquery(planned))
+        judged = Forecast.objects.filter(specimen__set=OuterRef("pk")).exclude(
+            Exists(awaiting_forecast().filter(set=OuterRef("specimen__set")))
+        )
+        return rows.annotate(
+            specimen_count=Subquery(members),
+            unstarted=Subquery(planned),
+            within_limit=Subquery(judged.values("within_limit")[:1]),
+            limit_outcome=Subquery(judged.values("limit_outcome")[:1]),
+        )
 
     def get_list_display(self, request: Any) -> Any:
         return [*self.list_display, *(["to_do"] if request.user.is_technician else [])]
@@ -233,6 +241,9 @@ class SetAdmin(RegisteredAdmin):
 
     def verdict(self, specimen_set: Any) -> str:
         verdict = specimen_set.verdict
+        if specimen_set.limit_outcome and not verdict:
+            tone = {True: "good", False: "bad", None: "wait"}[specimen_set.within_limit]
+            return format_html('<span class="wraps">{}</span>', badge(tone, specimen_set.limit_outcome))
         return badge(verdict.tone, verdict.outcome) if verdict else NO_VALUE
 
     def to_do(self, specimen_set: Any) -> str:
@@ -277,6 +288,13 @@ def _warnings(specimen: Specimen) -> str:
     return format_html(
         '<span title="{}">{}</span>', titles, badge("warn", f"{count} warning{pluralize(count)}")
     )
+
+
+def _set_exceeds_limit(specimen: Any) -> str:
+    forecast = getattr(specimen, "forecast", None)
+    if not (forecast and forecast.within_limit is False and specimen.forecast_is_current):
+        return ""
+    return format_html('<div title="{}">{}</div>', forecast.limit_outcome, badge("bad", "Set: Fails"))
 
 
 def _updating(specimen: Any) -> str:

@@ -48,7 +48,7 @@ class ReportSerializer(RecordSerializer):
             *("number", "revision", "replaces", "correction", "project", "sets", "title", "deviations"),
             *("with_opinion", "simulated", "state", "rejection", "author", "drawn_up_at", "submitted_at"),
             *("approved_by", "approved_at", "sha256", "merged_into", "kind", "subject"),
-            *("sample", "interim", "approver_title", "mails"),
+            *("sample", "interim", "approver_title", "mails", "with_allowable_stress", "compared_with"),
         ]
         read_only_fields = ["project"]
 

@@ -43,7 +43,12 @@ SCATTER = (0.97, 1, 1.03)
 
 def load(admin: User) -> None:
     project = Project(
-        code="SIM", name="Simulated bench", client="Demo client", deformation_limit_pct=10, learn_from=False
+        code="SIM",
+        name="Simulated bench",
+        client="Demo client",
+        deformation_limit_pct=10,
+        design_life_years=25,
+        learn_from=False,
     )
     records.save(user=admin, record=project)
     sensor = _instrument(admin, "TH-1", Instrument.Kind.CLIMATE_SENSOR, valid_days=200)

@@ -24,6 +24,11 @@ def _if_current(claim: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda one: (one.forecast_is_current and claim(one)) if hasattr(one, "forecast") else None
 
 
+def _once_current(statement: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Make a getter that gives None while the forecast is out of date."""
+    return lambda one: statement(one) if one.forecast_is_current else None
+
+
 def _warnings(specimen: Any) -> str | None:
     if titles := [title for title, _ in at("forecast__titled_warnings")(specimen) or ()]:
         return f"{len(titles)} warning{pluralize(titles)}: {'; '.join(titles)}"
@@ -84,6 +89,10 @@ SPECIMEN: Columns = {
     "Forecast is current": _if_current(lambda specimen: True),
     "Forecast warnings": _warnings,
     "Limit missed": _limit_missed,
+    "Design life (years)": at("project__design_life_years"),
+    "Deformation limit": _once_current(at("forecast__limit_outcome")),
+    "Can stop at": _once_current(at("forecast__stop_at")),
+    "Can stop": _once_current(at("forecast__get_stop_status_display")),
 }
 
 

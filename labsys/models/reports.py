@@ -11,6 +11,7 @@ from specimens.access import Access
 from specimens.models.base import Record
 from specimens.models.files import StoredFile
 from specimens.models.instruments import Instrument
+from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.samples import Sample
@@ -61,6 +62,20 @@ class Report(Record):
         help_text="One on each line. Those that the records show are listed without your typing them.",
     )
     with_opinion = models.BooleanField("include the ML forecast, marked as an opinion", default=True)
+    with_allowable_stress = models.BooleanField(
+        "include each product's allowable stress",
+        default=False,
+        help_text="For the project's limit and design life, from the sets that this report covers.",
+    )
+    compared_with = models.ForeignKey(
+        Material,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name="compare the other products with",
+        help_text="At the project's design life. The report must cover sets of both.",
+    )
 
     state = models.CharField("status", max_length=12, choices=State, default=State.DRAFT, editable=False)
     author = models.ForeignKey(User, models.PROTECT, editable=False, related_name="+")

@@ -80,18 +80,19 @@ def changes_since(report: Report) -> Changes:
 
     Opinions are left out: each names its model, and a newer model is no change of data.
     """
-    plain = copy(report)
+    plain, sets = copy(report), list(report.sets.all())
     plain.with_opinion = False
     try:
-        now = worded(plain, KINDS[report.kind].find(plain, list(report.sets.all())))
+        now = worded(plain, KINDS[report.kind].find(plain, sets))
     except ValidationError as error:
         return Changes.of(dict.fromkeys(error.messages), error.messages)
     before, after = _parts(report.content), _parts(now)
     parts = {name: after.get(name) for name in before | after if before.get(name) != after.get(name)}
-    return Changes.of(parts, _overturned(report.content, now, "Set " * KINDS[report.kind].sets_are_chosen))
+    set_codes = {one.code for one in sets} if KINDS[report.kind].sets_are_chosen else set()
+    return Changes.of(parts, _overturned(report.content, now, set_codes))
 
 
-def _overturned(printed: Content, now: Content, noun: str) -> list[str]:
+def _overturned(printed: Content, now: Content, set_codes: set[str]) -> list[str]:
     before, after = (
         defaultdict(
             lambda: NO_VERDICT, {(one["set"], one["test"]): one["outcome"] for one in said["verdicts"]}
@@ -99,7 +100,7 @@ def _overturned(printed: Content, now: Content, noun: str) -> list[str]:
         for said in (printed, now)
     )
     return [
-        f"{noun}{name}, {test}: it says “{said}”, and the records now give “{given}”."
+        f"{'Set ' * (name in set_codes)}{name}, {test}: it says “{said}”, and the records now give “{given}”."
         for name, test in before | after
         if (said := before[name, test]) != (given := after[name, test])
     ]

@@ -8,6 +8,7 @@ from labsys.models.reports import Report
 from labsys.reports.kinds import KINDS
 from labsys.reports.together import AT_ONCE
 from specimens.models.base import Record
+from specimens.models.creep import CreepTest
 from specimens.models.samples import Sample
 from specimens.models.specimens import SpecimenSet
 from specimens.web.conflicts import EditForm
@@ -66,7 +67,14 @@ class DraftForm(EditForm, forms.ModelForm):
 
     class Meta:
         model = Report
-        fields = ["title", "correction", "deviations", "with_opinion"]
+        fields = [
+            "title",
+            "correction",
+            "deviations",
+            "with_opinion",
+            "with_allowable_stress",
+            "compared_with",
+        ]
         widgets = {
             "title": forms.TextInput({"size": 70}),
             "correction": forms.Textarea({"rows": 2, "cols": 70}),
@@ -78,6 +86,11 @@ class DraftForm(EditForm, forms.ModelForm):
         choice: Any = self.fields["sets"]
         choice.queryset = report.project.sets.select_related("material", "mix")
         choice.label_from_instance = lambda one: f"{one} ({one.made_of})"
+        products: Any = self.fields["compared_with"]
+        tested = CreepTest.objects.filter(specimen__project=report.project).values("specimen__set__material")
+        products.queryset, products.empty_label = products.queryset.filter(pk__in=tested), "No comparison"
+        if not (KINDS[report.kind].sets_are_chosen and products.queryset.exists()):
+            del self.fields["with_allowable_stress"], self.fields["compared_with"]
         if not KINDS[report.kind].sets_are_chosen:
             del self.fields["sets"], self.fields["with_opinion"]
         if report.sample_id:

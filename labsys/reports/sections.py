@@ -10,7 +10,8 @@ from dataclasses import replace
 from labsys.models.reports import Report
 from labsys.reports import frame
 from labsys.reports.findings import Chapter, Findings
-from predictions.reporting import forecast_opinion
+from labsys.reports.products import product_chapters
+from predictions.reporting import FORECAST_CAVEAT, forecast_opinion
 from specimens.collation import in_order
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.conditions import conditions
@@ -20,10 +21,7 @@ from specimens.reporting.results import results_in_report
 from specimens.reporting.sections import Section
 
 SECTIONS = [recipe_section, creep_section, results_in_report, conditions]
-OPINIONS = {
-    forecast_opinion: "This is a model's advice, not a result of the standard, and it decides no verdict. "
-    "“Unchecked” figures lie further ahead than the model has been compared with real readings.",
-}
+OPINIONS = {forecast_opinion: FORECAST_CAVEAT}
 """A model's advice, with the caveat that is printed above it. It follows the results, and has no verdict."""
 
 
@@ -44,7 +42,7 @@ def chapter_of(specimen_set: SpecimenSet, with_opinion: bool) -> Chapter:
 
 
 def set_findings(report: Report, sets: Sequence[SpecimenSet]) -> Findings:
-    """The findings of a test report: a chapter for each set."""
+    """The findings of a test report: a chapter for each set, and any on their products."""
     sets = in_order(sets)
-    chapters = [chapter_of(one, report.with_opinion) for one in sets]
+    chapters = [chapter_of(one, report.with_opinion) for one in sets] + product_chapters(report, sets)
     return Findings(frame.tested(sets), frame.set_facts(sets), chapters)

@@ -30,7 +30,10 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
 
 MAX_SETS = 100
-KEPT_IN_REVISION = ("project", "kind", "subject", "sample", "number", "title", "deviations", "with_opinion")
+KEPT_IN_REVISION = (
+    *("project", "kind", "subject", "sample", "number", "title", "deviations"),
+    *("with_opinion", "with_allowable_stress", "compared_with"),
+)
 OWN_WORK = "You drafted, edited or submitted this report, so another manager must approve it."
 State = Report.State
 

@@ -124,8 +124,11 @@ class Forecast(models.Model):
     @property
     def stop(self) -> Stop | None:
         """When its set can stop, or None while that is being worked out."""
-        is_known = self.is_of_current_data
-        return Stop(StopStatus(self.stop_status), self.stop_reason, self.stop_at) if is_known else None
+        return self.stored_stop if self.is_of_current_data else None
+
+    @property
+    def stored_stop(self) -> Stop:
+        return Stop(StopStatus(self.stop_status), self.stop_reason, self.stop_at)
 
     @cached_property
     def findley(self) -> Fit:

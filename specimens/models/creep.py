@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 GRACE_SHARE, LEAST_GRACE_HOURS, MOST_GRACE_HOURS = 0.1, 5 / 60, 24
 # The readings of a test with no loading date are stored as times after this one. Those times are never shown.
 UNDATED_ORIGIN = datetime(1970, 1, 1, tzinfo=UTC)
+# Descriptors that start so are conditions of the test, so specimens that differ in them are no replicates.
+CONDITION_DESCRIPTORS = ("temperature", "humidity", "conditioning")
 
 
 def started(through: str = "") -> Q:

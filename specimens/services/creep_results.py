@@ -89,6 +89,11 @@ class CreepResult:
         known = self.stresses_kpa
         return fmean(known) if known and len(known) == len(self.averaged) else None
 
+    @property
+    def nominal_stress_kpa(self) -> float | None:
+        """Where the set stands among its product's, also while no specimen enters the mean."""
+        return self.stress_kpa or next(filter(None, (test.stress_kpa for test in self.tests)), None)
+
     @cached_property
     def fit(self) -> findley.Fit:
         """The Findley fit of the mean curve. It is flagged unless the records show alike specimens."""

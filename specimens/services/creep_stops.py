@@ -39,6 +39,8 @@ def stop_of(result: CreepResult) -> Stop:
         waiting = f"Waiting alone will not make the figure for {years(life)} reportable."
         return Stop(StopStatus.BLOCKED, " ".join([waiting, *obstacles]))
     needed = f"The figure for {years(life)} needs a reading of each specimen on or after day {days}."
+    if result.within_limit is False:
+        needed += " The set exceeds the limit already, at a shorter horizon."
     return Stop(StopStatus.LATER, needed, possible_at)
 
 

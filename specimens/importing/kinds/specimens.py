@@ -21,7 +21,7 @@ from specimens.importing.findings import NEW, RowFindings
 from specimens.importing.importer import Created, R, RowConflict, RowImporter, in_chunks, renamed
 from specimens.importing.source import Source
 from specimens.importing.throttling import dry_run
-from specimens.models.creep import CreepTest, LoadLevel
+from specimens.models.creep import CONDITION_DESCRIPTORS, CreepTest, LoadLevel
 from specimens.models.creep_methods import CreepMethod
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -42,8 +42,6 @@ SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
 PROPERTIES = ("family", "surface", "density_kg_m3", "elastic_modulus_mpa")
 OF_TEST = ("rig", "x0_mm", "limit_mm")
 CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
-# Descriptors that start so are conditions of the test, so specimens that differ in them are no replicates.
-CONDITIONS = ("temperature", "humidity", "conditioning")
 
 T = TypeVar("T")
 
@@ -256,7 +254,9 @@ class SpecimenImporter(RowImporter):
         """Describe the row's set. By default, one product, casting, curing and load form a set."""
         parts = [project.code, made_of, row.cast_at and moment(row.cast_at), load, row.curing]
         if self.is_past:
-            conditions = [one for name, one in row.descriptors.items() if name.startswith(CONDITIONS)]
+            conditions = [
+                one for name, one in row.descriptors.items() if name.startswith(CONDITION_DESCRIPTORS)
+            ]
             parts += ["past", *map(_as_text, conditions)]
         return {
             "code": row.set or " ".join(str(part) for part in parts if part)[:100],

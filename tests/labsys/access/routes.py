@@ -16,6 +16,8 @@ client     client     -          api_tokens revoke_token export_list
 insider    insider    -          compare export_results export_readings
 client     client     -          api-root api_schema api_docs catch_all_view signed_in
 client     client     specimen   specimen_page scanned
+insider    insider    -          product_list
+insider    insider    material   product_page product_comparison
 insider    insider    specimen   specimen_chart all_readings export_curve
 technician technician specimen   specimen_changes
 client     client     cylinder   specimen_page
@@ -48,7 +50,7 @@ technician technician climate    void_climate
 technician technician instrument instrument_page
 technician technician bar        instrument_page
 manager    manager    -          lab_audit export_audit creep_model steer_version steer_work property_models
-manager    manager    -          what_if propose mix_answer make_proposed_mix study_chart
+manager    manager    -          rigs what_if propose mix_answer make_proposed_mix study_chart
 manager    manager    property   property_model property_study
 manager    manager    specimen   specimen_as_of
 manager    manager    draft      approve_report reject_report
@@ -120,6 +122,7 @@ insider    technician -        readings-export-csv
 technician technician -        casting-cast mixes-series events-several
 insider    technician specimen forecasts-forecast
 technician technician specimen measuring-measure
+insider    technician material products-allowable-stress products-comparison
 insider    technician set      creep-results-creep-result
 insider    technician casting  set-figures-figures set-figures-verdict
 technician technician casting  casting-planned-age

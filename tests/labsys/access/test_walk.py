@@ -57,6 +57,7 @@ FIELDS = {
     "set": "set",
     "sets": "set",
     "material": "material",
+    "other": "material",
     "mix": "mix",
     "like": "mix",
     "test": "test",
@@ -124,10 +125,11 @@ def test_the_table_knows_every_route():
 def test_each_role_gets_what_the_table_says(lab, role):
     visitor, faults, pages = Visitor(lab.people.get(role)), [], []
     body = BODY | {"project": lab.own["project"].pk}
+    queries = QUERIES | {"products-comparison": {"other": lab.own["material"].pk}}
     for route, rule, url in cases(lab, with_suffixes=role == "stranger"):
         for method in route.methods:
             reads = method in ("GET", "OPTIONS")
-            seen = visitor.send(method, url, QUERIES.get(route.name) if reads else body)
+            seen = visitor.send(method, url, queries.get(route.name) if reads else body)
             faults += faults_in(seen, role)
             pages.append(seen.text)
             if RANKS.index(role) < RANKS.index(rule.read if reads else rule.write):

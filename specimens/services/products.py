@@ -1,0 +1,141 @@
+"""A product's creep sets taken together: its isochronous curves, and the stress that it can carry."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+
+from specimens.access import visible
+from specimens.models.creep import CONDITION_DESCRIPTORS, CreepTest, started
+from specimens.models.materials import Material
+from specimens.models.people import User
+from specimens.models.projects import Project
+from specimens.models.specimens import SpecimenSet
+from specimens.services.creep_results import CreepResult, results_of
+from specimens.standards import allowable_stress
+from specimens.standards.allowable_stress import Allowable, Point
+
+DEFAULT_YEARS = 10
+
+
+@dataclass(frozen=True, order=True)
+class Conditions:
+    """What sets must share, apart from the stress, to lie on one curve or to be compared."""
+
+    simulated: bool
+    method_id: int
+    climate: tuple[tuple[str, str], ...]
+    method_name: str = field(compare=False)
+
+    @classmethod
+    def of(cls, result: CreepResult, material: Material) -> "Conditions":
+        """The climate is the method's, unless descriptors state one, as those of past tests may."""
+        method = result.method
+        stated = {
+            (name, f"{name} {value}" if isinstance(value, str) else f"{name} {value:g}")
+            for test in result.averaged or result.tests
+            for name, value in (material.descriptors | test.specimen.descriptors).items()
+            if name.startswith(CONDITION_DESCRIPTORS)
+        }
+        usual = {"temperature": f"{method.temperature_c:g} °C", "humidity": f"{method.humidity_pct:g} % RH"}
+        same = {f"temperature_c {method.temperature_c:g}", f"humidity_pct {method.humidity_pct:g}"}
+        stated = {(name, text) for name, text in stated if text not in same}
+        kept = [one for one in usual.items() if not any(name.startswith(one[0]) for name, _ in stated)]
+        return cls(result.specimen_set.simulated, method.pk, (*kept, *sorted(stated)), method.name)
+
+    def __str__(self) -> str:
+        parts = [self.method_name, *(text for _, text in self.climate)]
+        return ", ".join(parts + ["simulated"] * self.simulated)
+
+
+@dataclass(frozen=True)
+class Series:
+    """The sets of one product that were tested under the same conditions, by rising stress."""
+
+    material: Material
+    conditions: Conditions
+    results: list[CreepResult]
+
+    @property
+    def sets(self) -> list[SpecimenSet]:
+        return [result.specimen_set for result in self.results]
+
+    def points(self, years: int) -> list[Point]:
+        return [
+            Point(result.stress_kpa, strain_pct)
+            for result in self.results
+            if not why_left_out(result, years)
+            and result.stress_kpa
+            and (strain_pct := result.horizon(years).total_pct) is not None
+        ]
+
+    @property
+    def collapsed_kpa(self) -> list[float]:
+        tests = (test for result in self.results for test in result.tests)
+        return [
+            test.stress_kpa for test in tests if test.state == CreepTest.State.COLLAPSED and test.stress_kpa
+        ]
+
+    def allowable(self, limit_pct: float, years: int) -> Allowable:
+        """A set that gives no point can still show that its stress is too high."""
+        failed_kpa = self.collapsed_kpa + [
+            result.stress_kpa
+            for result in self.results
+            if result.stress_kpa
+            and why_left_out(result, years)
+            and result.judge(limit_pct, years).within is False
+        ]
+        found = allowable_stress.allowable(self.points(years), limit_pct, min(failed_kpa, default=None))
+        return found.noting(*self.left_out(years))
+
+    def left_out(self, years: int) -> list[str]:
+        reasons = ((result.specimen_set, why_left_out(result, years)) for result in self.results)
+        return [f"Set {one} is left out. {why}" for one, why in reasons if why]
+
+
+def why_left_out(result: CreepResult, years: int) -> str:
+    """Return why a set gives no figure of its product for this horizon, or an empty string."""
+    return " ".join(result.horizon(years).reasons) or why_incomplete(result)
+
+
+def why_incomplete(result: CreepResult) -> str:
+    if result.lacking:
+        return f"Its mean lacks {', '.join(result.lacking)}, which may have deformed the most."
+    return "" if result.stress_kpa else "Its stress is not known."
+
+
+def series_from(material: Material, sets: Iterable[SpecimenSet]) -> list[Series]:
+    """Group these sets of a product. Measured series come first, and of those the one with the most sets."""
+    groups = defaultdict(list)
+    for result in sorted(results_of(list(sets)), key=lambda one: one.nominal_stress_kpa or 0):
+        groups[Conditions.of(result, material)].append(result)
+    found = [Series(material, conditions, results) for conditions, results in groups.items()]
+    return sorted(found, key=lambda one: (one.conditions.simulated, -len(one.results), one.conditions))
+
+
+def series_of(user: User, material: Material, project: Project | None = None) -> list[Series]:
+    """A shared product's sets count only where this user may see them."""
+    sets = visible(user, SpecimenSet).filter(material=material).select_related("project", "material")
+    return series_from(material, sets.filter(project=project) if project else sets)
+
+
+def series_like(found: list[Series], specimen_set: SpecimenSet | None) -> Series | None:
+    """Return the series that holds this set, or without a set the first."""
+    return next((one for one in found if specimen_set is None or specimen_set in one.sets), None)
+
+
+def tested_products(user: User) -> QuerySet[Material]:
+    tests = visible(user, CreepTest).filter(started())
+    return visible(user, Material).filter(pk__in=tests.values("specimen__set__material"))
+
+
+def shared_limit_pct(sets: Iterable[SpecimenSet]) -> float | None:
+    """The deformation limit of these sets' projects, if all that state one agree."""
+    stated = {one.project.deformation_limit_pct for one in sets} - {None}
+    return stated.pop() if len(stated) == 1 else None
+
+
+def shared_years(sets: Iterable[SpecimenSet]) -> int:
+    """The longest design life of these sets' projects."""
+    return max(filter(None, (one.project.design_life_years for one in sets)), default=DEFAULT_YEARS)
