@@ -1,22 +1,21 @@
 """Settings. Whatever a lab may change comes from the environment; docs/server.md lists it."""
 
-from datetime import time, timedelta
+from datetime import timedelta
 from urllib.parse import urlsplit
 
-import environ
 from django.utils.functional import lazy
 from tzlocal import get_localzone_name
 
 from labsys import datadir
-
-env = environ.Env()
+from labsys import environment as env
 
 # The lab
 
+env.setting("LABSYS_DEMO", env.one_of("0", "1"), "0")  # `datadir` reads it, before Django starts.
 DATA_DIR = datadir.current_folder()
-TIME_ZONE = env.str("LABSYS_TIME_ZONE", default="") or get_localzone_name() or "UTC"
-CODE_PAGE = env.str("LABSYS_CODE_PAGE", default="cp1252")
-SITE_URL = env.str("LABSYS_URL", default="").rstrip("/")
+TIME_ZONE = env.optional("LABSYS_TIME_ZONE", env.time_zone) or get_localzone_name() or "UTC"
+CODE_PAGE = env.setting("LABSYS_CODE_PAGE", env.code_page, "cp1252")
+SITE_URL = env.optional("LABSYS_URL", env.site_url) or ""
 LANGUAGE_CODE = "en"
 USE_I18N = False
 FORMAT_MODULE_PATH = "labsys.formats"
@@ -81,7 +80,9 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "specimens.jobqueue": {"level": env.str("LABSYS_LOG_LEVEL", default="WARNING")},
+        "specimens.jobqueue": {
+            "level": env.setting("LABSYS_LOG_LEVEL", env.one_of(*env.LOG_LEVELS), "WARNING")
+        },
         "waitress.queue": {"level": "ERROR"},
     },
 }
@@ -89,13 +90,14 @@ LOGGING = {
 # Database
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-if env.str("DATABASE_URL", default=""):
-    database = env.db("DATABASE_URL")
-else:
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / datadir.DATABASE_NAME}
+database = env.optional("DATABASE_URL", env.database_url) or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / datadir.DATABASE_NAME,
+}
 if "sqlite" in database["ENGINE"]:
     database["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # Without fullfsync, macOS reports a write as safe while it is still in the disk's cache.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         "cached_statements": 8,  # Each thread would otherwise keep 128 compiled queries, many of them wide.
@@ -107,11 +109,13 @@ SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
 
 DEBUG = False
 # Lazy, so that commands which need no lab leave no folder behind.
-SECRET_KEY = env.str("LABSYS_SECRET_KEY", default="") or lazy(datadir.secret_key, str)()
+SECRET_KEY = env.optional("LABSYS_SECRET_KEY", str) or lazy(datadir.secret_key, str)()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
+# labsys itself speaks no TLS, so an https address means that a proxy is in front of it.
+PROXY_COUNT = env.setting("LABSYS_PROXIES", env.count, "1" if SITE_URL.startswith("https:") else "0")
 if SITE_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -173,20 +177,20 @@ SPECTACULAR_SETTINGS = {
 
 # Mail is off until LABSYS_EMAIL_URL is set.
 
-MAIL_IS_SET_UP = bool(env.str("LABSYS_EMAIL_URL", default=""))
-if MAIL_IS_SET_UP:
-    vars().update(env.email_url("LABSYS_EMAIL_URL"))
-DEFAULT_FROM_EMAIL = env.str("LABSYS_EMAIL_FROM", default="labsys@localhost")
+mail = env.optional("LABSYS_EMAIL_URL", env.mail_url)
+MAIL_IS_SET_UP = bool(mail)
+vars().update(mail or {})
+DEFAULT_FROM_EMAIL = env.setting("LABSYS_EMAIL_FROM", env.mail_address, "labsys@localhost")
 EMAIL_TIMEOUT = 30
 
 # Background work
 
-REDIS_URL = env.str("REDIS_URL", default="")
-RETRAIN_QUIET = timedelta(seconds=env.float("LABSYS_RETRAIN_QUIET_SECONDS", default=60))
-RETRAIN_AT_LATEST = timedelta(seconds=env.float("LABSYS_RETRAIN_LATEST_SECONDS", default=900))
-NIGHTLY_AT = time.fromisoformat(env.str("LABSYS_NIGHTLY_AT", default="03:15"))
-JOB_LEASE = timedelta(seconds=env.float("LABSYS_LEASE_SECONDS", default=30))
-SWEEP_SECONDS = env.float("LABSYS_SWEEP_SECONDS", default=300)
+REDIS_URL = env.optional("REDIS_URL", env.redis_url) or ""
+RETRAIN_QUIET = env.setting("LABSYS_RETRAIN_QUIET_SECONDS", env.pause, "60")
+RETRAIN_AT_LATEST = env.setting("LABSYS_RETRAIN_LATEST_SECONDS", env.pause, "900")
+NIGHTLY_AT = env.setting("LABSYS_NIGHTLY_AT", env.time_of_day, "03:15")
+JOB_LEASE = env.setting("LABSYS_LEASE_SECONDS", env.interval, "30")
+SWEEP_SECONDS = env.setting("LABSYS_SWEEP_SECONDS", env.interval, "300").total_seconds()
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 10}

@@ -42,7 +42,7 @@ def program(*names):
     """The path of the first that is installed."""
     debian = [str(folder) for folder in sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)]
     for name in names:
-        if found := shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"]])):
+        if found := shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"], "/usr/sbin"])):
             return found
     return skip_outside_ci(f"{names[0]} is not installed")
 
@@ -50,6 +50,16 @@ def program(*names):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def self_signed(folder):
+    """The files of a TLS certificate for 127.0.0.1, and of its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    kind = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes"]
+    names = ["-subj", "/CN=lab", "-addext", "subjectAltName=IP:127.0.0.1"]
+    command = [program("openssl"), "req", *kind, *names, "-out", certificate, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key
 
 
 def wait_until(condition, seconds=120, pause=0.1):

@@ -7,6 +7,7 @@ from django.core.management.base import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from labsys import environment
 from labsys.backup.saving import back_up_before
 from labsys.demo import lab as demo
 from specimens.access import Role
@@ -23,6 +24,7 @@ class Command(LabCommand):
         parser.add_argument("--demo", action="store_true", help="use the demo lab, apart from the real one")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        environment.warn_of_unknown_names()
         if _is_outdated():
             self.stderr.write(f"The lab is backed up to {back_up_before('upgrade')} before its upgrade.", str)
         call_command("migrate", verbosity=0, skip_checks=True)
