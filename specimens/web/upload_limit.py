@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from specimens.tables import limits
 
-FORM_BYTES = 2**20  # What travels with a file.
+MAX_REQUEST_BYTES = limits.MAX_BYTES + 2**20  # A file, and the form that travels with it.
 
 
 def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
     def refuse_or_pass(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
-        if not length.isdecimal() or float(length) <= limits.MAX_BYTES + FORM_BYTES:
+        if not length.isdecimal() or float(length) <= MAX_REQUEST_BYTES:
             return get_response(request)
         status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         if request.path.startswith("/api/"):
