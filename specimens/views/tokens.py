@@ -8,8 +8,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from specimens.services import tokens
+from specimens.web.idempotency import is_repeat
 from specimens.web.identity import SignedForm
 from specimens.web.pages import Request, show
+
+MADE_ALREADY = (
+    "That token was made already, and is shown only once. If it is lost, revoke it and make another."
+)
 
 
 class TokenForm(forms.Form):
@@ -27,6 +32,9 @@ def api_tokens(request: Request) -> HttpResponse:
     new_form = partial(ManagersTokenForm, request=request) if request.user.is_manager else TokenForm
     form, key = new_form(request.POST or None), None
     if form.is_valid():
+        if is_repeat(request):
+            messages.warning(request, MADE_ALREADY)
+            return redirect(request.path)
         form, key = new_form(), tokens.issue(user=request.user, name=form.cleaned_data["name"])
     listed = tokens.revocable_by(request.user)
     return show(request, "specimens/tokens.html", "API tokens", form=form, key=key, tokens=listed)

@@ -51,6 +51,11 @@ def form_key(request: Request) -> str:
     return fingerprint_of(request.path, request.POST, request.FILES) if has_form else ""
 
 
+def is_repeat(request: Request) -> bool:
+    """Use up this form's key, and say whether it was used before. For an answer that must not be stored."""
+    return bool(key := form_key(request)) and not IdempotencyKey.objects.get_or_create(digest=key)[1]
+
+
 def replay_form(request: Request) -> HttpResponse | None:
     """Repeat the redirect that this form got before, for a view whose service stores the key itself."""
     used = IdempotencyKey.objects.filter(digest=form_key(request)).first()

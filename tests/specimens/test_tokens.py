@@ -5,6 +5,7 @@ from django.core.management import CommandError, call_command
 from rest_framework.test import APIClient
 
 from specimens.services import tokens
+from tests.browser_forms import submit
 
 
 def works(key):
@@ -23,6 +24,17 @@ def test_a_token_is_shown_once_and_works_until_it_is_revoked(customer, web):
     assert works(key)
     browser.post(f"/admin/tokens/{customer.tokens.get().pk}/revoke/")
     assert not works(key)
+
+
+def test_reloading_the_page_of_a_new_token_makes_no_other(technician, web):
+    form = web(technician).get("/admin/tokens/")
+    made, reloaded = submit(form, name="Logger"), submit(form, name="Logger")
+    assert works(made.context["key"])
+    assert "made already" in form.client.get(reloaded.url).text
+    assert technician.tokens.count() == 1
+
+    assert works(submit(made, name="Logger").context["key"])
+    assert technician.tokens.count() == 2
 
 
 def test_only_an_administrator_sees_and_revokes_the_tokens_of_others(technician, manager, administrator, web):
