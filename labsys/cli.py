@@ -28,6 +28,8 @@ def main() -> None:
     try:
         execute_from_command_line()
     except DatabaseError as error:
+        if not os.environ.get("DATABASE_URL") and datadir.is_there(datadir.current_folder()):
+            datadir.create()  # It names the cause, if that is the folder.
         cause = str(error).partition("\n")[0]
         sys.exit(f"The lab's database cannot be used: {cause}. A new lab is made by `labsys up`.")
 

@@ -1,12 +1,13 @@
 """The folder that holds a lab's database and its secret."""
 
 import os
-from contextlib import suppress
+import sys
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from django.core.management.utils import get_random_secret_key
+from filelock import FileLock
 from platformdirs import user_data_path
 
 DATABASE_NAME = "lab.sqlite3"
@@ -29,11 +30,30 @@ def current_folder() -> Path:
 
 
 def only_demo_exists() -> bool:
-    return (demo_folder() / DATABASE_NAME).exists() and not (lab_folder() / DATABASE_NAME).exists()
+    return is_there(demo_folder() / DATABASE_NAME) and not is_there(lab_folder() / DATABASE_NAME)
+
+
+def is_there(path: Path) -> bool:
+    """Unlike `Path.exists`, this does not fail in a folder that the user may not open."""
+    return os.access(path, os.F_OK)
 
 
 def create() -> None:
-    current_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    """Make the lab's folder, or stop with the reason why a lab cannot be kept there."""
+    folder = current_folder()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (trial := folder / f"trial-{os.getpid()}").touch()
+        trial.unlink()
+    except OSError as error:
+        sys.exit(
+            f"The lab's folder {folder} cannot be written: {error.strerror}. "
+            "Give this user the right to write there, or set LABSYS_DATA_DIR to another folder."
+        )
+    # By their modes alone: closing a file would release the locks that SQLite holds on it.
+    for file in folder.glob(f"{DATABASE_NAME}*"):
+        if not os.access(file, os.R_OK | os.W_OK) and is_there(file):
+            sys.exit(f"The lab's file {file} is read-only. Give this user the right to write it.")
 
 
 @cache
@@ -41,9 +61,9 @@ def secret_key() -> str:
     path = current_folder() / "secret-key"
     if not path.exists():
         create()
-        # A link appears whole or not at all, so processes that start together agree on one key.
-        with NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(get_random_secret_key())
-            draft.flush()
-            os.link(draft.name, path)
+        with FileLock(path.with_suffix(".lock")):  # Processes that start together must agree on one key.
+            if not path.exists():
+                with NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
+                    draft.write(get_random_secret_key())
+                Path(draft.name).replace(path)
     return path.read_text()

@@ -1,7 +1,7 @@
 """A worker does its jobs without loading any view, admin or API module."""
 
+import os
 import re
-import subprocess
 from datetime import timedelta
 from pathlib import Path
 
@@ -105,7 +105,7 @@ def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path, co
         for queue in ("quick", "long"):
             # With PYTHONVERBOSE, Python logs each module that it loads.
             environment = lab.env | {"PYTHONVERBOSE": "1", "PYTHONUNBUFFERED": "1"}
-            lab.start(queue, *LABSYS, "worker", queue, "--embedded", env=environment, stdin=subprocess.PIPE)
+            lab.start(queue, *LABSYS, "worker", queue, f"--embedded={os.getpid()}", env=environment)
         wait_until(lambda: have_run([tasks.forecast, tasks.train_property]), 300, pause=0.5)
         lab.python(f"from {__name__} import ask_the_models; ask_the_models()")
 

@@ -12,14 +12,17 @@ import waitress
 from django.conf import settings
 from django.core.management.base import CommandError
 from django.utils.module_loading import import_string
+from filelock import FileLock, Timeout
 from waitress.utilities import RequestEntityTooLarge
 
 from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 from specimens.tables import limits
+from specimens.web.upload_limit import MAX_REQUEST_BYTES
 
 LABSYS = [sys.executable, "-m", "labsys"]
-MAX_REQUEST_BYTES = 210 * 2**20
+CHUNK_HEADER_BYTES = 20 * 2**20  # waitress counts them in the size of a request.
+NEW_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 class Command(LabCommand):
@@ -31,6 +34,13 @@ class Command(LabCommand):
         parser.add_argument("--host", default="127.0.0.1", help="another address also needs LABSYS_URL")
 
     def handle(self, *args: Any, demo: bool, host: str, port: int, **options: Any) -> None:
+        try:
+            with FileLock(settings.DATA_DIR / "up.lock", blocking=False):
+                self._run(demo, host, port)
+        except Timeout:
+            raise CommandError(f"The lab in {settings.DATA_DIR} is running already.") from None
+
+    def _run(self, demo: bool, host: str, port: int) -> None:
         try:
             listener = socket.create_server((host, port))
         except (OSError, OverflowError) as error:
@@ -53,15 +63,14 @@ class Command(LabCommand):
             application,
             sockets=[listener],
             outbuf_high_watermark=2**19,
-            max_request_body_size=MAX_REQUEST_BYTES,
+            max_request_body_size=MAX_REQUEST_BYTES + CHUNK_HEADER_BYTES,
             clear_untrusted_proxy_headers=False,
         )
 
 
 def _supervise_worker(queue: str) -> None:
+    command = [*LABSYS, "worker", queue, "--embedded", str(os.getpid())]
     while True:
-        # Its own session keeps Ctrl+C from it; it stops when this process's end of the pipe closes.
-        command = [*LABSYS, "worker", queue, "--embedded"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            worker.wait()
+        # Its own session, or group on Windows, keeps Ctrl+C from it. It stops when this process does.
+        subprocess.call(command, stdin=subprocess.DEVNULL, start_new_session=True, creationflags=NEW_GROUP)
         time.sleep(1)

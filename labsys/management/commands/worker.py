@@ -4,10 +4,12 @@ import sys
 import time
 import warnings
 from argparse import ArgumentParser
+from contextlib import suppress
 from importlib import import_module
 from threading import Thread
 from typing import Any
 
+import psutil
 from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core.management.base import CommandError
@@ -21,6 +23,7 @@ from specimens.models.jobs import Queue
 QUICK_MODULES = ("predictions.jobs.forecasts", "predictions.jobs.mix_advice")
 # The long queue's worker ends once it has been idle for this long after a job, to give its memory back.
 IDLE_SECONDS = 20
+PARENT_CHECK_SECONDS = 1
 
 
 class Command(LabCommand):
@@ -30,20 +33,21 @@ class Command(LabCommand):
         parser.add_argument("queue", type=Queue, choices=Queue.values)
         parser.add_argument(
             "--embedded",
-            action="store_true",
-            help="as `labsys up` runs it: with no broker or beat, until standard input closes",
+            type=int,
+            metavar="PID",
+            help="as `labsys up` runs it: with no broker or beat, until that process ends",
         )
 
-    def handle(self, *args: Any, queue: Queue, embedded: bool, **options: Any) -> None:
+    def handle(self, *args: Any, queue: Queue, embedded: int | None, **options: Any) -> None:
         if not (embedded or settings.REDIS_URL):
             raise CommandError("A worker needs REDIS_URL. On one computer, `labsys up` starts its own.")
         if queue == Queue.QUICK:
             for module in QUICK_MODULES:
                 import_module(module)
-        elif hasattr(os, "nice"):
-            os.nice(10)  # On a busy machine, pages and forecasts go first.
+        else:
+            _lower_priority()
         if embedded:
-            Thread(target=_stop_with_parent, daemon=True).start()
+            Thread(target=_stop_with, args=[embedded], daemon=True).start()
             _poll(queue)
         else:
             _consume(queue)
@@ -70,7 +74,22 @@ def _poll(queue: Queue) -> None:
             time.sleep(broker.POLL_SECONDS[queue])
 
 
-def _stop_with_parent() -> None:
-    """The pipe closes even if the parent is killed outright. An unfinished job's lease simply expires."""
-    os.read(sys.stdin.fileno(), 1)
+def _lower_priority() -> None:
+    """On a busy machine, pages and forecasts go first."""
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
+
+
+def _stop_with(pid: int) -> None:
+    """End once that process has, even if it was killed outright. An unfinished job's lease simply expires.
+
+    Waiting for a pipe to close would be simpler, but on Windows a thread that reads standard input
+    deadlocks the import of SciPy (numpy issue 24290).
+    """
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(PARENT_CHECK_SECONDS)
     os._exit(0)
