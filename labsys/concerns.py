@@ -16,8 +16,10 @@ from specimens.formatting import figure, moment
 from specimens.models.creep import CreepTest, reading_due, reading_overdue
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
+from specimens.models.project_limits import ProjectSpecification
 from specimens.models.properties import Specification
 from specimens.models.results import Result
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards.verdicts import Outcome
 
@@ -102,12 +104,14 @@ def _recently_judged() -> QuerySet[Any]:
         Specimen: "set",
         Specification: "set",
         SpecimenSet: "id",
+        ProjectSpecification: "project__sets",
     }
     first, *others = (
         model.history.filter(history_date__gt=since).order_by().values_list(path, flat=True)
         for model, path in paths.items()
     )
-    return first.union(*others)
+    edited = Sample.history.filter(history_date__gt=since, history_type="~").values("id")
+    return first.union(*others, SpecimenSet.objects.filter(sample__in=edited).order_by().values_list("pk"))
 
 
 def _warned() -> Q:

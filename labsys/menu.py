@@ -9,6 +9,7 @@ from specimens import sharing
 MENU = {
     "Bench": {
         "todays_tests": "Today's tests",
+        "book_samples": "Book samples",
         "reading_round": "Reading round",
         "due_list": "Due list",
         "register_sets": "Register for creep",
@@ -17,6 +18,7 @@ MENU = {
         "import_file": "Import a file",
     },
     "Results": {
+        "specimens_sample_changelist": "Samples",
         "specimens_specimen_changelist": "Specimens",
         "specimens_specimenset_changelist": "Sets",
         "product_list": "Creep products",
@@ -36,6 +38,8 @@ MENU = {
     },
     "Set-up": {
         "specimens_project_changelist": "Projects",
+        "specimens_projectspecification_changelist": "Project limits",
+        "specimens_preset_changelist": "Booking presets",
         "specimens_material_changelist": "Materials",
         "specimens_instrument_changelist": "Instruments",
         "specimens_creepmethod_changelist": "Creep methods",

@@ -33,6 +33,7 @@ from specimens.access import Role
 from specimens.views.instruments import instrument_page
 from specimens.views.mixes import mix_page
 from specimens.views.round import reading_round
+from specimens.views.samples import sample_page
 from specimens.views.sets import set_page
 from specimens.web.pages import page
 
@@ -75,6 +76,7 @@ pages = [
     page("instrument/<int:pk>/", instrument_page, Role.TECHNICIAN, panels=panels.INSTRUMENT_PANELS),
     page("mix/<int:pk>/", mix_page, Role.CLIENT, panels=panels.MIX_PANELS),
     page("round/", reading_round, Role.TECHNICIAN, panels=panels.HOME_PANELS),
+    page("sample/<int:pk>/", sample_page, Role.TECHNICIAN, panels=panels.SAMPLE_PANELS),
     page("set/<int:pk>/", set_page, Role.CLIENT, panels=panels.SET_PANELS),
     *predictions_urls.pages,
     *specimens_urls.pages,

@@ -7,6 +7,8 @@ import numpy as np
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from specimens.standards.ages import is_date_alone
+
 NO_VALUE = "–"
 
 
@@ -40,6 +42,14 @@ def figure(value: float | None, decimals: int = 2) -> str:
 
 def moment(when: datetime) -> str:
     return date_format(timezone.localtime(when), "DATETIME_FORMAT")
+
+
+def date_or_moment(when: datetime | None) -> str:
+    """Leave out a time of day that was never given."""
+    if when is None:
+        return NO_VALUE
+    local = timezone.localtime(when)
+    return date_format(local) if is_date_alone(local) else moment(when)
 
 
 def elapsed(days: float) -> str:

@@ -30,10 +30,11 @@ from specimens.api.properties import (
 )
 from specimens.api.readings import ReadingViewSet
 from specimens.api.results import MeasurementViewSet, ResultViewSet
-from specimens.api.samples import SampleViewSet
+from specimens.api.samples import PresetViewSet, ProjectSpecificationViewSet, SampleViewSet
 from specimens.api.specimens import SetViewSet, SpecimenViewSet
 from specimens.views import (
     audit,
+    booking,
     casting,
     climate,
     crushing,
@@ -50,6 +51,7 @@ from specimens.views import (
     result_entry,
     results,
     round,
+    samples,
     tokens,
 )
 from specimens.web.pages import page
@@ -57,6 +59,8 @@ from specimens.web.pages import page
 pages = [
     page("audit/", audit.lab_audit, Role.MANAGER),
     page("specimen/<int:pk>/audit/", audit.specimen_audit, Role.TECHNICIAN),
+    page("book/", booking.book_samples, Role.TECHNICIAN),
+    page("sample/<int:pk>/remove/", samples.remove_sample, Role.TECHNICIAN),
     page("cast/", casting.cast, Role.TECHNICIAN),
     page("set/<int:pk>/measure/", casting.measure_set, Role.TECHNICIAN),
     page("set/<int:pk>/plan/", casting.change_plan, Role.TECHNICIAN),
@@ -77,6 +81,7 @@ pages = [
     page("import/samples/<slug:kind>.csv", imports.import_sample, Role.TECHNICIAN),
     page("import/mappings/<int:pk>/delete/", require_POST(imports.delete_mapping), Role.TECHNICIAN),
     page("job/<int:pk>/settle/", require_POST(jobs.settle_job), Role.MANAGER),
+    page("labels/", labels.sample_labels, Role.TECHNICIAN),
     page("set/<int:pk>/labels/", labels.set_labels, Role.TECHNICIAN),
     page("specimen/<int:pk>/label/", labels.specimen_label, Role.TECHNICIAN),
     page("s/<int:pk>/", labels.scanned, Role.CLIENT),
@@ -142,6 +147,8 @@ router.register("sets", FiguresViewSet, "set-figures")
 router.register("readings", ReadingViewSet, "readings")
 router.register("results", ResultViewSet, "results")
 router.register("measurements", MeasurementViewSet, "measurements")
+router.register("presets", PresetViewSet, "presets")
+router.register("project-limits", ProjectSpecificationViewSet, "project-limits")
 router.register("samples", SampleViewSet, "samples")
 router.register("sets", SetViewSet, "sets")
 router.register("specimens", SpecimenViewSet, "specimens")

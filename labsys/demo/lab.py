@@ -2,11 +2,20 @@
 
 from django.db import transaction
 
-from labsys.demo import bench, epoxy, foam, impact, mix_models, reports, rubber
+from labsys.demo import bench, deliveries, epoxy, foam, impact, mix_models, reports, rubber
 from specimens.models.people import User
 from specimens.models.projects import Lab
 
-PARTS = [foam.load, bench.load, rubber.load, epoxy.load, impact.load, mix_models.load, reports.load]
+PARTS = [
+    foam.load,
+    bench.load,
+    rubber.load,
+    epoxy.load,
+    impact.load,
+    mix_models.load,
+    deliveries.load,
+    reports.load,
+]
 """In the order of loading. A part may use the records of those before it."""
 
 

@@ -15,10 +15,12 @@ from labsys.exports import lists, results, specimens, trails
 from labsys.views.clients import progress_sheet
 from specimens import sharing
 from specimens.access import visible, visible_or_404
+from specimens.breaking.set_verdicts import sample_verdicts_of
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
 from specimens.models.mixes import MixDesign
 from specimens.models.results import Result
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import audit
 from specimens.views.audit import AuditFilter
@@ -63,6 +65,9 @@ def export_list(request: Request, name: str) -> Sheet:
     columns = lists.columns_of(request, model_admin)
     if model_admin.model is SpecimenSet:
         columns["Verdict"] = lists.verdict_at("pk", records)
+    if model_admin.model is Sample:
+        verdicts = sample_verdicts_of(records.order_by().values("pk"))
+        columns["Verdict"] = lambda sample: verdicts[sample.pk].outcome if sample.pk in verdicts else None
     return lists.sheet_of(title, records, columns)
 
 

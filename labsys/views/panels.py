@@ -12,6 +12,7 @@ from specimens.views import (
     notes,
     readings,
     results,
+    samples,
     sets,
 )
 from specimens.web.pages import Panel
@@ -42,6 +43,11 @@ SET_PANELS = [
     Panel(predictions.set_predictions, "predictions/mixes/predictions.html"),
     Panel(comparison.comparisons, "labsys/comparison_links.html"),
     Panel(reports.reports_of_set, "labsys/reports/set_panel.html"),
+]
+
+SAMPLE_PANELS = [
+    Panel(samples.sample_particulars, "specimens/samples/particulars.html"),
+    Panel(samples.sample_ages, "specimens/samples/ages.html"),
 ]
 
 MIX_PANELS = [

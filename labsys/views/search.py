@@ -15,6 +15,7 @@ from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.projects import Project
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.services.history import url_of
@@ -24,6 +25,7 @@ from specimens.web.pages import Request, show
 LISTED = 8
 # Each kind, with the field that tells like-named records apart.
 SEARCHED: dict[Any, str] = {
+    Sample: "project",
     Specimen: "project",
     SpecimenSet: "project",
     Report: "project",
@@ -41,10 +43,18 @@ class SearchForm(forms.Form):
 def search(request: Request) -> HttpResponse:
     form = SearchForm(request.GET)
     words = form.cleaned_data["q"] if form.is_valid() else ""
-    if words and (named := visible(request.user, Specimen).filter(matching("code", words)).first()):
+    if words and (named := _named(request, words)):
         return redirect(named)
     groups = [group for model in SEARCHED if words and (group := _group(request, model, words))]
     return show(request, "labsys/search.html", "Search", form=form, searched=words, groups=groups)
+
+
+def _named(request: Request, words: str) -> Specimen | Sample | None:
+    """Return the specimen with this code, or the only sample with this ticket."""
+    if specimen := visible(request.user, Specimen).filter(matching("code", words)).first():
+        return specimen
+    ticketed = visible(request.user, Sample).filter(matching("reference", words))[:2]
+    return ticketed[0] if len(ticketed) == 1 else None
 
 
 def _group(request: Request, model: Any, words: str) -> dict[str, Any] | None:

@@ -14,10 +14,10 @@ from predictions.jobs.property_models import PropertyModel
 from predictions.models.properties import Prediction
 from predictions.science.mixes.predictor import BAND_LEVELS
 from predictions.staleness.properties import digest_of, to_predict, versions_in_use
+from specimens.breaking.limits import limits_of, nearest
 from specimens.breaking.registry import all_kinds
 from specimens.jobqueue.leases import Lease
 from specimens.models.planning import PlannedTest
-from specimens.models.properties import Specification
 from specimens.models.results import Measurement, Result
 from specimens.services.mix_inputs import Inputs, inputs_of
 
@@ -64,18 +64,15 @@ def predict(lease: Lease) -> None:
 def _expectations(
     model: PropertyModel, plans: list[Any], recipes: dict[int, Inputs]
 ) -> Iterator[tuple[int, Line]]:
-    specifications = Specification.objects.filter(
-        property=model.measured, set__in={plan.specimen.set_id for plan in plans}
-    )
-    limits = {(one.set_id, one.age_days): one.limits() for one in specifications}
+    limits = limits_of(list({plan.specimen.set for plan in plans}))
     alike = defaultdict(list)
     for plan in plans:
         own = Conditions.of(plan.specimen, plan.age_days or model.conditions.age_days)
         alike[plan.specimen.set, own].append(plan.specimen_id)
     for (made, own), specimen_ids in alike.items():
         model.pause()
-        specified = limits.get((made.pk, own.age_days), limits.get((made.pk, None), {}))
-        line = _expectation(model, recipes[made.mix_id], own, specified)
+        held = nearest(limits[made.pk], model.measured.key, own.age_days)
+        line = _expectation(model, recipes[made.mix_id], own, held.limits() if held else {})
         yield from ((pk, line) for pk in specimen_ids)
 
 

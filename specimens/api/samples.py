@@ -4,11 +4,14 @@ from django.db.models import Prefetch
 from rest_framework import serializers
 
 from specimens.api.casting import PlanSerializer, plans_from
+from specimens.breaking.registry import all_kinds
 from specimens.collation import in_order
+from specimens.models.presets import Preset
+from specimens.models.project_limits import ProjectSpecification
 from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen
 from specimens.services import casting, samples
-from specimens.web.api import RecordSerializer, RecordViewSet
+from specimens.web.api import RecordSerializer, RecordViewSet, own_fields
 
 
 class SampleSerializer(RecordSerializer):
@@ -54,3 +57,37 @@ class SampleViewSet(RecordViewSet):
 
     def get_serializer_class(self) -> type[SampleSerializer]:
         return BookingSerializer if self.action == "create" else SampleSerializer
+
+    def perform_destroy(self, instance: Any) -> None:
+        samples.remove(user=self.request.user, sample=instance)
+
+
+class PresetSerializer(RecordSerializer):
+    class Meta:
+        model = Preset
+        fields = own_fields(Preset)
+
+    def validate_kind(self, kind: str) -> str:
+        if kind not in (kinds := all_kinds()):
+            raise serializers.ValidationError(f"The test must be one of {', '.join(kinds)}.")
+        return kind
+
+
+class PresetViewSet(RecordViewSet):
+    queryset = Preset.objects.order_by("pk")
+    serializer_class = PresetSerializer
+
+
+class ProjectSpecificationSerializer(RecordSerializer):
+    class Meta:
+        model = ProjectSpecification
+        fields = ["project", "mix", "material", "property", "age_days", *ProjectSpecification.LIMITS]
+        fixed = ["project"]
+
+
+class ProjectSpecificationViewSet(RecordViewSet):
+    """Limits that are given once for a project, or for one of its mixes or materials. Sets inherit them."""
+
+    queryset = ProjectSpecification.objects.order_by("pk")
+    serializer_class = ProjectSpecificationSerializer
+    filterset_fields = ["mix", "material", "property"]

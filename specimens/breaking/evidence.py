@@ -47,6 +47,8 @@ class Evidence:
     results: list[TestedResult] = field(default_factory=list)
     untested: list[float | None] = field(default_factory=list)
     """The planned age of each specimen with no result. A specimen with a void result is not among them."""
+    planned_days: set[float | None] = field(default_factory=set)
+    """The ages at which the test is planned, whatever became of the specimens."""
 
     def by_age(self, specified_days: set[float], pooled: bool) -> dict[float | None, list[TestedResult]]:
         """Group the results by the age at which they count together."""
@@ -90,6 +92,8 @@ def evidence_of(
             found[set_id, test].results.append(tested)
     for (set_id, test, _), age in untested.items():
         found[set_id, test].untested.append(age)
+    for (set_id, test, _), age in planned.items():
+        found[set_id, test].planned_days.add(age)
     return found
 
 

@@ -1,22 +1,24 @@
 """The statistics of a set for each property and age, and their verdict against its specification."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
 from specimens.breaking.evidence import Evidence, TestedResult, evidence_of
 from specimens.breaking.kind import BreakingKind
+from specimens.breaking.limits import Limits, limits_of, nearest
 from specimens.breaking.registry import all_kinds
 from specimens.collation import sort_key
 from specimens.formatting import NO_VALUE, first_sentence
-from specimens.models.properties import Property, Specification
+from specimens.models.properties import Property
 from specimens.models.specimens import SpecimenSet
 from specimens.standards import ages, verdicts
 from specimens.standards.compression import age_flag
 from specimens.standards.reporting import finer_step, reported, reported_mean
+from specimens.standards.single_samples import judge_sample
 from specimens.standards.uncertainty import GUARDED, SIMPLE, Uncertainty
 
 HEADER = ["Results", "Mean", "Deviation", "Lowest", "Highest", "Range (% of the mean)"]
@@ -32,7 +34,7 @@ class Figures:
     """All live results of this test and age, whether or not they gave a value."""
     untested: int
     """The number of untested specimens that are planned for this age."""
-    specification: Specification | None
+    specification: Limits | None
 
     @property
     def title(self) -> str:
@@ -132,9 +134,37 @@ class Figures:
 
     @cached_property
     def verdict(self) -> verdicts.Verdict | None:
-        if self.specification is None:
+        if (held := self.specification) is None:
             return None
-        limits: dict[str, Any] = self.specification.limits()
+        if held.obstacle:
+            return verdicts.Verdict(verdicts.Outcome.NONE, held.origin, (held.obstacle,))
+        verdict = self._judge(**held.limits())
+        rule = f"{verdict.rule}, from {held.origin}" if held.origin else verdict.rule
+        if held.fails_below_mpa is None:
+            return replace(verdict, rule=rule)
+        outcome, reasons = judge_sample(
+            lambda mpa: self._judge(min_mean=mpa),
+            held.bounds["min_mean"],
+            held.fails_below_mpa,
+            *self._off_age(),
+        )
+        rule += f"; one sample alone fails below {held.fails_below_mpa:g} MPa"
+        return verdicts.Verdict(outcome, rule, reasons)
+
+    def _off_age(self) -> tuple[list[str], list[str]]:
+        """Return sentences on the results that came before the window of this age, and on those after it."""
+        early: list[str] = []
+        late: list[str] = []
+        for one in self.counted:
+            if one.is_past or not (one.age and self.age_days):
+                continue
+            days = one.age.nearest(self.age_days)
+            if age_flag(24 * days, self.age_days, one.limits["age_windows"]):
+                text = f"{one.code} was tested at {one.age.days:.1f} d, outside the class's age window."
+                (early if days < self.age_days else late).append(text)
+        return early, late
+
+    def _judge(self, **limits: Any) -> verdicts.Verdict:
         return verdicts.judge(
             self._values(lower_bound=False),
             **limits,
@@ -166,17 +196,16 @@ def _missed_age(one: TestedResult) -> str:
 def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
     """Return the figures sorted by property, age and set, including specifications with no results yet."""
     kinds = all_kinds()
-    evidence = evidence_of(sets, kinds)
+    evidence, limits = evidence_of(sets, kinds), limits_of(sets)
     properties = {one.key: one for one in Property.objects.all()}
-    tests = {properties[one.key].pk: key for key, kind in kinds.items() for one in kind.yields}
-    specified: dict[tuple[int, str], list[Specification]] = defaultdict(list)
-    for one in Specification.objects.filter(set__in=sets):
-        specified[one.set_id, tests[one.property_id]].append(one)
+    tests = {one.key: key for key, kind in kinds.items() for one in kind.yields}
+    # A set's own limits call for their test. Inherited ones apply only to the tests that it has.
+    specified = {(pk, tests[one.property_key]) for pk in limits for one in limits[pk] if not one.origin}
     by_id = {one.pk: one for one in sets}
     found = [
         figures
-        for pk, test in evidence.keys() | specified.keys()
-        for figures in _of_test(by_id[pk], kinds[test], properties, evidence[pk, test], specified[pk, test])
+        for pk, test in evidence.keys() | specified
+        for figures in _of_test(by_id[pk], kinds[test], properties, evidence[pk, test], limits[pk])
     ]
     return sorted(found, key=lambda one: (one.measured.pk, one.age_days or 0, one.set.code_key))
 
@@ -186,17 +215,24 @@ def _of_test(
     kind: BreakingKind,
     properties: dict[str, Property],
     evidence: Evidence,
-    specifications: list[Specification],
+    all_limits: list[Limits],
 ) -> Iterator[Figures]:
-    groups = evidence.by_age({one.age_days for one in specifications if one.age_days}, kind.pooled)
-    for measured in (properties[one.key] for one in kind.yields):
-        limits = {one.age_days: one for one in specifications if one.property_id == measured.pk}
-        shown = {age for age, group in groups.items() if any(measured.key in one.values for one in group)}
-        shown |= limits.keys() - {None}
-        if None in limits:  # Limits for any age hold for all that was tested or is planned.
+    keys = [one.key for one in kind.yields]
+    stated_days = {one.age_days for one in all_limits if one.age_days and one.property_key in keys}
+    groups = evidence.by_age(stated_days, kind.pooled)
+    its_ages = groups.keys() | evidence.planned_days
+    for key in keys:
+        limits = [one for one in all_limits if one.property_key == key]
+        shown = {age for age, group in groups.items() if any(key in one.values for one in group)}
+        shown |= {
+            one.age_days for one in limits if one.age_days and (one.age_days in its_ages or not one.origin)
+        }
+        if any(one.age_days is None for one in limits):  # They hold for all that was tested or is planned.
             shown = shown | groups.keys() | {age for age in evidence.untested if age} or {None}
         for age in shown:
             # A test that is planned for any time may turn out to be of this age.
             untested = sum(planned in (age, None) for planned in evidence.untested)
-            specification = limits.get(age, limits.get(None))
-            yield Figures(specimen_set, kind, measured, age, groups.get(age, []), untested, specification)
+            results = groups.get(age, [])
+            yield Figures(
+                specimen_set, kind, properties[key], age, results, untested, nearest(limits, key, age)
+            )

@@ -19,6 +19,8 @@ from . import (  # noqa: F401
     notes,
     people,
     planning,
+    presets,
+    project_limits,
     projects,
     properties,
     readings,

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access
@@ -36,7 +37,7 @@ class Sample(Record):
     FRESH = ("slump_mm", "air_pct", "temperature_c")
     PARTICULARS = (
         *("reference", "place", "sampled_by", "sampled_at", "received_on", "condition", "strength_class"),
-        *FRESH,
+        *("cement_class", *FRESH),
     )
 
     code = models.CharField(max_length=100, unique=True)
@@ -68,6 +69,12 @@ class Sample(Record):
     strength_class = models.CharField(
         "class", max_length=40, blank=True, help_text="Such as C30/37, C30/37 at 56 d, or f′c 30 MPa."
     )
+    cement_class = models.CharField(
+        max_length=1,
+        blank=True,
+        choices={"R": "R: rapid", "N": "N: normal", "S": "S: slow"},
+        help_text="By EN 1992-1-1, for estimating the final strength from early results. Empty counts as N.",
+    )
     slump_mm = Quantity(
         "slump (mm)", null=True, blank=True, validators=_between(0, 300)
     )  # The cone's height.
@@ -93,6 +100,9 @@ class Sample(Record):
 
     def __str__(self) -> str:
         return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:sample_page", args=[self.pk])
 
     @classmethod
     def of_set(cls, specimen_set: "SpecimenSet") -> "Sample":
@@ -143,8 +153,8 @@ def shared_values(record: "Sample | SpecimenSet") -> dict[str, Any]:
     return {name: getattr(record, name) for name in Sample.SHARED}
 
 
-def require_own_product(record: "Sample | SpecimenSet") -> None:
-    """Refuse another project's mix or material, since whoever sees a sample or a set sees that too."""
+def require_own_product(record: Any) -> None:
+    """Refuse another project's mix or material, since whoever sees the record sees that too."""
     if record.mix and record.project_id and record.mix.project_id not in (None, record.project_id):
         raise ValidationError({"mix": "This mix belongs to another project. Copy it into this one first."})
     if record.material and record.project_id and record.material.project_id not in (None, record.project_id):

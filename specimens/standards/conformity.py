@@ -90,13 +90,19 @@ def assess(rule: str, run: Run) -> Assessment:
     return found
 
 
+def single_limit_mpa(fck_mpa: float, *, is_aci: bool = False) -> float:
+    """Return the least that any one result may be."""
+    if is_aci:
+        return _plus(fck_mpa, -0.1 * fck_mpa if fck_mpa > 35 else -3.5)
+    return _plus(fck_mpa, -4)
+
+
 def _initial(run: Run) -> Assessment:
-    return _in_a_row(run, _plus(run.fck_mpa, 4), _plus(run.fck_mpa, -4))
+    return _in_a_row(run, _plus(run.fck_mpa, 4), single_limit_mpa(run.fck_mpa))
 
 
 def _aci(run: Run) -> Assessment:
-    shortfall_mpa = 0.1 * run.fck_mpa if run.fck_mpa > 35 else 3.5
-    return _in_a_row(run, run.fck_mpa, _plus(run.fck_mpa, -shortfall_mpa))
+    return _in_a_row(run, run.fck_mpa, single_limit_mpa(run.fck_mpa, is_aci=True))
 
 
 def _in_a_row(run: Run, mean_mpa: float, single_mpa: float) -> Assessment:
@@ -111,7 +117,7 @@ def _identity(run: Run) -> Assessment:
     """A longer run is cut into groups of six from its start, so a new result never regroups a failure."""
     few_mpa, many_mpa, count = _plus(run.fck_mpa, 1), _plus(run.fck_mpa, 2), len(run.samples)
     criteria = f"Mean of 2 to 4 results at least {few_mpa:g} MPa, and of 5 or 6 at least {many_mpa:g} MPa"
-    found = Assessment(criteria, _plus(run.fck_mpa, -4), many_mpa if count > 4 else few_mpa)
+    found = Assessment(criteria, single_limit_mpa(run.fck_mpa), many_mpa if count > 4 else few_mpa)
     found.require(run.samples, 2)
     for start in range(0, count - 1, IDENTITY_GROUP):
         end = min(start + IDENTITY_GROUP, count)
@@ -124,7 +130,7 @@ def _identity(run: Run) -> Assessment:
 
 def _continuous(run: Run) -> Assessment:
     criteria = f"Mean of {CONTINUOUS_RESULTS} or more results at least {run.fck_mpa:g} MPa + {SIGMA_FACTOR}σ"
-    found, count = Assessment(criteria, _plus(run.fck_mpa, -4), None), len(run.samples)
+    found, count = Assessment(criteria, single_limit_mpa(run.fck_mpa), None), len(run.samples)
     start = 0 if run.is_period else max(0, count - CONTINUOUS_RESULTS)
     assessed, before = run.samples[start:], [*run.earlier_mpa, *firm_values(run.samples[:start])]
     has_enough = found.require(assessed, CONTINUOUS_RESULTS)

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import lru_cache
 
 USUAL_AGE_DAYS = 28.0
 MPA_PER_PSI = 0.00689476
 STRENGTHS_MPA = (2, 250)
 CUBE_OVER_CYLINDER = (1.05, 1.35)  # From LC80/88 to C6/8. Anything else is a slip, such as C30/73.
+SLENDERNESS = (1.75, 2.25)  # A cylinder's height over its diameter, after grinding or capping.
+LONGEST_OVER_SHORTEST = 1.15  # Of a cube's sides.
+USUAL_CLASSES = ("C12/15", "C16/20", "C20/25", "C25/30", "C30/37", "C35/45", "C40/50", "C45/55", "C50/60")
 HOW_TO_WRITE = "Write a class such as C30/37 or f′c 30 MPa. For an age other than 28 days: C30/37 at 56 d."
 
 _NUMBER = r"\d{1,5}(?:\.\d{1,2})?"
@@ -17,6 +21,11 @@ _CLASS = re.compile(
          (?: (?:AT|@) (?P<age>\d{{1,3}}) (?:D|DAYS?)? )?""",
     re.VERBOSE | re.ASCII,
 )
+
+
+class Shape(StrEnum):
+    CUBE = "cubes"
+    CYLINDER = "cylinders"
 
 
 @dataclass(frozen=True)
@@ -37,6 +46,9 @@ class StrengthClass:
 
     def fck_mpa(self, *, on_cylinders: bool) -> float | None:
         return self.cylinder_mpa if on_cylinders else self.cube_mpa
+
+    def fck_on(self, shape: Shape | None) -> float | None:
+        return self.fck_mpa(on_cylinders=shape is Shape.CYLINDER) if shape else None
 
 
 @lru_cache(256)
@@ -66,5 +78,21 @@ def _of_en_206(found: re.Match[str], age_days: float) -> StrengthClass:
 def _of_aci_318(found: re.Match[str], age_days: float) -> StrengthClass:
     specified = float(found["specified"])
     if found["unit"] == "PSI":
-        return StrengthClass(f"f′c {specified:g} psi", round(specified * MPA_PER_PSI, 1), None, age_days)
+        return StrengthClass(f"f′c {specified:.7g} psi", round(specified * MPA_PER_PSI, 1), None, age_days)
     return StrengthClass(f"f′c {specified:g} MPa", specified, None, age_days)
+
+
+def shape_of(
+    length_mm: float | None, width_mm: float | None, diameter_mm: float | None, height_mm: float | None
+) -> Shape | None:
+    """Return the shape, if it is one that classes are defined on. A prism or a stubby core is neither.
+
+    Without a height, the cross-section alone decides.
+    """
+    if diameter_mm:
+        is_slender = not height_mm or SLENDERNESS[0] <= height_mm / diameter_mm <= SLENDERNESS[1]
+        return Shape.CYLINDER if is_slender else None
+    if not (length_mm and width_mm):
+        return None
+    sides = [length_mm, width_mm, height_mm or width_mm]
+    return Shape.CUBE if max(sides) <= LONGEST_OVER_SHORTEST * min(sides) else None

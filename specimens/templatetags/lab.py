@@ -11,6 +11,7 @@ from specimens import formatting
 register = template.Library()
 register.filter("mm", formatting.millimetres)
 register.filter("figure", formatting.figure)
+register.filter("date_or_moment", formatting.date_or_moment)
 register.filter("elapsed", formatting.elapsed)
 
 # Colour is never the only signal.

@@ -21,6 +21,8 @@ from specimens.models.jobs import Job, Queue
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
+from specimens.models.presets import Preset
+from specimens.models.project_limits import ProjectSpecification
 from specimens.models.projects import Lab, Project
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.readings import GaugeSegment
@@ -89,6 +91,7 @@ def _shared(manager):
         "sharedmix": mixes.save(user=manager, mix=MixDesign(name="Plain"), components=whole),
         "creepmethod": CreepMethod.default(),
         "breakingmethod": BreakingMethod.objects.first(),
+        "preset": Preset.objects.first(),
         "property": Property.objects.get(key="compressive_strength"),
         "lab": Lab.get(),
         "user": manager,
@@ -158,6 +161,9 @@ def _castings(project, user, shared, one, two):
         "mix": mix,
         "casting": made,
         "sample": made.sample,
+        "limits": save(
+            ProjectSpecification(project=project, mix=mix, property=shared["property"], max_mean=99)
+        ),
         "cylinder": cylinder,
         "plan": cylinder.planned_tests.get(),
         "result": result,
