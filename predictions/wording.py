@@ -3,12 +3,16 @@
 from math import floor, log10
 from typing import Any
 
+from django.utils.text import get_text_list
+
 from predictions.conditions import Conditions
+from predictions.science.mixes.limits import MIN_MIXES
 from specimens.standards.reporting import reported
 
 Line = dict[str, Any]
 
 FIGURES = ("prediction", "lower", "upper", "value")
+NO_BETTER = "For mixes like this one, the model does not yet do clearly better than their mean."
 
 
 def worded(line: Line) -> Line:
@@ -25,6 +29,16 @@ def worded(line: Line) -> Line:
             if line.get(name) is not None
         ),
     }
+
+
+def unlike(holds: list[str], lacks: list[str]) -> str:
+    """Say why a mix is refused, by the ingredients that set it apart."""
+    named = {"holds": holds, "lacks": lacks}
+    causes = [f"{verb} {get_text_list([*names], 'and')}" for verb, names in named.items() if names]
+    return (
+        f"This mix is unlike those learned from: it {', and '.join(causes) or 'has no known ingredients'}. "
+        f"The model needs results of {MIN_MIXES} mixes like it."
+    )
 
 
 def step_for(value: float, finest: float | None = None) -> float:

@@ -17,6 +17,7 @@ from specimens.models.mixes import MixDesign
 from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.projects import Project
 from specimens.models.properties import Property
+from specimens.services.mix_inputs import family_of
 from specimens.services.namesakes import distinct_names
 from specimens.validators import MAX_MAGNITUDE, validate_positive
 from specimens.web.forms import ScopedForm
@@ -109,7 +110,7 @@ class RatioForm(forms.Form):
         self.materials, names = {one.pk: one for one in materials}, distinct_names(materials)
         families = defaultdict(list)
         for one in materials:
-            families[one.family.strip().lower()].append(one.pk)
+            families[family_of(one)].append(one.pk)
         sums = {_key(pks): f"All {name}" for name, pks in families.items() if name and len(pks) > 1}
         self.fields["material"].choices = {"": "–"} | names  # type: ignore[attr-defined]
         self.fields["to"].choices = {"": "–"} | names | sums  # type: ignore[attr-defined]

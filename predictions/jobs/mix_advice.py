@@ -29,7 +29,7 @@ def what_if(lease: Lease) -> dict[str, Any]:
     lines = []
     for measured in versions_in_use():
         if model := PropertyModel.load(measured, lease, asked):
-            refusal = model.refusal(recipe)
+            refusal = model.refusal(recipe, for_manager=True)
             answer = {} if refusal else model.answers(pd.DataFrame([recipe]))[0]
             lines.append(_line(model, answer, refusal))
     return {"properties": lines}
@@ -103,7 +103,7 @@ def _proposals(
 
 
 def _first_refusal(models: Models, recipe: Any) -> str:
-    refusals = ((model.measured.name, model.refusal(recipe)) for model in models.values())
+    refusals = ((model.measured.name, model.refusal(recipe, for_manager=True)) for model in models.values())
     return next((f"{name}: {refusal}" for name, refusal in refusals if refusal), "")
 
 
@@ -122,7 +122,7 @@ def _out_of_reach(likeliest: dict[str, Any], constraints: list[proposals.Target]
 
 def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:
     model = PropertyModel.load(measured, lease, asked)
-    if model is None or not model.beats_mean:
+    if model is None or not model.version.scores:
         raise ValueError(f"{measured.name}: {TOO_FEW}")
     return model
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,17 +17,27 @@ from predictions.jobs import versions
 from predictions.jobs.property_training import TrainingSet
 from predictions.models.versions import ModelContent, ModelVersion
 from predictions.science.mixes.predictor import MixPredictor
+from predictions.science.mixes.recipes import REST
 from predictions.topics import topic_of
+from predictions.wording import NO_BETTER, unlike
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
+from specimens.models.materials import Material
 from specimens.models.properties import Property
-from specimens.services.mix_inputs import CONDITION, FAMILY_SHARE, SHARE, Inputs, filled
+from specimens.services.mix_inputs import (
+    CONDITION,
+    FAMILY_SHARE,
+    PARTICLE_SIZE,
+    SHARE,
+    Inputs,
+    family_of,
+    filled,
+    plain_name,
+)
 
 # Few enough that the largest model answers for them in a fraction of a second.
 ROWS_BETWEEN_PAUSES = 500
-MAX_UNKNOWN_SHARE = 0.5
 TOO_FEW = "Too few results to predict this yet."
-UNLIKE = "The results so far are of quite other ingredients."
 NO_CONDITIONS = Conditions(None, None, None, None)
 
 
@@ -57,10 +67,6 @@ class PropertyModel:
         )
 
     @property
-    def beats_mean(self) -> bool:
-        return bool(self.version.scores and self.version.scores["beats_mean"])
-
-    @property
     def conditions(self) -> Conditions:
         return self.completed(self.asked)
 
@@ -79,21 +85,29 @@ class PropertyModel:
             "lower_bound": "lower bounds" in self.version.summary,
         }
 
-    def refusal(self, recipe: Inputs) -> str:
-        """Return why this mix gets no prediction, or an empty string."""
-        if not self.beats_mean:
+    def refusal(self, recipe: Inputs, for_manager: bool = False) -> str:
+        """Return why this mix gets no prediction, or an empty string.
+
+        Only a manager is told which ingredients it lacks, since they may be another project's.
+        """
+        if not self.version.scores:
             return TOO_FEW
-        new = self._new_inputs(recipe)
-        new_share = sum(
-            share for name, share in new.items() if name.endswith(SHARE) and FAMILY_SHARE not in name
-        )
-        # Another cement of a known family does not count as unknown.
-        family_share = sum(
-            float(share or 0)
-            for name, share in recipe.items()
-            if name.endswith(FAMILY_SHARE) and name not in new
-        )
-        return UNLIKE if new_share > MAX_UNKNOWN_SHARE >= family_share else ""
+        [refusal] = self.estimator.refusals(next(self._parts(pd.DataFrame([recipe]))))
+        if refusal is None:
+            return ""
+        if refusal.difference is None:
+            return NO_BETTER
+        holds, lacks = refusal.difference
+        now = {learned: name for name, learned in self._renamed.items()}
+        own = [now.get(part, part) for part in holds if part != REST]
+        own += self._new_inputs(recipe) if REST in holds else []
+        lacking = [plain_name(now.get(part, part)) for part in lacks if part != REST]
+        if lacking and not for_manager:
+            lacking = ["a main ingredient of theirs"]
+        return unlike([plain_name(name) for name in own if recipe.get(name)], lacking)
+
+    def answered(self, X: pd.DataFrame) -> NDArray:
+        return np.concatenate([self.estimator.answered(part) for part in self._parts(X)])
 
     def answers(self, X: pd.DataFrame) -> list[dict[str, Any]]:
         """Predict each row.
@@ -103,7 +117,7 @@ class PropertyModel:
         """
         answers = [answer for part in self._parts(X) for answer in self.estimator.answers(part)]
         for answer, row in zip(answers, X.to_dict("records"), strict=True):
-            answer["outside"] += self._new_inputs(row)
+            answer["outside"] = [*dict.fromkeys([*answer["outside"], *self._new_inputs(row)])]
         return answers
 
     def chance(self, X: pd.DataFrame, at_least: float | None, at_most: float | None) -> NDArray:
@@ -120,14 +134,33 @@ class PropertyModel:
     def _seen(self) -> dict[str, Any]:
         return self.version.scores["inputs"] if self.version.scores else {}
 
-    def _new_inputs(self, row: Any) -> dict[str, float]:
-        return {
-            name: share
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """The old name of each input whose ingredient or family was renamed since the training."""
+        learned = _training_materials(self.version.pk, self.version.trained_at)
+        materials, renamed = Material.objects.in_bulk([pk for pk, _, _ in learned]), {}
+        for pk, name, family in learned:
+            if (one := materials.get(pk)) is not None:
+                renamed[one.name + SHARE] = name + SHARE
+                renamed[(family_of(one) or one.name) + PARTICLE_SIZE] = (family or name) + PARTICLE_SIZE
+                renamed[family_of(one) + FAMILY_SHARE] = family + FAMILY_SHARE
+        return {new: old for new, old in renamed.items() if new not in self._seen and old in self._seen}
+
+    def _new_inputs(self, row: Any) -> list[str]:
+        return [
+            name
             for name, share in row.items()
-            if name.endswith(SHARE) and share > 0 and not self._seen.get(name, {}).get("high")
-        }
+            if name.endswith(SHARE)
+            and not name.endswith(FAMILY_SHARE)
+            and share > 0
+            and not self._seen.get(self._renamed.get(name, name), {}).get("high")
+        ]
 
     def _parts(self, X: pd.DataFrame) -> Iterator[pd.DataFrame]:
+        for new, old in self._renamed.items():
+            if new in X:
+                # Another project's ingredient may still have the old name.
+                X = X.assign(**{old: X[new].where(X[new] > 0, X.get(old, X[new]))})
         of_mixes = [name for name in self._seen if name not in conditions.NAMES]
         absent = filled({}, of_mixes) | self.conditions.as_inputs()
         table = X.assign(**{name: value for name, value in absent.items() if name not in X})
@@ -157,6 +190,11 @@ class PropertyModel:
 def _training_mixes(pk: int, trained_at: datetime) -> pd.DataFrame:
     stored = ModelContent.objects.values_list("training_data", flat=True).get(pk=pk)
     return pd.DataFrame(list(stored["recipes"].values()))
+
+
+@lru_cache(maxsize=16)
+def _training_materials(pk: int, trained_at: datetime) -> list[tuple[int, str, str]]:
+    return ModelContent.objects.values_list("training_data__materials", flat=True).get(pk=pk) or []
 
 
 @lru_cache(maxsize=16)

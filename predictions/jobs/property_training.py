@@ -1,7 +1,7 @@
 """Training a measured property's model on the whole lab's results, and studying it."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -13,14 +13,16 @@ from predictions.jobs import versions
 from predictions.models.properties import PropertyStudy
 from predictions.science.mixes.limits import MIN_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
+from predictions.science.mixes.recipes import Ingredients
 from predictions.staleness.properties import TrainingData, to_learn_from
 from predictions.staleness.versions import chosen_settings
 from predictions.topics import topic_of
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
+from specimens.models.materials import Material
 from specimens.models.properties import Property
 from specimens.progress import Progress, no_progress, part_of, throttled
-from specimens.services.mix_inputs import Inputs, inputs_of
+from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, family_of, inputs_of
 
 CANDIDATES = ({"tree_share": 0.15}, {"tree_share": 0.6})
 GIVE_WAY_EVERY_S = 2
@@ -36,12 +38,15 @@ class TrainingSet:
     conditions: list[Any]
     values: list[float]
     summary: dict[str, int]
+    materials: list[tuple[int, str, str]] = field(default_factory=list)
+    """Each ingredient's id, and its name and family at the time."""
 
     @classmethod
     def of(cls, measured: Property) -> "TrainingSet":
         chosen = to_learn_from().filter(property=measured)
         found: list[Any] = list(chosen.select_related("specimen__set__mix").order_by("result"))
         mixes = [one.specimen.set.mix for one in found]
+        used = Material.objects.filter(components__mix__in=chosen.values("specimen__set__mix"))
         counts = {
             "results": len(found),
             "mixes": len({mix.lineage for mix in mixes}),
@@ -56,6 +61,7 @@ class TrainingSet:
             conditions=[Conditions.of(one.specimen, one.nominal_age_days) for one in found],
             values=[one.value for one in found],
             summary={name: count for name, count in counts.items() if count or name in ("results", "mixes")},
+            materials=[(one.pk, one.name, family_of(one)) for one in used.distinct().order_by("pk")],
         )
 
     @property
@@ -66,11 +72,21 @@ class TrainingSet:
         rows = zip(self.mixes, self.conditions, strict=True)
         return pd.DataFrame([self.recipes[str(mix)] | Conditions(*own).as_inputs() for mix, own in rows])
 
+    def ingredients(self) -> Ingredients:
+        """Return the input of each ingredient's share, with that of its family if it has one."""
+        names = next(iter(self.recipes.values()), {})
+        shares = {name: name for name in names if name.endswith(SHARE) and not name.endswith(FAMILY_SHARE)}
+        return shares | {
+            name + SHARE: family + FAMILY_SHARE
+            for _, name, family in self.materials
+            if name + SHARE in names and family + FAMILY_SHARE in names
+        }
+
     def fit(self, settings: versions.Settings, progress: Progress = no_progress) -> MixPredictor:
         """Fit a predictor, or return it unfitted if there are too few mixes."""
         estimator = MixPredictor(**settings)
         return (
-            estimator.fit(self.inputs(), self.values, self.lineages, progress)
+            estimator.fit(self.inputs(), self.values, self.lineages, progress, self.ingredients())
             if self.is_enough
             else estimator
         )
@@ -131,7 +147,9 @@ def study(lease: Lease) -> None:
 
     values = pd.Series(results.values, name=str(measured), dtype=float)
     try:
-        content = run_study(results.inputs(), values, results.lineages, progress, measured.unit)
+        content = run_study(
+            results.inputs(), values, results.lineages, progress, measured.unit, results.ingredients()
+        )
     except TooFewMixesError as error:
         raise ValidationError(str(error)) from error
     with lease.finishing():

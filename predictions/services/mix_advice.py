@@ -1,5 +1,6 @@
 """Enqueuing what-ifs and proposals for a manager. A worker answers, and the page polls."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import ceil, floor
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ RATES = {"cost": ("cost_per_kg", "Cost per kg"), "co2": ("co2_kg_per_kg", "CO₂
 
 Bounds = Mapping[Material, tuple[float, float]]
 Targets = Mapping[Property, tuple[float | None, float | None]]
+MIN_USUAL_PCT = 25
 MAX_RATIO = 10_000  # The whole, over the smallest share that a proposal can have.
 
 
@@ -55,12 +57,18 @@ def what_if(
 
 
 def bounds_cast(project: Project) -> dict[Material, tuple[float, float]]:
-    """Return each ingredient's minimum and maximum share, in per cent, among the project's cast mixes."""
+    """Return each ingredient's minimum and maximum share, in per cent, among the project's cast mixes.
+
+    Mixes that are mostly of other ingredients than its usual one do not count, or concretes would get resin.
+    """
     cast = MixDesign.objects.with_recipes().filter(pk__in=project.sets.values("mix"))
     recipes = [{one.material: one.share_pct for one in mix.used} for mix in cast]
+    uses = Counter(one for recipe in recipes for one in recipe)
+    usual = max(recipes, key=lambda recipe: sum(uses[one] for one in recipe), default={})
+    alike = [recipe for recipe in recipes if sum(recipe.get(one, 0) for one in usual) >= MIN_USUAL_PCT]
     bounds = {}
-    for material in in_order({one for recipe in recipes for one in recipe}):
-        shares = [recipe.get(material, 0) for recipe in recipes]
+    for material in in_order(uses):
+        shares = [recipe.get(material, 0) for recipe in alike]
         per_pct = 10 if max(shares) >= 1 else 100
         # Rounded inwards, to stay within what was seen. A share that never varied lies between the two.
         ends = ceil(round(min(shares) * per_pct, 6)), floor(round(max(shares) * per_pct, 6))

@@ -1,5 +1,7 @@
 """The pages of the properties' models, with their cross-validation scores and versions."""
 
+from typing import Any
+
 from django.db.models import Count
 from django.http import HttpResponse
 
@@ -11,6 +13,7 @@ from predictions.topics import topic_of
 from predictions.views.versions import model_page_context
 from specimens.access import visible, visible_or_404
 from specimens.models.properties import Property
+from specimens.services.mix_inputs import plain_name
 from specimens.web.pages import Request, show
 
 
@@ -36,11 +39,17 @@ def property_models(request: Request) -> HttpResponse:
 
 def property_model(request: Request, pk: int) -> HttpResponse:
     measured = visible_or_404(request.user, Property, pk)
+    context: Any = model_page_context(request, topic_of(measured))
+    scores = (context["current"] and context["current"].scores) or {}
     return show(
         request,
         "predictions/mixes/model.html",
         f"Model of {measured}",
-        **model_page_context(request, topic_of(measured)),
+        **context,
+        groups=[
+            group | {"name": ", ".join(map(plain_name, group["main_parts"]))}
+            for group in sorted(scores.get("groups", []), key=lambda group: -group["mixes"])
+        ],
         measured=measured,
         fewest=MIN_MIXES,
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 
 Inputs = dict[str, float | str | None]
@@ -33,7 +34,7 @@ def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
     shares: dict[str, float] = defaultdict(float)
     sized = defaultdict(list)
     for one in components:
-        material, family = one.material, one.material.family.strip().lower()
+        material, family = one.material, family_of(one.material)
         shares[material.name + SHARE] += one.fraction
         if family:
             shares[family + FAMILY_SHARE] += one.fraction
@@ -45,6 +46,15 @@ def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
         for key, grades in sized.items()
     }
     return {**shares, **sizes}
+
+
+def family_of(material: Material) -> str:
+    return material.family.strip().lower()
+
+
+def plain_name(share: str) -> str:
+    """The ingredient or family that an input is the share of."""
+    return share.removesuffix(FAMILY_SHARE).removesuffix(SHARE)
 
 
 def condition_inputs(conditions: Mapping[str, float | str]) -> Inputs:

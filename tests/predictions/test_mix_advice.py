@@ -39,7 +39,9 @@ def test_what_if_gives_each_property_and_says_what_is_new(project, manager, api,
 
     client, address = web(manager), reverse("admin:what_if")
     assert 'value="80"' in client.get(address, {"mix": mix.pk}).text
-    recipe = typed(("Cement", 40, "parts"), ("Sand", 50, "parts"), ("<b>Ash", "10,5", "parts"))
+    recipe = typed(
+        ("Cement", 40, "parts"), ("Sand", 50, "parts"), ("Rubber 2", 5, "parts"), ("<b>Ash", "5,5", "parts")
+    )
     assert 'id="answer"' in client.post(address, recipe).text
     assert "&lt;b&gt;Ash (share)" in answer_page(client, tasks.what_if)
     assert "not 100 %" in client.post(address, typed(("Cement", 40, "pct_whole"))).text
@@ -111,7 +113,7 @@ def test_a_request_that_cannot_be_met_says_why(project, manager, api):
         assert cause in client.post("/api/v1/proposals/", usual | change, format="json").text
     for change, cause in [
         ({"bounds": bounds(cement, 10, 40)}, "never to 100"),
-        ({"bounds": bounds(ash, 0, 100)}, "other ingredients"),
+        ({"bounds": bounds(ash, 0, 100)}, "it holds Ash, and lacks Cement"),
         ({"objective": "property:pull_off_strength"}, "Too few results"),
         ({"targets": [AT_LEAST_12[0] | {"at_least": 60}]}, "out of reach within these bounds"),
     ]:

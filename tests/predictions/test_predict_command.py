@@ -100,3 +100,17 @@ def test_two_columns_whose_names_differ_only_in_a_unit_are_both_inputs(predict):
     train = TRAIN.rename(columns={"cement": "SiO2", "rubber": "SiO2 (mol-%)"})
     out, _ = predict(train, NEW.replace("cement,rubber", "SiO2,SiO2 (mol-%)"))
     assert pd.read_csv(io.StringIO(out)).prediction[0] == pytest.approx(13.2, rel=0.15)
+
+
+@needs_shared_data
+def test_a_mortar_among_real_concretes_is_named_and_changes_nothing(predict):
+    table = pd.read_csv(DATA / "mixes" / "concrete.csv")
+    concretes = table[table["mix"].isin(table["mix"].drop_duplicates().sample(40, random_state=2))]
+    mortar = pd.DataFrame([["mortar", 450, 0, 0, 225, 0, 0, 1350, 28, 43]], columns=table.columns)
+    new = pd.concat([mortar, table.drop(concretes.index).sample(20, random_state=0)])
+    out, err = predict(pd.concat([concretes, mortar]), new)
+    assert out == predict(concretes, new)[0]
+    assert "Left out 1 mix unlike the others." in err
+    assert "Do not rely on row 2. This mix is unlike those learned from: it lacks “coarse_aggregate”." in err
+    guess = pd.read_csv(io.StringIO(out)).iloc[0]
+    assert 0 < guess.lower < 43 < guess.upper < 150

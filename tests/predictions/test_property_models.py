@@ -180,7 +180,7 @@ def test_other_projects_stay_out_of_sight(project, other_project, manager, custo
     work()
     [specimen] = specimens_of(own)
     assert stored(specimen).planned[0]["outside"] == ["age", "mix"]
-    assert "other ingredients" in stored(unlike).planned[0]["refusal"]
+    assert "holds Rubber 2 and Sand, and lacks a main ingredient" in stored(unlike).planned[0]["refusal"]
     listing = api(customer).get("/api/v1/predictions/")
     assert len(listing.json()["results"]) == 3
     assert "secret" not in (listing.text + web(customer).get(specimen.get_absolute_url()).text).lower()

@@ -8,12 +8,15 @@ import numpy as np
 from django.core.management.base import CommandError, CommandParser
 from django.template.defaultfilters import pluralize
 
+from predictions import wording
 from specimens.management.table_command import TableCommand
 from specimens.tables.errors import TableError, quoted
 from specimens.tables.escaping import escape_formula
 
 if TYPE_CHECKING:
-    from predictions.science.mixes.predictor import MixPredictor
+    import pandas as pd
+
+    from predictions.science.mixes.predictor import MixPredictor, Refusal
     from specimens.tables.column import Column
     from specimens.tables.table import Table
 
@@ -52,40 +55,59 @@ class Command(TableCommand):
                 group.reject_where(known & (group.cells == ""), "The cell is empty, but must name the mix.")
             columns = _input_columns(train, [target, group, *(train[name] for name in options["ignore"])])
             inputs = pd.DataFrame({column.header: column.values() for column in columns})[known]
+            ingredients = _ingredients(columns, inputs)
         with self.reading(options["new"]) as new:
             if taken := [column.header for column in new.columns if column.header in ADDED]:
                 raise TableError(f"It already has a column {quoted(taken[0])}. Rename or remove that.")
             asked = pd.DataFrame({column.header: _like(column, new) for column in columns})
+        mixes = group.text()[known] if group else None
         try:
-            model = MixPredictor().fit(inputs, measured[known], group.text()[known] if group else None)
+            model = MixPredictor().fit(inputs, measured[known], mixes, ingredients=ingredients)
         except ValueError as error:
             raise CommandError(f"{options['train']}: {error}") from None
 
-        self._warn(model, new, model.outside(asked), model.unfamiliar(asked))
+        self._warn(model, new, asked)
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow([*(escape_formula(column.header) for column in new.columns), *ADDED])
         figures = model.band(asked).map("{:.6g}".format).to_numpy().T
         writer.writerows(zip(*map(_as_given, new.columns), *figures, strict=True))
 
-    def _warn(
-        self, model: "MixPredictor", new: "Table", outside: list[list[str]], unfamiliar: np.ndarray
-    ) -> None:
+    def _warn(self, model: "MixPredictor", new: "Table", asked: "pd.DataFrame") -> None:
         lines = [
             f"Learned from {len(model.held_out_):,} results of {model.mix_count_:,} mixes. Typical error on "
             f"held-out mixes: {model.scores_['mae']:.3g} (the mean's: {model.mean_scores_['mae']:.3g})."
         ]
-        if not model.beats_mean_:
-            lines.append("There is too little data to be sure of beating the mean: do not rely on these.")
-        rows = defaultdict(list)
-        for row, names in zip(new.rows, outside, strict=True):
+        if count := model.stray_count_:
+            lines.append(f"Left out {count} mix{pluralize(count, 'es')} unlike the others.")
+        refused, rows = defaultdict(list), defaultdict(list)
+        for row, refusal, names in zip(new.rows, model.refusals(asked), model.outside(asked), strict=True):
+            if refusal:
+                refused[_reason(refusal)].append(row)
             for name in names:
                 rows[name].append(row)
+        lines += [f"Do not rely on {_rows(at)}. {reason}" for reason, at in refused.items()]
         lines += [
             f"{quoted(name)} is empty or outside what was seen in {_rows(at)}." for name, at in rows.items()
         ]
-        if unfamiliar.any():
+        if (unfamiliar := model.unfamiliar(asked)).any():
             lines.append(f"No tested mix is much like {_rows(new.rows[unfamiliar])}.")
         self.stderr.write("\n".join(lines), style_func=str)
+
+
+def _reason(refusal: "Refusal") -> str:
+    if refusal.difference is None:
+        return wording.NO_BETTER
+    return wording.unlike(*([quoted(name) for name in names if name] for names in refusal.difference))
+
+
+def _ingredients(columns: list["Column"], inputs: "pd.DataFrame") -> dict[str, str]:
+    """Return the columns that an import would take for ingredients, if they make up whole recipes."""
+    from predictions.science.mixes.recipes import add_up_to_a_recipe
+    from specimens.tables.column_roles import Role, propose_roles
+
+    proposed = [name for name, proposal in propose_roles(columns).items() if proposal.role == Role.INGREDIENT]
+    amounts = inputs[proposed].select_dtypes("number")
+    return {name: name for name in amounts} if add_up_to_a_recipe(amounts) else {}
 
 
 def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column"]:

@@ -5,9 +5,12 @@ docs/mix-predictions.md derives the method. The modules are:
     encoding            a table of inputs as a design matrix
     gaussian_process    Gaussian process regression with a random effect for each mix
     blend               the ensemble of that process and extra trees
-    predictor           the estimator, whose prediction interval is calibrated by cross-validation
+    recipes, likeness   mixes as mass fractions, and their groups: concretes, mortars, resins
+    calibration         the width of a group's prediction interval, from cross-validation
+    groups              a calibrated ensemble for each group
+    predictor           the estimator, which asks the ensemble of each row's group
     validation          group k-fold splits, with the mixes as groups
-    proposals           constrained expected improvement
+    proposals           constrained expected improvement, over the valid mixes of `mix_space`
     study               all that the study page shows, from `statistics`, `comparison` and `explanations`
     forest_tuning       with `pelican` and `networks`, the papers' models that scikit-learn lacks
 

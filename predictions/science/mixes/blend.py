@@ -17,6 +17,8 @@ from predictions.science.mixes.gaussian_process import GaussianProcess
 TREND_SHARE = 0.5
 N_DONORS = 24  # training rows whose values fill in an unknown input; empirical
 ROWS_PER_SPLIT = 700  # a node needs one more row to split for each this many, which keeps a saved model small
+# A trend is followed this many times a feature's range beyond that range, and then held. Empirical.
+MAX_EXTRAPOLATION = 1
 BATCH_SIZE = 500  # bounds the kernel matrix of a prediction
 
 
@@ -35,6 +37,7 @@ class Blend:
     mean_, scale_ : the target's mean and standard deviation.
     slopes_, trend_scale_ : the ridge coefficients, (n_features,), and the standard deviation of t.
     process_, forest_ : the two regressors. The forest is fitted to y - TREND_SHARE * t.
+    limits_ : the lowest and highest value to which each feature is followed, (2, n_features).
     stand_ins_ : the donor rows for imputation, at most (N_DONORS, n_features).
     """
 
@@ -46,6 +49,8 @@ class Blend:
     def fit(self, inputs: pd.DataFrame, y: NDArray, mixes: NDArray) -> Self:
         self.encoder_ = Encoder().fit(inputs)
         X = self.encoder_.transform(inputs)
+        margin = MAX_EXTRAPOLATION * np.ptp(X, axis=0)
+        self.limits_ = np.array([X.min(axis=0) - margin, X.max(axis=0) + margin])
         self.mean_, self.scale_ = float(y.mean()), float(y.std()) if np.ptp(y) else 0.0
         y = (y - self.mean_) / (self.scale_ or 1)
         self.stand_ins_ = np.random.default_rng(self.random_state).permutation(X)[:N_DONORS]
@@ -62,18 +67,21 @@ class Blend:
 
     def predict(self, inputs: pd.DataFrame) -> NDArray:
         X, row = self._impute(inputs)
-        return self.mean_ + self.scale_ * _group_mean(row, _in_batches(self._predict, X))
+        return self.mean_ + self.scale_ * _group_mean(row, _in_batches(self._predict, X.clip(*self.limits_)))
 
     def predict_with_std(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
         """The predictive mean and standard deviation, before calibration.
 
         By the law of total variance, a row's variance is the mean of the process's variance over its
-        imputations, plus the variance of their predictions.
+        imputations, plus the variance of their predictions. Beyond `limits_` it is at least that of the
+        results themselves.
         """
-        X, row = self._impute(inputs)
+        given, row = self._impute(inputs)
+        X = given.clip(*self.limits_)
         imputed = _in_batches(self._predict, X)
         mean = _group_mean(row, imputed)
         variance = _in_batches(self.process_.variance, self._with_trend(X)) + (imputed - mean[row]) ** 2
+        variance = np.maximum(variance, (given != X).any(axis=1))
         std = np.maximum(self.scale_ * np.sqrt(_group_mean(row, variance)), 1e-12)
         return self.mean_ + self.scale_ * mean, std
 

@@ -107,8 +107,9 @@ class Encoder:
         return self
 
     def transform(self, inputs: pd.DataFrame) -> NDArray:
-        # An input that never varied says nothing, but keeps its column so that there always is one.
-        return np.where(self.varies_, (self._encode(inputs) - self.mean_) / self.scale_, 0)
+        """A feature that never varied is left out. If none is left, there is one of zeros."""
+        X = ((self._encode(inputs) - self.mean_) / self.scale_)[:, self.varies_]
+        return X if self.varies_.any() else np.zeros((len(inputs), 1))
 
     def outside(self, inputs: pd.DataFrame) -> list[list[str]]:
         """For each row, the inputs whose values lie outside those of training."""

@@ -1,6 +1,7 @@
 """The default predictor: any measured property from any table of inputs, with a 90 % interval."""
 
-from typing import Any, Self
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -12,34 +13,41 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from predictions.science import metrics
 from predictions.science.mixes.blend import Blend
+from predictions.science.mixes.calibration import UPPER_LEVEL
+from predictions.science.mixes.encoding import Encoder
+from predictions.science.mixes.groups import Group, Training, fit_groups
+from predictions.science.mixes.likeness import STRAY, Difference, Likeness
 from predictions.science.mixes.limits import MIN_MIXES
-from predictions.science.mixes.validation import folds_by_mix, held_out_mean, mix_numbers
+from predictions.science.mixes.recipes import Ingredients
+from predictions.science.mixes.validation import mix_numbers
 from specimens.progress import Progress, no_progress
 
-COVERAGE = 0.9
-BAND_LEVELS = (0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2)
+BAND_LEVELS = (0.5, 1 - UPPER_LEVEL, UPPER_LEVEL)
 MAX_ROWS = 100_000
 MAX_INPUTS = 200
-# Real errors have heavier tails than the normal curve, however many mixes there are. The cap is empirical.
-MAX_DEGREES_OF_FREEDOM = 8
-MIN_MIXES_FOR_QUANTILE = 10  # fewer cannot show which error one in ten exceeds
-NOVELTY_QUANTILE = 0.95  # so that one ordinary new mix in twenty is called unfamiliar
-CONFIDENCE = 0.9  # of the one-sided test that the model beats the mean
 
 
 class TooFewMixesError(ValueError):
     """Nothing can be learned and checked yet."""
 
 
+class Refusal(NamedTuple):
+    """Why a row's figures are only a guess: it is unlike the mixes learned from, or they teach little."""
+
+    difference: Difference | None
+
+
 class MixPredictor(RegressorMixin, BaseEstimator):
     """Regression on a table of numbers and categories, which may have missing values.
 
-    The predictive distribution of one result y is a scaled Student's t:
+    Each group of like mixes has its own model. The predictive distribution of one result y is a scaled
+    Student's t:
 
         sqrt(y) = mean(x) + c * std(x) * T
 
     `Blend` gives the mean and std, and c is calibrated on five folds that keep every mix whole. The square
-    root is left out if any training result is negative. `predict` returns the median.
+    root is left out if any training result is negative. `predict` returns the median. Every row gets figures,
+    from the nearest group; `refusals` says which of them should not be used.
 
     Parameters
     ----------
@@ -49,14 +57,14 @@ class MixPredictor(RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
-    blend_ : the ensemble, fitted on all rows.
+    likeness_ : sorts rows into the groups.
+    groups_, blends_ : what is known of each group, and the ensembles that answer for them.
+    seen_ : each input's range or categories.
     takes_root_ : whether the target is transformed by the square root.
-    stretch_, freedom_ : the calibration factor c, and the degrees of freedom of T.
-    held_out_ : each training row's out-of-fold prediction, shape (n_rows,).
+    held_out_ : each training row's out-of-fold prediction, shape (n_rows,); NaN for a stray.
     held_out_spread_ : its uncalibrated standard deviation on the transformed scale, shape (n_rows,).
-    usual_remoteness_ : the novelty threshold on the distance to the nearest training row.
-    scores_, mean_scores_ : the out-of-fold metrics of the model, and of always predicting the mean.
-    beats_mean_ : False while the data are too few, or too noisy, to tell those two apart.
+    beats_mean_ : False while no group's data can tell the model from always predicting their mean.
+    scores_, mean_scores_ : the out-of-fold metrics of those two, over the groups that beat it if any does.
     """
 
     columns_: list[str]
@@ -66,10 +74,18 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         self.tree_share = tree_share
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None, progress: Progress = no_progress) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: ArrayLike | None = None,
+        progress: Progress = no_progress,
+        ingredients: Ingredients | None = None,
+    ) -> Self:
         """X has shape (n_rows, n_inputs), and y and `groups` (n_rows,).
 
-        `groups` names each row's mix. Without it, rows that differ only in age are one mix.
+        `groups` names each row's mix. Without it, rows that differ only in age are one mix. Without
+        `ingredients`, all mixes are of one kind.
         """
         inputs = self._table(X, training=True)
         measured = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")
@@ -81,43 +97,53 @@ class MixPredictor(RegressorMixin, BaseEstimator):
                 f"Results of at least {MIN_MIXES} different mixes are needed, "
                 f"but there are only {self.mix_count_}, in {len(inputs)} sample(s)."
             )
+        self.seen_ = {name: known.seen() for name, known in Encoder().fit(inputs).inputs_.items()}
+        inputs = inputs[list(self.seen_)]
+        filled = {name: part for name, part in (ingredients or {}).items() if name in self.seen_}
+        self.likeness_ = Likeness().fit(inputs, mixes, filled)
         # The square root stabilises a variance that grows with strength, and keeps intervals above zero.
         self.takes_root_ = bool(measured.min() >= 0)
-        values = self._transform(measured)
+        training = Training(inputs, measured, self._transform(measured), mixes, self._inverse_transform)
+        self.groups_, self.blends_, held_out, baseline = fit_groups(
+            training, self.likeness_, self.get_params(), progress
+        )
 
-        folds = folds_by_mix(mixes)
-        mean, std, distance = np.empty((3, len(values)))
-        for done, (train, test) in enumerate(folds):
-            progress(done / (len(folds) + 1), "Checking the default predictor on held-out mixes")
-            blend = Blend(**self.get_params()).fit(inputs.iloc[train], values[train], mixes[train])
-            mean[test], std[test] = blend.predict_with_std(inputs.iloc[test])
-            distance[test] = blend.nearest_distance(inputs.iloc[test])
-        progress(len(folds) / (len(folds) + 1), "Training the default predictor")
-        self.blend_ = Blend(**self.get_params()).fit(inputs, values, mixes)
-
-        self.usual_remoteness_ = float(np.quantile(distance, NOVELTY_QUANTILE))
-        # A fold whose training results were all alike has no predictive variance.
-        self._calibrate(np.abs(values - mean) / np.where(std > 1e-9, std, values.std() or 1))
-        self.held_out_spread_ = std
-        self.held_out_, baseline = self._inverse_transform(mean), held_out_mean(measured, folds)
-        self.scores_ = metrics.scores(measured, self.held_out_)
-        self.mean_scores_ = metrics.scores(measured, baseline)
-        self.beats_mean_ = _significantly_better(self.held_out_ - measured, baseline - measured, mixes)
+        self.held_out_, self.held_out_spread_ = self._inverse_transform(held_out.mean), held_out.std
+        useful = [number for number, group in enumerate(self.groups_) if group.beats_mean]
+        self.beats_mean_ = bool(useful)
+        scored = np.isin(self.likeness_.groups_, useful or range(len(self.groups_)))
+        self.scores_ = metrics.scores(measured[scored], self.held_out_[scored])
+        self.mean_scores_ = metrics.scores(measured[scored], baseline[scored])
+        self.stray_count_ = len({*mixes} - {*mixes[self.likeness_.groups_ != STRAY]})
         return self
 
     def predict(self, X: Any) -> NDArray:
-        inputs = self._table(X)
-        return self._inverse_transform(self.blend_.predict(inputs))
+        mean = np.empty(len(inputs := self._table(X)))
+        for rows, part, _, blend, _ in self._by_group(inputs):
+            mean[rows] = blend.predict(part)
+        return self._inverse_transform(mean)
 
     def quantiles(self, X: Any, levels: ArrayLike) -> NDArray:
         """The predictive distribution's quantiles, shape (n_rows, n_levels)."""
         return self._quantiles(*self._distribution(X), levels)
 
     def held_out_quantiles(self, rows: ArrayLike, levels: ArrayLike) -> NDArray:
-        """The quantiles of these training rows, each by the fold that never saw its mix."""
+        """The quantiles of these training rows, each by the fold that never saw its mix. NaN for a stray."""
         at = np.asarray(rows, dtype=int)
-        scale = self.stretch_ * self.held_out_spread_[at]
-        return self._quantiles(self._transform(self.held_out_[at]), scale, levels)
+        fits = [self.groups_[number].calibration for number in self.likeness_.groups_[at]]
+        scale = np.array([one.stretch for one in fits]) * self.held_out_spread_[at]
+        freedom = np.array([one.freedom for one in fits])
+        return self._quantiles(self._transform(self.held_out_[at]), scale, freedom, levels)
+
+    def refusals(self, X: Any) -> list[Refusal | None]:
+        numbers, differences = self.likeness_.match(self._table(X))
+        return [
+            Refusal(difference) if difference or not self.groups_[number].beats_mean else None
+            for number, difference in zip(numbers, differences, strict=True)
+        ]
+
+    def answered(self, X: Any) -> NDArray:
+        return np.array([refusal is None for refusal in self.refusals(X)], dtype=bool)
 
     def band(self, X: Any) -> pd.DataFrame:
         """The median as `prediction`, and the central 90 % prediction interval as `lower` and `upper`."""
@@ -125,10 +151,10 @@ class MixPredictor(RegressorMixin, BaseEstimator):
 
     def chance(self, X: Any, at_least: ArrayLike | None = None, at_most: ArrayLike | None = None) -> NDArray:
         """P(at_least <= y <= at_most) for one result, shape (n_rows,). A limit is a scalar or (n_rows,)."""
-        mean, scale = self._distribution(X)
+        mean, scale, freedom = self._distribution(X)
 
         def cdf(limit: ArrayLike) -> NDArray:
-            return stdtr(self.freedom_, (self._transform(limit) - mean) / scale)
+            return stdtr(freedom, (self._transform(limit) - mean) / scale)
 
         floor = 0 if self.takes_root_ else -np.inf
         too_low = 0 if at_least is None else np.where(np.greater(at_least, floor), cdf(at_least), 0)
@@ -137,13 +163,17 @@ class MixPredictor(RegressorMixin, BaseEstimator):
 
     def outside(self, X: Any) -> list[list[str]]:
         """For each row, the inputs that are out of range, an unseen category, or missing where none was."""
-        inputs = self._table(X)
-        return self.blend_.encoder_.outside(inputs)
+        found: dict[int, list[str]] = {}
+        for rows, part, _, blend, _ in self._by_group(self._table(X)):
+            found |= zip(rows, blend.encoder_.outside(part), strict=True)
+        return [found[row] for row in sorted(found)]
 
     def unfamiliar(self, X: Any) -> NDArray:
         """Novelty detection: whether each row is further from the training rows than most held-out ones."""
-        inputs = self._table(X)
-        return self.blend_.nearest_distance(inputs) > self.usual_remoteness_
+        found = np.empty(len(inputs := self._table(X)), dtype=bool)
+        for rows, part, group, blend, _ in self._by_group(inputs):
+            found[rows] = blend.nearest_distance(part) > group.calibration.usual_remoteness
+        return found
 
     def answers(self, X: Any) -> list[dict[str, Any]]:
         """`band`, `outside` and `unfamiliar` together, ready for JSON."""
@@ -154,11 +184,13 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         return {
             "rows": len(self.held_out_),
             "mixes": self.mix_count_,
-            "inputs": {name: known.seen() for name, known in self.blend_.encoder_.inputs_.items()},
+            "inputs": self.seen_,
             "settings": self.get_params(),
             "scores": self.scores_,
             "mean_scores": self.mean_scores_,
             "beats_mean": self.beats_mean_,
+            "groups": [group.summary() for group in self.groups_],
+            "strays": self.stray_count_,
         }
 
     def __sklearn_tags__(self) -> Tags:
@@ -169,12 +201,12 @@ class MixPredictor(RegressorMixin, BaseEstimator):
     def _table(self, X: Any, training: bool = False) -> pd.DataFrame:
         """A DataFrame's columns are found by name: spare ones are ignored, and absent ones are missing."""
         if not training:
-            check_is_fitted(self, "blend_")
+            check_is_fitted(self, "blends_")
         if not isinstance(X, pd.DataFrame):
             values = validate_data(self, X, reset=training, ensure_all_finite="allow-nan")
             X = pd.DataFrame(values, columns=None if training else self.columns_)
         if not training:
-            return X.rename(columns=str).reindex(columns=list(self.blend_.encoder_.inputs_))
+            return X.rename(columns=str).reindex(columns=list(self.seen_))
         if not 0 < X.shape[1] <= MAX_INPUTS or len(X) > MAX_ROWS:
             raise ValueError(f"A table may have 1 to {MAX_INPUTS} inputs and up to {MAX_ROWS:,} rows.")
         if not len(X):
@@ -182,35 +214,32 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         self.n_features_in_, self.columns_ = X.shape[1], [str(name) for name in X]
         return X.rename(columns=str)
 
-    def _calibrate(self, scores: NDArray) -> None:
-        """Set c from the out-of-fold scores |error| / std, in the manner of cross-conformal prediction.
+    def _by_group(
+        self, inputs: pd.DataFrame
+    ) -> Iterator[tuple[NDArray, pd.DataFrame, Group, Blend, NDArray]]:
+        """For each group: the positions of its rows, their inputs, its models, and which rows are unlike."""
+        numbers, differences = self.likeness_.match(inputs)
+        unlike = np.array([one is not None for one in differences])
+        features = self.likeness_.recipes_.within_families(inputs)
+        for number in np.unique(numbers):
+            rows, group = np.flatnonzero(numbers == number), self.groups_[number]
+            yield rows, features.iloc[rows], group, self.blends_[group.blend], unlike[rows]
 
-        c makes the COVERAGE quantile of c |T| equal that of the scores. With few mixes it is their root mean
-        square instead, and at least 1.
-        """
-        self.freedom_ = min(self.mix_count_ - 1, MAX_DEGREES_OF_FREEDOM)
-        if self.mix_count_ >= MIN_MIXES_FOR_QUANTILE:
-            self.stretch_ = float(np.quantile(scores, COVERAGE) / stdtrit(self.freedom_, (1 + COVERAGE) / 2))
-        else:
-            self.stretch_ = max(float(np.sqrt(np.mean(scores**2))), 1)
+    def _distribution(self, X: Any) -> tuple[NDArray, NDArray, NDArray]:
+        """The location, the calibrated scale and the degrees of freedom of each row's t distribution."""
+        mean, scale, freedom = np.empty((3, len(inputs := self._table(X))))
+        for rows, part, group, blend, unlike in self._by_group(inputs):
+            mean[rows], std = blend.predict_with_std(part)
+            # A guess is no surer than the scatter of all the results behind it.
+            scale[rows] = np.maximum(group.calibration.stretch * std, np.where(unlike, blend.scale_, 0))
+            freedom[rows] = group.calibration.freedom
+        return mean, np.maximum(scale, 1e-12), freedom
 
-    def _distribution(self, X: Any) -> tuple[NDArray, NDArray]:
-        """The location and the calibrated scale of each row's t distribution."""
-        inputs = self._table(X)
-        mean, std = self.blend_.predict_with_std(inputs)
-        return mean, np.maximum(self.stretch_ * std, 1e-12)
-
-    def _quantiles(self, mean: NDArray, scale: NDArray, levels: ArrayLike) -> NDArray:
-        return self._inverse_transform(mean[:, None] + scale[:, None] * stdtrit(self.freedom_, levels))
+    def _quantiles(self, mean: NDArray, scale: NDArray, freedom: NDArray, levels: ArrayLike) -> NDArray:
+        return self._inverse_transform(mean[:, None] + scale[:, None] * stdtrit(freedom[:, None], levels))
 
     def _transform(self, measured: ArrayLike) -> NDArray:
         return np.sqrt(np.maximum(measured, 0)) if self.takes_root_ else np.asarray(measured)
 
     def _inverse_transform(self, values: NDArray) -> NDArray:
         return np.maximum(values, 0) ** 2 if self.takes_root_ else values
-
-
-def _significantly_better(errors: NDArray, baseline_errors: NDArray, mixes: NDArray) -> bool:
-    """A one-sided paired t-test on each mix's mean squared error."""
-    differences = pd.Series(baseline_errors**2 - errors**2).groupby(mixes).mean()
-    return bool(differences.mean() > stdtrit(len(differences) - 1, CONFIDENCE) * differences.sem())

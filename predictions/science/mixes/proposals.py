@@ -31,6 +31,7 @@ class Model(Protocol):
     def chance(self, X: Any, at_least: float | None, at_most: float | None) -> NDArray: ...
     def quantiles(self, X: Any, levels: ArrayLike) -> NDArray: ...
     def answers(self, X: Any) -> list[dict[str, Any]]: ...
+    def answered(self, X: Any) -> NDArray: ...
 
 
 Models = Mapping[str, Model]
@@ -129,7 +130,7 @@ def _acquisition(
 ) -> tuple[dict[str, NDArray], NDArray, NDArray]:
     """The probability of each target, that of all, and the acquisition value; each (n_candidates,).
 
-    The targets are taken as independent.
+    The targets are taken as independent. A mix that a model refuses has no chance.
     """
     if not targets and objective is None:
         raise ValueError("Give a target or something to have least or most of.")
@@ -138,7 +139,9 @@ def _acquisition(
     chances = {t.name: _model(models, t.name).chance(candidates, t.at_least, t.at_most) for t in targets}
     if len(chances) < len(targets):
         raise ValueError("Give each property one target; it may have both limits.")
-    chance = np.prod([np.ones(len(candidates)), *chances.values()], axis=0)
+    chance = np.prod(
+        [*(model.answered(candidates) for model in models.values()), *chances.values()], axis=0, dtype=float
+    )
     if objective is None:
         return chances, chance, chance
     sign = -1 if objective.most else 1

@@ -11,6 +11,7 @@ from predictions.science import metrics
 from predictions.science.mixes import comparison, explanations, forest_tuning, statistics
 from predictions.science.mixes.limits import MIN_STUDY_MIXES
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
+from predictions.science.mixes.recipes import Ingredients
 from predictions.science.mixes.validation import folds_by_mix, held_out_mean, mix_numbers, sample_of_mixes
 from specimens.progress import Progress, no_progress, part_of
 
@@ -30,6 +31,7 @@ def run_study(
     groups: ArrayLike | None = None,
     progress: Progress = no_progress,
     unit: str = "",
+    ingredients: Ingredients | None = None,
 ) -> dict[str, Any]:
     """docs/mix-predictions.md lists the keys. A Series as `y` gives the property its name."""
     result = pd.Series(np.asarray(y, dtype=float), name=getattr(y, "name", None) or "result")
@@ -41,7 +43,14 @@ def run_study(
     # Five mixes must remain, however many results each has.
     early = np.flatnonzero(result.groupby(mixes).cumcount() < MAX_MODELLED_ROWS // MIN_STUDY_MIXES)
     rows = early[sample_of_mixes(mixes[early], MAX_MODELLED_ROWS)]
-    study = _model_study(inputs.iloc[rows], result.to_numpy()[rows], mixes[rows], part_of(progress, 0, 0.97))
+    measured = result.to_numpy()
+    default = MixPredictor().fit(
+        inputs.iloc[rows], measured[rows], mixes[rows], part_of(progress, 0, 0.1), ingredients
+    )
+    rows = rows[~np.isnan(default.held_out_)]  # A stray would be refused, so no model is scored on it.
+    if (like_count := len(np.unique(mixes[rows]))) < MIN_STUDY_MIXES:
+        raise TooFewMixesError(f"A study needs {MIN_STUDY_MIXES} like mixes; there are {like_count}.")
+    study = _model_study(default, inputs.iloc[rows], measured[rows], mixes[rows], part_of(progress, 0, 0.97))
     progress(0.97, "Describing the data")
     study |= {
         "property": result.name,
@@ -56,15 +65,15 @@ def run_study(
 
 
 def _model_study(
-    inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress
+    default: MixPredictor, inputs: pd.DataFrame, measured: NDArray, mixes: NDArray, progress: Progress
 ) -> dict[str, Any]:
     """The comparison of models, the forest's tuning and SHAP. The fractions share out the progress bar."""
-    default = MixPredictor().fit(inputs, measured, mixes, part_of(progress, 0, 0.1))
     folds = folds_by_mix(mixes)
     predicted, settings = comparison.held_out_predictions(
         inputs, measured, mixes, folds, part_of(progress, 0.1, 0.7)
     )
-    predicted = {"default": default.held_out_, **predicted, "mean": held_out_mean(measured, folds)}
+    by_default = default.held_out_[~np.isnan(default.held_out_)]
+    predicted = {"default": by_default, **predicted, "mean": held_out_mean(measured, folds)}
     ranking = comparison.ranking(measured, predicted)
     X = comparison.prepare(inputs, measured, np.arange(len(measured)))
     return {

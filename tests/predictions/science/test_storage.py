@@ -26,17 +26,24 @@ STORED_NAMES = {
         "ridges scale shape_end"
     ),
     "mixes.blend.Blend": (
-        "encoder_ forest_ mean_ process_ random_state scale_ slopes_ stand_ins_ tree_share trees trend_scale_"
+        "encoder_ forest_ limits_ mean_ process_ random_state scale_ slopes_ stand_ins_ tree_share trees "
+        "trend_scale_"
     ),
+    "mixes.calibration.Calibration": "freedom stretch usual_remoteness",
     "mixes.encoding.CategoryInput": "categories",
     "mixes.encoding.Encoder": "inputs_ logarithms mean_ scale_ varies_",
     "mixes.encoding.NumberInput": "has_gaps high low median offset",
     "mixes.gaussian_process.GaussianProcess": "few_inputs_ inputs_ kernel_ weights_ whitener_",
     "mixes.gaussian_process.Kernel": "heights lengths mix plane scatter",
-    "mixes.predictor.MixPredictor": (
-        "beats_mean_ blend_ columns_ freedom_ held_out_ held_out_spread_ mean_scores_ mix_count_ "
-        "n_features_in_ random_state scores_ stretch_ takes_root_ tree_share trees usual_remoteness_"
+    "mixes.groups.Group": "beats_mean blend calibration main_parts mean_scores mix_count scores",
+    "mixes.likeness.Likeness": (
+        "group_kinds_ group_pools_ groups_ holders_ kinds_ recipes_ recorded_ shares_ sizes_ starts_"
     ),
+    "mixes.predictor.MixPredictor": (
+        "beats_mean_ blends_ columns_ groups_ held_out_ held_out_spread_ likeness_ mean_scores_ mix_count_ "
+        "n_features_in_ random_state scores_ seen_ stray_count_ takes_root_ tree_share trees"
+    ),
+    "mixes.recipes.Recipes": "members typical",
 }
 
 
@@ -46,8 +53,8 @@ def stored_names(value):
     if path.startswith(storage.OUR_MODULES):
         yield path.removeprefix(storage.OUR_MODULES), " ".join(sorted(vars(value)))
         value = vars(value)
-    if isinstance(value, dict):
-        for part in value.values():
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
             yield from stored_names(part)
 
 

@@ -5,10 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import stdtrit
 
 from predictions.science import metrics, storage
 from predictions.science.mixes import gaussian_process
 from predictions.science.mixes.blend import Blend
+from predictions.science.mixes.calibration import Calibration, HeldOut
 from predictions.science.mixes.predictor import MixPredictor, TooFewMixesError
 from tests.predictions.science.mixes.simulated_mixes import simulated
 
@@ -45,6 +47,18 @@ def test_chances_agree_with_the_band(model):
 def test_it_names_the_inputs_outside_what_it_has_seen(model):
     rows = [ONE, ONE.assign(curing=" Wet"), ONE.assign(cement=80, curing="steam"), ONE.assign(rubber=None)]
     assert model.outside(pd.concat(rows)) == [[], [], ["cement", "curing"], ["rubber"]]
+
+
+def test_far_beyond_its_data_it_stays_within_reason_and_is_unsure(model):
+    far, absurd = (model.band(ONE.assign(cement=kg)).iloc[0] for kg in (200, 1e6))
+    assert far.tolist() == absurd.tolist()
+    assert far.lower < 0.6 * far.prediction < far.upper < 3 * NEW_STRENGTH.max()
+
+
+def test_one_slip_among_few_mixes_does_not_blow_up_the_band():
+    scores = np.array([0.2, 0.4, 0.5, 0.7, 0.9, 1.1, 1.5, 8])
+    calibration = Calibration(HeldOut(np.zeros(8), np.ones(8), np.ones(8)), scores, mix_count=8)
+    assert 1.645 < calibration.stretch * stdtrit(calibration.freedom, 0.95) < 2.5
 
 
 def test_a_new_combination_of_known_values_is_unfamiliar():
@@ -133,7 +147,7 @@ def test_a_large_table_is_sampled(monkeypatch):
     monkeypatch.setattr(gaussian_process, "MAX_POINTS", 60)
     monkeypatch.setattr(gaussian_process, "MAX_TUNING_POINTS", 40)
     model = quick().fit(*simulated(60))
-    assert len(model.blend_.process_.inputs_) == 60
+    assert len(model.blends_[0].process_.inputs_) == 60
     assert metrics.r2(NEW_STRENGTH, model.predict(NEW)) > 0.9
 
 
