@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
@@ -34,8 +35,7 @@ def ready(user: User) -> QuerySet[Sample]:
 
     One that `is_complete` gets its final certificate. An interim one is offered once an age is complete.
     """
-    results = Result.objects.live().filter(reported_property="", entered_at__gt=timezone.now() - OFFERED_FOR)
-    own = results.filter(specimen__set__sample=OuterRef("pk"))
+    own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
     awaited = awaited_tests()
     of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
     interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
@@ -45,12 +45,11 @@ def ready(user: User) -> QuerySet[Sample]:
         | Q(report__state=State.DRAFT, report__sample__isnull=False)
     )
     unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
-    samples = visible(user, Sample).filter(
-        Q(pk__in=results.values("specimen__set__sample")) | Q(pk__in=unfinished)
-    )
+    samples = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
     return (
         samples.exclude(Exists(taken))
         .exclude(Exists(own.filter(unread=True)))
+        .filter(Exists(own))
         .annotate(
             is_complete=~Exists(awaited.filter(specimen__set__sample=OuterRef("pk"))),
             interim_at=Subquery(interim.values("drawn_up_at")[:1]),
@@ -73,11 +72,18 @@ def outdated(user: User) -> list[Report]:
 
 def overtaken(user: User) -> QuerySet[Report]:
     """Return the final certificates of which a result has lately been corrected, voided or added."""
-    changes = Result.history.filter(history_date__gt=timezone.now() - OFFERED_FOR)
-    later = changes.filter(specimen__set__sample=OuterRef("sample"), history_date__gt=OuterRef("drawn_up_at"))
-    recent = Sample.objects.filter(pk__in=changes.values("specimen__set__sample"))
+    later = Result.history.filter(
+        specimen__set__sample=OuterRef("sample"), history_date__gt=OuterRef("drawn_up_at")
+    )
     issued = visible(user, Report).filter(state=State.APPROVED, interim=False, replaced_by=None)
-    return issued.filter(Exists(later), sample__in=recent).select_related("sample").defer("content")
+    recent = issued.filter(sample__in=_lately_tested())
+    return recent.filter(Exists(later)).select_related("sample").defer("content")
+
+
+def _lately_tested() -> QuerySet[Any]:
+    """Return the ids of the samples of which a result has lately been entered, corrected or voided."""
+    changes = Result.history.filter(history_date__gt=timezone.now() - OFFERED_FOR, reported_property="")
+    return changes.order_by().values_list("specimen__set__sample", flat=True)
 
 
 @dataclass

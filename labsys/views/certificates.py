@@ -30,9 +30,10 @@ def draft_certificates(request: Request) -> HttpResponse:
         goes_on = user.is_manager and not refused and not certifying.ready(user).exists()
         return redirect("admin:approve_reports" if goes_on else "admin:draft_certificates")
     ready = certifying.ready(user).select_related("project", "material", "mix")
-    sheet = paginate(
-        request, ready.order_by("-is_complete", "project__code_key", "code_key"), together.AT_ONCE
-    )
+    in_order = list(
+        ready.order_by("-is_complete", "project__code_key", "code_key")
+    )  # Counting costs as much.
+    sheet = paginate(request, in_order, together.AT_ONCE)
     return show(
         request,
         "labsys/reports/certify.html",
