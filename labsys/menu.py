@@ -22,6 +22,8 @@ MENU = {
         "specimens_specimen_changelist": "Specimens",
         "specimens_specimenset_changelist": "Sets",
         "product_list": "Creep products",
+        "draft_certificates": "Draft certificates",
+        "approve_reports": "Approve reports",
         "labsys_report_changelist": "Reports",
         "specimens_result_changelist": "Test results",
         "lab_audit": "Audit",

@@ -23,7 +23,7 @@ PROGRESS_PAGES = {
     *("labsys_report_changelist", "labsys_report_change", "report_page", "report_file", "report_pdf"),
     *("api_tokens", "revoke_token", "api_docs", "api-root", "reports-pdf", "notes-photo"),
 }
-PROGRESS_PANELS = {"specimen_notes"}
+PROGRESS_PANELS = {"reports_of_sample", "specimen_notes"}
 PROGRESS_RESOURCES = {
     "projects": Resource(
         "id code name client client_address learn_from provisional_results", "code client q"

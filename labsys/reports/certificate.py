@@ -15,7 +15,7 @@ from specimens.breaking.listing import ResultLine
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import ResultSeries, series_of
 from specimens.collation import sort_key
-from specimens.formatting import NO_VALUE, figure, moment
+from specimens.formatting import NO_VALUE, date_or_moment, figure
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.samples import Sample
@@ -81,8 +81,8 @@ def _facts(sample: Sample, sets: Sequence[SpecimenSet]) -> frame.Facts:
         ("Material †" if sample.material else "Mix †", str(sample.made_of)),
         ("Class †", sample.strength_class),
         ("Place †", sample.place),
-        ("Cast or made †", moment(sample.cast_at) if sample.cast_at else ""),
-        ("Sampled †", moment(sample.sampled_at) if sample.sampled_at else ""),
+        ("Cast or made †", date_or_moment(sample.cast_at) if sample.cast_at else ""),
+        ("Sampled †", date_or_moment(sample.sampled_at) if sample.sampled_at else ""),
         ("Sampled by †", sample.sampled_by or NOT_STATED),
         ("When fresh †", ", ".join(fresh)),
         ("Received", date_format(sample.received_on) if sample.received_on else NOT_STATED),

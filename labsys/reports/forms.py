@@ -64,6 +64,11 @@ class DraftForm(EditForm, forms.ModelForm):
         widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose at least one set."},
     )
+    as_test_report = forms.BooleanField(
+        label="Make it a test report",
+        required=False,
+        help_text="The long kind, with plots. Edit it once more to take in the sets of other samples.",
+    )
 
     class Meta:
         model = Report
@@ -95,6 +100,8 @@ class DraftForm(EditForm, forms.ModelForm):
             del self.fields["sets"], self.fields["with_opinion"]
         if report.sample_id:
             del self.fields["title"]
+        if not (report.sample_id and report.replaces_id):
+            del self.fields["as_test_report"]
         if not report.replaces_id:
             del self.fields["correction"]
 

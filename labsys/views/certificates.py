@@ -51,7 +51,7 @@ def draft_certificate(request: Request, pk: int) -> HttpResponse:
     sample = visible_or_404(request.user, Sample, pk)
     with errors_as_message(request):
         return redirect(certifying.draw_up(user=request.user, sample=sample))
-    return redirect("admin:draft_certificates")
+    return redirect(sample)
 
 
 def reports_of_sample(request: Request, sample: Sample) -> Context:

@@ -1,6 +1,6 @@
 """The panels of each page, from top to bottom. Clients get only those that `specimens.sharing` lists."""
 
-from labsys.views import approvals, comparison, limits, reports
+from labsys.views import approvals, certificates, comparison, limits, reports
 from predictions.views import forecasts, mix_advice, predictions
 from specimens.views import (
     casting,
@@ -48,6 +48,7 @@ SET_PANELS = [
 SAMPLE_PANELS = [
     Panel(samples.sample_particulars, "specimens/samples/particulars.html"),
     Panel(samples.sample_ages, "specimens/samples/ages.html"),
+    Panel(certificates.reports_of_sample, "labsys/reports/sample_panel.html"),
 ]
 
 MIX_PANELS = [

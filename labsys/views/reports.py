@@ -62,7 +62,9 @@ def edit_report(request: Request, pk: int) -> HttpResponse:
     form = DraftForm(request.POST or None, report, list(report.sets.all()))
     if form.is_valid():
         with errors_on(form, atomic=False):
-            sets = list(form.cleaned_data.get("sets", ()))
+            sets = list(form.cleaned_data.get("sets", report.sets.all()))
+            if form.cleaned_data.get("as_test_report"):
+                report.kind, report.sample, report.title = "test", None, ""
             return redirect(_run_step(request, workflow.redraw, report, sets=sets))
     return replay_form(request) or show(
         request,

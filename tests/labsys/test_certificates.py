@@ -224,11 +224,27 @@ class TestDrafting:
         assert "Changed since revision 1" in press(web(technician), "revise", report, reason="Withdrawn").text
         assert named() == []
 
+    def test_a_revision_can_become_a_long_report(self, web, technician, manager, project):
+        press(web(technician), "revise", approved(technician, manager, project), reason="With plots")
+        press(
+            web(technician),
+            "edit",
+            revision := Report.objects.first(),
+            correction="Plots",
+            as_test_report="on",
+        )
+        press(web(technician), "submit", revision)
+        press(web(manager), "approve", revision)
+
+        in_force = Report.objects.get(state="approved")
+        assert (in_force.kind, in_force.title, in_force.revision) == ("test", "Pump mix", 2)
+
     def test_an_old_sample_is_certified_from_its_page_or_by_api(self, web, api, technician, project):
         crushed(technician, sample := booked(technician, project, [28]), 44)
         with time_machine.travel(timezone.now() + timedelta(days=31)):
             assert offered(technician) == {}
         url = reverse("admin:draft_certificate", args=[sample.pk])
+        assert url in web(technician).get(sample.get_absolute_url()).text
         assert "44.0 MPa" in web(technician).post(url, follow=True).text
 
         again = api(technician).post("/api/v1/reports/certificate/", {"sample": sample.pk}).data
