@@ -35,6 +35,7 @@ ALARMING = {
     Outcome.CONDITIONAL_FAIL: "Its set is a conditional fail.",
     Outcome.CONDITIONAL_PASS: "Its set is a conditional pass.",
 }
+CREEPS_TOO_FAR = UNDER_LOAD & Q(forecast__within_limit=False)
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
@@ -92,7 +93,7 @@ def _out_of_limit() -> Q:
         if any(reason in one["rule"] for one in printed)
     }
     news = [pk for pk, one in failures.items() if any((pk, why) not in reported for why in one.reasons)]
-    return DEFORMED_TOO_FAR | Q(set__in=news)
+    return DEFORMED_TOO_FAR | CREEPS_TOO_FAR | Q(set__in=news)
 
 
 def _recently_judged() -> QuerySet[Any]:
@@ -137,6 +138,8 @@ def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
     """
     if specimen.deformed_too_far:
         return excess(specimen)
+    if hasattr(specimen, "forecast") and specimen.forecast.within_limit is False:
+        return f"Its set: {specimen.forecast.limit_outcome}"
     if verdict is None or verdict.outcome not in ALARMING:
         return ""
     return " ".join([ALARMING[verdict.outcome], *verdict.reasons])

@@ -9,8 +9,8 @@ from django.db.models import F
 from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
 from specimens.models.creep import CreepTest
 from specimens.services.creep_results import CreepResult
-from specimens.services.products import Series, why_incomplete
-from specimens.standards.allowable_stress import Allowable, Point, allowable
+from specimens.services.products import Series
+from specimens.standards.allowable_stress import Allowable, Point, allowable, by_stress
 
 
 class Band(NamedTuple):
@@ -38,7 +38,7 @@ class SeriesForecast:
     @classmethod
     def of(cls, series: Series) -> "SeriesForecast":
         versions = {
-            test.specimen_id: test.specimen.data_version for one in series.results for test in one.averaged
+            test.specimen_id: test.specimen.data_version for one in series.results for test in _members(one)
         }
         rows = Forecast.objects.filter(pk__in=versions).defer("curve", "drawn", "fit", "iso_reasons")
         current = [
@@ -52,14 +52,16 @@ class SeriesForecast:
     def awaited(self) -> list[CreepResult]:
         """The sets with a forecast that is missing or stale. Without them the advice could be too high."""
         usable = (one for one in self.series.results if not _why_unusable(one))
-        return [one for one in usable if any(test.specimen_id not in self.forecasts for test in one.averaged)]
+        return [
+            one for one in usable if any(test.specimen_id not in self.forecasts for test in _members(one))
+        ]
 
     def band(self, result: CreepResult, years: int) -> Band | None:
-        if _why_unusable(result) or not result.stress_kpa:
+        if _why_unusable(result) or not (stress_kpa := result.nominal_stress_kpa):
             return None
-        strains = [self._strains_pct(test, years) for test in result.averaged]
+        strains = [self._strains_pct(test, years) for test in _members(result)]
         mean = np.mean(strains, axis=0)
-        return Band(result.stress_kpa, *mean.tolist()) if np.isfinite(mean).all() else None
+        return Band(stress_kpa, *mean.tolist()) if np.isfinite(mean).all() else None
 
     def bands(self, years: int) -> list[Band]:
         return [band for result in self.series.results if (band := self.band(result, years))]
@@ -101,6 +103,24 @@ class SeriesForecast:
         return [scale * float(np.interp(at, log_days, column, right=np.nan)) for column in columns]
 
 
+def _members(result: CreepResult) -> list[CreepTest]:
+    return [test for test in result.tests if test.state != CreepTest.State.VOID]
+
+
 def _why_unusable(result: CreepResult) -> str:
-    """A forecast needs no test of the standard's length, but it needs a whole set of alike specimens."""
-    return " ".join(result.record_faults) or why_incomplete(result)
+    """A forecast needs neither X0 nor a test of the standard's length, but a whole set of alike specimens."""
+    if not (tests := _members(result)):
+        return "Its tests are void."
+    for test in tests:
+        if test.state == CreepTest.State.COLLAPSED:
+            return f"{test.specimen} collapsed."
+        needs = {
+            "readings": test.last_value is not None,
+            "thickness": test.is_strain or test.specimen.thickness_mm,
+            "stress": test.stress_kpa,
+        }
+        if missing := [name for name, is_there in needs.items() if not is_there]:
+            return f"{test.specimen} has no {' or '.join(missing)}."
+    if len(by_stress(tests, lambda test: test.stress_kpa or 0)) > 1:
+        return "Its specimens' stresses differ."
+    return " ".join(result.record_faults)

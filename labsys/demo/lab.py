@@ -2,12 +2,13 @@
 
 from django.db import transaction
 
-from labsys.demo import bench, deliveries, epoxy, foam, impact, mix_models, reports, rubber
+from labsys.demo import bench, boards, deliveries, epoxy, foam, impact, mix_models, reports, rubber
 from specimens.models.people import User
 from specimens.models.projects import Lab
 
 PARTS = [
     foam.load,
+    boards.load,
     bench.load,
     rubber.load,
     epoxy.load,

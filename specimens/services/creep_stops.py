@@ -28,6 +28,9 @@ def stop_of(result: CreepResult) -> Stop:
     tests = result.averaged or [one for one in result.tests if one.state not in CreepTest.WITHOUT_RESULT]
     if not tests:
         return Stop(StopStatus.NEVER, f"{never}: every specimen has collapsed or is void.")
+    waiting = f"Waiting alone will not make the figure for {years(life)} reportable."
+    if not result.averaged and any(test.last_value is not None for test in tests):
+        return Stop(StopStatus.BLOCKED, " ".join([waiting, *result.mean.notes]))
     days = findley.days_needed(life, result.rules)
     is_long_enough, possible_at = result.fit.has_run(days), result.possible_at(days, tests)
     if not is_long_enough and possible_at is None:
@@ -35,8 +38,7 @@ def stop_of(result: CreepResult) -> Stop:
         return Stop(StopStatus.NEVER, f"{never}: {reached}, since a specimen's constant load has ended.")
     if is_long_enough and any(test.constant_until or test.is_past for test in tests):
         return Stop(StopStatus.NEVER, f"{never} as the records stand. {' '.join(reasons)}")
-    if obstacles := _obstacles(result, tests, life, days):
-        waiting = f"Waiting alone will not make the figure for {years(life)} reportable."
+    if obstacles := _obstacles(result, life, days):
         return Stop(StopStatus.BLOCKED, " ".join([waiting, *obstacles]))
     needed = f"The figure for {years(life)} needs a reading of each specimen on or after day {days}."
     if result.within_limit is False:
@@ -44,13 +46,11 @@ def stop_of(result: CreepResult) -> Stop:
     return Stop(StopStatus.LATER, needed, possible_at)
 
 
-def _obstacles(result: CreepResult, tests: list[CreepTest], life: int, days: int) -> list[str]:
+def _obstacles(result: CreepResult, life: int, days: int) -> list[str]:
     """List what would still be against the figure if the test were long enough.
 
     Until the method's shortest test has run, a poor fit is no obstacle: it rests on few readings.
     """
-    if not result.averaged:
-        return list(result.mean.notes) if any(test.reading_count for test in tests) else []
     if not result.fit.has_run(result.rules.min_test_days):
         return result.record_faults
     return replace(result.fit, test_days=max(days, result.fit.test_days)).reasons(life, result.unit)

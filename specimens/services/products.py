@@ -17,6 +17,7 @@ from specimens.standards import allowable_stress
 from specimens.standards.allowable_stress import Allowable, Point
 
 DEFAULT_YEARS = 10
+CLIMATE_UNITS = {"temperature_c": "°C", "humidity_pct": "% RH"}
 
 
 @dataclass(frozen=True, order=True)
@@ -25,7 +26,7 @@ class Conditions:
 
     simulated: bool
     method_id: int
-    climate: tuple[tuple[str, str], ...]
+    climate: tuple[str, ...]
     method_name: str = field(compare=False)
 
     @classmethod
@@ -33,20 +34,24 @@ class Conditions:
         """The climate is the method's, unless descriptors state one, as those of past tests may."""
         method = result.method
         stated = {
-            (name, f"{name} {value}" if isinstance(value, str) else f"{name} {value:g}")
+            (name, value)
             for test in result.averaged or result.tests
             for name, value in (material.descriptors | test.specimen.descriptors).items()
             if name.startswith(CONDITION_DESCRIPTORS)
         }
-        usual = {"temperature": f"{method.temperature_c:g} °C", "humidity": f"{method.humidity_pct:g} % RH"}
-        same = {f"temperature_c {method.temperature_c:g}", f"humidity_pct {method.humidity_pct:g}"}
-        stated = {(name, text) for name, text in stated if text not in same}
-        kept = [one for one in usual.items() if not any(name.startswith(one[0]) for name, _ in stated)]
-        return cls(result.specimen_set.simulated, method.pk, (*kept, *sorted(stated)), method.name)
+        for name in CLIMATE_UNITS:
+            if not any(other.startswith(name.partition("_")[0]) for other, _ in stated):
+                stated.add((name, getattr(method, name)))
+        climate = tuple(_worded(*one) for one in sorted(stated, key=str, reverse=True))
+        return cls(result.specimen_set.simulated, method.pk, climate, method.name)
 
     def __str__(self) -> str:
-        parts = [self.method_name, *(text for _, text in self.climate)]
-        return ", ".join(parts + ["simulated"] * self.simulated)
+        return ", ".join([self.method_name, *self.climate] + ["simulated"] * self.simulated)
+
+
+def _worded(name: str, value: str | float) -> str:
+    text = value if isinstance(value, str) else f"{value:g}"
+    return f"{text} {CLIMATE_UNITS[name]}" if name in CLIMATE_UNITS else f"{name} {text}"
 
 
 @dataclass(frozen=True)
@@ -96,10 +101,10 @@ class Series:
 
 def why_left_out(result: CreepResult, years: int) -> str:
     """Return why a set gives no figure of its product for this horizon, or an empty string."""
-    return " ".join(result.horizon(years).reasons) or why_incomplete(result)
-
-
-def why_incomplete(result: CreepResult) -> str:
+    if not result.averaged:
+        return " ".join(result.mean.notes)
+    if reasons := result.horizon(years).reasons:
+        return " ".join(reasons)
     if result.lacking:
         return f"Its mean lacks {', '.join(result.lacking)}, which may have deformed the most."
     return "" if result.stress_kpa else "Its stress is not known."

@@ -57,7 +57,7 @@ def test_every_place_judges_the_limit_at_the_design_life(
     lists = [reverse(f"admin:specimens_{name}_changelist") for name in ("specimen", "specimenset")]
     for url in [made.get_absolute_url(), specimen.get_absolute_url(), lists[1]]:
         assert outcome in browser.get(url).text, url
-    for url in [lists[0]]:
+    for url in ["/admin/", lists[0]]:
         assert (outcome in browser.get(url).text) == (within is False), url
     assert exported(browser, "specimen")["Deformation limit"] == outcome
 

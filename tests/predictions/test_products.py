@@ -10,7 +10,7 @@ from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.models.projects import Project
 from specimens.models.specimens import SpecimenSet
-from specimens.services import records
+from specimens.services import readings, records
 from tests.creep_sets import creep_set, edit, happen, members
 from tests.making import log, run_jobs
 
@@ -136,6 +136,13 @@ def test_past_tests_that_were_read_as_strain_count(web, manager, project, ask):
     assert round(answer["iso_kpa"], 1) == 53.6
     assert 1 < answer["sets"][0]["ml_pct"] < 2.5
     assert "Past test" in page_of(web(manager), product)
+
+    first = members(product.sets.order_by("pk").first())[0].readings.earliest("observed_at")
+    readings.void(user=manager, reading=first, reason="It was not read at 60 s")
+    run_jobs(Queue.QUICK)
+    answer = ask(product, limit_pct=1.9)
+    assert (answer["iso_kpa"], "it has no X0" in answer["iso_reasons"][1]) == (None, True)
+    assert answer["ml_kpa"] > 45
 
 
 def test_a_shared_product_shows_each_person_only_their_projects_sets(
