@@ -78,14 +78,13 @@ class CrushingForm(ConfirmingForm):
         return results.ResultEntry(self.specimen, KIND.key, tested_at, confirmed=True, **shared)
 
     @property
-    def faults(self) -> list[str]:
-        """The errors, each once, and named by its box where it could be any of them."""
-        named = (
-            f"{self.fields[name].label}: {message}" if name in TYPED else str(message)
+    def faults(self) -> list[tuple[str, str]]:
+        """Each error, after the name of the box that it is about."""
+        return [
+            (name, f"{self.fields[name].label}: {error}") if name in TYPED else ("peak_force_kn", str(error))
             for name, errors in self.errors.items()
-            for message in errors
-        )
-        return list(dict.fromkeys(named))
+            for error in errors
+        ]
 
     @property
     def remarks(self) -> list[str]:
@@ -107,6 +106,9 @@ def validate_rows(
         found = dict(doubts.of_measuring(row.specimen, row.measured))
         if isinstance(outcome := outcomes.get(row), ValidationError):
             row.add_error(None, [message for _, message in field_errors(outcome)])
+            if stored := doubts.results.get(row.specimen.pk):
+                value = ResultLine(stored, KIND, {STRENGTH: doubts.strength}).main_value
+                row.add_error(None, f"{stored.entered_by} entered {value}. To keep that, empty this row.")
             continue
         if outcome:
             row.line = ResultLine(outcome, KIND, {STRENGTH: doubts.strength})

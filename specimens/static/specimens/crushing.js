@@ -70,6 +70,7 @@ async function pick(query) {
 function moveOn(target, step) {
   const row = grid.rowOf(target);
   if (target === scanBox) {
+    if (step < 0) return form.elements[SETTINGS[0]].focus();
     if (scanBox.value.trim()) return pick({ code: scanBox.value.trim() });
     const next = grid.rows.find((one) => !grid.isTyped(one));
     return next ? pick({ id: next.dataset.row }) : form.querySelector("button").focus();
@@ -137,5 +138,4 @@ JSON.parse(localStorage.getItem(settingsKey))?.forEach((value, at) => {
 });
 
 if (grid.restore()) grid.say("Values that you typed earlier are back, with their times, and are not saved yet.");
-const refused = grid.rows.find((row) => row.querySelector(".errorlist"));
-(form.querySelector("select:invalid") ?? (refused && boxesOf(refused)[0]) ?? openQuestion() ?? scanBox).focus();
+(form.querySelector("select:invalid, [aria-invalid=true]") ?? openQuestion() ?? scanBox).focus();

@@ -98,7 +98,13 @@ export class Grid {
     const verdict = row.querySelector(".verdict");
     if (html && verdict.shown === html) return; // Its box may have the focus.
     verdict.innerHTML = verdict.shown = html;
-    this.field(row, this.main).setAttribute("aria-invalid", Boolean(verdict.querySelector(".errorlist")));
+    this.markErrors(row);
+  }
+
+  // An error is about the box that it names, or else about the main one.
+  markErrors(row) {
+    const faulty = [...row.querySelectorAll(".errorlist li")].map((error) => error.dataset.field ?? this.main);
+    for (const name of [this.main, ...this.more]) this.field(row, name)?.setAttribute("aria-invalid", faulty.includes(name));
   }
 
   // Puts back what was typed and is not stored. Returns whether there was any.
@@ -113,6 +119,7 @@ export class Grid {
       return false;
     }
     this.forget(missing);
+    this.rows.forEach((row) => this.markErrors(row));
     const restored = this.rows.filter((row) => this.restoreRow(row, this.draft()[row.dataset.row]));
     restored.forEach((row) => this.check(row));
     return restored.length > 0;

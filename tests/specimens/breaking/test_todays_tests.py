@@ -167,6 +167,7 @@ def test_a_second_tap_stores_nothing_and_a_second_person_is_told(web, bench, man
     page = web(manager).post(TODAY, typed({cube: WHOLE | {"mass_g": "8000", "peak_force_kn": "850"}}))
 
     assert "has a result of this test already" in text_of(page)
+    assert "technician entered 40.0 MPa" in text_of(page)
     assert 'value="850"' in page.text
     assert (Result.objects.count(), Specimen.objects.get().mass_g) == (1, 8100)
     assert "40.0 MPa, entered by technician" in text_of(web(manager).get(FIND, {"id": cube.pk}))
