@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from rest_framework.routers import SimpleRouter
 
 from specimens.access import Role
+from specimens.api.authorisations import AuthorisationViewSet
 from specimens.api.casting import CastingViewSet, MeasuringViewSet, PlannedTestViewSet
 from specimens.api.climate import ClimateViewSet, ExcursionViewSet, RoomViewSet
 from specimens.api.conformity import ConformityViewSet
@@ -41,6 +42,7 @@ from specimens.views import (
     due,
     events,
     imports,
+    instruments,
     jobs,
     labels,
     mixes,
@@ -80,6 +82,7 @@ pages = [
     page("import/<int:pk>/file/", imports.imported_file, Role.TECHNICIAN),
     page("import/samples/<slug:kind>.csv", imports.import_sample, Role.TECHNICIAN),
     page("import/mappings/<int:pk>/delete/", require_POST(imports.delete_mapping), Role.TECHNICIAN),
+    page("calibration/<int:pk>/file/", instruments.calibration_file, Role.TECHNICIAN),
     page("job/<int:pk>/settle/", require_POST(jobs.settle_job), Role.MANAGER),
     page("labels/", labels.sample_labels, Role.TECHNICIAN),
     page("set/<int:pk>/labels/", labels.set_labels, Role.TECHNICIAN),
@@ -115,6 +118,7 @@ pages = [
 
 router = SimpleRouter()
 router.register("access-changes", AccessChangeViewSet, "access-changes")
+router.register("authorisations", AuthorisationViewSet, "authorisations")
 router.register("sets", CastingViewSet, "casting")
 router.register("specimens", MeasuringViewSet, "measuring")
 router.register("planned-tests", PlannedTestViewSet, "planned-tests")

@@ -28,6 +28,7 @@ from specimens.models.projects import Lab
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records
+from specimens.services.authorisations import Authority
 
 MAX_SETS = 100
 KEPT_IN_REVISION = (
@@ -163,14 +164,17 @@ def objection_to(user: User, report: Report) -> str:
     """Return why this user may not approve it, or an empty string."""
     if not user.is_manager:
         return "A manager approves reports."
-    return OWN_WORK if own_work(user, [report]) else ""
+    return objections_to(user, [report]).get(report.pk, "")
 
 
-def own_work(user: User, reports: Sequence[Report]) -> set[int]:
-    """Return the ids of those that this user may not approve, because they have worked on them."""
-    steps = Report.history.filter(id__in=[one.pk for one in reports], history_user=user)
-    own = set(steps.filter(state__in=[State.DRAFT, State.SUBMITTED]).values_list("id", flat=True))
-    return set() if Lab.get().one_person else own
+def objections_to(user: User, reports: Sequence[Report]) -> dict[int, str]:
+    """Return, by the report's id, why this manager may not approve it."""
+    ids = [one.pk for one in reports]
+    covered = list(Basis.objects.filter(report__in=ids).exclude(set=None).values_list("report", "set"))
+    by_set = Authority(user).objections_to_approving(pk for _, pk in covered)
+    steps = Report.history.filter(id__in=ids, history_user=user, state__in=[State.DRAFT, State.SUBMITTED])
+    own = () if Lab.get().one_person else steps.values_list("id", flat=True)
+    return {report: by_set[pk] for report, pk in covered if pk in by_set} | dict.fromkeys(own, OWN_WORK)
 
 
 def revise(*, user: User, report: Report, reason: str, form_key: str = "") -> Report:

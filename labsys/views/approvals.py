@@ -34,7 +34,7 @@ def approve_reports(request: Request) -> HttpResponse:
     waiting = visible(user, Report).filter(state=Report.State.SUBMITTED).select_related("project", "author")
     sheet = paginate(request, waiting.order_by("submitted_at", "pk"), together.AT_ONCE)
     reports = list(sheet)
-    own, changes = workflow.own_work(user, reports), together.outdated(reports)
+    objections, changes = workflow.objections_to(user, reports), together.outdated(reports)
     rows = [
         {
             "report": one,
@@ -43,7 +43,7 @@ def approve_reports(request: Request) -> HttpResponse:
             "verdicts": [
                 said | {"tone": TONES.get(said["outcome"], "info")} for said in one.content["verdicts"]
             ],
-            "is_own": one.pk in own,
+            "objection": objections.get(one.pk),
             "changes": changes.get(one.pk),
             "is_ticked": not form.is_bound or key in form["reports"].data,
         }
@@ -56,8 +56,7 @@ def approve_reports(request: Request) -> HttpResponse:
         form=form,
         rows=rows,
         sheet=sheet,
-        may_approve=any(not (row["is_own"] or row["changes"]) for row in rows),
-        own_work=workflow.OWN_WORK,
+        may_approve=any(not (row["objection"] or row["changes"]) for row in rows),
         mail_is_off=mailing.why_mail_is_off(),
     )
 

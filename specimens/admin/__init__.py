@@ -1,3 +1,3 @@
 """Lists and edit forms, one module for each subject."""
 
-from . import climate, creep, instruments, jobs, mixes, people, projects, results, samples  # noqa: F401
+from . import authorisations, climate, creep, instruments, jobs, mixes, people, projects, results, samples  # noqa: F401

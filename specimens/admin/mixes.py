@@ -65,3 +65,4 @@ class MaterialAdmin(RecordAdmin):
     list_display = ["name", "kind", "family", "density_kg_m3", "particle_size"]
     list_filter = ["kind", ("project", ScopedFilter)]
     search_fields = ["name", "family"]
+    creep_fields = ["surface", "elastic_modulus_mpa", "modulus_strain", "limit_pct"]

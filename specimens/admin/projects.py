@@ -8,7 +8,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from specimens.models.projects import Lab, Project
+from specimens.breaking.offers import switchable_tests
+from specimens.models.creep import CreepTest
+from specimens.models.people import User
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import CREEP, Lab, Project
 from specimens.services import files, logo, people
 from specimens.web.admin import RecordAdmin, RecordForm
 
@@ -37,6 +41,7 @@ class ProjectAdmin(RecordAdmin):
     list_display = ["code", "name", "client", "learn_from", "provisional_results"]
     search_fields = ["code", "name", "client"]
     form = ProjectForm
+    creep_fields = ["deformation_limit_pct", "design_life_years"]
 
     def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         return db_field.formfield(form_class=MembersField)
@@ -51,6 +56,13 @@ class ProjectAdmin(RecordAdmin):
 
 class LabForm(RecordForm):
     new_logo = forms.FileField(label="Logo", required=False, help_text="A PNG, JPEG or WebP picture.")
+    tests_off = forms.MultipleChoiceField(
+        label="Tests that this lab does not do",
+        choices=lambda: switchable_tests().items(),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=Lab._meta.get_field("tests_off").help_text,
+    )
     without_logo = forms.BooleanField(label="Remove the logo", required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -72,6 +84,17 @@ class LabForm(RecordForm):
 @admin.register(Lab)
 class LabAdmin(RecordAdmin):
     form = LabForm
+
+    def warnings_for(self, user: User, record: Any, changed: set[str]) -> list[str]:
+        newly_off = sorted({*record.tests_off} - {*Lab.get().tests_off})
+        running = CreepTest.objects.exclude(next_due_at=None)
+        return [
+            f"{switchable_tests()[key]}: {count} still to be finished, which stay on the due list."
+            for key in newly_off
+            if (
+                count := (running if key == CREEP else PlannedTest.objects.waiting().filter(kind=key)).count()
+            )
+        ]
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         """The earlier logo's file stays, since drafts and the history name it."""

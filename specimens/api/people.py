@@ -1,5 +1,6 @@
 from rest_framework import serializers
 
+from specimens.breaking.offers import switchable_tests
 from specimens.models.access_changes import AccessChange
 from specimens.models.people import User
 from specimens.models.projects import Lab
@@ -13,9 +14,19 @@ class PersonSerializer(serializers.ModelSerializer):
 
 
 class LabSerializer(RecordSerializer):
+    tests_off = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="`creep`, or the keys of other tests."
+    )
+
     class Meta:
         model = Lab
         fields = ["name", "address", "email", "accreditation", "report_text", "one_person", "is_demo"]
+        fields += ["tests_off"]
+
+    def validate_tests_off(self, keys: list[str]) -> list[str]:
+        if not {*keys} <= (tests := switchable_tests()).keys():
+            raise serializers.ValidationError(f"Each must be one of {', '.join(tests)}.")
+        return sorted({*keys})
 
 
 class PersonViewSet(ReadOnlyViewSet):

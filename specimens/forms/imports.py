@@ -14,7 +14,7 @@ from specimens.form_fields import LocalTimeField
 from specimens.models.climate import Room
 from specimens.models.imports import Contents, Import, Mapping
 from specimens.models.people import User
-from specimens.models.projects import Project
+from specimens.models.projects import Lab, Project
 from specimens.services.file_questions import (
     LABELS,
     Answer,
@@ -89,6 +89,12 @@ class UploadForm(ScopedForm, forms.Form):
             "data-max-bytes": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2,
             "data-refusal": "These are too many cells to paste. Save them as a file.",
         }
+        if not Lab.get().does_creep:
+            kind: Any = self.fields["kind"]
+            kind.choices = [
+                one for one in kind.choices if one[0] not in (Contents.READINGS, Contents.CLIMATE)
+            ]
+            self.fields["ended"].widget = forms.HiddenInput()
         if not visible(self.user, Mapping).exists():
             del self.fields["mapping"]
             self.fields["kind"].required = True

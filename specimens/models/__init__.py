@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     access_changes,
+    authorisations,
     bars,
     base,
     climate,

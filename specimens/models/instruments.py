@@ -13,6 +13,7 @@ from django.utils.formats import date_format
 
 from specimens.access import Access, Role
 from specimens.models.base import Record
+from specimens.models.files import StoredFile
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.validators import EARLIEST_YEAR
 
@@ -137,6 +138,14 @@ class Calibration(Record):
     outcome = models.CharField(max_length=10, choices=Outcome)
     valid_until = models.DateField(null=True, blank=True, help_text="Only if it passed.")
     certificate = models.CharField(max_length=200, blank=True, help_text="Its number, and who issued it.")
+    file = models.ForeignKey(
+        StoredFile,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name="certificate's file",
+    )
     remarks = models.CharField(max_length=500, blank=True, help_text="Such as the error that was found.")
 
     class Meta:

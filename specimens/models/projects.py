@@ -12,6 +12,8 @@ from specimens.models.people import User
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards.findley import MAX_YEARS
 
+CREEP = "creep"
+
 
 class Lab(Record):
     """The one row that describes the lab itself."""
@@ -35,6 +37,12 @@ class Lab(Record):
     one_person = models.BooleanField(
         "one-person lab", default=False, help_text="Lets the author of a report approve it."
     )
+    tests_off = models.JSONField(
+        "tests that this lab does not do",
+        default=list,
+        blank=True,
+        help_text="Their menus and fields go. What is stored stays, and can be read as before.",
+    )
     is_demo = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
@@ -47,6 +55,14 @@ class Lab(Record):
     @classmethod
     def get(cls) -> "Lab":
         return cls.objects.get_or_create(pk=1)[0]
+
+    def does(self, test: str) -> bool:
+        """`test` is `CREEP`, or the key of a kind of test."""
+        return test not in self.tests_off
+
+    @property
+    def does_creep(self) -> bool:
+        return self.does(CREEP)
 
 
 class Project(Record):

@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from specimens.access import Access, Role
 from specimens.models.base import Quantity, Record, Size
 from specimens.models.planning import PlannedTest
+from specimens.models.projects import CREEP
 from specimens.models.specimens import SpecimenSet
 from specimens.models.text_keys import TextKey, UniqueText
 
@@ -74,7 +75,7 @@ class Property(Record):
 
     def _free_key(self) -> str:
         """Return an unused key. The key also names the property's test, so no test may have it either."""
-        taken = {*Property.objects.values_list("key", flat=True)}
+        taken = {CREEP, *Property.objects.values_list("key", flat=True)}
         taken |= {*BreakingMethod.objects.values_list("kind", flat=True)}
         stem = slugify(self.name).replace("-", "_")[: KEY_LENGTH - 5] or "property"
         keys = [stem, *(f"{stem}_{number}" for number in range(2, len(taken) + 2))]

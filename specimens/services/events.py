@@ -20,7 +20,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.events import CreepEvent
 from specimens.models.people import User
 from specimens.models.readings import GaugeSegment
-from specimens.services import curves, gauges, readings, records
+from specimens.services import authorisations, curves, gauges, readings, records
 
 Kind, State = CreepEvent.Kind, CreepTest.State
 
@@ -47,6 +47,7 @@ def record(*, user: User, event: CreepEvent, last_gauge_mm: float | None = None)
     """
     require_write(user, event)
     test = event.test = records.lock(CreepTest, event.test_id)
+    authorisations.require_for_creep(user, test)
     if test.is_undated:
         raise ValidationError(f"The test of {test.specimen} has no loading date, so it takes no events.")
     if test.loaded_at is None:

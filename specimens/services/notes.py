@@ -1,6 +1,5 @@
 """Notes and photos on a specimen."""
 
-import re
 from pathlib import PurePath
 
 from django.core.exceptions import ValidationError
@@ -15,8 +14,6 @@ from specimens.models.specimens import Specimen
 from specimens.services import files, records
 
 MAX_PHOTO_MB = 20
-# How a JPEG, a PNG and a WebP file begin.
-PHOTO_SIGNATURE = re.compile(rb"\xff\xd8\xff|\x89PNG\r\n\x1a\n|RIFF....WEBP", re.DOTALL)
 
 
 @transaction.atomic
@@ -49,6 +46,6 @@ def _photo_error(photo: File) -> str:
     if PurePath(photo.name or "").suffix[1:].lower() not in PHOTO_TYPES:
         return "Choose a JPEG, PNG or WebP photo."
     photo.seek(0)
-    if not PHOTO_SIGNATURE.match(photo.read(12)):
+    if not files.PHOTO_SIGNATURE.match(photo.read(12)):
         return f"{photo.name} is named like a photo, but holds none. Choose a JPEG, PNG or WebP photo."
     return f"A photo may have up to {MAX_PHOTO_MB} MB." if photo.size > MAX_PHOTO_MB * 2**20 else ""

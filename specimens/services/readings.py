@@ -18,6 +18,7 @@ from specimens.models.people import User
 from specimens.models.readings import DECIMALS, Amendment, GaugeSegment, Reading
 from specimens.models.text_keys import matching, named_by
 from specimens.services import bulk, gauges, records
+from specimens.services.authorisations import Authority
 from specimens.services.errors import BatchError, EntryProblem
 from specimens.services.observations import FieldError, ObservationBatch
 from specimens.validators import MAX_MAGNITUDE, future_error
@@ -45,8 +46,9 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
     A test keeps the unit of its first reading. A value in the other unit is converted by the thickness.
     """
 
-    def __init__(self, revive: bool, is_correction: bool = False) -> None:
+    def __init__(self, user: User, revive: bool, is_correction: bool = False) -> None:
         super().__init__(revive, is_correction)
+        self.authority = Authority(user)
         self.in_strain: dict[int, bool] = {}
         """By the id of each test: whether its readings are stored as strains."""
 
@@ -59,6 +61,8 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
             if not entry.from_elapsed:
                 return "observed_at", f"{test.specimen} has no loading date. Give the time under load."
         if (in_strain := self.in_strain.get(test.pk)) is None:
+            if objection := self.authority.objection_to_reading(test):
+                return "specimen", objection
             in_strain = self.in_strain[test.pk] = (
                 entry.is_strain if test.last_value is None else test.is_strain
             )
@@ -120,7 +124,7 @@ def check(
 ) -> ReadingBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
-    return ReadingBatch(revive=typed).check(
+    return ReadingBatch(user, revive=typed).check(
         entries, find_tests(user, {one.specimen for one in entries}, lock)
     )
 
@@ -150,7 +154,7 @@ def correct(*, user: User, reading: Reading, entry: ReadingEntry, reason: str) -
         entry = entry._replace(from_elapsed=reading.from_elapsed)
     if is_only_moved and entry.observed_at == reading.observed_at:
         raise BatchError([EntryProblem(0, "value_mm", "This is the value that is stored already.")])
-    test, batch = _lock_test_of(user, reading), ReadingBatch(revive=True, is_correction=True)
+    test, batch = _lock_test_of(user, reading), ReadingBatch(user, revive=True, is_correction=True)
     with nullcontext() if is_only_moved else gauges.following_readings(user, test, reason):
         amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
         _store(user, batch.check([entry], {entry.specimen: test}).require_valid())

@@ -14,6 +14,7 @@ from specimens.access import require_write, visible
 from specimens.formatting import moment
 from specimens.jobqueue import outbox
 from specimens.models.base import Record
+from specimens.models.files import StoredFile
 from specimens.models.people import User
 from specimens.models.specimens import Specimen
 from specimens.services import history
@@ -169,7 +170,7 @@ def _require_visible_choices(user: User, record: Record, stored: Record | None) 
     if user.is_manager:
         return
     for field in record._meta.fields:
-        if not isinstance(field, models.ForeignKey) or field.related_model is User:
+        if not isinstance(field, models.ForeignKey) or field.related_model in (User, StoredFile):
             continue
         chosen = field.value_from_object(record)
         if chosen is None or (stored and chosen == field.value_from_object(stored)):

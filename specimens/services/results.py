@@ -23,6 +23,7 @@ from specimens.models.properties import BreakingMethod
 from specimens.models.results import NOTE_LENGTH, Measurement, Result, age_between
 from specimens.models.specimens import Specimen
 from specimens.services import files, records
+from specimens.services.authorisations import Authority
 from specimens.services.errors import BatchError, EntryProblem, field_errors
 from specimens.services.file_questions import Answer
 from specimens.services.outcomes import Calculator, update_plans
@@ -191,7 +192,7 @@ class _ResultBatch:
         self.user, self.specimens = user, specimens
         for specimen in self.specimens.values():
             require_write(user, specimen)
-        self.calculator = Calculator(self.specimens)
+        self.calculator, self.authority = Calculator(self.specimens), Authority(user)
         self.kinds = self.calculator.kinds
         self.first_methods = {method.kind: method for method in BreakingMethod.objects.order_by("-pk")}
         self.earlier: dict[tuple[int, str], list[Result]] = defaultdict(list)
@@ -261,6 +262,10 @@ class _ResultBatch:
         earlier.append(result)
 
     def check(self, result: Result, confirmed: bool) -> None:
+        # A correction needs the earlier method too, or an open one would be a way round it.
+        for one in filter(None, [result, result.corrects]):
+            if objection := self.authority.objection_to_result(one.method_id):
+                raise ValidationError({"method": objection})
         outcome = self.calculator.calculate(result)
         if outcome.problem:
             raise ValidationError(outcome.problem)

@@ -21,7 +21,7 @@ from specimens.models.readings import GaugeSegment
 from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import in_any_spelling, matching
-from specimens.services import curves, gauges, readings, records
+from specimens.services import authorisations, curves, gauges, readings, records
 from specimens.standards.findley import X0_SECONDS
 
 
@@ -73,6 +73,7 @@ def start(
     """Put a specimen under its load. Without `gauge`, one that counts up from zero is assumed."""
     if test.is_started:
         raise records.Conflict(f"The test of {test.specimen} has been started already.")
+    authorisations.require_for_creep(user, test)
     test.loaded_at, test.state = loaded_at, CreepTest.State.RUNNING
     test.room = test.room or Room.only_one()
     records.save(user=user, record=test, reason="Test started")

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 
 from specimens.access import visible_or_404
+from specimens.breaking.offers import offered_kinds
 from specimens.breaking.registry import all_kinds
 from specimens.forms.casting import CastForm, MeasureForm, PlanChangeForm, PlanForm, RemeasuringForm
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
@@ -23,7 +24,7 @@ def cast(request: Request) -> HttpResponse:
     # The age of a core is not that of its registration, so only a mix is offered the present time.
     initial = {"mix": mix.pk, "project": mix.project_id, "cast_at": timezone.now()} if mix else {}
     form = CastForm(request.POST or None, user=request.user, initial=initial)
-    rows = [(kind.label, PlanForm(request.POST or None, prefix=key)) for key, kind in all_kinds().items()]
+    rows = [(kind.label, PlanForm(request.POST or None, prefix=key)) for key, kind in offered_kinds().items()]
     if all([form.is_valid(), *(row.is_valid() for _, row in rows)]):
         with errors_on(form, {"age_days": "cast_at"}):
             made = casting.cast(user=request.user, like=form.like(), plans=[row.plan() for _, row in rows])

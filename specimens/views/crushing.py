@@ -19,9 +19,11 @@ from specimens.breaking.listing import ResultLine, for_listing, result_lines
 from specimens.formatting import NO_VALUE
 from specimens.forms.crushing import TYPED, CrushingForm, PressForm, store_valid, validate_rows
 from specimens.models.planning import PlannedTest
+from specimens.models.properties import BreakingMethod
 from specimens.models.results import Result
 from specimens.models.specimens import SIZE, Specimen
 from specimens.models.text_keys import matching
+from specimens.services.authorisations import Authority
 from specimens.web import grids
 from specimens.web.pages import Request, paginate, show
 
@@ -108,6 +110,7 @@ def todays_tests(request: Request) -> HttpResponse:
         rows=[Row(specimens[pk], forms.get(pk)) for pk in ids if pk in specimens],
         sheet=sheet,
         press=press,
+        objections=_objections(request),
         left=len(left),
         other_tests=due.exclude(kind=KIND.key).count(),
         entered=_entered_today(request),
@@ -137,6 +140,12 @@ def find_specimen(request: Request) -> HttpResponse:
         return render(request, "specimens/crushing/row.html", {"row": Row(specimen)})
     context = {"code": code, "specimen": specimen, "lines": lines}
     return render(request, "specimens/crushing/refusal.html", context)
+
+
+def _objections(request: Request) -> list[str]:
+    """Said before a specimen is crushed, since afterwards it is too late."""
+    methods = BreakingMethod.objects.filter(kind=KIND.key).values_list("pk", flat=True)
+    return list(filter(None, map(Authority(request.user).objection_to_result, methods)))
 
 
 def _due_today(request: Request) -> QuerySet[PlannedTest]:

@@ -50,7 +50,7 @@ def import_file(request: Request) -> HttpResponse:
         "specimens/imports/upload.html",
         "Import a file",
         form=form,
-        kinds=Contents.choices,
+        kinds=form.fields["kind"].choices[1:],  # type: ignore[attr-defined]
         sheet=paginate(request, earlier, 20),
         mappings=visible(request.user, Mapping).select_related("owner"),
     )

@@ -3,27 +3,28 @@
 from collections.abc import Iterable
 
 from django.db.models import Count, Max, Min, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.utils import timezone
 
 from specimens.access import visible, visible_or_404
 from specimens.breaking.listing import for_listing, result_lines
 from specimens.models.climate import Room
 from specimens.models.creep import CreepTest
-from specimens.models.instruments import Instrument
+from specimens.models.instruments import Calibration, Instrument
 from specimens.models.readings import GaugeSegment, Reading
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services.calibrations import faults_in, gauges_of, sensors_of
 from specimens.services.climate_results import sensor_faults
 from specimens.services.creep_results import started_tests
 from specimens.validators import MAX_CLOCK_SKEW
+from specimens.web.downloads import download
 from specimens.web.pages import Context, Panel, Request, paginate, render_panels, show
 
 
 def instrument_page(request: Request, pk: int, panels: list[Panel]) -> HttpResponse:
     """`?calibration=` chooses an earlier period, such as that of a failure which has since been mended."""
     instrument = visible_or_404(request.user, Instrument, pk)
-    calibrations = list(instrument.calibrations.reverse())
+    calibrations = list(instrument.calibrations.reverse().select_related("file"))
     for calibration in calibrations:
         if request.GET.get("calibration") == str(calibration.pk):
             instrument.period = instrument.period_around(calibration)
@@ -35,6 +36,10 @@ def instrument_page(request: Request, pk: int, panels: list[Panel]) -> HttpRespo
         calibrations=calibrations,
         panels=render_panels(request, panels, instrument),
     )
+
+
+def calibration_file(request: Request, pk: int) -> HttpResponseBase:
+    return download(visible_or_404(request.user, Calibration, pk).file, inline=True)
 
 
 def _readings(request: Request, instrument: Instrument) -> QuerySet[Reading]:

@@ -10,6 +10,7 @@ from specimens.breaking.fields import labelled
 from specimens.breaking.kind import BreakingKind, observed_in
 from specimens.breaking.kinds import hopkinson
 from specimens.breaking.listing import for_listing, result_lines
+from specimens.breaking.offers import offered_kinds
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.series import series_of
 from specimens.breaking.set_verdicts import verdicts_of
@@ -91,22 +92,24 @@ def _stated(result: Result, kind: BreakingKind) -> dict[str, str]:
     )
 
 
-def _tests_on_offer(request: Request, **planned_for: object) -> dict[str, list[BreakingKind]]:
+def _tests_on_offer(
+    request: Request, of_set: SpecimenSet, **planned_for: object
+) -> dict[str, list[BreakingKind]]:
     if not request.user.is_technician:
         return {}
     waiting = {*PlannedTest.objects.waiting().filter(**planned_for).values_list("kind", flat=True)}
-    kinds = all_kinds().values()
     return {
-        "planned": [kind for kind in kinds if kind.key in waiting],
-        "others": [kind for kind in kinds if kind.key not in waiting],
+        "planned": [kind for key, kind in all_kinds().items() if key in waiting] if waiting else [],
+        "others": [kind for key, kind in offered_kinds(of_set.sample).items() if key not in waiting],
     }
 
 
 def set_results(request: Request, specimen_set: SpecimenSet) -> Context:
-    series, tests = series_of(specimen_set), _tests_on_offer(request, specimen__set=specimen_set)
+    series = series_of(specimen_set)
+    tests = _tests_on_offer(request, specimen_set, specimen__set=specimen_set)
     reading = any(line.result.unread for one in series for line in one.lines)
     context = {"set": specimen_set, "series": series, "header": figures.HEADER, "reading": reading, **tests}
-    return context if series or tests else None
+    return context if series or any(tests.values()) else None
 
 
 def specimen_results(request: Request, specimen: Specimen) -> Context:
@@ -119,7 +122,7 @@ def specimen_results(request: Request, specimen: Specimen) -> Context:
         "specimen": specimen,
         "lines": lines,
         "verdict": verdict,
-        **_tests_on_offer(request, specimen=specimen),
+        **_tests_on_offer(request, specimen.set, specimen=specimen),
     }
 
 

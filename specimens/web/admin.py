@@ -1,6 +1,7 @@
 """The base of every list and edit form: scoped by access, and written through the services."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -18,6 +19,7 @@ from specimens.access import Role, access_to, may_write, require_role, visible
 from specimens.collation import fold
 from specimens.models.base import Record
 from specimens.models.people import User
+from specimens.models.projects import Lab
 from specimens.models.text_keys import key_path
 from specimens.services import history, records
 from specimens.web.conflicts import EditForm
@@ -176,9 +178,16 @@ class RecordForm(EditForm, ConfirmingForm, forms.ModelForm):
 class RecordAdmin(ListAdmin):
     form = RecordForm
     has_change_permission = ScopedAdmin.has_change_permission
+    creep_fields: Sequence[str] = ()
+
+    def needless_fields(self, record: Any) -> Sequence[str]:
+        """Name the fields that mean nothing here. The form leaves them out, unless they have a value."""
+        return self.creep_fields if self.creep_fields and not Lab.get().does_creep else ()
 
     def get_fields(self, request: Any, obj: Any = None) -> Any:
-        own = [name for name in super().get_fields(request, obj) if name not in RecordForm.declared_fields]
+        empty = {name for name in self.needless_fields(obj) if getattr(obj, name, None) in (None, "")}
+        left_out = {*empty, *RecordForm.declared_fields}
+        own = [name for name in super().get_fields(request, obj) if name not in left_out]
         if not self.has_change_permission(request, obj):
             return own
         return [*own, *(["reason", "opened"] if obj else []), "questioned"]

@@ -49,6 +49,7 @@ technician technician room       room_page place_tests climate_chart export_clim
 technician technician climate    void_climate
 technician technician instrument instrument_page
 technician technician bar        instrument_page
+technician technician calibration calibration_file
 manager    manager    -          lab_audit export_audit creep_model steer_version steer_work property_models
 manager    manager    -          rigs what_if propose mix_answer make_proposed_mix study_chart
 manager    manager    property   property_model property_study
@@ -72,6 +73,7 @@ technician manager    project        project
 technician manager    creepmethod    creepmethod
 technician manager    breakingmethod breakingmethod
 technician manager    property       property
+technician manager    authorisation  authorisation
 technician technician room           room
 technician technician instrument     instrument
 technician technician calibration    calibration
@@ -103,6 +105,7 @@ client     manager    project        projects
 technician manager    creepmethod    creep-methods
 technician manager    breakingmethod test-methods
 insider    manager    property       properties
+technician manager    authorisation  authorisations
 technician technician import         imports
 technician technician mapping        import-mappings
 technician technician room           rooms
@@ -140,6 +143,7 @@ technician technician draft    reports-review reports-submit
 technician technician import   imports-file imports-rows imports-answer imports-confirm imports-retry
 technician technician import   imports-void imports-void-preview imports-mapping
 technician technician climate  climate-void
+technician technician calibration calibrations-file
 manager    manager    draft    reports-approve reports-reject
 manager    manager    specimen forecasts-as-of forecasts-paper-models
 manager    manager    -        models-jobs models-start models-pin models-unpin models-rebuild

@@ -11,6 +11,7 @@ from labsys.models.reports import Report
 from labsys.reports import workflow
 from predictions.models.properties import Prediction
 from specimens.access import Role
+from specimens.models.authorisations import Authorisation
 from specimens.models.bars import BarSetup
 from specimens.models.climate import Room
 from specimens.models.creep import LoadLevel
@@ -28,7 +29,7 @@ from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.readings import GaugeSegment
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
-from specimens.services import casting, climate, events, imports, mixes, notes, results, sets
+from specimens.services import casting, climate, events, files, imports, mixes, notes, results, sets
 from tests.making import MADE_UP_CURVE, log, run_jobs
 from tests.specimens.breaking.cases import bar_instrument, crush, save
 from tests.specimens.importing.bringing import settled
@@ -75,6 +76,7 @@ def _shared(manager):
     gauge = save(Instrument(code=TAG, kind="gauge", description=FORMULA))
     today, now, room = timezone.localdate(), timezone.now(), save(Room(name=FORMULA))
     calibration = Calibration(instrument=gauge, calibrated_on=today, outcome="passed", valid_until=today)
+    calibration.file = files.store(user=manager, project=None, file=ContentFile(PHOTO, f"{TAG}.png"))
     climate.log(
         user=manager, entries=[climate.ClimateEntry(room.name, now - timedelta(days=n), 30) for n in (1, 2)]
     )
@@ -85,6 +87,7 @@ def _shared(manager):
         "bar": bar_instrument(impact.BAR),
         "barsetup": BarSetup.objects.get(),
         "calibration": save(calibration),
+        "authorisation": save(Authorisation(person=manager, test_method=BreakingMethod.objects.last())),
         "room": room,
         "climate": room.climate_readings.first(),
         "sand": sand,
