@@ -11,11 +11,10 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from labsys.exports import lists, results, specimens, trails
+from labsys.exports import lists, results, samples, specimens, trails
 from labsys.views.clients import progress_sheet
 from specimens import sharing
 from specimens.access import visible, visible_or_404
-from specimens.breaking.set_verdicts import sample_verdicts_of
 from specimens.models.climate import ClimateReading, Room
 from specimens.models.creep import CreepTest
 from specimens.models.mixes import MixDesign
@@ -31,6 +30,7 @@ from specimens.web.sheets import Sheet
 
 # These lists pack several figures into a cell, which a sheet spreads over columns.
 OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
+    Sample: samples.samples_sheet,
     Specimen: specimens.specimens_sheet,
     Result: results.results_sheet,
     MixDesign: results.mixes_sheet,
@@ -65,9 +65,6 @@ def export_list(request: Request, name: str) -> Sheet:
     columns = lists.columns_of(request, model_admin)
     if model_admin.model is SpecimenSet:
         columns["Verdict"] = lists.verdict_at("pk", records)
-    if model_admin.model is Sample:
-        verdicts = sample_verdicts_of(records.order_by().values("pk"))
-        columns["Verdict"] = lambda sample: verdicts[sample.pk].outcome if sample.pk in verdicts else None
     return lists.sheet_of(title, records, columns)
 
 

@@ -5,10 +5,10 @@ from django.contrib import admin
 from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from specimens.breaking.registry import all_kinds
-from specimens.breaking.set_verdicts import sample_verdicts_of
+from specimens.breaking.sample_summaries import NOTHING, summaries_of
 from specimens.formatting import NO_VALUE, date_or_moment
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -37,7 +37,7 @@ class SampleAdmin(RecordAdmin):
     when_empty = "Book the first delivery with Add sample."
     list_display = [
         *("link", "reference", "project_code", "material_or_mix", "strength_class", "place", "cast"),
-        *("tested", "verdict"),
+        *("results", "verdict"),
     ]
     list_display_links = None
     list_filter = [("project", ScopedFilter), ProgressFilter]
@@ -55,9 +55,9 @@ class SampleAdmin(RecordAdmin):
 
     def get_changelist_instance(self, request: Any) -> Any:
         changelist = super().get_changelist_instance(request)
-        verdicts = sample_verdicts_of([row.pk for row in changelist.result_list])
+        summaries = summaries_of([row.pk for row in changelist.result_list])
         for row in changelist.result_list:
-            row.verdict = verdicts.get(row.pk)
+            row.summary = summaries.get(row.pk, NOTHING)
         return changelist
 
     def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
@@ -80,11 +80,22 @@ class SampleAdmin(RecordAdmin):
     def cast(self, sample: Sample) -> str:
         return date_or_moment(sample.cast_at)
 
-    def tested(self, sample: Any) -> str:
-        return f"{sample.done} of {sample.planned}" if sample.planned else NO_VALUE
+    def results(self, sample: Any) -> str:
+        rows = (
+            (one.title, f"{one.age_days:g} d: " if one.age_days else "", one.reported, one.unit)
+            for one in sample.summary.means
+        )
+        means = format_html_join(
+            "", '<div class="nowrap" title="{}">{}<span class="key">{}</span> {}</div>', rows
+        )
+        if sample.done == sample.planned:
+            return means or NO_VALUE
+        return format_html(
+            '{}<small class="note">{} of {} tested</small>', means, sample.done, sample.planned
+        )
 
     def verdict(self, sample: Any) -> str:
-        verdict = getattr(sample, "verdict", None)
+        verdict = sample.summary.verdict
         return badge(verdict.outcome.tone, verdict.outcome) if verdict else NO_VALUE
 
 

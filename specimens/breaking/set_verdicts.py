@@ -1,20 +1,16 @@
 """Whether a set meets its specifications. Every page, list, report, export and request asks here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby, islice
-from operator import attrgetter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from specimens.breaking.figures import Figures, figures_of
-from specimens.breaking.limits import STRENGTH
 from specimens.models.project_limits import ProjectSpecification
 from specimens.models.properties import Specification
-from specimens.models.samples import Sample
 from specimens.models.specimens import SpecimenSet
-from specimens.standards.strength_classes import parse
 from specimens.standards.uncertainty import GUARDED, SIMPLE
 from specimens.standards.verdicts import Outcome, worst_of
 
@@ -73,43 +69,16 @@ def _decision_rules(judged: list[Figures]) -> tuple[str, ...]:
 
 def verdicts_of(set_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:
     """Return the verdicts by set id, for the sets that have limits, of their own or inherited."""
-    by_set = _figures_by("pk", SpecimenSet.objects.filter(pk__in=set_ids))
-    return {pk: verdict for pk, figures in by_set if (verdict := verdict_from(figures))}
-
-
-def sample_verdicts_of(sample_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:
-    """Return the verdicts by sample id. A sample has the worst outcome of its sets.
-
-    It does not pass while no set is judged at the age of its class.
-    """
-    classed = Sample.objects.filter(pk__in=sample_ids).exclude(strength_class="").order_by()
-    unchecked = {pk: parse(text).age_days for pk, text in classed.values_list("pk", "strength_class")}
-    found = {}
-    for pk, figures in _figures_by("sample_id", SpecimenSet.objects.filter(sample__in=sample_ids)):
-        if verdict := verdict_from(figures):
-            found[pk] = verdict
-        if any(one.measured.key == STRENGTH and one.age_days == unchecked.get(pk) for one in figures):
-            unchecked.pop(pk, None)
-    for pk, age_days in unchecked.items():
-        if pk not in found or not found[pk].outcome.misses_limit:
-            reason = f"No specimen is crushed at {age_days:g} d, the age of the class."
-            found[pk] = replace(
-                found.get(pk, SetVerdict(Outcome.NONE)), outcome=Outcome.NONE, reasons=(reason,)
-            )
-    return found
-
-
-def _figures_by(name: str, sets: QuerySet[SpecimenSet]) -> Iterator[tuple[int, list[Figures]]]:
-    """Yield the figures of the sets that any limit may reach, grouped by this attribute of a set."""
     may_have_limits = (
         Exists(Specification.objects.filter(set=OuterRef("pk")))
         | ~Q(sample__strength_class="")
         | Q(project__in=ProjectSpecification.objects.values("project"))
     )
-    key = attrgetter(name)
-    groups = (list(group) for _, group in groupby(sets.filter(may_have_limits).order_by(name), key))
-    while chunk := [one for group in islice(groups, CHUNK_SETS) for one in group]:
-        found = defaultdict(list)
+    sets = iter(SpecimenSet.objects.filter(may_have_limits, pk__in=set_ids).order_by())
+    found: dict[int, SetVerdict] = {}
+    while chunk := list(islice(sets, CHUNK_SETS)):
+        by_set = defaultdict(list)
         for one in figures_of(chunk):
-            found[key(one.set)].append(one)
-        yield from found.items()
+            by_set[one.set.pk].append(one)
+        found |= {pk: verdict for pk, figures in by_set.items() if (verdict := verdict_from(figures))}
+    return found

@@ -16,7 +16,7 @@ class ProjectSpecification(BaseSpecification):
 
     access = Access("project")
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="specifications")
+    project = models.ForeignKey(Project, models.PROTECT, related_name="specifications")
     mix = models.ForeignKey(
         MixDesign,
         models.PROTECT,

@@ -92,6 +92,8 @@ class SpecimenSet(Record):
         self.sample = Sample.objects.get(pk=self.sample_id)
         if shared_values(self.sample) != shared_values(self):
             vars(self.sample).update(shared_values(self))
+            if others := ", ".join(map(str, self.sample.sets.exclude(pk=self.pk))):
+                self.notices = [f"A sample is cast as one, so the change was also made to {others}."]
             yield self.sample
 
     def deleted_after(self) -> Iterator[Record]:

@@ -34,7 +34,7 @@ def book(*, user: User, sample: Sample, plans: Sequence[casting.Plan], curing: s
     """
     require_write(user, sample)
     casting.require_some_specimens(plans)
-    sample.code = sample.code or sets.free_code(sample.project, _next_number(sample.project))
+    sample.code = sample.code or _new_code(sample.project)
     if sample.material and not sample.material.pk:
         sample.material = records.save(user=user, record=sample.material)
     records.save(user=user, record=sample)
@@ -50,9 +50,11 @@ def book(*, user: User, sample: Sample, plans: Sequence[casting.Plan], curing: s
     return sample
 
 
-def _next_number(project: Project) -> int:
-    """Count removed samples too, since their labels may still lie about."""
-    return Sample.history.filter(project=project, history_type="+").count() + 1
+def _new_code(project: Project) -> str:
+    """Return a code that no sample has ever had, since the labels of a removed one may still lie about."""
+    earlier = Sample.history.filter(project=project, history_type="+")
+    codes = (sets.free_code(project, number) for number in count(earlier.count() + 1))
+    return next(code for code in codes if not earlier.filter(code=code).exists())
 
 
 def is_tested(sample: Sample) -> bool:

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import psycopg
 import pytest
 
+from specimens.models.samples import Sample
 from tests.processes import wait_until
 
 RELEASED = Path(__file__).with_name("format-1")
@@ -54,6 +55,9 @@ def assert_nothing_changed(lab):
         if column not in DERIVED_COLUMNS.get(table, ()) and not same(value, upgraded[table][key][column])
     ]
     assert not changed
+    for its_set in upgraded["specimens_specimenset"].values():
+        sample = upgraded["specimens_sample"][its_set["sample_id"]]
+        assert all(sample[name] == its_set[name] for name in Sample.SHARED)
 
 
 def unpack_on_sqlite(lab):

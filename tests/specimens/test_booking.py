@@ -153,7 +153,7 @@ def test_search_and_the_list_find_a_ticket(desk, web, manager, booked, other_pro
     assert "SECRET" not in desk.get("/admin/search/", {"q": "T-77"}).text
     assert "SECRET-001" in web(manager).get("/admin/search/", {"q": "T-1"}).text
     [row] = table(desk, "list/sample", "xlsx", q="slab", progress="open")
-    assert (row["Ticket or reference"], row["Tested"], row["Verdict"]) == ("T-1", "0 of 3", "No verdict")
+    assert (row["Ticket or reference"], row["Tests done"], row["Verdict"]) == ("T-1", 0, "No verdict")
 
 
 def test_a_corrected_casting_time_reaches_every_age_either_way_round(desk, api, technician, booked):
@@ -169,7 +169,10 @@ def test_a_corrected_casting_time_reaches_every_age_either_way_round(desk, api, 
     change = {"version": first.version, "cast_at": "2024-06-02T10:00:00Z"}
     assert lab.patch(f"/api/v1/sets/{first.pk}/", change, format="json").status_code == 200
     assert (due_days(), booked.cast_at.year) == ([7, 28, 28], 2024)
-    emptied = lab.patch(f"/api/v1/samples/{booked.pk}/", {"version": 3, "cast_at": None}, format="json")
+    form = desk.get(reverse("admin:specimens_specimenset_change", args=[first.pk]))
+    saved = submit(form, cast_at="2024-06-03T10:00", reason="Misread")
+    assert "also made to P1-001-28d" in text_of(desk.get(saved.url))
+    emptied = lab.patch(f"/api/v1/samples/{booked.pk}/", {"version": 4, "cast_at": None}, format="json")
     assert (emptied.status_code, due_days()) == (400, [7, 28, 28])
 
 

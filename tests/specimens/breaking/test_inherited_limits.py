@@ -7,7 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.concerns import OUT_OF_LIMIT
-from specimens.breaking.set_verdicts import sample_verdicts_of, verdicts_of
+from specimens.breaking.sample_summaries import summaries_of
+from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.people import User
@@ -69,7 +70,7 @@ def verdicts(sample):
 def test_what_a_class_says_of_one_sample(project, strength_class, size, mpa, days_late, outcome):
     sample = book(project, {28: mpa}, strength_class, size, days_late)
     [verdict] = verdicts(sample)
-    assert verdict.outcome == sample_verdicts_of([sample.pk])[sample.pk].outcome == outcome
+    assert verdict.outcome == summaries_of([sample.pk])[sample.pk].verdict.outcome == outcome
     assert bool(verdict.reasons) == (outcome != "Passes")
 
 
@@ -86,6 +87,8 @@ def test_a_failed_class_shows_everywhere_and_follows_a_correction(web, api, tech
     for name in ("sample", "specimenset"):
         assert "Fails" in desk.get(f"/admin/specimens/{name}/").text
         assert "Fails" in [row["Verdict"] for row in table(desk, f"list/{name}", "csv")]
+    assert "7 d: 20.0 MPa 28 d: 30.0 MPa" in text_of(desk.get("/admin/specimens/sample/"))
+    assert table(desk, "list/sample", "xlsx")[0]["Compressive strength (MPa) at 28 d"] == 30
     assert lab.get(f"/api/v1/sets/{late.pk}/verdict/").json()["passed"] is False
     assert list(OUT_OF_LIMIT.specimens(technician)) == list(late.specimens.all())
     before = late.specimens.get().data_version
@@ -140,7 +143,7 @@ def test_a_sample_does_not_pass_on_its_early_cubes_alone(manager, project):
     sample = book(project, {7: 30, 28: 40})
 
     def outcome():
-        return sample_verdicts_of([sample.pk])[sample.pk].outcome
+        return summaries_of([sample.pk])[sample.pk].verdict.outcome
 
     assert outcome() == "Passes"
     results.void(user=manager, result=Result.objects.get(nominal_age_days=28), reason="Cracked")
