@@ -10,6 +10,7 @@ from django.utils.text import slugify
 
 from specimens.access import Access, Role
 from specimens.models.base import Quantity, Record, Size
+from specimens.models.limits import BaseSpecification
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import CREEP
 from specimens.models.specimens import SpecimenSet
@@ -49,7 +50,7 @@ class Property(Record):
         if not self.pk:
             self.key = self._free_key()
         elif Property.objects.filter(pk=self.pk).exclude(unit=self.unit).exists() and (
-            self.is_kept() or self.specifications.exists()
+            self.is_kept() or self.specifications.exists() or self.project_specifications.exists()
         ):
             raise ValidationError({"unit": "Values are stored in the present unit, so it cannot change."})
 
@@ -102,18 +103,11 @@ class BreakingMethod(Record):
         return self.name
 
 
-class Specification(Record):
+class Specification(BaseSpecification):
     access = Access("set__project")
-
-    LIMITS = ("min_mean", "min_single", "max_mean", "max_single")
 
     set = models.ForeignKey(SpecimenSet, models.CASCADE, related_name="specifications")
     property = models.ForeignKey(Property, models.PROTECT, related_name="specifications")
-    age_days = Size("at the age of (days)", null=True, blank=True, help_text="Empty for any age.")
-    min_mean = Quantity("mean at least", null=True, blank=True)
-    min_single = Quantity("each result at least", null=True, blank=True)
-    max_mean = Quantity("mean at most", null=True, blank=True)
-    max_single = Quantity("each result at most", null=True, blank=True)
 
     class Meta:
         ordering = ["property_id", "age_days"]
@@ -135,14 +129,3 @@ class Specification(Record):
 
     def affected_specimens(self) -> Q:
         return Q(set=self.set_id)
-
-    def limits(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in self.LIMITS if getattr(self, name) is not None}
-
-    def clean(self) -> None:
-        lower = [limit for name, limit in self.limits().items() if name.startswith("min")]
-        upper = [limit for name, limit in self.limits().items() if name.startswith("max")]
-        if not lower + upper:
-            raise ValidationError("Give at least one limit.")
-        if lower and upper and max(lower) > min(upper):
-            raise ValidationError("A lower limit is above an upper one, so no set could pass.")
