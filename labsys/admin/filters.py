@@ -12,6 +12,7 @@ from specimens.access import visible
 from specimens.form_fields import NumberField
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
+from specimens.models.projects import Lab
 from specimens.models.properties import Property
 from specimens.models.results import Measurement, Result
 from specimens.web.admin import OptionsFilter
@@ -26,6 +27,11 @@ VALUES = {
 BOUNDS = {"from": "gte", "to": "lte"}
 
 
+def _shows_creep() -> bool:
+    """A lab that has given up creep can still filter the tests that it made."""
+    return Lab.get().does_creep or CreepTest.objects.exists()
+
+
 class ConcernFilter(OptionsFilter):
     title, parameter_name = "attention", "show"
     options = {key: concern.label for key, concern in CONCERNS.items()}
@@ -38,6 +44,11 @@ class ConcernFilter(OptionsFilter):
 class StatusFilter(OptionsFilter):
     title = parameter_name = "status"
     options = {**dict(CreepTest.State.choices), "waiting": "To be tested", "tested": "Tested"}
+
+    def choices(self, changelist: Any) -> Any:
+        if not _shows_creep():
+            self.lookup_choices = [one for one in self.lookup_choices if one[0] not in CreepTest.State.values]
+        return super().choices(changelist)
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         waiting = Q(pk__in=PlannedTest.objects.waiting().values("specimen"))
@@ -91,7 +102,8 @@ class BoundFilter(filters.NumberFilter):
 
 class RangesForm(forms.Form):
     def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(label, [self[f"{name}_{bound}"] for bound in BOUNDS]) for name, (label, _) in VALUES.items()]
+        names = list(VALUES) if _shows_creep() else ["result"]
+        return [(VALUES[name][0], [self[f"{name}_{bound}"] for bound in BOUNDS]) for name in names]
 
 
 class Ranges(FilterSet):

@@ -33,6 +33,7 @@ from specimens.formatting import NO_VALUE, figure, millimetres
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
+from specimens.models.projects import Lab
 from specimens.models.specimens import SIZE, Specimen, SpecimenSet
 from specimens.templatetags.lab import badge
 from specimens.web.admin import RecordAdmin, ScopedFilter, TextKeyChangeList, link_column
@@ -68,7 +69,7 @@ class RegisteredAdmin(RecordAdmin):
     link = link_column("code", "code")
 
     def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        return redirect("admin:register_sets")
+        return redirect("admin:register_sets" if Lab.get().does_creep else "admin:book_samples")
 
 
 class NullsLastChangeList(TextKeyChangeList):

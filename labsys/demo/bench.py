@@ -51,7 +51,7 @@ def load(admin: User) -> None:
         learn_from=False,
     )
     records.save(user=admin, record=project)
-    sensor = _instrument(admin, "TH-1", Instrument.Kind.CLIMATE_SENSOR, valid_days=200)
+    sensor = calibrated_instrument(admin, "TH-1", Instrument.Kind.CLIMATE_SENSOR, valid_days=200)
     room = records.save(user=admin, record=Room(name="Creep room (simulated)", sensor=sensor))
     _log_climate(admin, room)
     _, due, overloaded, unloaded = (
@@ -78,7 +78,7 @@ def _now() -> datetime:
     return timezone.now().replace(second=0, microsecond=0)
 
 
-def _instrument(admin: User, code: str, kind: str, valid_days: int) -> Instrument:
+def calibrated_instrument(admin: User, code: str, kind: str, valid_days: int) -> Instrument:
     instrument = records.save(user=admin, record=Instrument(code=code, kind=kind, description="Simulated"))
     valid_until = timezone.localdate() + timedelta(days=valid_days)
     calibration = Calibration(
@@ -126,7 +126,9 @@ def _run_set(
     sets.plan_creep(user=admin, specimen_set=made, load=level, method=CreepMethod.default())
     tests = list(CreepTest.objects.filter(specimen__set=made))
     for rig, (test, scale) in enumerate(zip(tests, SCATTER, strict=True), start=first_rig):
-        instrument = _instrument(admin, f"G-{rig:02}", Instrument.Kind.GAUGE, {4: 12, 8: -3}.get(rig, 180))
+        instrument = calibrated_instrument(
+            admin, f"G-{rig:02}", Instrument.Kind.GAUGE, {4: 12, 8: -3}.get(rig, 180)
+        )
         zero_mm = 20 * (scenario.direction == DOWN)
         gauge = GaugeSegment(instrument=instrument, direction=scenario.direction, zero_mm=zero_mm)
         test.rig, test.room = f"S{rig}", room

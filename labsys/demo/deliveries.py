@@ -7,10 +7,14 @@ from random import Random
 from django.db.models import Q
 from django.utils import timezone
 
+from labsys.demo.bench import calibrated_instrument
+from specimens.models.authorisations import Authorisation
+from specimens.models.instruments import Instrument
 from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
+from specimens.models.properties import BreakingMethod
 from specimens.models.samples import Sample
 from specimens.services import casting, records, results, samples
 
@@ -34,6 +38,7 @@ def load(admin: User) -> None:
     records.save(user=admin, record=project)
     concrete = records.save(user=admin, record=Material(name="Pump mix 16 mm", project=project))
     now, rng, entries = timezone.now().replace(second=0, microsecond=0), Random(3), []
+    press = calibrated_instrument(admin, "P-3000", Instrument.Kind.PRESS, valid_days=240)
     for number, (days_ago, place, strength_mpa) in enumerate(DELIVERIES):
         cast_at = now - timedelta(days=days_ago)
         sample = Sample(
@@ -55,11 +60,18 @@ def load(admin: User) -> None:
         # Those that fall due today are left for whoever tries the demo.
         past = Q(specimen__set__sample=sample, age_days__lt=days_ago)
         for plan in PlannedTest.objects.filter(past).select_related("specimen__set"):
-            entries.append(_crushed(admin, plan, strength_mpa, rng))
+            entries.append(_crushed(admin, plan, press, strength_mpa, rng))
     results.record(user=admin, entries=entries)
+    # Not the cubes' method, which stays open to whoever is added to the demo.
+    cylinders = BreakingMethod.objects.get(name="ASTM C39")
+    granted = Authorisation(person=admin, test_method=cylinders, may_approve=True, basis="Simulated")
+    granted.valid_until = timezone.localdate() + timedelta(days=365)
+    records.save(user=admin, record=granted)
 
 
-def _crushed(admin: User, plan: PlannedTest, strength_mpa: float, rng: Random) -> results.ResultEntry:
+def _crushed(
+    admin: User, plan: PlannedTest, press: Instrument, strength_mpa: float, rng: Random
+) -> results.ResultEntry:
     """Weigh, measure and crush a cube, whose strength grows by the curve of EN 1992-1-1."""
     size = {name: round(rng.gauss(150, 0.2), 1) for name in CUBES.size}
     cube = casting.measure(
@@ -69,5 +81,6 @@ def _crushed(admin: User, plan: PlannedTest, strength_mpa: float, rng: Random) -
     inputs = {
         "peak_force_kn": round(mpa * size["length_mm"] * size["width_mm"] / 1000),
         "failure": "satisfactory",
+        "rate_mpa_s": 0.6,
     }
-    return results.ResultEntry(cube, plan.kind, plan.due_at, inputs)
+    return results.ResultEntry(cube, plan.kind, plan.due_at, inputs, press)

@@ -1,4 +1,4 @@
-"""The staff's home page: the board for a manager, and the reading round for a technician."""
+"""The staff's home page: the board for a manager, and their work at the bench for a technician."""
 
 from typing import Any, NamedTuple
 
@@ -9,16 +9,19 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from labsys.concerns import CONCERNS
+from labsys.concerns import CONCERNS, RUNNING, WARNED
 from labsys.models.reports import Report
 from labsys.views.panels import HOME_PANELS
 from specimens.access import Role, visible
+from specimens.breaking.offers import offered_kinds
 from specimens.jobqueue import health
+from specimens.models.creep import CreepTest
 from specimens.models.instruments import NOTICE, Instrument, calibration_due
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.models.people import User
-from specimens.models.projects import Lab, Project
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import CREEP, Lab, Project
 from specimens.models.specimens import Specimen
 from specimens.services.climate import open_excursions
 from specimens.web.pages import Request, render_panels, show
@@ -50,7 +53,7 @@ class Step(NamedTuple):
 def home(request: Request) -> HttpResponse:
     user = request.user
     if not user.is_manager:
-        return redirect("admin:reading_round")
+        return redirect(f"admin:{_bench_of(user)}")
     is_new, queues = not Specimen.objects.exists(), health.of_queues()
     return show(
         request,
@@ -65,12 +68,25 @@ def home(request: Request) -> HttpResponse:
     )
 
 
+def _bench_of(user: User) -> str:
+    """Name the round or today's tests: the first that has work in the technician's projects."""
+    lab = Lab.get()
+    work = {
+        "reading_round": (CREEP, visible(user, CreepTest).exclude(next_due_at=None)),
+        "todays_tests": ("compression", visible(user, PlannedTest).waiting().filter(kind="compression")),
+    }
+    offered = {name: tests for name, (key, tests) in work.items() if lab.does(key)}
+    return next((name for name, tests in offered.items() if tests.exists()), next(iter(offered), "due_list"))
+
+
 def _tiles(user: User) -> list[Tile]:
     conditions = {key: concern.condition() for key, concern in CONCERNS.items()}
     counts = {key: Count("pk", filter=condition) for key, condition in conditions.items()}
     totals = visible(user, Specimen).aggregate(**counts)
-    tiles = []
+    tiles, unless_any = [], [] if Lab.get().does_creep else [WARNED, RUNNING]
     for key, concern in CONCERNS.items():
+        if concern in unless_any and not totals[key]:
+            continue
         is_listed = totals[key] and concern.tone != "info"
         first = concern.specimens(user, conditions[key])[:LISTED] if is_listed else []
         details = [(specimen, concern.detail(specimen)) for specimen in first]
@@ -114,14 +130,24 @@ def _validity(instrument: Instrument) -> str:
 
 
 def _first_steps(user: User) -> list[Step]:
-    is_named, has_people = bool(Lab.get().name), User.objects.count() > 1
+    lab = Lab.get()
+    is_named, has_people = bool(lab.name), User.objects.count() > 1
     has_project, has_material, has_gauge = (
         model.objects.exists() for model in (Project, Material, Instrument)
     )
     for_administrators = [
-        Step("Name the lab", "Reports carry its name and address.", "specimens_lab_changelist", is_named),
+        Step(
+            "Name the lab",
+            "Reports carry its name. Switch off the tests that it does not do.",
+            "specimens_lab_changelist",
+            is_named,
+        ),
         Step("Add the people", "Give each a role.", "specimens_user_add", has_people),
     ]
+    booking = Step(
+        "Book samples", "Cubes and the like. This page then becomes the board.", "book_samples", False
+    )
+    registering = Step("Register specimens", "For creep. Then start their tests.", "register_sets", False)
     return [
         *(for_administrators if user.is_at_least(Role.ADMINISTRATOR) else []),
         Step(
@@ -132,15 +158,11 @@ def _first_steps(user: User) -> list[Step]:
         ),
         Step("Add a material", "The product that you test.", "specimens_material_add", has_material),
         Step(
-            "Add your gauges",
+            "Add your instruments",
             "With their calibrations. This can wait.",
             "specimens_instrument_add",
             has_gauge,
         ),
-        Step(
-            "Register specimens",
-            "Then start their tests, and this page becomes the board.",
-            "register_sets",
-            False,
-        ),
+        *([booking] if offered_kinds() else []),
+        *([registering] if lab.does_creep else []),
     ]

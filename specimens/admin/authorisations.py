@@ -12,6 +12,7 @@ from specimens.models.authorisations import Authorisation
 from specimens.models.creep_methods import CreepMethod
 from specimens.models.instruments import NOTICE
 from specimens.models.people import User
+from specimens.models.projects import Lab
 from specimens.models.properties import BreakingMethod
 from specimens.services.authorisations import is_open
 from specimens.templatetags.lab import badge
@@ -38,6 +39,7 @@ class AuthorisationAdmin(RecordAdmin):
     list_display = ["name", "method", "may_test", "may_approve", "valid_from", "valid_until", "status"]
     list_filter = [ValidityFilter]
     list_select_related = ["person", "test_method", "creep_method"]
+    creep_fields = ["creep_method"]
     change_list_template = "specimens/authorisation_list.html"
     formfield_overrides = {models.DateField: {"widget": forms.DateInput({"type": "date"}, "%Y-%m-%d")}}
 
@@ -55,8 +57,10 @@ class AuthorisationAdmin(RecordAdmin):
         return badge("warn", "Ends soon") if ends_soon else badge("good", "Valid")
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        unchecked = (model.objects.filter(authorisations=None) for model in (BreakingMethod, CreepMethod))
-        return super().changelist_view(request, {"open_methods": [one for part in unchecked for one in part]})
+        lab = Lab.get()
+        breaking = BreakingMethod.objects.filter(authorisations=None).exclude(kind__in=lab.tests_off)
+        creep = CreepMethod.objects.filter(authorisations=None) if lab.does_creep else ()
+        return super().changelist_view(request, {"open_methods": [*breaking, *creep]})
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
         return ["person", "test_method", "creep_method"] if obj else []
@@ -67,7 +71,7 @@ class AuthorisationAdmin(RecordAdmin):
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def warnings_for(self, user: User, record: Any, changed: set[str]) -> list[str]:
-        if not is_open(record.method):
+        if not (record.method and is_open(record.method)):
             return []
         return [
             f"This is the first for {record.method}. From now on, only those who are authorised may enter "

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
 
+from specimens.breaking.offers import is_concrete
 from specimens.breaking.registry import all_kinds
 from specimens.breaking.sample_summaries import NOTHING, summaries_of
 from specimens.formatting import NO_VALUE, date_or_moment
@@ -65,6 +67,9 @@ class SampleAdmin(RecordAdmin):
 
     def delete_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         return redirect("admin:remove_sample", self.get_object(request, object_id).pk)
+
+    def needless_fields(self, record: Any) -> Sequence[str]:
+        return () if is_concrete(record) else (*Sample.FRESH, "cement_class")
 
     def warnings_for(self, user: User, record: Any, changed: set[str]) -> list[str]:
         return [text for name, text in samples.warnings_of(record).items() if name in changed]

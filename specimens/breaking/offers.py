@@ -29,6 +29,12 @@ def offered_kinds(sample: Sample | None = None) -> dict[str, BreakingKind]:
     }
 
 
+def properties_off() -> list[str]:
+    """Return the keys of the properties that come from tests which the lab does not do."""
+    lab = Lab.get()
+    return [one.key for key, kind in all_kinds().items() if not lab.does(key) for one in kind.yields]
+
+
 def is_concrete(sample: Sample) -> bool:
     """Say whether it was once a fresh mix: by its mix design, its class, or its material's name or family."""
     material = sample.material

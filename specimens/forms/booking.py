@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
+from specimens.breaking.offers import is_concrete
 from specimens.form_fields import DayField, instants_of
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -108,6 +109,13 @@ class SampleRowForm(ConfirmingForm):
     def warnings(self, sample: Sample) -> Iterator[str]:
         preset, wanted = self.chosen_preset, sample.parsed_class
         yield from samples.warnings_of(sample).values()
+        if (
+            sample.slump_mm is not None
+            and sample.material
+            and sample.material.family
+            and not is_concrete(sample)
+        ):
+            yield f"{sample.material} is {sample.material.family}, which has no slump."
         days_old = (timezone.localdate() - self.cleaned_data["cast_on"]).days
         if days_old > max(preset.ages_days) + LATE_DAYS:
             yield f"It was cast {days_old} days ago, so all its tests are overdue."

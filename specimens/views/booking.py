@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from specimens.breaking.registry import all_kinds
+from specimens.breaking.offers import offered_kinds
 from specimens.forms.booking import MAX_ROWS, DeliveryForm, SampleRowForm
 from specimens.models.presets import Preset
 from specimens.models.projects import Project
@@ -25,7 +25,7 @@ FIELD_OF = {"cast_at": "cast_on", "material": "product", "mix": "product", "name
 
 @idempotent
 def book_samples(request: Request) -> HttpResponse:
-    presets = Preset.objects.filter(kind__in=all_kinds()).in_bulk()
+    presets = Preset.objects.filter(kind__in=offered_kinds()).in_bulk()
     form = DeliveryForm(request.POST or None, user=request.user)
     rows = [SampleRowForm(request.POST, number, presets) for number in _row_numbers(request)]
     if form.is_valid():

@@ -10,12 +10,13 @@ from django.contrib.admin.views.main import ChangeList
 from django.contrib.admin.widgets import RelatedFieldWidgetWrapper
 from django.core.exceptions import BadRequest, ValidationError
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from specimens.access import Role, access_to, may_write, require_role, visible
+from specimens.breaking.offers import properties_off
 from specimens.collation import fold
 from specimens.models.base import Record
 from specimens.models.people import User
@@ -158,6 +159,9 @@ class RecordForm(EditForm, ConfirmingForm, forms.ModelForm):
         scope_choices(self.fields, self.user)
         if "project" in self.fields and not self.user.is_manager:
             self.fields["project"].required = True
+        if measured := self.fields.get("property"):
+            offered = ~Q(key__in=properties_off()) | Q(pk=self.instance.property_id)
+            measured.queryset = measured.queryset.filter(offered)  # type: ignore[attr-defined]
 
     def edited_records(self) -> list[Record]:
         return [self.instance]

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 CUBES = """
 import json
-from specimens.models.instruments import Instrument
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services import records
@@ -16,7 +15,6 @@ manager = User.objects.get(username="manager")
 project = records.save(user=manager, record=Project(code="PRESS", name="Cubes", learn_from=False))
 crusher = User.objects.create(username="crusher", password=manager.password)
 project.members.add(crusher)
-records.save(user=manager, record=Instrument(code="Z-3000", kind="press"))
 size = dict(length_mm=150, width_mm=150, thickness_mm=150, size_is_nominal=True)
 cubes = cast(project, **size) + cast(project, ages=[28], days_ago=20, **size)
 print(json.dumps([(cube.pk, cube.code) for cube in cubes]))
@@ -36,8 +34,8 @@ def test_a_morning_at_the_press_needs_no_mouse_and_loses_nothing(demo_lab, brows
     page.goto("/admin/today/")
     rows = [page.locator(f'tr[data-row="{pk}"]') for pk in ids]
     scan_box = page.get_by_label("Scan a label")
-    page.get_by_label("Testing machine").focus()
-    enter(page, "Z", "", "0.6")
+    scan_box.press("Shift+Enter")
+    enter(page, "P-3000", "", "0.6")
     expect(scan_box).to_be_focused()
 
     # The scanner fires twice, the second time into the box for the mass.
@@ -79,6 +77,6 @@ def test_a_morning_at_the_press_needs_no_mouse_and_loses_nothing(demo_lab, brows
     )
     typed = [(8090, 922.5, ""), (8100, 900, "satisfactory"), (None, 911.25, "columnar"), (None, 810, "")]
     assert [(mass_g, json.loads(inputs), press) for mass_g, inputs, press in stored] == [
-        (mass_g, {"peak_force_kn": kn, "failure": failure, "rate_mpa_s": 0.6}, "Z-3000")
+        (mass_g, {"peak_force_kn": kn, "failure": failure, "rate_mpa_s": 0.6}, "P-3000")
         for mass_g, kn, failure in typed
     ]

@@ -205,7 +205,7 @@ def test_a_retry_leaves_the_work_to_a_newer_job(web, manager):
 
 
 def test_an_empty_lab_says_what_to_do_first(web, administrator, manager, project):
-    for user, count in ((administrator, 6), (manager, 4)):
+    for user, count in ((administrator, 7), (manager, 5)):
         client = web(user)
         steps = client.get("/admin/").context["steps"]
         urls = [reverse(f"admin:{step.url_name}") for step in steps]

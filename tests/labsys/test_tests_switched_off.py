@@ -59,6 +59,10 @@ def test_switching_off_asks_about_open_work_and_can_be_undone(office, api, admin
         ("import_file", 'value="readings"'),
         ("cast", 'name="hopkinson-ages"'),
         ("due_list", "Start the round"),
+        ("specimens_specification_add", "Absorbed energy"),
+        ("specimens_authorisation_add", 'name="creep_method"'),
+        ("specimens_specimen_changelist", "ML, 10 years (mm)</label>"),
+        ("index", "Register specimens"),
     ],
 )
 def test_their_fields_go(office, name, field):
@@ -92,3 +96,19 @@ def test_slump_is_not_offered_on_foam(office, project):
     of_concrete = make_set(project, ["B"], material="Foamed concrete")
     assert {"slump", "heat_flow"} <= offers(office, of_mix) == offers(office, of_concrete)
     assert offers(office, of_mix) - offers(office, of_foam) == {"slump"}
+    forms = [page(office, "specimens_sample_change", one.sample_id).text for one in (of_mix, of_foam)]
+    assert ['name="slump_mm"' in form for form in forms] == [True, False]
+
+
+def test_a_technician_starts_where_their_work_is(web, technician, project):
+    def home():
+        return web(technician).get("/admin/").url
+
+    cast(project, ages=[28])
+    assert home() == "/admin/today/"
+    make_test(project, days_ago=1)
+    assert home() == "/admin/round/"
+    switch_off("creep")
+    assert home() == "/admin/today/"
+    switch_off("creep", "compression")
+    assert home() == "/admin/due/"
