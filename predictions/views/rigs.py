@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Case, Count, F, Max, Min, Q, Value, When
+from django.db.models import BigIntegerField, Case, Count, F, Max, Min, Q, Value, When
 from django.http import HttpResponse
 from django.utils import timezone
 
@@ -28,7 +28,7 @@ class Rig(NamedTuple):
 def rigs(request: Request) -> HttpResponse:
     """A rig is free when the last test on it can stop. Tests that name no rig are listed by their set."""
     tests = visible(request.user, CreepTest).annotate(
-        loose_set=Case(When(rig="", then="specimen__set"), default=Value(0), output_field=CreepTest._meta.pk),
+        loose_set=Case(When(rig="", then="specimen__set"), default=Value(0), output_field=BigIntegerField()),
         is_updating=Q(specimen__set__in=awaiting_forecast().values("set")),
     )
     dated = Q(state=CreepTest.State.RUNNING, is_updating=False)
@@ -47,7 +47,7 @@ def rigs(request: Request) -> HttpResponse:
         loose_set__in={one["loose_set"] for one in sheet},
     )
     listed = listed.select_related("specimen__forecast", "specimen__set", "specimen__project")
-    by_place = defaultdict(list)
+    by_place: dict[tuple[str, int], list[CreepTest]] = defaultdict(list)
     for test in listed.defer(*(f"specimen__forecast__{name}" for name in Forecast.BULKY)):
         by_place[test.rig_key, test.loose_set].append(test)
     busy = tests.filter(ON_A_RIG).values("rig_key")

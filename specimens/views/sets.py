@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 
 from specimens.access import visible_or_404
+from specimens.models.creep import CreepTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting import creep_plots, creep_statements
 from specimens.services.creep_results import result_of
@@ -34,11 +35,12 @@ def details(request: Request, specimen: Specimen) -> Context:
 def creep_result(request: Request, specimen_set: SpecimenSet) -> Context:
     if (result := result_of(specimen_set)) is None:
         return None
+    is_running = any(test.state == CreepTest.State.RUNNING for test in result.tests)
     return {
         "result": result,
         "offer": creep_statements.offer(result),
         "outlook": creep_statements.outlook(result),
-        "stop": stop_of(result),
+        "stop": stop_of(result) if result.design_life_years and is_running else None,
         "verdicts": creep_statements.verdicts(result),
         "facts": creep_statements.conditions(result) + creep_statements.law(result),
         "validity_rule": creep_statements.validity_rule(result),
