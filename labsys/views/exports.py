@@ -65,6 +65,7 @@ def export_list(request: Request, name: str) -> Sheet:
     columns = lists.columns_of(request, model_admin)
     if model_admin.model is SpecimenSet:
         columns["Verdict"] = lists.verdict_at("pk", records)
+        columns["Deformation limit"] = lists.at("limit_outcome")
     return lists.sheet_of(title, records, columns)
 
 

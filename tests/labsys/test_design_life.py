@@ -60,6 +60,7 @@ def test_every_place_judges_the_limit_at_the_design_life(
     for url in ["/admin/", lists[0]]:
         assert (outcome in browser.get(url).text) == (within is False), url
     assert exported(browser, "specimen")["Deformation limit"] == outcome
+    assert exported(browser, "specimenset")["Deformation limit"] == outcome
 
     edit(project, design_life_years=100)
     for url in [specimen.get_absolute_url(), *lists]:
