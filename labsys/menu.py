@@ -54,12 +54,20 @@ MENU = {
         "api_tokens": "API tokens",
     },
 }
+CLIENT_MENU = {
+    "Your tests": {
+        "labsys_report_changelist": "Reports",
+        "specimens_specimen_changelist": "Specimens",
+        "specimens_result_changelist": "Test results",
+        "api_tokens": "API tokens",
+    },
+}
 
 
 def menu_for(request: Any) -> list[tuple[str, list[tuple[str, str]]]]:
     """Return each group with the labels and URLs of the pages that this user may open."""
     groups: dict[str, list[tuple[str, str]]] = {}
-    for group, labels in MENU.items():
+    for group, labels in (MENU if request.user.is_technician else CLIENT_MENU).items():
         for name, label in labels.items():
             url = reverse(f"admin:{name}")
             if _has_role(request, resolve(url).func) and sharing.is_open_to(request.user, name):

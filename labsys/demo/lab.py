@@ -2,7 +2,18 @@
 
 from django.db import transaction
 
-from labsys.demo import bench, boards, deliveries, epoxy, foam, impact, mix_models, reports, rubber
+from labsys.demo import (
+    bench,
+    boards,
+    conformity,
+    deliveries,
+    epoxy,
+    foam,
+    impact,
+    mix_models,
+    reports,
+    rubber,
+)
 from specimens.models.people import User
 from specimens.models.projects import Lab
 
@@ -14,8 +25,10 @@ PARTS = [
     epoxy.load,
     impact.load,
     mix_models.load,
+    conformity.state_uncertainty,
     deliveries.load,
     reports.load,
+    conformity.load,
 ]
 """In the order of loading. A part may use the records of those before it."""
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from labsys.models.reports import Report
 from labsys.reports.certificate import certificate_findings
+from labsys.reports.conformity import conformity_findings
 from labsys.reports.findings import Findings
 from labsys.reports.sections import set_findings
 from specimens.models.specimens import SpecimenSet
@@ -26,5 +27,6 @@ KINDS = {
     "certificate": ReportKind(
         "Test certificate", certificate_findings, covers_sets=True, template="certificate.typ"
     ),
+    "conformity": ReportKind("Conformity report", conformity_findings),
 }
 """By `Report.kind`."""

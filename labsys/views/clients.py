@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
-from django.utils.formats import date_format
 
 from labsys.models.reports import Report
+from labsys.reports import conformity
+from labsys.sample_progress import UNDER_LOAD, Stage, dated, newest_first, progress_of, quoted, with_verdicts
 from labsys.views.panels import SET_PANELS, SPECIMEN_PANELS
 from specimens import sharing
 from specimens.access import visible, visible_or_404
@@ -23,6 +23,7 @@ from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
 from specimens.models.results import Result
+from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.models.text_keys import matching
 from specimens.web.admin import MAX_SEARCH_LENGTH
@@ -31,13 +32,7 @@ from specimens.web.pages import Request, View, paginate, render_panels, show
 from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 LATEST, PER_PAGE = 10, 50
-UNDER_LOAD = (CreepTest.State.RUNNING, CreepTest.State.RECOVERING)
-
-
-class Stage(NamedTuple):
-    test: str
-    status: str
-    detail: str = ""
+LATEST_ON_HOME, SAMPLES_PER_PAGE = 5, 15
 
 
 class ProgressRow(NamedTuple):
@@ -47,7 +42,7 @@ class ProgressRow(NamedTuple):
 
 
 class SpecimenFilter(ScopedForm, forms.Form):
-    q = forms.CharField(label="Code or product", max_length=MAX_SEARCH_LENGTH, required=False)
+    q = forms.CharField(label="Code, ticket or product", max_length=MAX_SEARCH_LENGTH, required=False)
     project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="All")
     status = forms.ChoiceField(
         choices={"": "All", "open": "In progress", "done": "Testing finished"}, required=False
@@ -58,9 +53,8 @@ class SpecimenFilter(ScopedForm, forms.Form):
         if not self.is_valid():
             return rows.none()
         data = self.cleaned_data
-        for word in fold(data["q"]).split():
-            names = ("code", "set__code", "set__material__name", "set__mix__name")
-            rows = rows.filter(Q(*((f"{name}_key__contains", word) for name in names), _connector=Q.OR))
+        names = ("code", "set__code", "set__sample__reference", "set__material__name", "set__mix__name")
+        rows = rows.filter(_containing(data["q"], names))
         if data["project"]:
             rows = rows.filter(project=data["project"])
         return {"open": rows.filter(_in_progress()), "done": rows.exclude(_in_progress())}.get(
@@ -68,18 +62,47 @@ class SpecimenFilter(ScopedForm, forms.Form):
         )
 
 
+class SampleFilter(ScopedForm, forms.Form):
+    q = forms.CharField(label="Ticket, place or code", max_length=MAX_SEARCH_LENGTH, required=False)
+    project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="All")
+
+    def samples(self) -> QuerySet[Sample]:
+        rows = newest_first(visible(self.user, Sample))
+        if not self.is_valid():
+            return rows.none()
+        names = ("code", "reference", "place", "material__name", "mix__name")
+        rows = rows.filter(_containing(self.cleaned_data["q"], names))
+        return rows.filter(project=project) if (project := self.cleaned_data["project"]) else rows
+
+
+def _containing(words: str, names: Iterable[str]) -> Q:
+    """Match the rows that have each word in any of these fields."""
+    return Q(
+        *(
+            Q(*((f"{name}_key__contains", word) for name in names), _connector=Q.OR)
+            for word in fold(words).split()
+        )
+    )
+
+
 def home(request: Request) -> HttpResponse:
     user = request.user
-    counts = visible(user, Specimen).order_by().values("project")
-    counts = counts.annotate(total=Count("pk"), open=Count("pk", filter=_in_progress()))
-    by_project = {one["project"]: one for one in counts}
+    form = SampleFilter(request.GET, user=user)
+    sheet = paginate(request, form.samples(), SAMPLES_PER_PAGE)
+    latest = with_verdicts(_approved(user)).order_by("-approved_at")
     return show(
         request,
         "labsys/clients/home.html",
-        "Your tests and reports",
-        projects=[(project, by_project.get(project.pk, {})) for project in visible(user, Project)],
-        reports=_approved(user).order_by("-approved_at")[:LATEST],
-        rows=_rows(user, _specimens(user)[:LATEST]),
+        "Your samples and reports",
+        projects=list(visible(user, Project)),
+        form=form,
+        sheet=sheet,
+        rows=progress_of(user, sheet),
+        reports=latest.exclude(kind=conformity.KIND)[:LATEST_ON_HOME],
+        summaries=[
+            (report, [quoted(one["set"], one) for one in report.printed])
+            for report in latest.filter(kind=conformity.KIND)[:LATEST_ON_HOME]
+        ],
     )
 
 
@@ -115,9 +138,18 @@ def set_page(request: Request, pk: int) -> HttpResponse:
     return _record_page(request, f"Set {specimen_set}", specimen_set, specimen_set, Q(set=pk))
 
 
+def sample_page(request: Request, pk: int) -> HttpResponse:
+    sample = visible_or_404(request.user, Sample, pk)
+    [progress] = progress_of(request.user, [sample])
+    specimens = _specimens(request.user).filter(set__sample=sample).order_by("code_key")
+    context = {"sample": sample, "progress": progress, "rows": _rows(request.user, specimens)}
+    return show(request, "labsys/clients/sample.html", f"Sample {sample}", **context)
+
+
 CLIENT_VIEWS: dict[str, View] = {
     "index": home,
     "search": search,
+    "sample_page": sample_page,
     "specimen_page": specimen_page,
     "set_page": set_page,
     "specimens_specimen_changelist": specimen_list,
@@ -201,9 +233,9 @@ def _stages(specimen: Specimen, tested: dict[str, datetime | None], labels: dict
         plan, name = plans.get(kind), labels.get(kind, kind)
         name += f" at {plan.age_days:g} d" if plan and plan.age_days else ""
         if plan and not plan.done:
-            stages.append(Stage(name, "Planned", _dated("for", plan.due_at)))
+            stages.append(Stage(name, "Planned", dated("for", plan.due_at)))
         else:
-            stages.append(Stage(name, "Tested", _dated("on", tested.get(kind))))
+            stages.append(Stage(name, "Tested", dated("on", tested.get(kind))))
     return stages or [Stage("", "Registered")]
 
 
@@ -212,12 +244,8 @@ def _creep_stage(test: CreepTest) -> Stage:
     if test.state == CreepTest.State.PLANNED:
         return Stage("Creep", "Planned")
     if test.state in UNDER_LOAD:
-        dates = [_dated("since", test.loaded_at), _dated("last read on", test.last_read_at)]
+        dates = [dated("since", test.loaded_at), dated("last read on", test.last_read_at)]
         return Stage("Creep", "Running", ", ".join(filter(None, dates)))
     if test.is_past:
         return Stage("Creep", "Ended", "past test")
-    return Stage("Creep", "Ended", _dated("on", test.stopped_at))
-
-
-def _dated(word: str, when: datetime | None) -> str:
-    return f"{word} {date_format(timezone.localdate(when))}" if when else ""
+    return Stage("Creep", "Ended", dated("on", test.stopped_at))

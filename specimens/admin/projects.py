@@ -14,7 +14,7 @@ from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import CREEP, Lab, Project
 from specimens.services import files, logo, people
-from specimens.web.admin import RecordAdmin, RecordForm
+from specimens.web.admin import RecordAdmin, RecordForm, link_column
 
 
 class MembersField(forms.ModelMultipleChoiceField):
@@ -38,9 +38,11 @@ class ProjectForm(RecordForm):
 @admin.register(Project)
 class ProjectAdmin(RecordAdmin):
     when_empty = "A project holds one client's specimens. A manager adds it, and names its members."
-    list_display = ["code", "name", "client", "learn_from", "provisional_results"]
+    list_display = ["link", "client", "learn_from", "provisional_results"]
     search_fields = ["code", "name", "client"]
     form = ProjectForm
+    list_display_links = None
+    link = link_column("Project", "code", css_class="key")
     creep_fields = ["deformation_limit_pct", "design_life_years"]
 
     def formfield_for_manytomany(self, db_field: Any, request: Any, **kwargs: Any) -> Any:

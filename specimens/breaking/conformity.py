@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from specimens.breaking.sample_strengths import CUBES, CYLINDERS, UNKNOWN, Strength, strengths_of
+from specimens.breaking.sample_strengths import ByShape, Strength, strengths_of
 from specimens.collation import sort_key
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -19,7 +19,7 @@ from specimens.models.projects import Project
 from specimens.standards import strength_classes
 from specimens.standards.conformity import RULES, Assessment, Run, Sampled, assess, firm_values
 from specimens.standards.rounding import half_up
-from specimens.standards.strength_classes import StrengthClass
+from specimens.standards.strength_classes import Shape, StrengthClass
 from specimens.standards.verdicts import Outcome
 
 EN_RULE, ACI_RULE = "en206-initial", "aci318"
@@ -61,7 +61,7 @@ class Conformity:
 
     concrete: Concrete
     strength_class: StrengthClass
-    shape: str
+    shape: Shape
     rule: str
     period: Period
     entries: list[tuple[SampleRow, Strength]] = field(default_factory=list)
@@ -85,7 +85,7 @@ class Conformity:
 
     @property
     def fck_mpa(self) -> float | None:
-        return self.strength_class.fck_mpa(on_cylinders=self.shape == CYLINDERS)
+        return self.strength_class.fck_on(self.shape)
 
     @cached_property
     def samples(self) -> list[Sampled]:
@@ -190,8 +190,8 @@ def conformity_of(project: Project, rule: str, period: Period) -> list[Conformit
         # An imported table gives no class, so its past results serve every class of their concrete.
         unclassed = [(row, strengths.get(row.pk, {})) for row in groups.get((concrete, ""), ())]
         before += [(row, by) for row, by in unclassed if any(one.is_past for one in by.values())]
-        shapes = sorted({shape for _, by_shape in inside for shape in by_shape} - {UNKNOWN})
-        for shape in shapes or [CYLINDERS if classes[text].is_aci else CUBES] * bool(inside):
+        shapes = sorted({shape for _, by_shape in inside for shape in by_shape if shape})
+        for shape in shapes or [Shape.CYLINDER if classes[text].is_aci else Shape.CUBE] * bool(inside):
             one = Conformity(concrete, classes[text], shape, rule, period)
             one.earlier = [strength for _, by_shape in before if (strength := _of_shape(by_shape, shape))]
             one.remarks = [JUDGED_APART] * (len(shapes) > 1) + _revisions([row for row, _ in inside])
@@ -200,7 +200,7 @@ def conformity_of(project: Project, rule: str, period: Period) -> list[Conformit
     return sorted(found, key=lambda one: (sort_key(one.title), one.key))
 
 
-def _enter(found: Conformity, samples: list[tuple[SampleRow, dict[str, Strength]]]) -> None:
+def _enter(found: Conformity, samples: list[tuple[SampleRow, ByShape]]) -> None:
     """Sort the period's samples into those that are judged, still to come, or left out."""
     age = f"{found.strength_class.age_days:g} d"
     for row, by_shape in samples:
@@ -221,9 +221,9 @@ def _enter(found: Conformity, samples: list[tuple[SampleRow, dict[str, Strength]
         found.to_come.append(found.entries.pop()[0])
 
 
-def _of_shape(by_shape: dict[str, Strength], shape: str) -> Strength | None:
+def _of_shape(by_shape: ByShape, shape: Shape) -> Strength | None:
     """A specimen whose size does not show its shape may be of either, so both wait for it."""
-    known, unknown = by_shape.get(shape), by_shape.get(UNKNOWN)
+    known, unknown = by_shape.get(shape), by_shape.get(None)
     if known and unknown:
         untested, lacking = known.untested + unknown.untested, known.lacking + unknown.lacking
         return replace(known, untested=untested, lacking=lacking)

@@ -16,14 +16,15 @@ from specimens.formatting import first_sentence
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.samples import Sample
+from specimens.models.specimens import SIZE
 from specimens.standards import ages, compression
 from specimens.standards.rounding import half_up
+from specimens.standards.strength_classes import Shape, shape_of
 from specimens.standards.verdicts import MAX_RANGE_PCT, summarise
 
 KIND, STRENGTH = "compression", "compressive_strength"
-CUBES, CYLINDERS, UNKNOWN = "cubes", "cylinders", ""
 NEAR = 1 + ages.SAME_AGE_SHARE
-_PLACE = "specimen__set__sample", "specimen__diameter_mm", "specimen__length_mm"
+_PLACE = "specimen__set__sample", *(f"specimen__{name}" for name in SIZE)
 
 
 @dataclass(slots=True)
@@ -73,8 +74,10 @@ class Strength:
         )
 
 
-Strengths = dict[int, dict[str, Strength]]
-"""By sample id and shape."""
+ByShape = dict[Shape | None, Strength]
+"""Under None are the specimens whose size shows no shape that a class is defined on."""
+Strengths = dict[int, ByShape]
+"""By sample id."""
 
 
 def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
@@ -86,13 +89,14 @@ def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
     off_age = Q(measurements__flagged=True, outcome__flags__icontains=compression.OUTSIDE_WINDOW)
     rows = results.annotate(mpa=Case(When(Q(nominal_age_days=age_days) & ~off_age, "measurements__value")))
     irregular = []
-    for pk, sample, diameter, length, mpa, step, flagged, past in rows.values_list(
+    for pk, sample, *size, mpa, step, flagged, past in rows.values_list(
         "pk", *_PLACE, "mpa", "measurements__step", "measurements__flagged", "reported_property"
     ):
-        if mpa is None:
+        shape = shape_of(*size)
+        if mpa is None or not (shape or past):
             irregular.append(pk)
             continue
-        strength = found[sample][_shape(diameter, length)]
+        strength = found[sample][shape]
         strength.step = min(step, strength.step) if strength.values_mpa else step
         strength.values_mpa.append(mpa)
         strength.is_past |= bool(past)
@@ -100,14 +104,14 @@ def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
     _add_irregular(found, irregular, age_days)
     waiting = PlannedTest.objects.waiting().filter(of_samples, age_days=age_days)
     untested = waiting.filter(~Exists(Result.objects.filter(specimen=OuterRef("specimen"), kind=KIND)))
-    for sample, diameter, length, closes_at in untested.order_by().values_list(*_PLACE, "closes_at"):
-        strength = found[sample][_shape(diameter, length)]
+    for sample, *size, closes_at in untested.order_by().values_list(*_PLACE, "closes_at"):
+        strength = found[sample][shape_of(*size)]
         strength.untested, strength.overdue_at = strength.untested + 1, closes_at
     return found
 
 
 def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> None:
-    """Add the results that are void, have no value, or missed the age."""
+    """Add the results that are void, have no value, missed the age, or are of another shape."""
     same_test = {"specimen": OuterRef("specimen"), "kind": KIND}
     plans = PlannedTest.objects.filter(**same_test).order_by()
     results = Result.objects.filter(pk__in=result_ids).annotate(
@@ -124,8 +128,8 @@ def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> 
         is_of_age = row["planned_days"] in (age_days, None) and not row["reported_property"]
         if not is_of_age or (is_void and row["is_retested"]):
             continue
-        sample, diameter, length = (row[name] for name in _PLACE)
-        strength = found[sample][_shape(diameter, length)]
+        sample, *size = (row[name] for name in _PLACE)
+        strength = found[sample][shape := shape_of(*size)]
         if is_void:
             strength.voids += (f"{code} is void: {row['retired_for']}",)
             strength.has_planned_void |= row["is_planned"]
@@ -133,6 +137,8 @@ def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> 
             strength.lacking += (
                 f"{code} has no value. {first_sentence(row['outcome']['problem'])}".rstrip(),
             )
+        elif not shape:
+            strength.lacking += (f"{code} is neither a cube nor a cylinder twice as high as wide.",)
         elif (missed := _missed_age(row, age_days)) and row["age_days"] < age_days:
             strength.lacking += (f"{code}: {missed}",)
         else:
@@ -145,7 +151,3 @@ def _missed_age(row: dict[str, Any], age_days: float) -> str | None:
     if row["planned_days"]:
         return next((flag for flag in row["outcome"]["flags"] if compression.OUTSIDE_WINDOW in flag), None)
     return compression.age_flag(24 * row["age_days"], age_days, row["limits"]["age_windows"])
-
-
-def _shape(diameter_mm: float | None, length_mm: float | None) -> str:
-    return CYLINDERS if diameter_mm else CUBES if length_mm else UNKNOWN

@@ -22,6 +22,7 @@ class Mean(NamedTuple):
     age_days: float | None
     reported: str
     unit: str
+    is_past: bool
 
 
 class SampleSummary(NamedTuple):
@@ -59,7 +60,13 @@ def _verdict(strength_class: str, figures: list[Figures]) -> SetVerdict | None:
 
 def _means(figures: list[Figures]) -> list[Mean]:
     return [
-        Mean(one.title, one.age_days, reported_mean(one.values, one.step, one.lower_bound), one.measured.unit)
+        Mean(
+            one.title,
+            one.age_days,
+            reported_mean(one.values, one.step, one.lower_bound),
+            one.measured.unit,
+            one.has_past_results,
+        )
         for one in figures
         if one.values and not one.missing and one.measured.key == one.kind.yields[0].key
     ]

@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import EmailValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access, Role
@@ -122,6 +123,9 @@ class Project(Record):
 
     def __str__(self) -> str:
         return self.name if self.name == self.code else f"{self.code} {self.name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:project_page", args=[self.pk])
 
     @property
     def contact_list(self) -> list[str]:

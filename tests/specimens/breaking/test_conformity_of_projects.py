@@ -92,6 +92,13 @@ def test_a_sample_without_its_result_withholds_a_pass(
     assert words in found["reasons"][0]
 
 
+def test_a_stubby_core_is_no_evidence(ask, project, sound):
+    deliver(project, 40, 50, size={"diameter_mm": 100, "thickness_mm": 100})
+    [found] = ask()
+    assert found["verdict"] is None
+    assert "neither a cube nor a cylinder" in found["reasons"][0]
+
+
 def test_a_late_cube_that_is_still_too_weak_fails(ask, project, sound):
     deliver(project, 40, 30, tested_days=35)
     assert ask()[0]["verdict"] == "fails"
