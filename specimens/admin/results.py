@@ -154,6 +154,7 @@ class MethodAdmin(RecordAdmin):
 class SpecificationAdmin(RecordAdmin):
     """Reached from the set's page."""
 
+    fields = ["set", "property", "age_days", *Specification.LIMITS]
     list_display = ["set", "property", "age_days", *Specification.LIMITS]
     list_select_related = ["set", "property"]
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
+from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
@@ -21,8 +21,6 @@ from specimens.services import samples
 from specimens.templatetags.lab import badge
 from specimens.web.admin import OptionsFilter, RecordAdmin, ScopedFilter, link_column
 
-PLANS = PlannedTest.objects.filter(specimen__set__sample=OuterRef("pk")).order_by()
-
 
 class ProgressFilter(OptionsFilter):
     title = "progress"
@@ -30,7 +28,7 @@ class ProgressFilter(OptionsFilter):
     options = {"open": "Tests to come", "done": "No tests to come"}
 
     def queryset(self, request: Any, queryset: Any) -> Any:
-        is_open = Exists(PLANS.waiting())
+        is_open = Q(pk__in=PlannedTest.objects.waiting().values("specimen__set__sample"))
         return queryset.filter(is_open if self.value() == "open" else ~is_open) if self.value() else queryset
 
 
@@ -51,7 +49,8 @@ class SampleAdmin(RecordAdmin):
     link = link_column("code", "code")
 
     def get_queryset(self, request: Any) -> QuerySet[Sample]:
-        planned = PLANS.values(count=Func("pk", function="COUNT"))
+        plans = PlannedTest.objects.filter(specimen__set__sample=OuterRef("pk")).order_by()
+        planned = plans.values(count=Func("pk", function="COUNT"))
         counts = {"planned": Subquery(planned), "done": Subquery(planned.filter(done=True))}
         return super().get_queryset(request).annotate(**counts)
 
