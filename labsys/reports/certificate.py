@@ -106,7 +106,7 @@ def _section(series: ResultSeries, awaited: list[PlannedTest]) -> Section:
 
 
 def _table(series: ResultSeries, awaited: list[PlannedTest]) -> ReportTable:
-    """A row for each result and each awaited test. A column that no row fills is left out."""
+    """A row for each result and each awaited test. The main result is last, and no column is empty."""
     header, results = series.table
     rows = [_specimen_cells(line) | dict(zip(header, cells, strict=True)) for line, cells in results]
     rows += map(
@@ -114,6 +114,8 @@ def _table(series: ResultSeries, awaited: list[PlannedTest]) -> ReportTable:
     )
     labels = dict.fromkeys(label for row in rows for label in row)
     filled = [label for label in labels if any(row.get(label, NO_VALUE) != NO_VALUE for row in rows)]
+    main = {label for line in series.lines for label in list(line.values)[:1]}
+    filled.sort(key=lambda label: label in main)
     return ReportTable("Results", filled, [[row.get(label, NO_VALUE) for label in filled] for row in rows])
 
 

@@ -30,6 +30,7 @@ from specimens.models.projects import Lab
 from specimens.services import records
 
 RETRY_AFTER = timedelta(minutes=4)  # The sweep, which comes every five minutes, then finds it.
+LATE_AFTER = timedelta(hours=1)  # As when its PDF cannot be made.
 GIVE_UP_AFTER = timedelta(days=2)
 TROUBLE_SHOWN_FOR = timedelta(days=30)
 State = ReportMail.State
@@ -66,8 +67,9 @@ def why_mail_is_off() -> str:
 def undelivered(user: User) -> QuerySet[ReportMail]:
     """Return the recent mails that have failed or are held up, unless someone has sent the report since."""
     later = ReportMail.objects.filter(report=OuterRef("report"), asked_at__gt=OuterRef("asked_at"))
+    is_held_up = Q(state=State.WAITING) & (~Q(reason="") | Q(asked_at__lt=timezone.now() - LATE_AFTER))
     return ReportMail.objects.filter(
-        Q(state__in=[State.FAILED, State.UNKNOWN]) & ~Exists(later) | Q(state=State.WAITING) & ~Q(reason=""),
+        is_held_up | Q(state__in=[State.FAILED, State.UNKNOWN]) & ~Exists(later),
         report__in=visible(user, Report).filter(state=Report.State.APPROVED),
         asked_at__gt=timezone.now() - TROUBLE_SHOWN_FOR,
     )

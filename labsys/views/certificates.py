@@ -1,5 +1,7 @@
 """Drafting certificates: all that are ready in one step, or one from its sample's page."""
 
+from collections import Counter
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -27,19 +29,18 @@ def draft_certificates(request: Request) -> HttpResponse:
             messages.success(request, words)
         for refusal in refused:
             messages.error(request, f"No certificate for {refusal}")
-        goes_on = user.is_manager and not refused and not certifying.ready(user).exists()
-        return redirect("admin:approve_reports" if goes_on else "admin:draft_certificates")
-    ready = certifying.ready(user).select_related("project", "material", "mix")
-    in_order = list(
-        ready.order_by("-is_complete", "project__code_key", "code_key")
-    )  # Counting costs as much.
-    sheet = paginate(request, in_order, together.AT_ONCE)
+        return redirect(request.get_full_path())
+    ready = list(certifying.ready(user).select_related("project", "material", "mix").order_by("-pk"))
+    chosen = request.GET.get("project", "")
+    sheet = paginate(request, [one for one in ready if chosen in ("", one.project.code)], together.AT_ONCE)
     return show(
         request,
         "labsys/reports/certify.html",
         "Draft certificates",
         form=form,
         sheet=sheet,
+        projects=sorted(Counter(one.project.code for one in ready).items()),
+        chosen=chosen,
         previews=certifying.previews(list(sheet)),
         outdated=certifying.outdated(user),
         overtaken=certifying.overtaken(user)[: together.AT_ONCE],

@@ -26,7 +26,7 @@ def no_typesetter(monkeypatch):
 
 
 def booked(user, project, ages=(7, 28, 28), **fields):
-    concrete = Material.objects.filter(name="Pump mix").first()
+    concrete = Material.objects.filter(name="Pump mix", project=project).first()
     concrete = concrete or records.save(user=user, record=Material(name="Pump mix", project=project))
     sample = Sample(project=project, material=concrete, cast_at=timezone.now() - timedelta(days=28), **fields)
     return samples.book(user=user, sample=sample, plans=[casting.Plan("compression", ages, CUBE)])

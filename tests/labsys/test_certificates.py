@@ -239,6 +239,15 @@ class TestDrafting:
         in_force = Report.objects.get(state="approved")
         assert (in_force.kind, in_force.title, in_force.revision) == ("test", "Pump mix", 2)
 
+    def test_the_list_can_be_narrowed_to_a_project(self, web, technician, manager, project, other_project):
+        for own in (project, other_project):
+            crushed(manager, booked(manager, own, [28]), 44)
+        url = reverse("admin:draft_certificates")
+
+        assert "SECRET (1)" in web(manager).get(url).text
+        assert "SECRET" not in web(technician).get(url).text
+        assert [one.project for one in web(manager).get(url, {"project": "P1"}).context["sheet"]] == [project]
+
     def test_an_old_sample_is_certified_from_its_page_or_by_api(self, web, api, technician, project):
         crushed(technician, sample := booked(technician, project, [28]), 44)
         with time_machine.travel(timezone.now() + timedelta(days=31)):

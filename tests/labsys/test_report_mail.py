@@ -149,6 +149,12 @@ def test_nor_does_a_server_that_hangs_up(smtp, report):
     assert (smtp.recipients, states()) == (BOTH, ["unknown"] * 2)
 
 
+def test_a_mail_that_never_gets_its_pdf_is_noticed(web, manager, report):
+    assert "have not reached" not in home(web(manager))
+    with time_machine.travel(timezone.now() + timedelta(hours=2)):
+        assert "have not reached" in home(web(manager))
+
+
 def test_a_pdf_that_fails_its_hash_is_not_sent(smtp, report):
     run_due_jobs([print_report])
     FilePart.objects.update(content=b"damaged")

@@ -21,18 +21,18 @@
   block(above: 0.7em, below: 0.7em, text(2em, navy, weight: "bold", fitted(one.value)))
   text(0.9em, grey, fitted(one.note))
 }
-// Each result on one line, in type that is small enough for that. The last column is the measured value.
+// Each result on one line, in type that is small enough for that. The last column is the main result.
 #let results(data) = context {
   let columns = array.zip(data.header, ..data.rows).map(((head, ..cells)) => head.first().split(" ") + cells.map(array.first))
   let widths = columns.map(texts => calc.max(..texts.map(words => measure(strong(words)).width)))
-  let room = text-width - columns.len() * 7pt
+  let room = text-width - columns.len() * 9pt
   let scale = calc.min(0.9, room / widths.sum())
   if scale * text.size < 6.5pt { return text(0.8em, figures(data)) }
   set text(scale * 1em)
   show table.cell.where(x: columns.len() - 1): strong
   ruled(
-    widths.map(width => 7pt + room * (width / widths.sum())), data.header.map(array.first),
-    data.rows.map(row => row.map(array.first)).flatten(), inset: (x: 3pt, y: 0.5em),
+    widths.map(width => 9pt + room * (width / widths.sum())), data.header.map(array.first),
+    data.rows.map(row => row.map(array.first)).flatten(), inset: (x: 4pt, y: 0.5em),
     align: data.header.map(((_, numeric)) => if numeric { right } else { left }),
   )
 }
@@ -80,8 +80,8 @@
   signatures("Approved and issued by")
   text(0.84em, grey)[
     † As stated by the client, or by whoever took the sample; this can affect the validity of the results. The results
-    relate only to the specimens tested, as received. The tests were made at the laboratory named above, unless the
-    remarks say otherwise. This certificate is approved electronically and bears no signature. It may be reproduced only in full.
+    relate only to the specimens tested, as received. The tests were made at the laboratory named above, unless stated
+    otherwise. This certificate is approved electronically and bears no signature. It may be reproduced only in full.
     #standing-text
   ]
   block(above: 0.9em, width: 100%, align(center, text(0.84em, grey)[— End of certificate —]))
