@@ -45,7 +45,7 @@ class Row(NamedTuple):
 
     @property
     def plan(self) -> PlannedTest | None:
-        return next(iter(self.specimen.planned_tests.all()), None)
+        return next(iter(self.specimen.plans), None)  # type: ignore[attr-defined]
 
     @property
     def status(self) -> tuple[str, str] | None:
@@ -97,9 +97,8 @@ def todays_tests(request: Request) -> HttpResponse:
         left = [form for form in left if form not in good]
         if not left:
             return grids.start_afresh(request)
-    due = _due_today(request)
-    listed = due.filter(kind=KIND.key).order_by("due_at", "specimen__code_key")
-    sheet = paginate(request, listed.values_list("specimen", flat=True), grids.ROWS_A_PAGE)
+    due = list(_due_today(request).order_by("due_at", "specimen__code_key").values_list("specimen", "kind"))
+    sheet = paginate(request, [pk for pk, kind in due if kind == KIND.key], grids.ROWS_A_PAGE)
     forms = {form.specimen.pk: form for form in left}
     ids = dict.fromkeys([*sheet, *forms, *grids.ids_in(request.GET.get("also", ""))])
     specimens = _for_rows(request).in_bulk(ids)
@@ -112,7 +111,7 @@ def todays_tests(request: Request) -> HttpResponse:
         press=press,
         objections=_objections(request),
         left=len(left),
-        other_tests=due.exclude(kind=KIND.key).count(),
+        other_tests=len(due) - sheet.paginator.count,
         entered=_entered_today(request),
         script=grids.state_for_script(request, GRID),
     )
@@ -156,7 +155,7 @@ def _due_today(request: Request) -> QuerySet[PlannedTest]:
 
 
 def _for_rows(request: Request) -> QuerySet[Specimen]:
-    plans = Prefetch("planned_tests", PlannedTest.objects.filter(kind=KIND.key))
+    plans = Prefetch("planned_tests", PlannedTest.objects.filter(kind=KIND.key), to_attr="plans")
     return visible(request.user, Specimen).select_related("set__sample").prefetch_related(plans)
 
 
@@ -166,8 +165,14 @@ def _results(request: Request) -> QuerySet[Result]:
 
 
 def _entered_today(request: Request) -> list[ResultLine]:
-    latest = _results(request).filter(reported_property="").order_by("-pk")[:LATEST_RESULTS]
-    return result_lines(one for one in latest if timezone.localdate(one.entered_at) == timezone.localdate())
+    """Looks among the lab's newest results only, since the time of entry has no index."""
+    newest = Result.objects.order_by("-pk").values_list("specimen", "entered_at")[: 10 * LATEST_RESULTS]
+    midnight = datetime.combine(timezone.localdate(), time.min, timezone.get_current_timezone())
+    specimens = {pk for pk, entered_at in newest if entered_at >= midnight}
+    of_today = _results(request).filter(
+        specimen__in=specimens, entered_at__gte=midnight, reported_property=""
+    )
+    return result_lines(of_today.order_by("-pk")[:LATEST_RESULTS])
 
 
 def _typed(request: Request, data: QueryDict, press: PressForm) -> list[CrushingForm]:
