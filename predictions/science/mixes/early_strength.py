@@ -1,0 +1,215 @@
+"""The 28-day strength of a batch, from its early results. docs/early-strength.md derives the method.
+
+It is fitted in a fraction of a second, so it is never stored and needs no training job.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import log, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.linalg import solve_triangular
+from scipy.special import stdtr, stdtrit
+from sklearn.ensemble import ExtraTreesRegressor
+
+from predictions.science.mixes.encoding import Encoder
+from predictions.science.mixes.gaussian_process import Points, fit_kernel
+from specimens.standards.strength_gain import REFERENCE_DAYS, USUAL_CLASS, share_of_28_days
+
+MAX_BATCHES = 300  # to learn from; bounds the time of a fit
+MIN_RECIPES = 5  # fewer say nothing of what an ingredient does
+COVERAGE = 0.9
+DEGREES_OF_FREEDOM = 8  # real errors have heavier tails than the normal curve
+# The rest are empirical.
+CURVE_ERROR = 0.22  # the standard deviation of ln(measured / EN 1992's figure), from 7 days
+FEW_BATCHES = 5  # with this many, the band is half the curve's and half the learned one
+TREES, TREE_SHARE = 50, 0.35
+MIX_MODEL_SHARE = 0.5
+# Part of a batch's departure from what its mix should give is the scatter of testing, which does not last.
+SCATTER_SHARE, MAX_SCATTER = 0.3, 0.03
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Specimens that were cast together, and what they gave before day 28."""
+
+    concrete: Hashable
+    """What it shares with other batches of the same mix or product."""
+    strengths: Mapping[float, float]
+    """The mean at each age in days. The latest must be above zero."""
+    recipe: Mapping[str, Any] | None = None
+    cement_class: str = USUAL_CLASS
+
+    @property
+    def age_days(self) -> float:
+        return max(self.strengths)
+
+    @property
+    def strength(self) -> float:
+        return self.strengths[self.age_days]
+
+    @property
+    def maturity(self) -> float:
+        """EN 1992's share of the 28-day strength at the latest age. It stands for both age and cement."""
+        return share_of_28_days(self.age_days, self.cement_class)
+
+    @property
+    def head_start(self) -> float:
+        """How far the first result lies above the curve through the latest, as a share of that."""
+        first = min(self.strengths)
+        on_curve = self.strength / self.maturity * share_of_28_days(first, self.cement_class)
+        return min(self.strengths[first] / on_curve, 2) - 1
+
+
+class Finished(NamedTuple):
+    batch: Batch
+    strength: float
+    """Its mean at 28 days."""
+
+
+class Estimate(NamedTuple):
+    """A batch's mean at 28 days is distributed as `median` * exp(`scale` * T), with T Student's t."""
+
+    median: float
+    scale: float
+    learned_from: int
+    uses_recipe: bool
+
+    @property
+    def band(self) -> tuple[float, float]:
+        factor = float(np.exp(self.scale * stdtrit(DEGREES_OF_FREEDOM, (1 + COVERAGE) / 2)))
+        return self.median / factor, self.median * factor
+
+    def chance(self, at_least: float | None, at_most: float | None) -> float:
+        low_enough = 1 if at_most is None else self._cdf(at_most)
+        return max(low_enough - (0 if at_least is None else self._cdf(at_least)), 0)
+
+    def _cdf(self, limit: float) -> float:
+        return float(stdtr(DEGREES_OF_FREEDOM, log(limit / self.median) / self.scale)) if limit > 0 else 0
+
+
+class EarlyStrengthModel:
+    """EN 1992's curve, which gives way to the gains of finished batches as they add up.
+
+    `history` comes newest first. Its recipes must all have the same keys.
+    """
+
+    def __init__(self, history: Sequence[Finished]) -> None:
+        self.history = _some_of_each_concrete([one for one in history if _is_plausible(one)])
+
+    def estimate(self, batch: Batch, of_mix: tuple[float, float] | None = None) -> Estimate:
+        """`of_mix` is what a model of the mixes expects at the batch's latest age, and at 28 days."""
+        median = batch.strength / batch.maturity
+        variance = CURVE_ERROR**2 * (sqrt(REFERENCE_DAYS / batch.age_days) - 1)
+        count, uses_recipe = 0, self._by_recipe is not None and self._by_recipe.knows(batch)
+        if gains := self._by_recipe if uses_recipe else self._without_recipe:
+            count = gains.count
+            learned, learned_variance, strangeness = gains.predict(batch)
+            # The curve counts as one more batch.
+            median = (count * learned + median) / (count + 1)
+            doubt = min(FEW_BATCHES**2 / (FEW_BATCHES**2 + count**2) + strangeness, 1)
+            variance = (1 - doubt) * learned_variance + doubt * variance
+        if of_mix:
+            median += MIX_MODEL_SHARE * (_along_curve_of_mix(batch.strength, *of_mix) - median)
+        return Estimate(median, sqrt(variance), count, uses_recipe or bool(of_mix))
+
+    @cached_property
+    def _by_recipe(self) -> "GainRegression | None":
+        known = [one for one in self.history if one.batch.recipe]
+        is_enough = len({one.batch.concrete for one in known}) >= MIN_RECIPES
+        return GainRegression(known, with_recipe=True) if is_enough else None
+
+    @cached_property
+    def _without_recipe(self) -> "GainRegression | None":
+        return GainRegression(self.history, with_recipe=False) if self.history else None
+
+
+class GainRegression:
+    """Learns the strength that is still to come, by a Gaussian process and extra trees.
+
+    Each concrete has a random intercept, so a batch gains as the earlier batches of its concrete did.
+    """
+
+    def __init__(self, history: Sequence[Finished], with_recipe: bool) -> None:
+        batches = [one.batch for one in history]
+        self.count, self.with_recipe = len(history), with_recipe
+        self.concretes = {one: at for at, one in enumerate(dict.fromkeys(one.concrete for one in batches))}
+        inputs = pd.DataFrame([self._inputs(one, one.maturity, one.strength) for one in batches])
+        self.maturities, self.strengths = inputs["maturity"].to_numpy(), inputs["early strength"].to_numpy()
+        self.encoder = Encoder().fit(inputs)
+        X = self.encoder.transform(inputs)
+        self.lowest, self.highest = X.min(axis=0), X.max(axis=0)
+
+        gains = np.array([one.strength for one in history]) - self.strengths
+        # Gains that happen to be equal must not promise that the next one is.
+        self.mean, self.std = gains.mean(), max(gains.std(), 0.02 * self.strengths.mean())
+        y = (gains - self.mean) / self.std
+        ones = np.ones(len(y))  # Batches that happen to be alike are not replicates, so they stay apart.
+        self.points = Points(X, np.array([self.concretes[one.concrete] for one in batches]), y, ones, 0 * ones)
+        self.kernel = fit_kernel(self.points)
+        self.L = self.kernel.cholesky(self.points)
+        self.whitened = solve_triangular(self.L, y, lower=True)
+        self.forest = ExtraTreesRegressor(TREES, random_state=0).fit(X, y)
+
+    def knows(self, batch: Batch) -> bool:
+        """Whether the batch's recipe gives all that the history's do, and no amount of anything else."""
+        if not batch.recipe:
+            return False
+        X = self._encode(batch, batch.maturity, batch.strength)
+        amounts = {name for name, value in batch.recipe.items() if isinstance(value, float) and value > 0}
+        return not np.isnan(X).any() and {f"recipe: {name}" for name in amounts} <= self.encoder.inputs_.keys()
+
+    def predict(self, batch: Batch) -> tuple[float, float, float]:
+        """The 28-day strength, the variance of its logarithm, and how far the batch is from the history.
+
+        Nothing is extrapolated. A batch beyond the history is moved to its edge, in age along EN 1992's
+        curve and in strength by a factor, and the answer is scaled back. The distance is in logarithms.
+        """
+        maturity = np.clip(batch.maturity, self.maturities.min(), self.maturities.max())
+        moved = batch.strength * maturity / batch.maturity
+        strength = np.clip(moved, self.strengths.min(), self.strengths.max())
+        X = self._encode(batch, maturity, strength).clip(self.lowest, self.highest)
+
+        same_concrete = self.points.mixes == self.concretes.get(batch.concrete, -1)
+        k = self.kernel(X, self.points.inputs)[0] + self.kernel.mix * same_concrete
+        v = solve_triangular(self.L, k, lower=True)  # GPML, Algorithm 2.1
+        y = (1 - TREE_SHARE) * v @ self.whitened + TREE_SHARE * self.forest.predict(X)[0]
+        later = max(strength + self.mean + self.std * y, strength / 2)
+        variance = (self.kernel.diag(X)[0] - v @ v) * (self.std / later) ** 2
+        distance = abs(log(maturity / batch.maturity)) + abs(log(strength / moved))
+        return float(later * moved / strength), float(variance), distance
+
+    def _encode(self, batch: Batch, maturity: float, strength: float) -> NDArray:
+        inputs = pd.DataFrame([self._inputs(batch, maturity, strength)], columns=list(self.encoder.inputs_))
+        return self.encoder.transform(inputs)
+
+    def _inputs(self, batch: Batch, maturity: float, strength: float) -> dict[str, Any]:
+        """Without a recipe, the first results are the only sign of a binder that is slow to start."""
+        own = {"maturity": maturity, "early strength": strength}
+        if self.with_recipe and batch.recipe:
+            return own | {f"recipe: {name}": value for name, value in batch.recipe.items()}
+        return own | {"head start": batch.head_start}
+
+
+def _along_curve_of_mix(strength: float, expected_now: float, expected_later: float) -> float:
+    """Shift the mix's curve through the batch's result, in square roots as the mixes' model has them."""
+    now, later = sqrt(max(expected_now, 0)), sqrt(max(expected_later, 0))
+    departure = sqrt(strength) - now
+    scatter = np.clip(SCATTER_SHARE * departure, -MAX_SCATTER * now, MAX_SCATTER * now)
+    return float(max(later + departure - scatter, sqrt(strength / 2)) ** 2)
+
+
+def _is_plausible(one: Finished) -> bool:
+    """A slip of the decimal point would otherwise spoil every estimate."""
+    return one.batch.strength / 2 < one.strength < 4 * one.batch.strength / one.batch.maturity
+
+
+def _some_of_each_concrete(history: list[Finished]) -> list[Finished]:
+    """Take the newest batch of every concrete, then the second newest, and so on."""
+    concretes = pd.Series(pd.factorize(pd.Series([one.batch.concrete for one in history], dtype=object))[0])
+    ranks = concretes.groupby(concretes).cumcount()
+    return [history[at] for at in np.argsort(ranks.to_numpy(), kind="stable")[:MAX_BATCHES]]
