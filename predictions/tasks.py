@@ -8,7 +8,7 @@ from typing import Any
 
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
-from predictions.staleness import creep, properties, versions
+from predictions.staleness import creep, early_strength, properties, versions
 from specimens.jobqueue.decorators import job
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.scheduling import daily
@@ -106,6 +106,34 @@ def predict(lease: Lease) -> None:
     from predictions.jobs import specimen_predictions
 
     specimen_predictions.predict(lease)
+
+
+@job(
+    "Estimate the 28-day strength",
+    QUICK,
+    early_strength.outdated_by_data,
+    (Specimen,),
+    priority=1,
+    batch=PREDICTIONS,
+)
+def estimate_early(lease: Lease) -> None:
+    from predictions.jobs.early_strength import estimate
+
+    estimate(lease)
+
+
+@job(
+    "Renew the estimates of the 28-day strength",
+    QUICK,
+    early_strength.outdated_by_history,
+    DATA_OR_MODELS,
+    priority=11,
+    batch=PREDICTIONS,
+)
+def renew_early(lease: Lease) -> None:
+    from predictions.jobs.early_strength import estimate
+
+    estimate(lease)
 
 
 @job("What-if", QUICK, priority=1)

@@ -7,6 +7,7 @@ Clients get only the routes that `specimens.sharing` lists as well.
 from django.views.decorators.http import require_POST
 from rest_framework.routers import SimpleRouter
 
+from predictions.api.early_strength import EarlyEstimateViewSet
 from predictions.api.forecasts import ForecastViewSet
 from predictions.api.mix_advice import ProposalViewSet, WhatIfViewSet
 from predictions.api.products import ProductViewSet
@@ -51,6 +52,7 @@ router.register("materials", ProductViewSet, "products")
 router.register("what-ifs", WhatIfViewSet, "what-ifs")
 router.register("proposals", ProposalViewSet, "proposals")
 router.register("predictions", PredictionViewSet, "predictions")
+router.register("early-estimates", EarlyEstimateViewSet, "early-estimates")
 router.register("property-studies", PropertyStudyViewSet, "property-studies")
 router.register("models", ModelVersionViewSet, "models")
 router.register("model-decisions", ModelDecisionViewSet, "model-decisions")

@@ -23,12 +23,13 @@ def worded(line: Line) -> Line:
         "conditions": str(Conditions(**line["conditions"])),
         "text": {name: reported(line[name], step) for name in FIGURES if name in line},
         "chance": chance(line.get("chance")),
-        "limits": ", ".join(
-            f"{name.replace('_', ' ')} {line[name]:g}"
-            for name in ("at_least", "at_most")
-            if line.get(name) is not None
-        ),
+        "limits": limits_text(line.get("at_least"), line.get("at_most")),
     }
+
+
+def limits_text(at_least: float | None, at_most: float | None) -> str:
+    sides = {"at least": at_least, "at most": at_most}
+    return ", ".join(f"{side} {limit:g}" for side, limit in sides.items() if limit is not None)
 
 
 def unlike(holds: list[str], lacks: list[str]) -> str:

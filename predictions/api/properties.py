@@ -65,7 +65,8 @@ class PredictionSerializer(serializers.ModelSerializer):
         return digest_of(versions_in_use())
 
     def get_stale(self, one: Prediction) -> bool:
-        return (one.data_version, one.models_used) != (one.specimen.data_version, self._models_used)
+        is_of_old_models = not one.final and one.models_used != self._models_used
+        return is_of_old_models or one.data_version != one.specimen.data_version
 
 
 class PropertyStudySerializer(serializers.ModelSerializer):

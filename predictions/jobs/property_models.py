@@ -126,6 +126,11 @@ class PropertyModel:
     def quantiles(self, X: pd.DataFrame, levels: ArrayLike) -> NDArray:
         return np.vstack([self.estimator.quantiles(part, levels) for part in self._parts(X)])
 
+    def at_two_ages(self, X: pd.DataFrame) -> tuple[float, float] | None:
+        return (
+            self.estimator.at_two_ages(next(self._parts(X)), conditions.AGE) if self.version.scores else None
+        )
+
     def learned_from(self) -> tuple[set[int], dict[tuple[int, Conditions], int]]:
         """Return the lineages in the training data, and a training row for each mix and conditions."""
         return _learned_from(self.version.pk, self.version.trained_at)

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from django.db.models import Exists, OuterRef
+from django.utils import timezone
 
 from predictions import conditions
 from predictions.conditions import Conditions
@@ -23,6 +25,7 @@ from specimens.services.mix_inputs import Inputs, inputs_of
 
 # One sound result in 200 should fall beyond these.
 OUTLIER_LEVELS = (0.0025, 0.9975)
+CHECKED_WITHIN = timedelta(days=30)
 # Inputs are told by their kind only, since their names may be those of other projects' ingredients.
 KINDS_OF_INPUT = dict.fromkeys(conditions.NAMES, "size") | {conditions.AGE: "age"}
 
@@ -49,13 +52,21 @@ def predict(lease: Lease) -> None:
         pk: Prediction(specimen=one, data_version=one.data_version, models_used=digest_of(in_use))
         for pk, one in specimens.items()
     }
+    unchecked = {one.pk: one.specimen_id for found in measurements.values() for one in found}
+    awaited = {plan.specimen_id for found in plans.values() for plan in found}
     for measured in in_use:
         is_needed = plans[measured.key] or measurements[measured.pk]
         if is_needed and (model := PropertyModel.load(measured, lease)):
             for pk, line in _expectations(model, plans[measured.key], recipes):
                 made[pk].planned.append(line)
-            for pk, line in _outliers(model, measurements[measured.pk], recipes):
-                made[pk].surprises.append(line)
+            for one, surprise in _checked(model, measurements[measured.pk], recipes):
+                del unchecked[one.pk]
+                made[one.specimen_id].surprises += [surprise] if surprise else []
+    # A result is checked once, by the first model that can. After some weeks none is waited for.
+    recent = timezone.now() - CHECKED_WITHIN
+    awaited |= {pk for pk in unchecked.values() if specimens[pk].changed_at > recent}
+    for pk in made.keys() - awaited:
+        made[pk].final = True
     with lease.finishing():
         Prediction.objects.filter(pk__in=lease.subjects).delete()
         Prediction.objects.bulk_create(made.values())
@@ -65,15 +76,17 @@ def _expectations(
     model: PropertyModel, plans: list[Any], recipes: dict[int, Inputs]
 ) -> Iterator[tuple[int, Line]]:
     limits = limits_of(list({plan.specimen.set for plan in plans}))
-    alike = defaultdict(list)
+    alike, lines = defaultdict(list), {}
     for plan in plans:
         own = Conditions.of(plan.specimen, plan.age_days or model.conditions.age_days)
         alike[plan.specimen.set, own].append(plan.specimen_id)
     for (made, own), specimen_ids in alike.items():
-        model.pause()
         held = nearest(limits[made.pk], model.measured.key, own.age_days)
-        line = _expectation(model, recipes[made.mix_id], own, held.limits() if held else {})
-        yield from ((pk, line) for pk in specimen_ids)
+        specified = held.limits() if held else {}
+        if (case := (made.mix_id, own, strictest(specified))) not in lines:
+            model.pause()
+            lines[case] = _expectation(model, recipes[made.mix_id], own, specified)
+        yield from ((pk, lines[case]) for pk in specimen_ids)
 
 
 def _expectation(model: PropertyModel, recipe: Inputs, own: Conditions, limits: dict[str, float]) -> Line:
@@ -83,17 +96,24 @@ def _expectation(model: PropertyModel, recipe: Inputs, own: Conditions, limits: 
     table = pd.DataFrame([recipe | model.completed(own).as_inputs()])
     [answer] = model.answers(table)
     answer["outside"] = sorted({KINDS_OF_INPUT.get(name, "mix") for name in answer["outside"]})
-    at_least = max((limit for name, limit in limits.items() if name.startswith("min")), default=None)
-    at_most = min((limit for name, limit in limits.items() if name.startswith("max")), default=None)
+    at_least, at_most = strictest(limits)
     # Lower bounds cannot show that a result stays under a limit.
     can_tell = limits and not (line["lower_bound"] and at_most is not None)
     chance = float(model.chance(table, at_least, at_most)[0]) if can_tell else None
     return line | answer | {"at_least": at_least, "at_most": at_most, "chance": chance}
 
 
-def _outliers(
+def strictest(limits: dict[str, float]) -> tuple[float | None, float | None]:
+    """The highest lower limit and the lowest upper one, whether of the mean or of single results."""
+    at_least = max((limit for name, limit in limits.items() if name.startswith("min")), default=None)
+    at_most = min((limit for name, limit in limits.items() if name.startswith("max")), default=None)
+    return at_least, at_most
+
+
+def _checked(
     model: PropertyModel, measurements: list[Any], recipes: dict[int, Inputs]
-) -> Iterator[tuple[int, Line]]:
+) -> Iterator[tuple[Measurement, Line | None]]:
+    """Yield the results that this model can check, each with a line if it is an outlier."""
     alike = defaultdict(list)
     for one in measurements:
         alike[one.specimen.set.mix, Conditions.of(one.specimen, one.nominal_age_days)].append(one)
@@ -104,8 +124,11 @@ def _outliers(
         band = {"conditions": own._asdict(), "prediction": prediction, "lower": lower, "upper": upper}
         for one in results:
             # A low lower bound may hide a result that is as high as expected.
-            if one.value > far_above or (one.value < far_below and not one.lower_bound):
-                yield one.specimen_id, model.heading() | band | {"result": one.result_id, "value": one.value}
+            is_far = one.value > far_above or (one.value < far_below and not one.lower_bound)
+            yield (
+                one,
+                model.heading() | band | {"result": one.result_id, "value": one.value} if is_far else None,
+            )
 
 
 def _held_out_quantiles(model: PropertyModel, mix: Any, own: Conditions, recipe: Inputs) -> np.ndarray | None:
@@ -115,7 +138,8 @@ def _held_out_quantiles(model: PropertyModel, mix: Any, own: Conditions, recipe:
         return None
     levels, (lineages, rows) = (*BAND_LEVELS, *OUTLIER_LEVELS), model.learned_from()
     if (mix.pk, own) in rows:
-        return model.estimator.held_out_quantiles([rows[mix.pk, own]], levels)[0]
+        quantiles = model.estimator.held_out_quantiles([rows[mix.pk, own]], levels)[0]
+        return None if np.isnan(quantiles).any() else quantiles
     if mix.lineage in lineages:
         return None  # Until the next training.
     model.pause()

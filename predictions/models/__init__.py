@@ -1,3 +1,3 @@
 """Records, one module for each subject."""
 
-from . import forecasts, properties, versions  # noqa: F401
+from . import early_strength, forecasts, properties, versions  # noqa: F401

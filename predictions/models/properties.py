@@ -16,6 +16,9 @@ class Prediction(models.Model):
     specimen = models.OneToOneField(Specimen, models.CASCADE, primary_key=True, related_name="prediction")
     data_version = models.PositiveBigIntegerField()
     models_used = models.CharField(max_length=32, help_text="A digest of the versions that were in use.")
+    final = models.BooleanField(
+        default=False, help_text="Its tests are done and checked, so a new model does not renew it."
+    )
     computed_at = models.DateTimeField(default=timezone.now)
     planned = models.JSONField(default=list, help_text="What its planned tests should give.")
     surprises = models.JSONField(default=list, help_text="Its results that lie far outside their band.")

@@ -20,6 +20,8 @@ from specimens.services.mix_inputs import CONDITION
 
 # What `mix_inputs.recipe_inputs` reads. A new price changes no model.
 INGREDIENT_FEATURES = ("name", "family", "particle_min_mm", "particle_max_mm")
+# A model of more results than this is costly, so it waits until they or their mixes have grown by this share.
+FEW_RESULTS, GROWTH = 500, 0.05
 
 
 def topic_name(measured: Property) -> str:
@@ -27,8 +29,12 @@ def topic_name(measured: Property) -> str:
 
 
 def to_learn_from() -> QuerySet[Measurement]:
+    return may_learn_from(Measurement.objects.filter(specimen__set__mix__isnull=False))
+
+
+def may_learn_from(measurements: QuerySet[Measurement]) -> QuerySet[Measurement]:
     """Only the demo learns from simulated results."""
-    agreed = Measurement.objects.filter(specimen__project__learn_from=True, specimen__set__mix__isnull=False)
+    agreed = measurements.filter(specimen__project__learn_from=True)
     return agreed.filter(Q(specimen__set__simulated=False) | Exists(Lab.objects.filter(is_demo=True)))
 
 
@@ -43,6 +49,7 @@ class TrainingData:
         found = found.annotate(
             count=Count("pk"),
             total=Sum("pk"),
+            newest=Max("pk"),
             mixes=Count("specimen__set__mix", distinct=True),
             last=Max("specimen__changed_at"),
         )
@@ -53,8 +60,28 @@ class TrainingData:
             return Owed(measured.pk, "0")
         mixes = to_learn_from().filter(property=measured).values("specimen__set__mix")
         used = Material.objects.filter(pk__in=MixComponent.objects.filter(mix__in=mixes).values("material"))
-        ingredients = _digest(list(used.order_by("pk").values_list(*INGREDIENT_FEATURES)))
-        return Owed(measured.pk, f"{found['count']}:{found['total']}:{ingredients}", found["last"])
+        ingredients = digest(list(used.order_by("pk").values_list(*INGREDIENT_FEATURES)))
+        version = f"{found['count']}:{found['total']}:{ingredients}:{found['newest']}:{found['mixes']}"
+        return Owed(measured.pk, version, found["last"])
+
+    def can_wait(self, measured: Property, learned: str, now: str) -> bool:
+        """Whether all that separates two versions is a few more results, which the night's training takes.
+
+        A model that holds a result which was voided, corrected or withdrawn cannot wait.
+        """
+        if not learned.count(":") == now.count(":") == 4:
+            return False
+        count, total, ingredients, newest, mixes = learned.split(":")
+        found = self.found[measured.pk]
+        if int(count) < FEW_RESULTS or ingredients != now.split(":")[2]:
+            return False
+        if max(found["count"] / int(count), found["mixes"] / int(mixes)) >= 1 + GROWTH:
+            return False
+        kept = to_learn_from().filter(property=measured, pk__lte=newest)
+        return kept.aggregate(count=Count("pk"), total=Sum("pk")) == {
+            "count": int(count),
+            "total": int(total),
+        }
 
     def mix_count(self, measured: Property) -> int:
         return self.found[measured.pk]["mixes"] if measured.pk in self.found else 0
@@ -79,10 +106,10 @@ def conditions_in_use() -> dict[str, dict[str, Any]]:
 
 
 def digest_of(in_use: dict[Property, int]) -> str:
-    return _digest(sorted(in_use.values()))
+    return digest(sorted(in_use.values()))
 
 
-def _digest(values: list[Any]) -> str:
+def digest(values: list[Any]) -> str:
     return blake2b(str(values).encode(), digest_size=8).hexdigest()
 
 
@@ -96,7 +123,8 @@ def to_predict() -> QuerySet[Specimen]:
 
 
 def outdated(specimens: QuerySet[Specimen], models_used: str) -> QuerySet[Specimen]:
-    fresh = Q(prediction__data_version=F("data_version"), prediction__models_used=models_used)
+    is_of_these_models = Q(prediction__models_used=models_used) | Q(prediction__final=True)
+    fresh = Q(prediction__data_version=F("data_version")) & is_of_these_models
     return specimens.filter(Q(prediction=None) | ~fresh)
 
 
@@ -110,10 +138,15 @@ def outdated_predictions() -> list[Owed]:
 
 def outdated_models() -> list[Owed]:
     data, owed = TrainingData(), []
-    trained = {*ModelVersion.objects.values_list("topic", flat=True).distinct()}
+    newest = dict(ModelVersion.objects.order_by("pk").values_list("topic", "data_version"))
     for measured in Property.objects.all():
         topic = topic_name(measured)
         # A model whose results are withdrawn is replaced too, by one that says that it has too few.
-        if data.mix_count(measured) >= MIN_MIXES or topic in trained:
-            owed += owed_training(topic, data.of(measured))
+        if data.mix_count(measured) >= MIN_MIXES or topic in newest:
+            owed += [
+                one
+                for one in owed_training(topic, data.of(measured))
+                # One that is not debounced is owed for want of a usable model, and never waits.
+                if not (one.changed_at and data.can_wait(measured, newest[topic], one.version))
+            ]
     return owed

@@ -3,6 +3,8 @@
 from math import exp, sqrt
 
 REFERENCE_DAYS = 28
+# The ages that count as early, and those that count as the 28-day test.
+EARLY_DAYS, FINAL_DAYS = (0.5, 21), (26, 31)
 COEFFICIENTS = {"R": 0.20, "N": 0.25, "S": 0.38}  # s, for rapid, normal and slow cement
 USUAL_CLASS = "N"
 
@@ -10,8 +12,3 @@ USUAL_CLASS = "N"
 def share_of_28_days(age_days: float, cement_class: str = USUAL_CLASS) -> float:
     """f(t) / f(28) = exp(s (1 - sqrt(28 / t)))."""
     return exp(COEFFICIENTS[cement_class] * (1 - sqrt(REFERENCE_DAYS / age_days)))
-
-
-def strength_at(later_days: float, *, strength: float, age_days: float, cement_class: str = USUAL_CLASS) -> float:
-    """Follow the curve from a strength at one age to another age."""
-    return strength * share_of_28_days(later_days, cement_class) / share_of_28_days(age_days, cement_class)

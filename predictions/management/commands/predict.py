@@ -1,6 +1,7 @@
 """`labsys predict`: learn a property from one file and predict it for the rows of another."""
 
 import csv
+import re
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 ADDED = ["prediction", "lower", "upper"]
 ROWS_NAMED = 10
+STRENGTH = re.compile(r"strength|festigkeit|mpa|psi|^f_?c", re.IGNORECASE)
 
 
 class Command(TableCommand):
@@ -38,6 +40,7 @@ class Command(TableCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         import pandas as pd  # Too slow to load for --help.
 
+        from predictions.science.mixes.early_rows import bands_from_early_results
         from predictions.science.mixes.predictor import MixPredictor
 
         with self.reading(options["train"]) as train:
@@ -60,6 +63,7 @@ class Command(TableCommand):
             if taken := [column.header for column in new.columns if column.header in ADDED]:
                 raise TableError(f"It already has a column {quoted(taken[0])}. Rename or remove that.")
             asked = pd.DataFrame({column.header: _like(column, new) for column in columns})
+            new_group = group and new.with_header(group.header)
         mixes = group.text()[known] if group else None
         try:
             model = MixPredictor().fit(inputs, measured[known], mixes, ingredients=ingredients)
@@ -67,9 +71,19 @@ class Command(TableCommand):
             raise CommandError(f"{options['train']}: {error}") from None
 
         self._warn(model, new, asked)
+        bands = model.band(asked)
+        if STRENGTH.search(target.header) and (age := _age_in_days(columns)):
+            mix = group.header if group and new_group else None
+            if mix and new_group:
+                inputs[mix], asked[mix] = mixes, new_group.text()
+            early = bands_from_early_results(model, inputs, measured[known], asked, age, mix)
+            bands.loc[early.index] = early
+            if len(early):
+                note = f"The early results of the same batch were used for {_rows(new.rows[early.index])}."
+                self.stderr.write(note, style_func=str)
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow([*(escape_formula(column.header) for column in new.columns), *ADDED])
-        figures = model.band(asked).map("{:.6g}".format).to_numpy().T
+        figures = bands.map("{:.6g}".format).to_numpy().T
         writer.writerows(zip(*map(_as_given, new.columns), *figures, strict=True))
 
     def _warn(self, model: "MixPredictor", new: "Table", asked: "pd.DataFrame") -> None:
@@ -108,6 +122,15 @@ def _ingredients(columns: list["Column"], inputs: "pd.DataFrame") -> dict[str, s
     proposed = [name for name, proposal in propose_roles(columns).items() if proposal.role == Role.INGREDIENT]
     amounts = inputs[proposed].select_dtypes("number")
     return {name: name for name in amounts} if add_up_to_a_recipe(amounts) else {}
+
+
+def _age_in_days(columns: list["Column"]) -> str | None:
+    """Return the header of the column of ages, if there is just one and it is in days."""
+    from predictions.science.mixes.validation import AGE_NAME
+    from specimens.tables.cell_types import CellType
+
+    ages = [one for one in columns if AGE_NAME.search(one.header) and one.type == CellType.NUMBER]
+    return ages[0].header if len(ages) == 1 and (ages[0].unit or ages[0].cell_unit) in (None, "d") else None
 
 
 def _input_columns(table: "Table", taken: list["Column | None"]) -> list["Column"]:

@@ -10,6 +10,7 @@ docs/mix-predictions.md derives the method. The modules are:
     groups              a calibrated ensemble for each group
     predictor           the estimator, which asks the ensemble of each row's group
     validation          group k-fold splits, with the mixes as groups
+    early_strength      a batch's 28-day strength from its early results; `early_rows` finds them in a table
     proposals           constrained expected improvement, over the valid mixes of `mix_space`
     study               all that the study page shows, from `statistics`, `comparison` and `explanations`
     forest_tuning       with `pelican` and `networks`, the papers' models that scikit-learn lacks

@@ -69,6 +69,12 @@ class Blend:
         X, row = self._impute(inputs)
         return self.mean_ + self.scale_ * _group_mean(row, _in_batches(self._predict, X.clip(*self.limits_)))
 
+    def predict_smooth(self, inputs: pd.DataFrame) -> NDArray:
+        """The process alone, for differences between rows, which the forest's steps would blur."""
+        X, row = self._impute(inputs)
+        extended = self._with_trend(X.clip(*self.limits_))
+        return self.mean_ + self.scale_ * _group_mean(row, self.process_.predict(extended))
+
     def predict_with_std(self, inputs: pd.DataFrame) -> tuple[NDArray, NDArray]:
         """The predictive mean and standard deviation, before calibration.
 

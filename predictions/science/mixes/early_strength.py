@@ -28,9 +28,9 @@ DEGREES_OF_FREEDOM = 8  # real errors have heavier tails than the normal curve
 CURVE_ERROR = 0.22  # the standard deviation of ln(measured / EN 1992's figure), from 7 days
 FEW_BATCHES = 5  # with this many, the band is half the curve's and half the learned one
 TREES, TREE_SHARE = 50, 0.35
-MIX_MODEL_SHARE = 0.5
+MIX_MODEL_SHARE = 0.7
 # Part of a batch's departure from what its mix should give is the scatter of testing, which does not last.
-SCATTER_SHARE, MAX_SCATTER = 0.3, 0.03
+SCATTER_SHARE, MAX_SCATTER = 0.4, 0.05
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,14 @@ class Batch:
         return share_of_28_days(self.age_days, self.cement_class)
 
     @property
+    def by_en1992(self) -> float:
+        return self.strength / self.maturity
+
+    @property
     def head_start(self) -> float:
         """How far the first result lies above the curve through the latest, as a share of that."""
         first = min(self.strengths)
-        on_curve = self.strength / self.maturity * share_of_28_days(first, self.cement_class)
+        on_curve = self.by_en1992 * share_of_28_days(first, self.cement_class)
         return min(self.strengths[first] / on_curve, 2) - 1
 
 
@@ -103,7 +107,7 @@ class EarlyStrengthModel:
 
     def estimate(self, batch: Batch, of_mix: tuple[float, float] | None = None) -> Estimate:
         """`of_mix` is what a model of the mixes expects at the batch's latest age, and at 28 days."""
-        median = batch.strength / batch.maturity
+        median = batch.by_en1992
         variance = CURVE_ERROR**2 * (sqrt(REFERENCE_DAYS / batch.age_days) - 1)
         count, uses_recipe = 0, self._by_recipe is not None and self._by_recipe.knows(batch)
         if gains := self._by_recipe if uses_recipe else self._without_recipe:
@@ -149,7 +153,9 @@ class GainRegression:
         self.mean, self.std = gains.mean(), max(gains.std(), 0.02 * self.strengths.mean())
         y = (gains - self.mean) / self.std
         ones = np.ones(len(y))  # Batches that happen to be alike are not replicates, so they stay apart.
-        self.points = Points(X, np.array([self.concretes[one.concrete] for one in batches]), y, ones, 0 * ones)
+        self.points = Points(
+            X, np.array([self.concretes[one.concrete] for one in batches]), y, ones, 0 * ones
+        )
         self.kernel = fit_kernel(self.points)
         self.L = self.kernel.cholesky(self.points)
         self.whitened = solve_triangular(self.L, y, lower=True)
@@ -161,7 +167,9 @@ class GainRegression:
             return False
         X = self._encode(batch, batch.maturity, batch.strength)
         amounts = {name for name, value in batch.recipe.items() if isinstance(value, float) and value > 0}
-        return not np.isnan(X).any() and {f"recipe: {name}" for name in amounts} <= self.encoder.inputs_.keys()
+        return (
+            not np.isnan(X).any() and {f"recipe: {name}" for name in amounts} <= self.encoder.inputs_.keys()
+        )
 
     def predict(self, batch: Batch) -> tuple[float, float, float]:
         """The 28-day strength, the variance of its logarithm, and how far the batch is from the history.
@@ -205,7 +213,7 @@ def _along_curve_of_mix(strength: float, expected_now: float, expected_later: fl
 
 def _is_plausible(one: Finished) -> bool:
     """A slip of the decimal point would otherwise spoil every estimate."""
-    return one.batch.strength / 2 < one.strength < 4 * one.batch.strength / one.batch.maturity
+    return one.batch.strength / 2 < one.strength < 4 * one.batch.by_en1992
 
 
 def _some_of_each_concrete(history: list[Finished]) -> list[Finished]:

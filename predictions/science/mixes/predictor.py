@@ -123,6 +123,14 @@ class MixPredictor(RegressorMixin, BaseEstimator):
             mean[rows] = blend.predict(part)
         return self._inverse_transform(mean)
 
+    def at_two_ages(self, X: Any, age: str) -> tuple[float, float] | None:
+        """Two points of one mix's curve, from two rows. None if the mix is refused or an age is new."""
+        [(_, part, _, blend, _)] = self._by_group(self._table(X))
+        if not self.answered(X).all() or any(age in names for names in blend.encoder_.outside(part)):
+            return None
+        earlier, later = self._inverse_transform(blend.predict_smooth(part)).tolist()
+        return (earlier, later) if age in blend.encoder_.inputs_ else None
+
     def quantiles(self, X: Any, levels: ArrayLike) -> NDArray:
         """The predictive distribution's quantiles, shape (n_rows, n_levels)."""
         return self._quantiles(*self._distribution(X), levels)
