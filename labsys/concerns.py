@@ -9,7 +9,10 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from labsys.models.reports import Report
+from predictions.models.early_strength import EarlyEstimate
 from predictions.models.forecasts import Forecast
+from predictions.staleness import early_strength
+from predictions.wording import chance, limits_text
 from specimens.access import visible
 from specimens.breaking.set_verdicts import SetVerdict, verdicts_of
 from specimens.formatting import figure, moment
@@ -119,6 +122,19 @@ def _warned() -> Q:
     return UNDER_LOAD & Q(pk__in=Forecast.objects.filter(has_warnings=True).values("pk"))
 
 
+def _will_probably_miss() -> Q:
+    return Q(set__in=early_strength.warnings().values("set")) & _planned(PlannedTest.objects.waiting())
+
+
+def _expected(specimen: Specimen) -> str:
+    if (found := EarlyEstimate.objects.filter(set=specimen.set_id).first()) is None:
+        return ""
+    return (
+        f"{found.ml_mpa:.1f} MPa expected at 28 d, from {found.early_mpa:.1f} at {found.age_days:g} d. "
+        f"The chance of {limits_text(found.at_least_mpa, found.at_most_mpa)} MPa is {chance(found.chance)}."
+    )
+
+
 def _late(specimen: Specimen) -> str:
     test = getattr(specimen, "creep_test", None)
     if test and test.is_overdue:
@@ -162,6 +178,9 @@ OUT_OF_LIMIT = Concern(
     "limit", "Out of limit", "or failing, or too near a limit", "bad", _out_of_limit, _broken_limit
 )
 WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
+EARLY_WARNING = Concern(
+    "early", "Likely to miss", "their limit at 28 days", "warn", _will_probably_miss, _expected
+)
 DUE = Concern("due", "Due", "now, the overdue included", "info", _due)
 RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: UNDER_LOAD)
-CONCERNS = {one.key: one for one in (OVERDUE, OUT_OF_LIMIT, WARNED, DUE, RUNNING)}
+CONCERNS = {one.key: one for one in (OVERDUE, OUT_OF_LIMIT, WARNED, EARLY_WARNING, DUE, RUNNING)}

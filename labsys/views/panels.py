@@ -1,7 +1,7 @@
 """The panels of each page, from top to bottom. Clients get only those that `specimens.sharing` lists."""
 
 from labsys.views import approvals, certificates, comparison, limits, reports
-from predictions.views import forecasts, mix_advice, predictions
+from predictions.views import early_strength, forecasts, mix_advice, predictions
 from specimens.views import (
     casting,
     climate,
@@ -17,6 +17,8 @@ from specimens.views import (
 )
 from specimens.web.pages import Panel
 
+EARLY_ESTIMATE = Panel(early_strength.early_estimate, "predictions/mixes/early_estimate.html")
+
 SPECIMEN_PANELS = [
     Panel(limits.out_of_limit, "labsys/out_of_limit.html", live=True),
     Panel(instruments.calibration_faults, "specimens/panels/calibration_faults.html", live=True),
@@ -24,6 +26,7 @@ SPECIMEN_PANELS = [
     Panel(readings.new_reading, "specimens/panels/log_reading.html"),
     Panel(forecasts.forecast, "predictions/forecast.html", live=True),
     Panel(results.specimen_results, "specimens/results/of_specimen.html", live=True),
+    EARLY_ESTIMATE._replace(live=True),
     Panel(predictions.specimen_predictions, "predictions/mixes/predictions.html", live=True),
     Panel(readings.latest_readings, "specimens/panels/readings.html", live=True),
     Panel(events.test_events, "specimens/panels/events.html", live=True),
@@ -40,6 +43,7 @@ SET_PANELS = [
     Panel(casting.cast_specimens, "specimens/panels/casting.html"),
     Panel(sets.creep_result, "specimens/panels/creep_result.html"),
     Panel(results.set_results, "specimens/results/of_set.html"),
+    EARLY_ESTIMATE,
     Panel(predictions.set_predictions, "predictions/mixes/predictions.html"),
     Panel(comparison.comparisons, "labsys/comparison_links.html"),
     Panel(reports.reports_of_set, "labsys/reports/set_panel.html"),
@@ -48,6 +52,7 @@ SET_PANELS = [
 SAMPLE_PANELS = [
     Panel(samples.sample_particulars, "specimens/samples/particulars.html"),
     Panel(samples.sample_ages, "specimens/samples/ages.html"),
+    EARLY_ESTIMATE,
     Panel(certificates.reports_of_sample, "labsys/reports/sample_panel.html"),
 ]
 

@@ -34,7 +34,9 @@ from specimens.services import imports, records
 from tests.making import make_test
 from tests.predictions import creep_lab, mix_lab
 from tests.processes import LABSYS, Lab, wait_until
+from tests.specimens.breaking.cases import crush
 from tests.specimens.importing.bringing import imported
+from tests.specimens.mixing import cast
 
 WEB_MODULE = re.compile(r"(labsys|predictions|specimens)\.(views|admin|api|urls)\b")
 
@@ -50,6 +52,8 @@ def enter_data():
     report = workflow.draft(user=user, report=Report(with_opinion=False), sets=[test.specimen.set])
     workflow.approve(user=user, report=workflow.submit(user=user, report=report))
     mix_lab.fill(project, levels=(5, 25, 50))
+    early, _ = cast(MixDesign.objects.first(), ages=(7, 28), days_ago=7)
+    crush(user, early.specimens.get(), 20)
     impact.load(user)
     records.save(user=user, record=Room(name="Creep room"))
     CreepMethod.objects.update(excursions_owed=True)

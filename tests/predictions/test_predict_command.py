@@ -41,6 +41,19 @@ def test_rows_come_back_as_given_with_a_band(predict):
     assert "No tested mix is much like row 3." in err
 
 
+def test_a_batch_with_early_results_only_is_estimated_from_them(predict):
+    rows = [
+        f"M{n},{300 + 10 * n},{age},{share * (30 + n)}"
+        for n in range(12)
+        for age, share in ((7, 0.7), (28, 1))
+    ]
+    train = "\n".join(["mix,cement,age_days,strength_mpa", *rows, "weak,355,7,14"])
+    out, err = predict(train, "mix,cement,age_days\nweak,355,28\nuntested,325,28\n")
+    weak, untested = pd.read_csv(io.StringIO(out)).prediction
+    assert 18 < weak < 25 and untested == pytest.approx(32.5, abs=3)
+    assert "The early results of the same batch were used for row 2." in err
+
+
 def test_text_does_not_come_back_as_a_formula(predict):
     new = "code,cement,rubber,dye,curing,age_days,drift\n=A1,40,10,0.5,wet,28,-1\n'=B1,40,10,0.5,wet,7,-2\n"
     rows = [line.split(",") for line in predict(TRAIN, new)[0].splitlines()[1:]]

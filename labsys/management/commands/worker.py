@@ -20,7 +20,11 @@ from specimens.management.base import LabCommand
 from specimens.models.jobs import Queue
 
 # Imported at the start, and not while someone waits for the first forecast or what-if.
-QUICK_MODULES = ("predictions.jobs.forecasts", "predictions.jobs.mix_advice")
+QUICK_MODULES = (
+    "predictions.jobs.forecasts",
+    "predictions.jobs.mix_advice",
+    "predictions.jobs.early_strength",
+)
 # The long queue's worker ends once it has been idle for this long after a job, to give its memory back.
 IDLE_SECONDS = 20
 PARENT_CHECK_SECONDS = 1

@@ -4,20 +4,20 @@ It is fitted in a fraction of a second, so it is never stored and needs no train
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from math import log, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 from scipy.special import stdtr, stdtrit
 from sklearn.ensemble import ExtraTreesRegressor
 
 from predictions.science.mixes.encoding import Encoder
 from predictions.science.mixes.gaussian_process import Points, fit_kernel
+from specimens.standards.ages import SAME_AGE_SHARE
 from specimens.standards.strength_gain import REFERENCE_DAYS, USUAL_CLASS, share_of_28_days
 
 MAX_BATCHES = 300  # to learn from; bounds the time of a fit
@@ -68,6 +68,11 @@ class Batch:
         on_curve = self.by_en1992 * share_of_28_days(first, self.cement_class)
         return min(self.strengths[first] / on_curve, 2) - 1
 
+    def as_of(self, age_days: float) -> "Batch":
+        """The batch without its results of clearly later ages. It keeps its first."""
+        until = max(age_days * (1 + SAME_AGE_SHARE), min(self.strengths))
+        return replace(self, strengths={age: mpa for age, mpa in self.strengths.items() if age <= until})
+
 
 class Finished(NamedTuple):
     batch: Batch
@@ -103,14 +108,16 @@ class EarlyStrengthModel:
     """
 
     def __init__(self, history: Sequence[Finished]) -> None:
-        self.history = _some_of_each_concrete([one for one in history if _is_plausible(one)])
+        self.history = _some_of_each_concrete(history)
+        self.fitted: dict[tuple[float, bool], GainRegression | None] = {}
 
     def estimate(self, batch: Batch, of_mix: tuple[float, float] | None = None) -> Estimate:
         """`of_mix` is what a model of the mixes expects at the batch's latest age, and at 28 days."""
         median = batch.by_en1992
         variance = CURVE_ERROR**2 * (sqrt(REFERENCE_DAYS / batch.age_days) - 1)
-        count, uses_recipe = 0, self._by_recipe is not None and self._by_recipe.knows(batch)
-        if gains := self._by_recipe if uses_recipe else self._without_recipe:
+        by_recipe = self._regression(batch.age_days, with_recipe=True) if batch.recipe else None
+        count, uses_recipe = 0, by_recipe is not None and by_recipe.knows(batch)
+        if gains := by_recipe if uses_recipe else self._regression(batch.age_days, with_recipe=False):
             count = gains.count
             learned, learned_variance, strangeness = gains.predict(batch)
             # The curve counts as one more batch.
@@ -121,15 +128,15 @@ class EarlyStrengthModel:
             median += MIX_MODEL_SHARE * (_along_curve_of_mix(batch.strength, *of_mix) - median)
         return Estimate(median, sqrt(variance), count, uses_recipe or bool(of_mix))
 
-    @cached_property
-    def _by_recipe(self) -> "GainRegression | None":
-        known = [one for one in self.history if one.batch.recipe]
-        is_enough = len({one.batch.concrete for one in known}) >= MIN_RECIPES
-        return GainRegression(known, with_recipe=True) if is_enough else None
-
-    @cached_property
-    def _without_recipe(self) -> "GainRegression | None":
-        return GainRegression(self.history, with_recipe=False) if self.history else None
+    def _regression(self, age_days: float, with_recipe: bool) -> "GainRegression | None":
+        """Learn from the finished batches as they were known at this age."""
+        if (age_days, with_recipe) not in self.fitted:
+            then = [Finished(one.batch.as_of(age_days), one.strength) for one in self.history]
+            usable = [one for one in then if _is_plausible(one) and (one.batch.recipe or not with_recipe)]
+            is_enough = len({one.batch.concrete for one in usable}) >= (MIN_RECIPES if with_recipe else 1)
+            fitted = GainRegression(usable, with_recipe) if is_enough else None
+            self.fitted[age_days, with_recipe] = fitted
+        return self.fitted[age_days, with_recipe]
 
 
 class GainRegression:
@@ -158,8 +165,9 @@ class GainRegression:
         )
         self.kernel = fit_kernel(self.points)
         self.L = self.kernel.cholesky(self.points)
-        self.whitened = solve_triangular(self.L, y, lower=True)
-        self.forest = ExtraTreesRegressor(TREES, random_state=0).fit(X, y)
+        self.weights = cho_solve((self.L, True), y)
+        intercepts = self.kernel.mix * np.bincount(self.points.mixes, self.weights)
+        self.forest = ExtraTreesRegressor(TREES, random_state=0).fit(X, y - intercepts[self.points.mixes])
 
     def knows(self, batch: Batch) -> bool:
         """Whether the batch's recipe gives all that the history's do, and no amount of anything else."""
@@ -182,10 +190,11 @@ class GainRegression:
         strength = np.clip(moved, self.strengths.min(), self.strengths.max())
         X = self._encode(batch, maturity, strength).clip(self.lowest, self.highest)
 
-        same_concrete = self.points.mixes == self.concretes.get(batch.concrete, -1)
-        k = self.kernel(X, self.points.inputs)[0] + self.kernel.mix * same_concrete
+        of_concrete = self.kernel.mix * (self.points.mixes == self.concretes.get(batch.concrete, -1))
+        k = self.kernel(X, self.points.inputs)[0] + of_concrete
         v = solve_triangular(self.L, k, lower=True)  # GPML, Algorithm 2.1
-        y = (1 - TREE_SHARE) * v @ self.whitened + TREE_SHARE * self.forest.predict(X)[0]
+        by_trees = self.forest.predict(X)[0] + of_concrete @ self.weights
+        y = (1 - TREE_SHARE) * k @ self.weights + TREE_SHARE * by_trees
         later = max(strength + self.mean + self.std * y, strength / 2)
         variance = (self.kernel.diag(X)[0] - v @ v) * (self.std / later) ** 2
         distance = abs(log(maturity / batch.maturity)) + abs(log(strength / moved))
@@ -216,7 +225,7 @@ def _is_plausible(one: Finished) -> bool:
     return one.batch.strength / 2 < one.strength < 4 * one.batch.by_en1992
 
 
-def _some_of_each_concrete(history: list[Finished]) -> list[Finished]:
+def _some_of_each_concrete(history: Sequence[Finished]) -> list[Finished]:
     """Take the newest batch of every concrete, then the second newest, and so on."""
     concretes = pd.Series(pd.factorize(pd.Series([one.batch.concrete for one in history], dtype=object))[0])
     ranks = concretes.groupby(concretes).cumcount()

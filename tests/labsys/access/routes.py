@@ -101,6 +101,7 @@ insider    technician specification  specifications
 client     technician report         reports
 insider    nobody     measurement    measurements
 insider    nobody     prediction     predictions
+insider    nobody     early_estimate early-estimates
 client     manager    project        projects
 technician manager    creepmethod    creep-methods
 technician manager    breakingmethod test-methods

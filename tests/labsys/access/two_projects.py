@@ -9,6 +9,7 @@ from django.utils import timezone
 from labsys.demo import impact
 from labsys.models.reports import Report
 from labsys.reports import workflow
+from predictions.models.early_strength import EarlyEstimate
 from predictions.models.properties import Prediction
 from specimens.access import Role
 from specimens.models.authorisations import Authorisation
@@ -68,6 +69,7 @@ def build():
     CreepEvent.objects.filter(pk=own["event"].pk).update(why=f"{TAG} {UNRIPE}")
     for made in (own, other):
         made["prediction"] = Prediction.objects.create(specimen=made["cylinder"], data_version=0)
+        made["early_estimate"] = EarlyEstimate.objects.get(sample__project=made["sample"].project)
     shared["job"] = Job.objects.create(kind="failed", state=Job.State.FAILED, error=MARKER)
     return TwoProjects(people, shared, own, other)
 
@@ -150,9 +152,9 @@ def _castings(project, user, shared, one, two):
         user=user, mix=MixDesign(project=project, name=one, instructions=two), components=components
     )
 
-    def cast(of, kind):
-        like = SpecimenSet(project=project, mix=of, cast_at=timezone.now() - timedelta(days=28), curing=one)
-        [made] = casting.cast(user=user, like=like, plans=[casting.Plan(kind, (28, 28), CYLINDER)])
+    def cast(of, kind, days=28):
+        like = SpecimenSet(project=project, mix=of, cast_at=timezone.now() - timedelta(days=days), curing=one)
+        [made] = casting.cast(user=user, like=like, plans=[casting.Plan(kind, (days, days), CYLINDER)])
         return made, *made.specimens.all()
 
     made, crushed, cylinder = cast(mix, "compression")
@@ -160,6 +162,7 @@ def _castings(project, user, shared, one, two):
     trace = ContentFile(impact.trace(0.45), f"{one}.html")
     shot = results.ResultEntry(struck, "hopkinson", timezone.now(), {}, shared["bar"], file=trace, note=two)
     result = crush(user, crushed, 40, note=one)
+    crush(user, cast(mix, "compression", days=7)[1], 30)
     return {
         "mix": mix,
         "casting": made,

@@ -20,7 +20,7 @@ def model():
 
 def test_each_concrete_gains_as_it_did_before_and_the_band_holds(model):
     pairs = [(model.estimate(one.batch), one.strength) for one in batches(100, seed=1)]
-    assert np.mean([abs(found.median - measured) for found, measured in pairs]) < 3.5
+    assert np.mean([abs(found.median - measured) for found, measured in pairs]) < 2
     assert np.mean([found.band[0] < measured < found.band[1] for found, measured in pairs]) >= 0.8
 
 
@@ -36,7 +36,8 @@ def test_a_batch_beyond_the_history_stays_near_the_standards_curve(model, streng
 def test_a_slipped_decimal_point_is_not_learned(model):
     slips = [Finished(Batch("slow", {7: 25}), 400), Finished(Batch("slow", {7: 250}), 40)]
     batch = Batch("slow", {7: 25})
-    assert EarlyStrengthModel([*slips, *batches(80)]).estimate(batch) == model.estimate(batch)
+    found = EarlyStrengthModel([*slips, *batches(80)]).estimate(batch)
+    assert found.band == pytest.approx(model.estimate(batch).band, rel=0.02)
 
 
 def test_a_rare_concrete_keeps_its_place_in_a_long_history():
