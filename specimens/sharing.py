@@ -68,6 +68,7 @@ PROVISIONAL_PAGES = {
     *("set-figures-figures", "set-figures-verdict", "products-allowable-stress", "products-comparison"),
 }
 PROVISIONAL_PANELS = {
+    "early_estimate",
     *("forecast", "specimen_results", "specimen_predictions", "latest_readings", "room_climate", "details"),
     *("creep_tests", "cast_specimens", "creep_result", "set_results", "set_predictions", "comparisons"),
     *("recipe", "mix_results", "mix_sets", "calibration_faults", "set_calibration_faults"),
@@ -85,6 +86,10 @@ PROVISIONAL_RESOURCES = {
         "nominal_age_days"
     ),
     "predictions": Resource("specimen computed_at stale planned surprises"),
+    "early-estimates": Resource(
+        "sample computed_at stale age_days early_mpa cement_class en1992_mpa ml_mpa lower_mpa upper_mpa "
+        "uses_recipe simulated set at_least_mpa at_most_mpa chance will_probably_miss"
+    ),
     "specifications": Resource("id set property age_days min_mean min_single max_mean max_single"),
     "properties": Resource("id key name unit step"),
     "mixes": Resource(

@@ -77,6 +77,7 @@ def test_each_number_opens_a_list_of_exactly_those(web, manager, project, other_
     assert "fell" in warned
     assert warned == sorted(one.specimen.code for one in Forecast.objects.all() if one.warnings)
     assert found == {
+        "Likely to miss": [],
         "Overdue": ["late", "missed"],
         "Out of limit": ["beyond"],
         "Awaiting approval": ["R1"],

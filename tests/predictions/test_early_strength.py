@@ -78,7 +78,9 @@ def test_a_new_lab_gets_the_standards_figure_on_every_page_and_by_api(project, m
 
     for record in (sample, cube, *sample.sets.all()):
         page = browser.get(record.get_absolute_url()).text
-        assert "30.8 MPa" in page and WARNING in page and "No sample has both" in page
+        assert "30.8 MPa" in page
+        assert WARNING in page
+        assert "No sample has both" in page
     found = api(manager).get(f"/api/v1/early-estimates/{sample.pk}/").json()
     assert found["en1992_mpa"] == found["ml_mpa"] == pytest.approx(30.8, abs=0.05)
     assert found["lower_mpa"] < 30.8 < found["upper_mpa"]
@@ -113,7 +115,8 @@ def test_the_board_warns_until_the_warning_has_lost_its_ground(project, manager,
     work()
     assert board(browser).count("30.8 MPa expected at 28 d") == 2  # Once for each waiting cube.
     listed = browser.get(reverse("admin:specimens_specimen_changelist"), {"show": "early"}).text
-    assert f"{weak.code}-2" in listed and f"{sound.code}-2" not in listed
+    assert f"{weak.code}-2" in listed
+    assert f"{sound.code}-2" not in listed
 
     if ending == "void":
         results.void(user=manager, result=early, reason="The wrong cube.")
@@ -139,7 +142,9 @@ def test_it_learns_from_finished_deliveries_and_forgets_a_void_or_an_opt_out(pro
     last = finish(other_project, [16, 17, 15, 16, 17, 16])
     learned = estimate_of(sample)
     assert learned.en1992_mpa == pytest.approx(30.8, abs=0.05)
-    assert 38 < learned.ml_mpa < 41 and learned.learned_from == 6 and not learned.will_probably_miss
+    assert 38 < learned.ml_mpa < 41
+    assert learned.learned_from == 6
+    assert not learned.will_probably_miss
 
     results.void(user=manager, result=last, reason="The wrong cube.")
     assert estimate_of(sample).learned_from == 5
@@ -167,8 +172,10 @@ def test_a_weak_batch_of_a_well_known_mix_is_warned_of(project):
     crush(usual, 7, 21)
     crush(weak, 7, 13)
 
-    assert estimate_of(usual).uses_recipe and estimate_of(usual).ml_mpa == pytest.approx(33, abs=1.5)
-    assert estimate_of(weak).will_probably_miss and not estimate_of(usual).will_probably_miss
+    assert estimate_of(usual).uses_recipe
+    assert estimate_of(usual).ml_mpa == pytest.approx(33, abs=1.5)
+    assert estimate_of(weak).will_probably_miss
+    assert not estimate_of(usual).will_probably_miss
 
 
 def test_early_cubes_are_not_held_against_the_limit_for_cylinders(project):

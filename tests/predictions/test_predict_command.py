@@ -50,7 +50,8 @@ def test_a_batch_with_early_results_only_is_estimated_from_them(predict):
     train = "\n".join(["mix,cement,age_days,strength_mpa", *rows, "weak,355,7,14"])
     out, err = predict(train, "mix,cement,age_days\nweak,355,28\nuntested,325,28\n")
     weak, untested = pd.read_csv(io.StringIO(out)).prediction
-    assert 18 < weak < 25 and untested == pytest.approx(32.5, abs=3)
+    assert 18 < weak < 25
+    assert untested == pytest.approx(32.5, abs=3)
     assert "The early results of the same batch were used for row 2." in err
 
 

@@ -36,6 +36,8 @@ technician technician specimen   log_reading record_event correct_first_gauge ad
 technician technician specimen   specimen_audit export_specimen_audit
 technician technician set        start_tests set_labels draft_report
 technician technician casting    measure_set change_plan enter_results
+technician technician -          book_samples sample_labels
+technician technician sample     sample_page remove_sample
 technician technician mix        edit_mix
 technician technician reading    correct_reading void_reading
 technician technician event      undo_event
@@ -62,6 +64,9 @@ administrator administrator user auth_user_password_change
 LISTS = """
 technician technician specimen       specimen
 technician technician set            specimenset
+technician technician sample         sample
+technician manager    preset         preset
+technician technician limits         projectspecification
 technician technician test           creeptest
 technician technician loadlevel      loadlevel
 technician technician material       material
@@ -95,6 +100,8 @@ client     technician note           notes
 client     technician material       materials
 insider    technician mix            mixes
 client     technician sample         samples
+technician manager    preset         presets
+technician technician limits         project-limits
 client     technician plan           planned-tests
 insider    technician result         results
 insider    technician specification  specifications
@@ -129,6 +136,7 @@ technician technician specimen measuring-measure
 insider    technician material products-allowable-stress products-comparison
 insider    technician set      creep-results-creep-result
 insider    technician casting  set-figures-figures set-figures-verdict
+technician manager    project  project-conformity-conformity
 technician technician casting  casting-planned-age
 technician technician test     creep-tests-start
 technician technician reading  readings-correct readings-void

@@ -43,4 +43,5 @@ def test_a_slipped_decimal_point_is_not_learned(model):
 def test_a_rare_concrete_keeps_its_place_in_a_long_history():
     rare = Finished(Batch("rare", {7: 25}), 30)
     history = EarlyStrengthModel([*batches(2 * MAX_BATCHES), rare]).history
-    assert len(history) == MAX_BATCHES and rare in history
+    assert len(history) == MAX_BATCHES
+    assert rare in history
