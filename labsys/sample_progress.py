@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, OuterRef, QuerySet
 from django.utils import timezone
-from django.utils.formats import date_format
 
 from labsys.models.reports import Basis, Report
 from specimens.access import visible
@@ -25,10 +24,11 @@ TONES = {outcome.value: outcome.tone for outcome in Outcome}
 SAMPLE = "specimen__set__sample"
 
 
-class Stage(NamedTuple):
+class Step(NamedTuple):
     test: str
     status: str
-    detail: str = ""
+    age_days: float | None = None
+    when: datetime | None = None
     is_overdue: bool = False
 
 
@@ -43,7 +43,7 @@ class ApprovedVerdict(NamedTuple):
 @dataclass
 class SampleProgress:
     sample: Sample
-    stages: list[Stage]
+    steps: list[Step]
     reports: list[Report]
     """Those in force."""
     approved: list[ApprovedVerdict]
@@ -55,13 +55,13 @@ def newest_first(samples: QuerySet[Sample]) -> QuerySet[Sample]:
 
 def progress_of(user: User, samples: Iterable[Sample]) -> list[SampleProgress]:
     rows = {one.pk: SampleProgress(one, [], [], []) for one in samples}
-    for pk, stage in [*_creep_stages(list(rows)), *_breaking_stages(list(rows))]:
-        rows[pk].stages.append(stage)
+    for pk, step in [*_creep_steps(list(rows)), *_breaking_steps(list(rows))]:
+        rows[pk].steps.append(step)
     _add_reports(user, rows)
     return list(rows.values())
 
 
-def _breaking_stages(sample_ids: list[int]) -> Iterator[tuple[int, Stage]]:
+def _breaking_steps(sample_ids: list[int]) -> Iterator[tuple[int, Step]]:
     """One for each test and planned age."""
     labels, now = {key: kind.label for key, kind in all_kinds().items()}, timezone.now()
     same_test = {"specimen": OuterRef("specimen"), "kind": OuterRef("kind")}
@@ -83,23 +83,23 @@ def _breaking_stages(sample_ids: list[int]) -> Iterator[tuple[int, Stage]]:
     }
     for key in sorted(tested.keys() | waiting.keys(), key=lambda key: (key[1], key[2] or 0)):
         pk, kind, age_days = key
-        name = labels.get(kind, kind) + (f" at {age_days:g} d" if age_days else "")
+        name = labels.get(kind, kind)
         if key in waiting:
             due_at, closes_at = waiting[key]
-            status, detail = ("Partly tested", "") if key in tested else ("Planned", dated("for", due_at))
-            yield pk, Stage(name, status, detail, bool(closes_at and closes_at < now))
+            status = "Partly tested" if key in tested else "Planned"
+            yield pk, Step(name, status, age_days, due_at, bool(closes_at and closes_at < now))
         else:
-            yield pk, Stage(name, "Tested", dated("on", max(filter(None, tested[key]), default=None)))
+            yield pk, Step(name, "Tested", age_days, max(filter(None, tested[key]), default=None))
 
 
-def _creep_stages(sample_ids: list[int]) -> Iterator[tuple[int, Stage]]:
+def _creep_steps(sample_ids: list[int]) -> Iterator[tuple[int, Step]]:
     """A collapse is a result, so it is shown only as an ended test."""
     states: dict[int, set[str]] = defaultdict(set)
     for pk, state in CreepTest.objects.filter(**{f"{SAMPLE}__in": sample_ids}).values_list(SAMPLE, "state"):
         states[pk].add(state)
     for pk, found in states.items():
         is_running, is_planned = found.intersection(UNDER_LOAD), CreepTest.State.PLANNED in found
-        yield pk, Stage("Creep", "Running" if is_running else "Planned" if is_planned else "Ended")
+        yield pk, Step("Creep", "Running" if is_running else "Planned" if is_planned else "Ended")
 
 
 def _add_reports(user: User, rows: dict[int, SampleProgress]) -> None:
@@ -125,7 +125,3 @@ def with_verdicts(reports: QuerySet[Report]) -> QuerySet[Any]:
 
 def quoted(about: str, printed: dict[str, str]) -> ApprovedVerdict:
     return ApprovedVerdict(about, printed["outcome"], TONES.get(printed["outcome"]))
-
-
-def dated(word: str, when: datetime | None) -> str:
-    return f"{word} {date_format(timezone.localdate(when))}" if when else ""

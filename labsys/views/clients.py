@@ -10,10 +10,12 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
+from django.utils.formats import date_format
 
 from labsys.models.reports import Report
 from labsys.reports import conformity
-from labsys.sample_progress import UNDER_LOAD, Stage, dated, newest_first, progress_of, quoted, with_verdicts
+from labsys.sample_progress import UNDER_LOAD, newest_first, progress_of, quoted, with_verdicts
 from labsys.views.panels import SET_PANELS, SPECIMEN_PANELS
 from specimens import sharing
 from specimens.access import visible, visible_or_404
@@ -33,6 +35,12 @@ from specimens.web.sheets import CHUNK_ROWS, Sheet
 
 LATEST, PER_PAGE = 10, 50
 LATEST_ON_HOME, SAMPLES_PER_PAGE = 5, 15
+
+
+class Stage(NamedTuple):
+    test: str
+    status: str
+    detail: str = ""
 
 
 class ProgressRow(NamedTuple):
@@ -233,9 +241,9 @@ def _stages(specimen: Specimen, tested: dict[str, datetime | None], labels: dict
         plan, name = plans.get(kind), labels.get(kind, kind)
         name += f" at {plan.age_days:g} d" if plan and plan.age_days else ""
         if plan and not plan.done:
-            stages.append(Stage(name, "Planned", dated("for", plan.due_at)))
+            stages.append(Stage(name, "Planned", _dated("for", plan.due_at)))
         else:
-            stages.append(Stage(name, "Tested", dated("on", tested.get(kind))))
+            stages.append(Stage(name, "Tested", _dated("on", tested.get(kind))))
     return stages or [Stage("", "Registered")]
 
 
@@ -244,8 +252,12 @@ def _creep_stage(test: CreepTest) -> Stage:
     if test.state == CreepTest.State.PLANNED:
         return Stage("Creep", "Planned")
     if test.state in UNDER_LOAD:
-        dates = [dated("since", test.loaded_at), dated("last read on", test.last_read_at)]
+        dates = [_dated("since", test.loaded_at), _dated("last read on", test.last_read_at)]
         return Stage("Creep", "Running", ", ".join(filter(None, dates)))
     if test.is_past:
         return Stage("Creep", "Ended", "past test")
-    return Stage("Creep", "Ended", dated("on", test.stopped_at))
+    return Stage("Creep", "Ended", _dated("on", test.stopped_at))
+
+
+def _dated(word: str, when: datetime | None) -> str:
+    return f"{word} {date_format(timezone.localdate(when))}" if when else ""

@@ -1,5 +1,6 @@
 """A project's page, its conformity report, and what its client sees of both."""
 
+import csv
 import re
 from datetime import timedelta
 
@@ -40,7 +41,7 @@ def test_the_page_judges_by_the_chosen_rule_and_charts_the_results(web, technici
     text = text_of(page)
     assert "Slab mix C30/37, cubes 6 1 40.7 34.0 ✕ Fails" in text
     assert "is 40.8 and must be at least 41 MPa" in text
-    assert re.search("T-481 .* at 7 d: Tested on .* at 28 d: Planned for .* 7 d 27.7 MPa", text)
+    assert re.search("T-481 .* Compression 7 d: Tested .* 28 d: Planned .* 7 d 27.7 MPa", text)
     drawn = [[row["mpa"] for row in one["data"]["values"]] for one in page.context["chart"]["layer"]]
     assert CUBES in drawn
     assert [None, None, 43.2, 41.7, 40.8, 38.2] in drawn
@@ -109,7 +110,7 @@ def test_a_client_sees_progress_and_only_the_verdicts_that_were_approved(
     home = client.get("/admin/")
     text = text_of(home)
     assert re.search(
-        r"T-3 .* at 7 d: Tested on .* at 28 d: Planned for .* T-2 .* Not yet .* T-1 .* ✓ Passes", text
+        r"T-3 .* Compression 7 d: Tested .* 28 d: Planned .* T-2 .* Not yet .* T-1 .* ✓ Passes", text
     )
     assert certificate.get_absolute_url() in home.text
     assert not re.search(r"47\.3|21\.9|27\.7|Fails|Overdue|Mixed up|T-4", text)
@@ -117,3 +118,5 @@ def test_a_client_sees_progress_and_only_the_verdicts_that_were_approved(
     assert "Tested" in text_of(client.get(weak.get_absolute_url()))
     assert client.get(project.get_absolute_url()).status_code == 403
     assert "Home Your tests Reports Specimens API tokens" in text
+    header, *rows = csv.reader(client.get("/admin/export/list/specimen.csv").getvalue().decode().splitlines())
+    assert dict(zip(header, rows[-1], strict=True))["Reports"] == str(certificate)
