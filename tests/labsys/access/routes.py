@@ -21,6 +21,7 @@ insider    insider    material   product_page product_comparison
 insider    insider    specimen   specimen_chart all_readings export_curve
 technician technician specimen   specimen_changes
 client     client     cylinder   specimen_page
+client     client     sample     sample_page
 client     client     set        set_page
 client     client     casting    set_page
 insider    insider    mix        mix_page batch_sheet
@@ -37,7 +38,8 @@ technician technician specimen   specimen_audit export_specimen_audit
 technician technician set        start_tests set_labels draft_report
 technician technician casting    measure_set change_plan enter_results
 technician technician -          book_samples sample_labels
-technician technician sample     sample_page remove_sample
+technician technician sample     remove_sample
+technician technician project    project_page draft_conformity_report
 technician technician mix        edit_mix
 technician technician reading    correct_reading void_reading
 technician technician event      undo_event
