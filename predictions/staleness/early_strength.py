@@ -24,14 +24,19 @@ TEST = "compression"
 EARLY = Q(age_days__range=EARLY_DAYS, nominal_age_days__lte=EARLY_DAYS[1], value__gt=0)
 LATE = Q(age_days__gt=EARLY_DAYS[1]) | Q(nominal_age_days__gt=EARLY_DAYS[1])
 FINAL = Q(age_days__range=FINAL_DAYS)
+RESINS, MAX_RESIN_SHARE = ("resin", "epoxy"), 0.05  # less may be an admixture
 GROWTH = 0.1  # of the history, after which the estimates are renewed
 
 
 def strengths() -> QuerySet[Measurement]:
     """The compressive strengths of all but resins, which do not harden as cement does."""
-    names = Q(material__name__iregex="resin|epoxy") | Q(material__family__iregex="resin|epoxy")
-    resins = MixComponent.objects.filter(names, fraction__gt=0.05).values("mix")
-    return Measurement.objects.filter(property__key=STRENGTH).exclude(specimen__set__mix__in=resins)
+    words = [(f"material__{field}__icontains", word) for field in ("name", "family") for word in RESINS]
+    resins = MixComponent.objects.filter(Q(*words, _connector=Q.OR), fraction__gt=MAX_RESIN_SHARE).values(
+        "mix"
+    )
+    # Given a join, SQLite would go through all the lab's strengths once for each sample.
+    key = Subquery(Property.objects.filter(pk=OuterRef("property")).order_by().values("key"))
+    return Measurement.objects.alias(key=key).filter(key=STRENGTH).exclude(specimen__set__mix__in=resins)
 
 
 def history() -> QuerySet[Measurement]:
@@ -42,7 +47,7 @@ def to_estimate() -> QuerySet[Any]:
     """The samples that have an early result and no late one, each with the `present_version` of its data."""
     own = Q(specimen__set__sample=OuterRef("pk"))
     has_early = Exists(strengths().filter(own, EARLY, past=False))
-    has_late = Exists(Measurement.objects.filter(own, LATE, property__key=STRENGTH))
+    has_late = Exists(strengths().filter(own, LATE))
     specimens = Specimen.objects.filter(set__sample=OuterRef("pk")).order_by().values("set__sample")
     # A project that opts out must leave every estimate, also those that no growth of the history renews.
     opted_out = digest(list(Project.objects.filter(learn_from=False).order_by("pk").values_list("pk")))

@@ -6,12 +6,14 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.demo import deliveries
 from predictions.models.early_strength import EarlyEstimate
 from predictions.models.versions import ModelVersion
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent
 from specimens.models.people import User
+from specimens.models.projects import Lab
 from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen
 from specimens.services import casting, records, results, samples
@@ -189,3 +191,27 @@ def test_a_resin_gets_no_estimate(project):
     Material.objects.filter(pk__in=MixComponent.objects.values("material")).update(family="Epoxy resin")
     crush(sample := deliver(project, mix=mix), 7, 24)
     assert estimate_of(sample) is None
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_a_client_sees_it_only_with_provisional_results(project, customer, web, api, is_shared):
+    project.provisional_results = is_shared
+    save(project)
+    crush(sample := deliver(project), 7, 24)
+    run_jobs(Queue.QUICK)
+
+    assert (WARNING in web(customer).get(sample.sets.last().get_absolute_url()).text) is is_shared
+    found = api(customer).get(f"/api/v1/early-estimates/{sample.pk}/").json()
+    assert ("ml_mpa" in found) is is_shared
+    assert "learned_from" not in found
+
+
+def test_the_demo_warns_of_one_delivery(administrator, web):
+    Lab.get()
+    Lab.objects.update(is_demo=True)
+    deliveries.load(administrator)
+    run_jobs(Queue.QUICK)
+
+    [doubtful] = [one for one in EarlyEstimate.objects.all() if one.will_probably_miss]
+    assert (doubtful.sample.place, doubtful.simulated) == ("Slab, level 1", True)
+    assert "expected at 28 d" in board(web(administrator))
