@@ -65,5 +65,6 @@ class LabSite(admin.AdminSite):
         return redirect("admin:index")
 
     def each_context(self, request: Any) -> dict[str, Any]:
-        menu = menu_for(request) if request.user.is_authenticated else []
-        return super().each_context(request) | {"menu": menu, "lab": Lab.get()}
+        lab = Lab.get()
+        menu = menu_for(request, lab) if request.user.is_authenticated else []
+        return super().each_context(request) | {"menu": menu, "lab": lab}

@@ -31,6 +31,7 @@ from labsys.views.health import healthz
 from predictions import urls as predictions_urls
 from specimens import urls as specimens_urls
 from specimens.access import Role
+from specimens.views.crushing import todays_tests
 from specimens.views.instruments import instrument_page
 from specimens.views.mixes import mix_page
 from specimens.views.round import reading_round
@@ -81,6 +82,7 @@ pages = [
     page("round/", reading_round, Role.TECHNICIAN, panels=panels.HOME_PANELS),
     page("sample/<int:pk>/", sample_page, Role.CLIENT, panels=panels.SAMPLE_PANELS),
     page("set/<int:pk>/", set_page, Role.CLIENT, panels=panels.SET_PANELS),
+    page("today/", todays_tests, Role.TECHNICIAN, panels=panels.HOME_PANELS),
     *predictions_urls.pages,
     *specimens_urls.pages,
 ]

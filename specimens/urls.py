@@ -109,7 +109,6 @@ pages = [
     page("result/<int:pk>/", results.result_page, Role.CLIENT),
     page("result/<int:pk>/file/", results.result_file, Role.CLIENT),
     page("round/check/", round.check_reading, Role.TECHNICIAN),
-    page("today/", crushing.todays_tests, Role.TECHNICIAN),
     page("today/check/", crushing.check_crushing, Role.TECHNICIAN),
     page("today/find/", crushing.find_specimen, Role.TECHNICIAN),
     page("tokens/", tokens.api_tokens, Role.CLIENT),

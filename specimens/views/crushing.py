@@ -25,7 +25,7 @@ from specimens.models.specimens import SIZE, Specimen
 from specimens.models.text_keys import matching
 from specimens.services.authorisations import Authority
 from specimens.web import grids
-from specimens.web.pages import Request, paginate, show
+from specimens.web.pages import Panel, Request, paginate, render_panels, show
 
 GRID = "crushing"
 LATEST_RESULTS = 20
@@ -86,7 +86,7 @@ def _failure_options(chosen: str) -> str:
     return format_html_join("", '<option value="{}"{}>{}</option>', options)
 
 
-def todays_tests(request: Request) -> HttpResponse:
+def todays_tests(request: Request, panels: list[Panel]) -> HttpResponse:
     press = PressForm(request.POST or None)
     left = _typed(request, request.POST, press)
     grids.report_missing(request, len(grids.typed_ids(request.POST, TYPED)) - len(left))
@@ -107,6 +107,7 @@ def todays_tests(request: Request) -> HttpResponse:
         "specimens/crushing/grid.html",
         "Today's tests",
         rows=[Row(specimens[pk], forms.get(pk)) for pk in ids if pk in specimens],
+        panels=render_panels(request, panels, request.user),
         sheet=sheet,
         press=press,
         objections=_objections(request),

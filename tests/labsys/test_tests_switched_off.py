@@ -71,6 +71,24 @@ def test_their_fields_go(office, name, field):
     assert field not in page(office, name).text
 
 
+@pytest.mark.parametrize(
+    ("off", "gone", "kept"),
+    [
+        (["creep"], {"Reading round", "Register for creep", "Creep model", "Load levels"}, {"Today's tests"}),
+        (["compression"], {"Today's tests"}, {"Book samples", "Reading round"}),
+        (["compression", "hopkinson", "pull_off"], {"Book samples", "What-if"}, {"Reading round"}),
+    ],
+)
+def test_their_menus_go(office, off, gone, kept):
+    def menu():
+        return {label for _, items in page(office, "due_list").context["menu"] for label, _ in items}
+
+    assert gone <= menu()
+    switch_off(*off)
+    assert not gone & menu()
+    assert {*kept, "Specimens", "Test results", "Reports"} <= menu()
+
+
 def test_what_is_stored_or_planned_stays(office, manager, project):
     test, (crushed, waiting) = make_test(project, curve={7: 0.31}), cast(project, ages=[28, 28])
     crush(manager, crushed, 60)
