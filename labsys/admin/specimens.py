@@ -295,7 +295,7 @@ def _set_exceeds_limit(specimen: Any) -> str:
     forecast = getattr(specimen, "forecast", None)
     if not (forecast and forecast.within_limit is False and specimen.forecast_is_current):
         return ""
-    return format_html('<div title="{}">{}</div>', forecast.limit_outcome, badge("bad", "Set: Fails"))
+    return format_html('<div title="{}">{}</div>', forecast.limit_outcome, badge("bad", "Set: Exceeds"))
 
 
 def _updating(specimen: Any) -> str:

@@ -34,6 +34,7 @@ TELLING_HEADINGS = {
 COMPUTED = TELLING_HEADINGS | {
     *("Status", "Next due", "Result", "Result unit", "Results averaged", "Density (kg/m³)"),
     *("Project name", "Readings", "Last read at", "Last reading (mm)", "Last strain (%)"),
+    *("Design life (years)", "Deformation limit", "Can stop at", "Can stop"),
 }
 
 
