@@ -1,13 +1,11 @@
 """Formatting numbers and times for display."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, time
 
 import numpy as np
 from django.utils import timezone
 from django.utils.formats import date_format
-
-from specimens.standards.ages import is_date_alone
 
 NO_VALUE = "–"
 
@@ -49,7 +47,7 @@ def date_or_moment(when: datetime | None) -> str:
     if when is None:
         return NO_VALUE
     local = timezone.localtime(when)
-    return date_format(local) if is_date_alone(local) else moment(when)
+    return date_format(local) if local.time() == time.min else moment(when)
 
 
 def elapsed(days: float) -> str:

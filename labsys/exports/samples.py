@@ -10,13 +10,14 @@ from specimens.breaking.sample_summaries import NOTHING, SampleSummary, summarie
 from specimens.models.samples import Sample
 from specimens.web.sheets import Sheet
 
+PARTICULARS = [field for field in Sample._meta.fields if field.name in Sample.PARTICULARS]
 SAMPLE: Columns = {
     "Sample": at("code"),
     "Project": at("project__code"),
     "Material or mix": at("made_of"),
     "Simulated": at("simulated"),
     "Cast at": at("cast_at"),
-    **{capfirst(str(Sample._meta.get_field(name).verbose_name)): at(name) for name in Sample.PARTICULARS},
+    **{str(capfirst(one.verbose_name)): at(one.name) for one in PARTICULARS},
     "Tests planned": at("planned"),
     "Tests done": at("done"),
 }

@@ -37,7 +37,7 @@ NOTHING = SampleSummary(None, [])
 
 def summaries_of(sample_ids: Iterable[int] | QuerySet) -> dict[int, SampleSummary]:
     rows = iter(Sample.objects.filter(pk__in=sample_ids).order_by().values_list("pk", "strength_class"))
-    found = {}
+    found: dict[int, SampleSummary] = {}
     while classes := dict(islice(rows, CHUNK_SETS)):
         figures: dict[int, list[Figures]] = {pk: [] for pk in classes}
         for one in figures_of(list(SpecimenSet.objects.filter(sample__in=classes).order_by())):

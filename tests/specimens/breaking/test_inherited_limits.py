@@ -17,6 +17,7 @@ from specimens.models.project_limits import ProjectSpecification
 from specimens.models.properties import Property, Specification
 from specimens.models.results import Result
 from specimens.models.samples import Sample
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, results, samples
 from tests.browser_forms import submit
 from tests.labsys.test_exports import table
@@ -150,3 +151,17 @@ def test_a_sample_does_not_pass_on_its_early_cubes_alone(manager, project):
     assert [one.outcome for one in verdicts(sample)] == ["Passes", "No verdict"]
     casting.cancel(user=manager, planned=PlannedTest.objects.get(age_days=28), reason="Cracked")
     assert (verdicts(sample)[1], outcome()) == (None, "No verdict")
+
+
+@pytest.mark.parametrize("given", ["class", "project"])
+def test_new_limits_bring_an_old_failure_to_the_board(technician, project, given):
+    sample = book(project, {28: 20}, "")
+    for model in (Result, PlannedTest, Specimen, SpecimenSet, Sample):
+        model.history.update(history_date=sample.cast_at)
+    assert not OUT_OF_LIMIT.specimens(technician)
+    if given == "class":
+        sample.strength_class = "C30/37"
+        save(sample)
+    else:
+        limit(project=project, min_mean=30)
+    assert OUT_OF_LIMIT.specimens(technician).count() == 1
