@@ -39,7 +39,7 @@ def awaited_tests() -> QuerySet[PlannedTest]:
 def certificate_findings(report: Report, _: Sequence[SpecimenSet]) -> Findings:
     """It covers the sample's sets as they are now, also those that are still to be tested."""
     sample = Sample.objects.select_related("material", "mix").get(pk=report.sample_id or 0)
-    found = {one: series for one in sample.sets.all() if (series := series_of(one))}
+    found = {one: tests for one in sample.sets.all() if (tests := series_of(one))}
     awaited = list(awaited_tests().filter(specimen__set__sample=sample).select_related("specimen__set"))
     by_kind: dict[str, list[ResultSeries]] = {}
     for series in (one for of_set in found.values() for one in of_set):
