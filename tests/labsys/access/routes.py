@@ -45,7 +45,10 @@ technician technician reading    correct_reading void_reading
 technician technician event      undo_event
 technician technician note       withdraw_note share_note
 technician technician shot       correct_result adjust_result void_result
-technician technician report     revise_report
+technician technician report     revise_report report_mails send_report
+technician technician sample     draft_certificate
+technician technician -          draft_certificates
+manager    manager    -          approve_reports
 technician technician draft      edit_report submit_report discard_report
 technician technician import     import_page import_progress imported_file void_import
 technician technician mapping    delete_mapping
@@ -149,7 +152,8 @@ insider    technician mix      mixes-batch
 insider    technician shot     results-file
 technician technician shot     results-answer results-correct results-void
 client     technician report   reports-pdf
-technician technician report   reports-revise
+technician technician report   reports-revise reports-send
+technician technician -        reports-certificate
 technician technician draft    reports-review reports-submit
 technician technician import   imports-file imports-rows imports-answer imports-confirm imports-retry
 technician technician import   imports-void imports-void-preview imports-mapping
