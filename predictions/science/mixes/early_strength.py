@@ -68,6 +68,10 @@ class Batch:
         on_curve = self.by_en1992 * share_of_28_days(first, self.cement_class)
         return min(self.strengths[first] / on_curve, 2) - 1
 
+    @property
+    def ingredients(self) -> set[str]:
+        return {name for name, value in (self.recipe or {}).items() if isinstance(value, float) and value > 0}
+
     def as_of(self, age_days: float) -> "Batch":
         """The batch without its results of clearly later ages. It keeps its first."""
         until = max(age_days * (1 + SAME_AGE_SHARE), min(self.strengths))
@@ -149,6 +153,7 @@ class GainRegression:
         batches = [one.batch for one in history]
         self.count, self.with_recipe = len(history), with_recipe
         self.concretes = {one: at for at, one in enumerate(dict.fromkeys(one.concrete for one in batches))}
+        self.ingredients = {name for one in batches for name in one.ingredients}
         inputs = pd.DataFrame([self._inputs(one, one.maturity, one.strength) for one in batches])
         self.maturities, self.strengths = inputs["maturity"].to_numpy(), inputs["early strength"].to_numpy()
         self.encoder = Encoder().fit(inputs)
@@ -174,10 +179,7 @@ class GainRegression:
         if not batch.recipe:
             return False
         X = self._encode(batch, batch.maturity, batch.strength)
-        amounts = {name for name, value in batch.recipe.items() if isinstance(value, float) and value > 0}
-        return (
-            not np.isnan(X).any() and {f"recipe: {name}" for name in amounts} <= self.encoder.inputs_.keys()
-        )
+        return not np.isnan(X).any() and batch.ingredients <= self.ingredients
 
     def predict(self, batch: Batch) -> tuple[float, float, float]:
         """The 28-day strength, the variance of its logarithm, and how far the batch is from the history.

@@ -45,3 +45,12 @@ def test_a_rare_concrete_keeps_its_place_in_a_long_history():
     history = EarlyStrengthModel([*batches(2 * MAX_BATCHES), rare]).history
     assert len(history) == MAX_BATCHES
     assert rare in history
+
+
+@pytest.mark.parametrize("slag", [0.0, 0.1])
+def test_a_recipe_counts_only_if_its_ingredients_are_known(slag):
+    history = [
+        Finished(Batch(n, {7: 20 + n}, {"cement": 0.1 + n / 100, "slag": 0.0}), 30 + n) for n in range(6)
+    ]
+    found = EarlyStrengthModel(history).estimate(Batch("new", {7: 22}, {"cement": 0.12, "slag": slag}))
+    assert found.uses_recipe == (not slag)
