@@ -6,6 +6,7 @@ pandas nor scikit-learn.
 
 from typing import Any
 
+from predictions.models.early_strength import EarlyEstimate
 from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
 from predictions.staleness import creep, early_strength, properties, versions
@@ -112,7 +113,7 @@ def predict(lease: Lease) -> None:
     "Estimate the 28-day strength",
     QUICK,
     early_strength.outdated_by_data,
-    (Specimen,),
+    (Specimen, EarlyEstimate),  # A renewal may overwrite the estimate of a sample that changed meanwhile.
     priority=1,
     batch=PREDICTIONS,
 )

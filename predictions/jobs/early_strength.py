@@ -15,6 +15,7 @@ from predictions.models.early_strength import EarlyEstimate
 from predictions.science.mixes.early_strength import Batch, EarlyStrengthModel, Estimate, Finished
 from predictions.staleness.early_strength import EARLY, TEST, history, history_version, strengths, to_estimate
 from specimens.breaking.limits import STRENGTH, limits_of, nearest
+from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
 from specimens.models.planning import PlannedTest
@@ -59,6 +60,7 @@ def estimate(lease: Lease) -> None:
     with lease.finishing():
         EarlyEstimate.objects.filter(pk__in=lease.subjects).delete()
         EarlyEstimate.objects.bulk_create(made)
+        outbox.changed(EarlyEstimate)
 
 
 def _estimates(lease: Lease, samples: dict[int, str], version: str) -> Iterator[EarlyEstimate]:

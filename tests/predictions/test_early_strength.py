@@ -7,8 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.demo import deliveries
+from predictions import tasks
 from predictions.models.early_strength import EarlyEstimate
 from predictions.models.versions import ModelVersion
+from specimens.jobqueue.runner import run_urgent
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent
@@ -155,6 +157,20 @@ def test_it_learns_from_finished_deliveries_and_forgets_a_void_or_an_opt_out(pro
     save(other_project)
     work()
     assert estimate_of(sample).ml_mpa == learned.en1992_mpa
+
+
+def test_a_result_that_arrives_during_a_renewal_is_not_lost(project, monkeypatch):
+    crush(sample := deliver(project, plans=[casting.Plan("compression", (7, 7, 28), CUBE)]), 7, 24)
+    run_jobs(Queue.QUICK)
+    finish(project, [10])
+
+    def interrupt(kind):
+        if kind is tasks.renew_early and not sample.sets.filter(specimens__results__isnull=False)[1:]:
+            crush(sample, 7, 26)
+            run_urgent(kind)
+
+    monkeypatch.setattr("predictions.jobs.early_strength.run_urgent", interrupt)
+    assert estimate_of(sample).early_mpa == pytest.approx(25)
 
 
 def test_simulated_deliveries_teach_a_real_lab_nothing(project):
