@@ -10,6 +10,7 @@ from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
 from specimens.models.planning import PlannedTest
 from specimens.models.presets import Preset
+from specimens.models.projects import Project
 from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
 from tests.browser_forms import submit
@@ -214,3 +215,13 @@ def test_sets_that_are_cast_together_share_a_sample_which_goes_with_the_last(api
     assert [(one["code"], one["sample"]) for one in made] == [
         (code, Sample.objects.get().pk) for code in ("P1-001", "P1-002")
     ]
+
+
+def test_a_client_sees_the_ticket_but_no_measured_value(web, api, customer, project, booked):
+    Project.objects.update(provisional_results=False)
+    Sample.objects.update(slump_mm=123.4, condition="Honeycombed")
+    page = web(customer).get(booked.get_absolute_url()).text
+    for shown in (page, api(customer).get("/api/v1/samples/").text):
+        assert "T-1" in shown
+        assert "slump" not in shown.lower()
+        assert "Honeycombed" not in shown
