@@ -12,7 +12,9 @@ from labsys.models.reports import Report
 from labsys.reports.findings import Chapter, Findings
 from specimens.breaking.conformity import Conformity, Period, conformity_of
 from specimens.breaking.control_chart import chart_note, control_chart
+from specimens.breaking.sample_strengths import results_near
 from specimens.formatting import NO_VALUE, figure, shortened
+from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import ReportTable, Section, Verdict
 from specimens.standards.conformity import RULES, running_mean
@@ -57,10 +59,11 @@ def conformity_findings(report: Report, _: Sequence[SpecimenSet]) -> Findings:
 
 
 def _section(found: Conformity) -> Section:
-    chart = control_chart(found)
+    chart, results = control_chart(found), _results(found)
     facts = {
         "Characteristic strength": f"{found.fck_mpa:g} MPa on {found.shape}" if found.fck_mpa else NO_VALUE,
         "Results": f"{found.count}, each a sample's mean at {found.strength_class.age_days:g} d",
+        "Method": "; ".join(sorted({one.method_name for one in results} - {""})) or NO_VALUE,
         "Mean (MPa)": figure(found.mean_mpa, 1),
         "Lowest (MPa)": figure(found.lowest_mpa, 1),
     }
@@ -77,12 +80,23 @@ def _section(found: Conformity) -> Section:
         for place, (row, strength) in enumerate(found.entries)
     ]
     rule = " ".join(filter(None, [found.criteria, *shortened(found.reasons, 3), DECISION_RULE]))
+    faults = [
+        one.instrument.calibration_fault(one.tested_at) for one in results if one.instrument and one.tested_at
+    ]
     return Section(
         "Conformity",
         facts=list(facts.items()),
         tables=[ReportTable("Results, in the order of sampling", header, rows)],
         charts=[chart] if chart else [],
         notes=[*found.reasons[3:], *found.workings, *filter(None, [chart and chart_note(found)])],
-        deviations=found.departures,
+        deviations=[*found.departures, *dict.fromkeys(filter(None, faults))],
+        instrument_ids=sorted({one.instrument_id for one in results if one.instrument_id}),
         verdict=Verdict(found.outcome, rule),
     )
+
+
+def _results(found: Conformity) -> list[Result]:
+    sample_ids = [row.pk for row, _ in found.entries]
+    results = results_near(sample_ids, found.strength_class.age_days).live().order_by("tested_at", "pk")
+    named = results.only("method_name", "instrument", "tested_at")
+    return list(named.prefetch_related("instrument__calibrations"))

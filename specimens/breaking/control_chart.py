@@ -65,7 +65,7 @@ def control_chart(found: Conformity) -> charts.Spec | None:
         (name, KEYS[name].layer({"values": values}, axes | tooltip)) for name, values in points.items()
     ]
     legend = charts.legend({name: key for name, key in KEYS.items() if name in dict(layers)})
-    return charts.chart(f"Control chart of {found.title}", 260, layer=[*(one for _, one in layers), legend])
+    return charts.chart(f"Control chart of {found.title}", 220, layer=[*(one for _, one in layers), legend])
 
 
 def chart_note(found: Conformity) -> str:

@@ -5,6 +5,7 @@ thousands of samples.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import fsum
@@ -14,7 +15,7 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from specimens.formatting import first_sentence
 from specimens.models.planning import PlannedTest
-from specimens.models.results import Result
+from specimens.models.results import Result, ResultQuerySet
 from specimens.models.samples import Sample
 from specimens.models.specimens import SIZE
 from specimens.standards import ages, compression
@@ -80,12 +81,15 @@ Strengths = dict[int, ByShape]
 """By sample id."""
 
 
+def results_near(sample_ids: Iterable[Any], age_days: float) -> ResultQuerySet:
+    """Return the samples' results that may be of this age, void ones included."""
+    results = Result.objects.listed().filter(specimen__set__sample__in=sample_ids, kind=KIND)
+    return results.filter(nominal_age_days__range=(age_days / NEAR, age_days * NEAR))
+
+
 def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
     found: Strengths = defaultdict(lambda: defaultdict(Strength))
-    of_samples = Q(specimen__set__sample__in=samples.values("pk"), kind=KIND)
-    results = Result.objects.listed().filter(
-        of_samples, nominal_age_days__range=(age_days / NEAR, age_days * NEAR)
-    )
+    results = results_near(samples.values("pk"), age_days)
     off_age = Q(measurements__flagged=True, outcome__flags__icontains=compression.OUTSIDE_WINDOW)
     rows = results.annotate(mpa=Case(When(Q(nominal_age_days=age_days) & ~off_age, "measurements__value")))
     irregular = []
@@ -102,7 +106,9 @@ def strengths_of(samples: QuerySet[Sample], age_days: float) -> Strengths:
         strength.is_past |= bool(past)
         strength.is_flagged |= flagged
     _add_irregular(found, irregular, age_days)
-    waiting = PlannedTest.objects.waiting().filter(of_samples, age_days=age_days)
+    waiting = PlannedTest.objects.waiting().filter(
+        specimen__set__sample__in=samples.values("pk"), kind=KIND, age_days=age_days
+    )
     untested = waiting.filter(~Exists(Result.objects.filter(specimen=OuterRef("specimen"), kind=KIND)))
     for sample, *size, closes_at in untested.order_by().values_list(*_PLACE, "closes_at"):
         strength = found[sample][shape_of(*size)]

@@ -13,10 +13,11 @@ from django.utils import timezone
 from labsys.models.reports import Report
 from labsys.reports import certifying, workflow
 from specimens.breaking import conformity
+from specimens.models.instruments import Instrument
 from specimens.models.projects import Project
 from specimens.services import results
 from tests import browser_forms
-from tests.specimens.breaking.cases import text_of
+from tests.specimens.breaking.cases import crush, save, text_of
 from tests.specimens.breaking.deliveries import deliver, deliver_run, specimens_of
 
 CUBES = [44.0, 43.5, 42.0, 39.5, 41.0, 34.0]
@@ -120,3 +121,14 @@ def test_a_client_sees_progress_and_only_the_verdicts_that_were_approved(
     assert "Home Your tests Reports Specimens API tokens" in text
     header, *rows = csv.reader(client.get("/admin/export/list/specimen.csv").getvalue().decode().splitlines())
     assert dict(zip(header, rows[-1], strict=True))["Reports"] == str(certificate)
+
+
+def test_a_report_names_its_press_and_says_if_that_was_not_calibrated(web, technician, manager, project):
+    [cube] = specimens_of(deliver(project, 40, None))
+    press = save(Instrument(code="PRESS-1", kind="press"))
+    crush(manager, cube, 450, tested_at=cube.set.cast_at + timedelta(28), instrument=press)
+    client = web(technician)
+    printed = text_of(client.get(drafted(client, project).url))
+    assert "Method EN 12390-3" in printed
+    assert "Results: 1 of the 3 that a verdict needs" in printed
+    assert re.search("Instruments used .* PRESS-1 .* Deviations and remarks .*PRESS-1", printed)

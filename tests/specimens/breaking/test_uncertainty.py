@@ -6,13 +6,14 @@ import pytest
 from django.urls import reverse
 
 from labsys.models.reports import Report
-from labsys.reports import workflow
+from labsys.reports import certifying, workflow
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.services import results
 from specimens.standards.uncertainty import Uncertainty
 from specimens.standards.verdicts import Outcome, judge
 from tests import browser_forms
 from tests.specimens.breaking.cases import cast, crush, save, text_of
+from tests.specimens.breaking.deliveries import deliver
 
 CUBE = {"length_mm": 100, "width_mm": 100, "thickness_mm": 100}
 GUARD = Uncertainty(1.5, None, 2)
@@ -74,6 +75,24 @@ def test_guarded_acceptance_is_the_same_everywhere(web, api, manager, project, m
     assert outcome in printed
     assert "Guarded acceptance (ILAC-G8)" in printed
     assert "± 1.5 MPa (k = 2)" in printed
+
+
+def test_a_certificate_and_its_client_get_a_conditional_pass_by_class(
+    web, technician, manager, customer, project
+):
+    state(uncertainty=1.5, decision_rule="guarded")
+    certificate = certifying.draw_up(user=technician, sample=deliver(project, 40, 37.4))
+    workflow.approve(user=manager, report=workflow.submit(user=technician, report=certificate))
+    printed = text_of(web(customer).get(certificate.get_absolute_url()))
+    assert "Guarded acceptance (ILAC-G8)" in printed
+    assert "± 1.5 MPa (k = 2)" in printed
+    pages = [
+        (customer, "/admin/"),
+        (manager, project.get_absolute_url()),
+        (manager, reverse("admin:specimens_sample_changelist")),
+    ]
+    for user, url in pages:
+        assert "! Conditional pass" in text_of(web(user).get(url))
 
 
 def test_simple_acceptance_prints_the_uncertainty_and_does_not_use_it(web, technician, project):
