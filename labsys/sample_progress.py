@@ -65,15 +65,13 @@ def _breaking_steps(sample_ids: list[int]) -> Iterator[tuple[int, Step]]:
     """One for each test and planned age."""
     labels, now = {key: kind.label for key, kind in all_kinds().items()}, timezone.now()
     same_test = {"specimen": OuterRef("specimen"), "kind": OuterRef("kind")}
-    results, plans = (
-        rows.filter(**{f"{SAMPLE}__in": sample_ids}).order_by()
-        for rows in (Result.objects.live(), PlannedTest.objects)
-    )
-    results = results.annotate(
+    results = Result.objects.live().filter(specimen__set__sample__in=sample_ids).order_by()
+    plans = PlannedTest.objects.filter(specimen__set__sample__in=sample_ids).order_by()
+    aged = results.annotate(
         planned_days=PlannedTest.objects.filter(**same_test).order_by().values("age_days")
     )
     tested: dict[tuple[int, str, float | None], list[datetime | None]] = defaultdict(list)
-    for pk, kind, age_days, tested_at in results.values_list(SAMPLE, "kind", "planned_days", "tested_at"):
+    for pk, kind, age_days, tested_at in aged.values_list(SAMPLE, "kind", "planned_days", "tested_at"):
         tested[pk, kind, age_days].append(tested_at)
     waiting = {
         (pk, kind, age_days): (due_at, closes_at)
@@ -95,7 +93,9 @@ def _breaking_steps(sample_ids: list[int]) -> Iterator[tuple[int, Step]]:
 def _creep_steps(sample_ids: list[int]) -> Iterator[tuple[int, Step]]:
     """A collapse is a result, so it is shown only as an ended test."""
     states: dict[int, set[str]] = defaultdict(set)
-    for pk, state in CreepTest.objects.filter(**{f"{SAMPLE}__in": sample_ids}).values_list(SAMPLE, "state"):
+    for pk, state in CreepTest.objects.filter(specimen__set__sample__in=sample_ids).values_list(
+        SAMPLE, "state"
+    ):
         states[pk].add(state)
     for pk, found in states.items():
         is_running, is_planned = found.intersection(UNDER_LOAD), CreepTest.State.PLANNED in found

@@ -88,7 +88,7 @@ def _section(found: Conformity) -> Section:
         facts=list(facts.items()),
         tables=[ReportTable("Results, in the order of sampling", header, rows)],
         charts=[chart] if chart else [],
-        notes=[*found.reasons[3:], *found.workings, *filter(None, [chart and chart_note(found)])],
+        notes=[*found.reasons[3:], *found.workings, *filter(None, [chart_note(found) if chart else ""])],
         deviations=[*found.departures, *dict.fromkeys(filter(None, faults))],
         instrument_ids=sorted({one.instrument_id for one in results if one.instrument_id}),
         verdict=Verdict(found.outcome, rule),

@@ -183,7 +183,8 @@ def conformity_of(project: Project, rule: str, period: Period) -> list[Conformit
     found = []
     for concrete, text in (key for key in groups if key[1]):
         strengths = by_age[classes[text].age_days]
-        inside, before = [], []
+        inside: list[tuple[SampleRow, ByShape]] = []
+        before: list[tuple[SampleRow, ByShape]] = []
         for row in groups[concrete, text]:
             is_inside = not begins or (row.taken_at and row.taken_at >= begins)
             (inside if is_inside else before).append((row, strengths.get(row.pk, {})))
@@ -257,7 +258,8 @@ def _revisions(rows: list[SampleRow]) -> list[str]:
 
 
 def _by_time(project: Project) -> QuerySet[Any]:
-    return project.samples.annotate(taken_at=Coalesce("sampled_at", "cast_at")).order_by("taken_at", "pk")
+    samples: QuerySet[Any] = project.samples.all()
+    return samples.annotate(taken_at=Coalesce("sampled_at", "cast_at")).order_by("taken_at", "pk")
 
 
 def _midnight(day: date) -> datetime:

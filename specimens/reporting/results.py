@@ -110,5 +110,6 @@ def _charts(series: ResultSeries) -> list[Spec]:
 
 
 def _verdict(figures: list[Figures]) -> Verdict | None:
-    verdict = verdict_from(figures)
-    return verdict and Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules))
+    if (verdict := verdict_from(figures)) is None:
+        return None
+    return Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules))
