@@ -18,8 +18,8 @@ SAMPLE: Columns = {
     "Simulated": at("simulated"),
     "Cast at": at("cast_at"),
     **{str(capfirst(one.verbose_name)): at(one.name) for one in PARTICULARS},
-    "Tests planned": at("planned"),
-    "Tests done": at("done"),
+    "Planned": at("planned"),
+    "Tested": at("done"),
 }
 
 

@@ -154,7 +154,7 @@ def test_search_and_the_list_find_a_ticket(desk, web, manager, booked, other_pro
     assert "SECRET" not in desk.get("/admin/search/", {"q": "T-77"}).text
     assert "SECRET-001" in web(manager).get("/admin/search/", {"q": "T-1"}).text
     [row] = table(desk, "list/sample", "xlsx", q="slab", progress="open")
-    assert (row["Ticket or reference"], row["Tests done"], row["Verdict"]) == ("T-1", 0, "No verdict")
+    assert (row["Ticket or reference"], row["Tested"], row["Verdict"]) == ("T-1", 0, "No verdict")
 
 
 def test_a_corrected_casting_time_reaches_every_age_either_way_round(desk, api, technician, booked):
