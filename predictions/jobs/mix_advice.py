@@ -29,6 +29,7 @@ def what_if(lease: Lease) -> dict[str, Any]:
     lines = []
     for measured in versions_in_use():
         if model := PropertyModel.load(measured, lease, asked):
+            model = model.for_mix(recipe)
             refusal = model.refusal(recipe, for_manager=True)
             answer = {} if refusal else model.answers(pd.DataFrame([recipe]))[0]
             lines.append(_line(model, answer, refusal))
@@ -60,8 +61,9 @@ def _proposals(
     materials = Material.objects.in_bulk([pk for pk, _, _ in bounds])
     ranges = {str(pk): (low, high) for pk, low, high in bounds}
     to_inputs = partial(_with_inputs, [MixComponent(material=materials[pk]) for pk, _, _ in bounds])
+    middle: Any = to_inputs(pd.DataFrame(ranges).mean().to_frame().T).to_dict("records")[0]
     models = {
-        measured.key: _model(measured, lease, Conditions(**conditions))
+        measured.key: _model(measured, lease, Conditions(**conditions)).for_mix(middle)
         for measured in Property.objects.filter(key__in=keys)
     }
     goal = proposals.Objective(objective["of"], objective["most"]) if objective else None

@@ -1,7 +1,8 @@
 """A wrapper around a property's current model, for the jobs that predict with it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from typing import Any
@@ -53,6 +54,7 @@ class PropertyModel:
     estimator: MixPredictor
     asked: Conditions
     pause: Callable[[], None]
+    usual: Conditions | None = None
 
     @classmethod
     def load(
@@ -71,7 +73,18 @@ class PropertyModel:
         return self.completed(self.asked)
 
     def completed(self, given: Conditions) -> Conditions:
-        return given.or_else(Conditions(**self.version.scores["usual"])) if self.version.scores else given
+        if not self.version.scores:
+            return given
+        return given.or_else(self.usual or Conditions(**self.version.scores["usual"]))
+
+    def for_mix(self, recipe: Inputs) -> "PropertyModel":
+        """Return this model with the age and size that are usual for like mixes, where none was asked for."""
+        if not self.version.scores:
+            return self
+        tested = _training_conditions(self.version.pk, self.version.trained_at)
+        rows = self.estimator.like_rows(next(self._parts(pd.DataFrame([recipe]))))
+        [(usual, _)] = Counter(tested[row] for row in rows).most_common(1)
+        return replace(self, usual=usual)
 
     def heading(self) -> dict[str, Any]:
         """Return the metadata that is stored with every prediction of this model."""
@@ -195,6 +208,12 @@ class PropertyModel:
 def _training_mixes(pk: int, trained_at: datetime) -> pd.DataFrame:
     stored = ModelContent.objects.values_list("training_data", flat=True).get(pk=pk)
     return pd.DataFrame(list(stored["recipes"].values()))
+
+
+@lru_cache(maxsize=16)
+def _training_conditions(pk: int, trained_at: datetime) -> list[Conditions]:
+    stored = ModelContent.objects.values_list("training_data__conditions", flat=True).get(pk=pk)
+    return [*map(Conditions._make, stored)]
 
 
 @lru_cache(maxsize=16)

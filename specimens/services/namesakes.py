@@ -14,7 +14,7 @@ def distinct_names(records: Iterable[Material | MixDesign]) -> dict[int, str]:
     names = {one: str(one) for one in records}
     counts = Counter(map(fold, names.values()))
     namesakes = {one for one, name in names.items() if counts[fold(name)] > 1}
-    projects = Project.objects.filter(pk__in={one.project_id for one in namesakes})
+    projects = Project.objects.filter(pk__in={one.project_id for one in namesakes if one.project_id})
     codes: dict[int | None, str] = dict(projects.values_list("pk", "code"))
     return {
         one.pk: f"{name} ({codes.get(one.project_id, 'shared')})" if one in namesakes else name

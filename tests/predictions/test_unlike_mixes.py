@@ -8,6 +8,7 @@ from predictions.models.properties import Prediction
 from predictions.models.versions import ModelDecision
 from predictions.topics import topic_of
 from specimens.models.mixes import MixComponent, MixDesign
+from specimens.models.specimens import Specimen
 from specimens.services import mixes, records
 from tests.making import work
 from tests.predictions.mix_lab import QUICK_SETTINGS, crush, current, specimens_of, strength
@@ -28,10 +29,11 @@ def swapped(old, new):
 
 @pytest.fixture
 def design(project, manager):
-    def make(recipe, mpa=None):
+    def make(recipe, mpa=None, **size):
         components = [MixComponent(material=ingredient(name), amount=kg) for name, kg in recipe.items()]
         mix = MixDesign(name=f"M{MixDesign.objects.count()}", project=project)
         cast(mix := mixes.save(user=manager, mix=mix, components=components), ages=[28], days_ago=30)
+        Specimen.objects.filter(set__mix=mix).update(**size)
         if mpa:
             crush(specimens_of(mix)[0], mpa)
         return mix
@@ -101,12 +103,14 @@ def test_another_gravel_of_the_family_and_a_renamed_one_are_predicted_as_gravel(
 
 def test_each_kind_of_mix_has_its_own_model_and_verdict(design, what_if, project, manager, web, api):
     for water_kg in range(180, 280, 15):
-        design(MORTAR | {"Water": water_kg}, 43 * 225 / water_kg)
+        design(MORTAR | {"Water": water_kg}, 43 * 225 / water_kg, thickness_mm=50)
     for hardener_kg, mpa in (30, 80), (40, 60), (50, 85):
         design({"Resin": 100, "Hardener": hardener_kg}, mpa)
     work()
     assert what_if(CONCRETE)["prediction"] == pytest.approx(36, rel=0.03)
-    assert what_if(MORTAR)["prediction"] == pytest.approx(43, rel=0.03)
+    mortar = what_if(MORTAR)
+    assert mortar["prediction"] == pytest.approx(43, rel=0.03)
+    assert (mortar["conditions"]["height_mm"], mortar["outside"]) == (50, [])
     assert "better than their mean" in what_if({"Resin": 100, "Hardener": 45})["refusal"]
     assert current().scores["scores"]["rmse"] < 2  # The resins get no answers, so they do not count.
     page = web(manager).get(topic_of(strength()).page).text

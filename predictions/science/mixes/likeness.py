@@ -25,7 +25,7 @@ from predictions.science.mixes.recipes import Ingredients, Recipes
 POOL_DISTANCE, KIND_DISTANCE = 0.5, 0.25
 TRACE_SHARE = 0.02  # an admixture does not change what kind of mix it is
 MAX_UNTRIED_SHARE = 0.1  # of parts that no two like mixes have held
-MIN_SERIES_MIXES = 20
+MIN_SERIES_MIXES = 10
 MIN_NAMED_GAP = 0.25  # of the largest, so that a refusal names only the main differences
 STRAY = -1  # the group of a training row that has too few like mixes
 BATCH_SIZE = 500  # bounds the matrices of distances

@@ -43,11 +43,11 @@ class MixPredictor(RegressorMixin, BaseEstimator):
     Each group of like mixes has its own model. The predictive distribution of one result y is a scaled
     Student's t:
 
-        sqrt(y) = mean(x) + c * std(x) * T
+        sqrt(y) = mean(x) + scale(std(x)) * T
 
-    `Blend` gives the mean and std, and c is calibrated on five folds that keep every mix whole. The square
-    root is left out if any training result is negative. `predict` returns the median. Every row gets figures,
-    from the nearest group; `refusals` says which of them should not be used.
+    `Blend` gives the mean and std, and `Calibration` the scale, from five folds that keep every mix whole.
+    The square root is left out if any training result is negative. `predict` returns the median. Every row
+    gets figures, from the nearest group; `refusals` says which of them should not be used.
 
     Parameters
     ----------
@@ -139,7 +139,7 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         """The quantiles of these training rows, each by the fold that never saw its mix. NaN for a stray."""
         at = np.asarray(rows, dtype=int)
         fits = [self.groups_[number].calibration for number in self.likeness_.groups_[at]]
-        scale = np.array([one.stretch for one in fits]) * self.held_out_spread_[at]
+        scale = np.array([one.scale(std) for one, std in zip(fits, self.held_out_spread_[at], strict=True)])
         freedom = np.array([one.freedom for one in fits])
         return self._quantiles(self._transform(self.held_out_[at]), scale, freedom, levels)
 
@@ -149,6 +149,11 @@ class MixPredictor(RegressorMixin, BaseEstimator):
             Refusal(difference) if difference or not self.groups_[number].beats_mean else None
             for number, difference in zip(numbers, differences, strict=True)
         ]
+
+    def like_rows(self, X: Any) -> NDArray:
+        """The positions of the training rows that are in the nearest group of any of these rows."""
+        numbers, _ = self.likeness_.match(self._table(X))
+        return np.flatnonzero(np.isin(self.likeness_.groups_, numbers))
 
     def answered(self, X: Any) -> NDArray:
         return np.array([refusal is None for refusal in self.refusals(X)], dtype=bool)
@@ -239,7 +244,7 @@ class MixPredictor(RegressorMixin, BaseEstimator):
         for rows, part, group, blend, unlike in self._by_group(inputs):
             mean[rows], std = blend.predict_with_std(part)
             # A guess is no surer than the scatter of all the results behind it.
-            scale[rows] = np.maximum(group.calibration.stretch * std, np.where(unlike, blend.scale_, 0))
+            scale[rows] = np.maximum(group.calibration.scale(std), np.where(unlike, blend.scale_, 0))
             freedom[rows] = group.calibration.freedom
         return mean, np.maximum(scale, 1e-12), freedom
 

@@ -29,7 +29,7 @@ STORED_NAMES = {
         "encoder_ forest_ limits_ mean_ process_ random_state scale_ slopes_ stand_ins_ tree_share trees "
         "trend_scale_"
     ),
-    "mixes.calibration.Calibration": "freedom stretch usual_remoteness",
+    "mixes.calibration.Calibration": "freedom intercept slope usual_remoteness",
     "mixes.encoding.CategoryInput": "categories",
     "mixes.encoding.Encoder": "inputs_ logarithms mean_ scale_ varies_",
     "mixes.encoding.NumberInput": "has_gaps high low median offset",

@@ -55,10 +55,14 @@ def test_far_beyond_its_data_it_stays_within_reason_and_is_unsure(model):
     assert far.lower < 0.6 * far.prediction < far.upper < 3 * NEW_STRENGTH.max()
 
 
-def test_one_slip_among_few_mixes_does_not_blow_up_the_band():
-    scores = np.array([0.2, 0.4, 0.5, 0.7, 0.9, 1.1, 1.5, 8])
-    calibration = Calibration(HeldOut(np.zeros(8), np.ones(8), np.ones(8)), scores, mix_count=8)
-    assert 1.645 < calibration.stretch * stdtrit(calibration.freedom, 0.95) < 2.5
+@pytest.mark.parametrize("mix_count", [5, 8, 15, 200])
+def test_the_band_of_normal_errors_is_about_3_3_rmses_wide_however_few_the_mixes(mix_count):
+    held_out, widths = HeldOut(np.zeros(mix_count), np.ones(mix_count), np.ones(mix_count)), []
+    for errors in np.random.default_rng(0).normal(size=(100, mix_count)):
+        calibration = Calibration(held_out, errors, mix_count)
+        widths.append(2 * calibration.scale(1) * stdtrit(calibration.freedom, 0.95))
+    assert np.mean(widths) == pytest.approx(3.3, abs=0.3)
+    assert np.quantile(widths, 0.9) < 4.5
 
 
 def test_a_new_combination_of_known_values_is_unfamiliar():
