@@ -73,7 +73,7 @@ def _bench_of(user: User) -> str:
     lab = Lab.get()
     work = {
         "reading_round": (CREEP, visible(user, CreepTest).exclude(next_due_at=None)),
-        "todays_tests": ("compression", visible(user, PlannedTest).waiting().filter(kind="compression")),
+        "todays_tests": ("compression", visible(user, PlannedTest).filter(done=False, kind="compression")),
     }
     offered = {name: tests for name, (key, tests) in work.items() if lab.does(key)}
     return next((name for name, tests in offered.items() if tests.exists()), next(iter(offered), "due_list"))

@@ -99,7 +99,7 @@ class PropertyAdmin(RecordAdmin):
 class MethodForm(RecordForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial = limits_of(self.instance) | self.initial
+        self.initial = {**limits_of(self.instance), **self.initial}
 
     def clean(self) -> dict[str, Any] | None:
         data = self.cleaned_data

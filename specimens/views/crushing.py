@@ -151,8 +151,8 @@ def _objections(request: Request) -> list[str]:
 def _due_today(request: Request) -> QuerySet[PlannedTest]:
     """Filter for the tests whose age window is open or has passed, or whose age is reached later today."""
     midnight = datetime.combine(timezone.localdate(), time.max, timezone.get_current_timezone())
-    waiting = visible(request.user, PlannedTest).waiting()
-    return waiting.due(midnight).filter(Q(opens_at__lte=timezone.now()) | Q(due_at__lte=midnight))
+    opened = PlannedTest.objects.due(midnight) & visible(request.user, PlannedTest)
+    return opened.filter(Q(opens_at__lte=timezone.now()) | Q(due_at__lte=midnight))
 
 
 def _for_rows(request: Request) -> QuerySet[Specimen]:
@@ -161,7 +161,7 @@ def _for_rows(request: Request) -> QuerySet[Specimen]:
 
 
 def _results(request: Request) -> QuerySet[Result]:
-    found = visible(request.user, Result).live().filter(kind=KIND.key)
+    found = visible(request.user, Result).filter(state=Result.State.LIVE, kind=KIND.key)
     return for_listing(found).select_related("entered_by")
 
 

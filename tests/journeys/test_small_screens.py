@@ -45,7 +45,7 @@ def test_start_shows_every_field_and_error(page, planned_set):
 
 def test_the_round_shows_the_rig_beside_its_verdict(page):
     page.goto("/admin/round/?all=1")
-    row = page.locator("tr[data-test]").first
+    row = page.locator("tr[data-row]").first
     row.get_by_role("textbox").fill("999")
     page.keyboard.press("Enter")
 

@@ -126,7 +126,12 @@ def test_a_manager_edits_a_methods_limits(web, manager, technician):
     url = reverse("admin:specimens_breakingmethod_change", args=[method.pk])
     assert "1: 0.87; 1.25: 0.93" in web(manager).get(url).text
     typed = {"name": "ASTM C39", "step": "0,5", "min_results": 2, "shape_factors": "1: 0,9; 2: 1"}
-    typed |= {"rate_tolerance_mpa_s": 0.05, "reason": "New edition", "opened_version": method.version}
+    typed |= {
+        "rate_tolerance_mpa_s": 0.05,
+        "coverage_factor": 2,
+        "decision_rule": method.limits["decision_rule"],
+    }
+    typed |= {"reason": "New edition", "opened_version": method.version}
     assert web(technician).post(url, typed).status_code == 403
     assert "Give pairs of numbers" in web(manager).post(url, typed | {"shape_factors": "1"}).text
     web(manager).post(url, typed)
