@@ -34,7 +34,7 @@ def main(folder: Path, cut_day: float, paper_models: bool) -> None:
         "other products finished": folds,
         "two products": list(pairs(curves, cut_day)),
         "no finished curve": [([curve.until(cut_day) for curve in curves], cases)],
-        "baseline": [([], cases)],
+        "no other curve": [([], cases)],
     }
     for lab, its_folds in labs.items():
         is_full = its_folds is folds

@@ -18,6 +18,7 @@ SAME_ROUND = 1.02  # replicates are read one after another, so 2 % later is stil
 # A curve is novel beyond this multiple of this quantile of the training set's own nearest-neighbour
 # distances. The floor keeps a lab of nearly equal curves from calling every other one novel. Empirical.
 NOVELTY_MULTIPLE, NOVELTY_QUANTILE, MIN_NOVELTY_DISTANCE = 2, 0.9, 1.5
+BEND_WEIGHT = 5  # so that a clear exponent 0.3 away from all others reaches that floor by itself
 
 
 class Relatives:
@@ -91,7 +92,7 @@ class Descriptors:
 class Familiarity:
     """Novelty detection by the Euclidean distance to the nearest neighbour among other curves.
 
-    `shapes`, shape (n_points, 14), holds the features of evenly sampled training origins, and `codes`
+    `shapes`, shape (n_points, 15), holds the features of evenly sampled training origins, and `codes`
     their curves. `far` is the threshold on the distance.
     """
 
@@ -110,8 +111,8 @@ class Familiarity:
 
     @staticmethod
     def _features(trend: Trend) -> Floats:
-        """Without the curve's span and age: being the oldest test does not make a curve novel."""
-        return trend.features[:, :-2]
+        """With a clear bend, and without span and age: being the oldest test does not make a curve novel."""
+        return np.column_stack([trend.features[:, :-2], BEND_WEIGHT * trend.law.clarity * trend.law.exponent])
 
 
 def _for_each_origin(names: Sequence[str], trends: Sequence[Trend]) -> np.ndarray:

@@ -94,7 +94,7 @@ class Prediction:
     ml: Floats
     lower: Floats
     upper: Floats
-    learned: bool  # False: the baseline, which extrapolates the curve's own slope
+    learned: bool  # False: the continuation of the curve's own trend
     approximate: bool  # too few products were held out to calibrate the interval
     checked_until_days: float  # forecasts this far ahead have been compared with real readings
     unfamiliar: bool  # the curve is unlike those that the model learned from

@@ -9,16 +9,17 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 from sklearn.base import BaseEstimator
 
-from predictions.science.creep.band import Band, prior_half_width, rise_with_limits
+from predictions.science.creep.band import Band
 from predictions.science.creep.context import Descriptors, Familiarity, Relatives
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.examples import Examples, examples_of, in_canonical_order, origins_of
+from predictions.science.creep.extrapolation import continuation, extrapolated
 from predictions.science.creep.learners import BASELINE, PRIOR_WEIGHTS, Members, out_of_fold, stacking_weights
 from predictions.science.creep.trend import DIGITS, Trend, bounded, trend, unbounded
 
 # The knots of a forecast, in h = ln(t / t0). Being fixed, they make a value independent of the other days.
 HORIZONS = np.array([0, 0.1, 0.3, 0.6, 0.9, 1.2, 1.5, 1.9, 2.3, 2.8, 3.4, 4, 4.6, 5.5, 7, 9, 12, 17, 30])
-MIN_CURVES = 3  # with fewer that give examples, the forecast is the baseline
+MIN_CURVES = 3  # with fewer that give examples, the forecast is the curve's own continuation
 PRIOR_PRODUCTS = 4  # the prior stacking weights count as much as this many products; empirical
 SPAN_RATE = 10  # how fast a curve's own history earns the ensemble's correction, per unit of ln t; empirical
 MAX_TARGET = 4  # a rise is held to sinh(4) = 27 times the baseline's, beyond any training target
@@ -34,7 +35,8 @@ class CreepForecaster(BaseEstimator):
     """Forecasts deformation under constant load, with a 90 % prediction interval.
 
     A stacked ensemble predicts y = asinh(rise / (slope * h)) from the features at the origin and the horizon
-    h. The forecast is z(h) = level + slope * h * sinh(y). See docs/creep-forecast.md.
+    h. The forecast is z(h) = level + slope * h * sinh(y). Where no finished test validates that, it leans on
+    the curve's own power law. See docs/creep-forecast.md.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ class CreepForecaster(BaseEstimator):
 
     Attributes
     ----------
-    learned_ : False if there were too few curves, so that forecasts are the baseline.
+    learned_ : False if there were too few curves, so that a forecast is the curve's own continuation.
     n_curves_ : the number of curves that gave examples.
     relatives_, descriptors_, familiarity_ : the fitted feature encoders, and the novelty detector.
     members_ : the base regressors, fitted on all examples.
@@ -111,7 +113,9 @@ class CreepForecaster(BaseEstimator):
             self.shares_ += credibility * (stacking_weights(predictions, target, weights) - self.shares_)
             rise, covariates = self._combine(predictions, tree_std, examples.horizon, examples.trend)
             errors = (rise - examples.rise) / examples.trend.scale
-            self.band_ = Band().fit(covariates, examples.trend.features, errors, examples.band_weights)
+            self.band_ = Band().fit(
+                covariates, examples.trend.features, errors, examples.band_weights, n_products
+            )
             self.last_days_ = examples.last_days
             self.longest_horizon_ = float(examples.horizon.max())
 
@@ -141,26 +145,40 @@ class CreepForecaster(BaseEstimator):
         return rise, np.column_stack([*(sizes / now.scale), h + 0.1, 1 + now.span])
 
     def _predict(self, curves: Sequence[Curve], days: Floats) -> list[Prediction]:
-        """Evaluate the model once, on a row for each curve and each of HORIZONS."""
         trends = [trend(curve, np.arange(len(curve.days))) for curve in curves]
         latest = [each[-1:] for each in trends]
+        if self.learned_:
+            unfamiliar = list(map(self.familiarity_.is_unfamiliar, curves, latest))
+            rises = self._learned_rises(curves, latest, unfamiliar)
+        else:
+            unfamiliar, rises = [False] * len(curves), [continuation(HORIZONS, now) for now in latest]
+        return [self._prediction(*each, days) for each in zip(curves, trends, rises, unfamiliar, strict=True)]
+
+    def _learned_rises(
+        self, curves: Sequence[Curve], latest: Sequence[Trend], unfamiliar: Sequence[bool]
+    ) -> list[Floats]:
+        """Each curve's rise and its limits, (3, n_horizons), from one evaluation of the model on all rows.
+
+        Finished tests validate nothing for a curve that is unlike them.
+        """
         rows = np.arange(len(curves)).repeat(len(HORIZONS))
         horizon, now = np.tile(HORIZONS, len(curves)), Trend.concatenate(latest)[rows]
-        rise = now.slope * horizon
-        half = prior_half_width(horizon, now)
-        if self.learned_:
-            X = np.hstack([_own_features(horizon, now), self._context_features(curves, latest)[rows]])
-            rise, covariates = self._combine(*self.members_.predict(X), horizon, now)
-            if self.band_:
-                half = now.scale * self.band_.half_width(covariates, now.features)
-        rises, halves = rise.reshape(len(curves), -1), half.reshape(len(curves), -1)
-        return [self._prediction(*each, days) for each in zip(curves, trends, rises, halves, strict=True)]
+        X = np.hstack([_own_features(horizon, now), self._context_features(curves, latest)[rows]])
+        rise, covariates = self._combine(*self.members_.predict(X), horizon, now)
+        half = now.scale * self.band_.half_width(covariates, now.features) if self.band_ else None
+        rises = []
+        for number, (one, is_unfamiliar) in enumerate(zip(latest, unfamiliar, strict=True)):
+            own = rows == number
+            n_validating = self._n_validating(one.day[0], HORIZONS) * (not is_unfamiliar)
+            own_half = None if half is None else half[own]
+            rises.append(extrapolated(HORIZONS, one, _monotone(rise[own]), own_half, n_validating))
+        return rises
 
-    def _prediction(self, curve: Curve, trend: Trend, rise: Floats, half: Floats, days: Floats) -> Prediction:
-        """One curve's prediction, from its rise and half-width at HORIZONS."""
-        now, today = trend[-1:], float(curve.days[-1])
-        n_validating = self._n_validating(today, HORIZONS)
-        ahead = now.level + rise_with_limits(HORIZONS, _monotone(rise), half, n_validating, now)
+    def _prediction(
+        self, curve: Curve, trend: Trend, rise: Floats, unfamiliar: bool, days: Floats
+    ) -> Prediction:
+        """One curve's prediction, from its rise and that rise's limits at HORIZONS."""
+        today, ahead = float(curve.days[-1]), trend.level[-1] + rise
         ml, lower, upper = bounded(_interpolate(curve, trend, ahead, days), curve.bound)
         checked = min(today * np.exp(self.longest_horizon_), self.last_days_.max(initial=0))
         return Prediction(
@@ -171,7 +189,7 @@ class CreepForecaster(BaseEstimator):
             learned=self.learned_,
             approximate=bool(self._n_validating(today, np.log([VALIDATED_AGE]))[0] < MIN_VALIDATING),
             checked_until_days=float(max(today, checked)),
-            unfamiliar=self.learned_ and self.familiarity_.is_unfamiliar(curve, now),
+            unfamiliar=unfamiliar,
         )
 
     def _n_validating(self, today: float, horizons: Floats) -> Floats:

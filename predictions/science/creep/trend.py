@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import median_filter
 
 from predictions.science.creep.curves import Curve, Floats, Indices
+from predictions.science.creep.power_law import PowerLaw, fit_power_law
 
 # In ln t. A short, a medium and a long memory, whose differences show the curvature. Empirical.
 BANDWIDTHS = np.array([0.25, 0.7, 2.0])
@@ -38,7 +40,7 @@ def bounded(levels: Floats, bound: float | None) -> Floats:
 
 @dataclass(frozen=True)
 class Trend:
-    """A curve's state at each origin, in z. Arrays have shape (n_origins,), but for `features`.
+    """A curve's state at each origin, in z. Arrays have shape (n_origins,), but for `features` and `law`.
 
     `features` has shape (n_origins, 16) and is free of the unit of deformation. Columns 1 to 12 are
     asinh(value / slope).
@@ -61,15 +63,23 @@ class Trend:
     noise: Floats  # the root mean square residual of the median filter
     count: Indices  # of readings
     span: Floats  # ln(t0 / time of the first reading)
-    exponent: Floats  # of the power law that has this creep and slope, at most 1
+    exponent: Floats  # of the power law from X0 that has this creep and slope, at most 1
     features: Floats
+    law: PowerLaw
 
     def __getitem__(self, origins: slice | Indices) -> "Trend":
         return Trend(**{name: entries[origins] for name, entries in vars(self).items()})
 
     @staticmethod
     def concatenate(trends: Sequence["Trend"]) -> "Trend":
-        return Trend(**{name: np.concatenate([vars(t)[name] for t in trends]) for name in vars(trends[0])})
+        return _joined(trends)
+
+
+def _joined(parts: Sequence[Any]) -> Any:
+    """Concatenate arrays, or dataclasses field by field."""
+    if isinstance(parts[0], np.ndarray):
+        return np.concatenate(parts)
+    return type(parts[0])(*map(_joined, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def trend(curve: Curve, origins: Indices) -> Trend:
@@ -92,7 +102,8 @@ def trend(curve: Curve, origins: Indices) -> Trend:
     earlier = np.arange(len(time)) < origins[:, None]
     noise = np.sqrt((weights[:, -1] * earlier) @ (raw - filtered) ** 2)
     last = _shrink_outlier(time, raw, filtered, origins, NOISE_MULTIPLE * noise + SCALE_TOLERANCE * scale)
-    levels, slopes = _local_linear_fit(lag, np.where(earlier, filtered, last[:, None]), weights)
+    values = np.where(earlier, filtered, last[:, None])
+    levels, slopes = _local_linear_fit(lag, values, weights)
 
     level, span = levels[:, 0], lag[:, 0]
     floor = scale * (MIN_SLOPE + PRIOR_SLOPE * np.exp(-PRIOR_DECAY * span))
@@ -104,7 +115,8 @@ def trend(curve: Curve, origins: Indices) -> Trend:
     of_bound = curve.values[origins] / (curve.bound or np.inf)
     features = np.column_stack([np.log(slope / scale), in_slopes, of_bound, np.log1p(span), time[origins]])
     exponent = slope / np.maximum(creep, slope)
-    return Trend(curve.days[origins], level, slope, scale, noise, origins + 1, span, exponent, features)
+    law = fit_power_law(curve.days, origins, values - level[:, None], slope, scale)
+    return Trend(curve.days[origins], level, slope, scale, noise, origins + 1, span, exponent, features, law)
 
 
 def _shrink_outlier(time: Floats, raw: Floats, filtered: Floats, at: Indices, tolerance: Floats) -> Floats:

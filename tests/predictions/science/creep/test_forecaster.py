@@ -9,7 +9,7 @@ from predictions.science import storage
 from predictions.science.creep.curves import Curve
 from predictions.science.creep.examples import examples_of, origins_of
 from predictions.science.creep.forecaster import CreepForecaster
-from predictions.science.creep.trend import trend
+from predictions.science.creep.trend import bounded, trend
 from tests.predictions.science.creep import simulated
 
 DAYS = np.geomspace(0.001, 18250, 80)
@@ -23,6 +23,11 @@ def fitted(curves):
 def lines(model, curve, days=DAYS):
     prediction = model.predict([curve], days)[0]
     return np.array([prediction.ml, prediction.lower, prediction.upper])
+
+
+def baseline(curve, days):
+    now = trend(curve, np.array([len(curve.days) - 1]))
+    return bounded(now.level + now.slope * np.log(days / now.day), curve.bound)
 
 
 @pytest.fixture(scope="module")
@@ -122,16 +127,16 @@ def test_one_wrong_reading_among_good_ones_hardly_moves_it(model, at, error):
 def test_even_a_new_lab_beats_the_baseline(products, known_days):
     model = fitted([curve.until(known_days) for curve in simulated.lab(products)])
     truth = simulated.curve().values[-1]
-    (ml, lower, upper), baseline = lines(model, YOUNG, [600])[:, 0], lines(fitted([]), YOUNG, [600])[0, 0]
-    assert abs(ml - truth) < abs(baseline - truth)
+    ml, lower, upper = lines(model, YOUNG, [600])[:, 0]
+    assert abs(ml - truth) < abs(baseline(YOUNG, 600) - truth)
     assert lower < truth < upper
     assert model.predict([YOUNG], [600])[0].approximate == ((products, known_days) != (5, 600))
 
 
-def test_too_few_curves_give_a_labelled_line_in_log_time():
+def test_too_few_curves_give_a_labelled_continuation():
     prediction = fitted(simulated.lab(1, 2)).predict([replace(YOUNG, thickness=None)], [100, 1000, 10000])[0]
     assert (prediction.learned, prediction.approximate, prediction.checked_until_days) == (False, True, 90)
-    assert np.diff(prediction.ml, 2) == pytest.approx(0, abs=1e-9)
+    assert prediction.ml == pytest.approx(simulated.curve(days=prediction.days).values, rel=0.01)
 
 
 def test_past_the_checked_days_the_band_keeps_widening(model):
@@ -142,8 +147,8 @@ def test_past_the_checked_days_the_band_keeps_widening(model):
 
 def test_past_the_checked_days_creep_is_not_assumed_to_stop():
     levelling_off = [replace(c, values=np.minimum(c.values, c.values[-5])) for c in simulated.lab()]
-    ours, baseline = (lines(fitted(lab), YOUNG, [3650, 18250])[0] for lab in (levelling_off, []))
-    assert np.diff(ours) > 0.7 * np.diff(baseline)
+    ours = lines(fitted(levelling_off), YOUNG, [3650, 18250])[0]
+    assert 0.7 < np.diff(ours) / np.diff(baseline(YOUNG, [3650, 18250])) < 1.5
 
 
 def test_a_curve_of_another_kind_is_unfamiliar(model):
