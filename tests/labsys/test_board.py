@@ -226,16 +226,16 @@ def test_a_technician_starts_at_the_round(web, technician):
     assert web(technician).get("/admin/").url == reverse("admin:reading_round")
 
 
-def test_a_client_sees_their_projects_specimens_and_approved_reports(
+def test_a_client_sees_their_projects_samples_and_approved_reports(
     web, manager, customer, project, other_project
 ):
-    make_test(project, "mine")
+    mine = make_test(project, "mine").specimen.set.sample
     make_test(other_project, "SECRET-1")
     add_report(manager, project, "R-issued", "approved")
     add_report(manager, project, "SECRET-draft", "submitted")
     add_report(manager, other_project, "SECRET-theirs", "approved")
 
     page = web(customer).get("/admin/")
-    assert all(words in page.text for words in ("P1 Floors", "mine", "R-issued"))
+    assert all(words in page.text for words in ("P1 Floors", mine.code, "Running", "R-issued"))
     assert "SECRET" not in page.text
-    assert [(counts["total"], counts["open"]) for _, counts in page.context["projects"]] == [(1, 1)]
+    assert [row.sample for row in page.context["rows"]] == [mine]
