@@ -59,9 +59,9 @@ def predict(lease: Lease) -> None:
         if is_needed and (model := PropertyModel.load(measured, lease)):
             for pk, line in _expectations(model, plans[measured.key], recipes):
                 made[pk].planned.append(line)
-            for one, surprise in _checked(model, measurements[measured.pk], recipes):
-                del unchecked[one.pk]
-                made[one.specimen_id].surprises += [surprise] if surprise else []
+            for measurement, surprise in _checked(model, measurements[measured.pk], recipes):
+                del unchecked[measurement.pk]
+                made[measurement.specimen_id].surprises += [surprise] if surprise else []
     # A result is checked once, by the first model that can. After some weeks none is waited for.
     recent = timezone.now() - CHECKED_WITHIN
     awaited |= {pk for pk in unchecked.values() if specimens[pk].changed_at > recent}
