@@ -33,11 +33,7 @@ DEFORMED_TOO_FAR = UNDER_LOAD & (
     Q(creep_test__last_deformation_mm__gt=LIMIT_MM)
     | Q(creep_test__last_strain_pct__gt=F("project__deformation_limit_pct"))
 )
-ALARMING = {
-    Outcome.FAILS: "Its set fails.",
-    Outcome.CONDITIONAL_FAIL: "Its set is a conditional fail.",
-    Outcome.CONDITIONAL_PASS: "Its set is a conditional pass.",
-}
+ALARMING = {Outcome.FAILS: "Its set fails.", Outcome.CONDITIONAL_FAIL: "Its set is a conditional fail."}
 CREEPS_TOO_FAR = UNDER_LOAD & Q(forecast__within_limit=False)
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
@@ -82,7 +78,7 @@ def _overdue() -> Q:
 
 
 def _out_of_limit() -> Q:
-    """Match specimens that are deformed too far or whose set fails, or passes only conditionally.
+    """Match specimens that are deformed too far or whose set fails, even conditionally.
 
     A failure is permanent, so it is shown only until a report states it or it gets old.
     """
@@ -175,7 +171,7 @@ def _warnings(specimen: Specimen) -> str:
 
 OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue, _late)
 OUT_OF_LIMIT = Concern(
-    "limit", "Out of limit", "or failing, or too near a limit", "bad", _out_of_limit, _broken_limit
+    "limit", "Out of limit", "or failing a specification", "bad", _out_of_limit, _broken_limit
 )
 WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
 EARLY_WARNING = Concern(

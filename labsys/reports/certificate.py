@@ -13,6 +13,8 @@ from labsys.reports import frame
 from labsys.reports.findings import Chapter, Findings
 from specimens.breaking.listing import ResultLine
 from specimens.breaking.registry import all_kinds
+from specimens.breaking.sample_strengths import KIND as CRUSHING
+from specimens.breaking.sample_summaries import sample_verdict
 from specimens.breaking.series import ResultSeries, series_of
 from specimens.collation import sort_key
 from specimens.formatting import NO_VALUE, date_or_moment, figure
@@ -20,7 +22,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.samples import Sample
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.results import findings_of
+from specimens.reporting.results import findings_of, printed
 from specimens.reporting.sections import ReportTable, Section
 
 NOT_STATED = "Not stated"
@@ -49,7 +51,9 @@ def certificate_findings(report: Report, _: Sequence[SpecimenSet]) -> Findings:
     joined = [_joined(parts) for parts in by_kind.values()]
     if not any(line.result.is_live or report.replaces_id for one in joined for line in one.lines):
         raise ValidationError("This sample has no result to certify yet.")
-    sections = [_section(one, [plan for plan in awaited if plan.kind == one.kind.key]) for one in joined]
+    sections = [
+        _section(sample, one, [plan for plan in awaited if plan.kind == one.kind.key]) for one in joined
+    ]
     sets = list(dict.fromkeys([*found, *(plan.specimen.set for plan in awaited)]))
     facts = _facts(sample, sets)
     if report.replaces and (changed := _changed_since(report.replaces.content, facts, sections)):
@@ -92,8 +96,10 @@ def _facts(sample: Sample, sets: Sequence[SpecimenSet]) -> frame.Facts:
     )
 
 
-def _section(series: ResultSeries, awaited: list[PlannedTest]) -> Section:
+def _section(sample: Sample, series: ResultSeries, awaited: list[PlannedTest]) -> Section:
     section = findings_of(series)
+    if series.kind.key == CRUSHING:
+        section.verdict = printed(sample_verdict(sample.strength_class, series.figures))
     section.facts = [fact for fact in section.facts if fact[0] != "Tested on"]  # Each row has its date.
     section.tables = [_table(series, awaited)]
     in_table = {f"{plan.specimen}: {NOT_TESTED}." for plan in awaited}
@@ -164,8 +170,8 @@ def _changed_since(earlier: dict[str, Any], facts: frame.Facts, sections: list[S
     return ", ".join(changed)
 
 
-def _printed_results(printed: dict[str, Any]) -> Iterator[tuple[str, Row]]:
-    for section in printed["chapters"][0]["sections"]:
+def _printed_results(content: dict[str, Any]) -> Iterator[tuple[str, Row]]:
+    for section in content["chapters"][0]["sections"]:
         for table in section["tables"]:
             for row in table["rows"]:
                 cells = {label: text for (label, _), (text, _) in zip(table["header"], row, strict=True)}

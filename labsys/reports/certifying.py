@@ -15,7 +15,8 @@ from labsys.reports import content, together, workflow
 from labsys.reports.certificate import awaited_tests
 from specimens.access import visible
 from specimens.breaking.figures import figures_of
-from specimens.breaking.set_verdicts import SetVerdict, verdict_from
+from specimens.breaking.sample_summaries import sample_verdict
+from specimens.breaking.set_verdicts import SetVerdict
 from specimens.models.people import User
 from specimens.models.results import Result
 from specimens.models.samples import Sample
@@ -99,7 +100,10 @@ def previews(samples: Sequence[Sample]) -> list[Preview]:
     figures = defaultdict(list)
     for one in figures_of(list(SpecimenSet.objects.filter(sample__in=[one.pk for one in samples]))):
         figures[one.set.sample_id].append(one)
-    return [Preview(one, headlines_of(figures[one.pk]), verdict_from(figures[one.pk])) for one in samples]
+    return [
+        Preview(one, headlines_of(figures[one.pk]), sample_verdict(one.strength_class, figures[one.pk]))
+        for one in samples
+    ]
 
 
 def draw_up(*, user: User, sample: Sample) -> Report:

@@ -70,7 +70,7 @@ def _section(found: Conformity) -> Section:
     header = ["Sample", "No.", "Reference", "Sampled", "Result (MPa)", "Mean of three (MPa)"]
     rows = [
         [
-            row.code + " (past result)" * strength.is_past + " (late)" * bool(strength.late),
+            row.code + " (past result)" * strength.is_past + " (late or early)" * bool(strength.off_age),
             str(place + 1),
             row.reference or NO_VALUE,
             date_format(timezone.localdate(row.taken_at)) if row.taken_at else NO_VALUE,

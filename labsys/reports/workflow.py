@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 
@@ -170,7 +171,9 @@ def objection_to(user: User, report: Report) -> str:
 def objections_to(user: User, reports: Sequence[Report]) -> dict[int, str]:
     """Return, by the report's id, why this manager may not approve it."""
     ids = [one.pk for one in reports]
-    covered = list(Basis.objects.filter(report__in=ids).exclude(set=None).values_list("report", "set"))
+    # A conformity report covers no set, and rests on its specimens all the same.
+    bases = Basis.objects.filter(report__in=ids).annotate(of_set=Coalesce("set", "specimen__set"))
+    covered = set(bases.exclude(of_set=None).values_list("report", "of_set"))
     by_set = Authority(user).objections_to_approving(pk for _, pk in covered)
     steps = Report.history.filter(id__in=ids, history_user=user, state__in=[State.DRAFT, State.SUBMITTED])
     own = () if Lab.get().one_person else steps.values_list("id", flat=True)

@@ -89,7 +89,7 @@ class Conformity:
 
     @cached_property
     def samples(self) -> list[Sampled]:
-        return [Sampled(row.code, strength.mpa, strength.doubt) for row, strength in self.entries]
+        return [Sampled(row.code, one.mpa, one.doubt, one.at_age_mpa) for row, one in self.entries]
 
     @cached_property
     def values_mpa(self) -> list[float]:
@@ -115,7 +115,7 @@ class Conformity:
     def assessment(self) -> Assessment | None:
         if self.fck_mpa is None:
             return None
-        earlier_mpa = (mpa for one in self.earlier if not one.doubt and (mpa := one.mpa) is not None)
+        earlier_mpa = (mpa for one in self.earlier if (mpa := one.mpa) is not None)
         return assess(self.rule, Run(self.fck_mpa, self.samples, earlier_mpa, bool(self.period.since)))
 
     @property
@@ -145,7 +145,8 @@ class Conformity:
         ranges = [f"{row.code}: {flag}" for row, strength in self.entries if (flag := strength.range_flag)]
         flagged = sum(strength.is_flagged for _, strength in self.entries)
         flags = [f"Samples with a result that is flagged on its own report: {flagged}."] * bool(flagged)
-        return doubts + self.remarks + ranges + flags
+        off_age = [text for _, strength in self.entries for text in strength.off_age]
+        return doubts + off_age + self.remarks + ranges + flags
 
     @property
     def notes(self) -> list[str]:

@@ -6,13 +6,13 @@ from specimens.charts import Key
 from specimens.standards.conformity import chart_sigma, running_mean
 
 MOST_DRAWN = 150
-RESULT, PAST, LATE, MEAN = "Result", "Past result", "Tested late", "Mean of three"
+RESULT, PAST, OFF_AGE, MEAN = "Result", "Past result", "Tested late or early", "Mean of three"
 SINGLE_LIMIT, MEAN_LIMIT = "Limit of a result", "Limit of the mean"
 CENTRE, WARNING, ACTION = "Mean of all", "±2σ", "±3σ"
 KEYS = {
     RESULT: Key(charts.BLUE, "circle"),
     PAST: Key(charts.PURPLE, "square"),
-    LATE: Key(charts.YELLOW, "triangle-down"),
+    OFF_AGE: Key(charts.YELLOW, "triangle-down"),
     MEAN: Key(charts.ORANGE),
     SINGLE_LIMIT: Key(charts.RED),
     MEAN_LIMIT: Key(charts.ORANGE, dash=(8, 4)),
@@ -58,7 +58,7 @@ def control_chart(found: Conformity) -> charts.Spec | None:
     points: dict[str, list[charts.Spec]] = {}
     for place in places:
         if (one := found.samples[place]).mpa is not None:
-            name = LATE if one.doubt else PAST if found.entries[place][1].is_past else RESULT
+            name = OFF_AGE if one.at_age_mpa else PAST if found.entries[place][1].is_past else RESULT
             points.setdefault(name, []).append({"n": place + 1, "mpa": one.mpa, "sample": one.name})
     tooltip = {"tooltip": [{"field": "sample", "title": "Sample"}, charts.quantity("mpa", "MPa")]}
     layers += [

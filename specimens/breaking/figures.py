@@ -2,26 +2,27 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import Any
 
 from specimens.breaking.evidence import Evidence, TestedResult, evidence_of
 from specimens.breaking.kind import BreakingKind
-from specimens.breaking.limits import Limits, limits_of, nearest
+from specimens.breaking.limits import STRENGTH, Limits, limits_of, nearest
 from specimens.breaking.registry import all_kinds
 from specimens.collation import sort_key
 from specimens.formatting import NO_VALUE, first_sentence
 from specimens.models.properties import Property
 from specimens.models.specimens import SpecimenSet
-from specimens.standards import ages, verdicts
+from specimens.standards import ages, strength_gain, verdicts
 from specimens.standards.compression import age_flag
 from specimens.standards.reporting import finer_step, reported, reported_mean
 from specimens.standards.single_samples import judge_sample
 from specimens.standards.uncertainty import GUARDED, SIMPLE, Uncertainty
 
 HEADER = ["Results", "Mean", "Deviation", "Lowest", "Highest", "Range (% of the mean)"]
+ALLOWING_FOR_AGE = "allowing for the strength gained between the specified age and the test"
 
 
 @dataclass
@@ -139,35 +140,34 @@ class Figures:
         if held.obstacle:
             return verdicts.Verdict(verdicts.Outcome.NONE, held.origin, (held.obstacle,))
         verdict = self._judge(**held.limits())
+        outcome, reasons = verdict.outcome, verdict.reasons
         rule = f"{verdict.rule}, from {held.origin}" if held.origin else verdict.rule
-        if held.fails_below_mpa is None:
-            return replace(verdict, rule=rule)
-        outcome, reasons = judge_sample(
-            lambda mpa: self._judge(min_mean=mpa),
-            held.bounds["min_mean"],
-            held.fails_below_mpa,
-            *self._off_age(),
-        )
-        rule += f"; one sample alone fails below {held.fails_below_mpa:g} MPa"
+        if any(least != most for least, most in self._at_age):
+            rule += f", {ALLOWING_FOR_AGE}"
+        if held.fails_below_mpa is not None:
+            outcome, reasons = judge_sample(
+                lambda mpa: self._judge(min_mean=mpa), held.bounds["min_mean"], held.fails_below_mpa
+            )
+            rule += f"; one sample alone fails below {held.fails_below_mpa:g} MPa"
         return verdicts.Verdict(outcome, rule, reasons)
 
-    def _off_age(self) -> tuple[list[str], list[str]]:
-        """Return sentences on the results that came before the window of this age, and on those after it."""
-        early: list[str] = []
-        late: list[str] = []
-        for one in self.counted:
-            if one.is_past or not (one.age and self.age_days):
-                continue
-            days = one.age.nearest(self.age_days)
-            if age_flag(24 * days, self.age_days, one.limits["age_windows"]):
-                text = f"{one.code} was tested at {one.age.days:.1f} d, outside the class's age window."
-                (early if days < self.age_days else late).append(text)
-        return early, late
+    @cached_property
+    def _at_age(self) -> list[tuple[float, float]]:
+        """What each compressive strength would have been at the age that its limit names, if it names one."""
+        if self.measured.key != STRENGTH or not (days := self.specification and self.specification.age_days):
+            return []
+        return [
+            (mpa, mpa)
+            if one.is_past
+            else strength_gain.bounds_at(days, mpa, one.age, one.limits["age_windows"])
+            for one, mpa in zip(self.counted, self.values, strict=True)
+        ]
 
     def _judge(self, **limits: Any) -> verdicts.Verdict:
         return verdicts.judge(
             self._values(lower_bound=False),
             **limits,
+            at_age=self._at_age,
             lower_bounds=self._values(lower_bound=True),
             missing=self.missing,
             min_count=self._strictest("min_results", max) or 1,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from specimens.models.mixes import MixDesign
 from specimens.models.project_limits import ProjectSpecification
@@ -48,9 +48,19 @@ def limits_of(sets: Sequence[SpecimenSet]) -> dict[int, list[Limits]]:
 
 
 def nearest(candidates: Sequence[Limits], property_key: str, age_days: float | None) -> Limits | None:
-    """Return the limits that hold for a property at an age. They replace all the others; none are merged."""
-    fitting = (one for one in candidates if one.property_key == property_key)
-    return next((one for one in fitting if one.age_days in (age_days, None)), None)
+    """Return the limits that hold for a property at an age. They replace all the others; none are merged.
+
+    A class gives way to the project's limits if they ask as much or more, as a contract may.
+    """
+    fitting = (
+        one for one in candidates if one.property_key == property_key and one.age_days in (age_days, None)
+    )
+    first, second = next(fitting, None), next(fitting, None)
+    if first and second and first.is_of_class and not first.obstacle:
+        asked_mpa = max(second.bounds.get(name, 0) for name in ("min_mean", "min_single"))
+        if asked_mpa >= first.bounds["min_mean"]:
+            return replace(second, age_days=first.age_days)
+    return first
 
 
 def _stated(record: Specification | ProjectSpecification, origin: str = "") -> Limits:

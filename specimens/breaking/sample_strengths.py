@@ -15,10 +15,10 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from specimens.formatting import first_sentence
 from specimens.models.planning import PlannedTest
-from specimens.models.results import Result, ResultQuerySet
+from specimens.models.results import Result, ResultQuerySet, age_between
 from specimens.models.samples import Sample
 from specimens.models.specimens import SIZE
-from specimens.standards import ages, compression
+from specimens.standards import ages, compression, strength_gain
 from specimens.standards.rounding import half_up
 from specimens.standards.strength_classes import Shape, shape_of
 from specimens.standards.verdicts import MAX_RANGE_PCT, summarise
@@ -40,8 +40,10 @@ class Strength:
     overdue_at: datetime | None = None
     lacking: tuple[str, ...] = ()
     """Sentences on specimens that were tested, and have no value that counts."""
-    late: tuple[str, ...] = ()
-    """Sentences on specimens that went on gaining strength past their age."""
+    off_age: tuple[str, ...] = ()
+    """Sentences on specimens that were tested outside their age window."""
+    shifts_mpa: tuple[tuple[float, float], ...] = ()
+    """For each of those, the least and the most by which it would have differed at the class's age."""
     voids: tuple[str, ...] = ()
     has_planned_void: bool = False
 
@@ -61,6 +63,16 @@ class Strength:
         return half_up(fsum(self.values_mpa) / len(self.values_mpa), self.step)
 
     @property
+    def at_age_mpa(self) -> tuple[float, float] | None:
+        if not self.shifts_mpa or self.mpa is None:
+            return None
+        least, most = (
+            half_up(fsum([*self.values_mpa, *shifts]) / len(self.values_mpa), self.step)
+            for shifts in zip(*self.shifts_mpa, strict=True)
+        )
+        return least, most
+
+    @property
     def range_flag(self) -> str:
         values = self.values_mpa
         may_be_wide = len(values) > 1 and max(values) > min(values) * (1 + MAX_RANGE_PCT / 100)
@@ -69,10 +81,8 @@ class Strength:
     @property
     def doubt(self) -> str:
         if self.untested:
-            return " ".join([f"Results still to come: {self.untested}.", *self.lacking, *self.late])
-        return (
-            " ".join(self.lacking + self.late) if self.lacking or self.values_mpa else "Its results are void."
-        )
+            return " ".join([f"Results still to come: {self.untested}.", *self.lacking])
+        return " ".join(self.lacking) if self.lacking or self.values_mpa else "Its results are void."
 
 
 ByShape = dict[Shape | None, Strength]
@@ -125,9 +135,9 @@ def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> 
         is_planned=Exists(plans),
         is_retested=Exists(Result.objects.live().filter(**same_test)),
     )
-    columns = "specimen__code", "state", "retired_for", "outcome", "limits", "age_days", "reported_property"
+    columns = "specimen__code", "state", "retired_for", "outcome", "limits", "reported_property"
     rows = results.order_by("specimen", "pk").values(
-        *_PLACE, *columns, "planned_days", "is_planned", "is_retested"
+        *_PLACE, *columns, "specimen__set__cast_at", "tested_at", "planned_days", "is_planned", "is_retested"
     )
     for row in rows:
         is_void, code = row["state"] == Result.State.VOID, row["specimen__code"]
@@ -145,15 +155,20 @@ def _add_irregular(found: Strengths, result_ids: list[int], age_days: float) -> 
             )
         elif not shape:
             strength.lacking += (f"{code} is neither a cube nor a cylinder twice as high as wide.",)
-        elif (missed := _missed_age(row, age_days)) and row["age_days"] < age_days:
-            strength.lacking += (f"{code}: {missed}",)
         else:
-            strength.values_mpa.append(row["outcome"]["values"][STRENGTH])
-            strength.late += (f"{code}: {missed}",) * bool(missed)
+            _add_value(strength, row, age_days)
 
 
-def _missed_age(row: dict[str, Any], age_days: float) -> str | None:
-    """A planned test has been held against its window already."""
-    if row["planned_days"]:
-        return next((flag for flag in row["outcome"]["flags"] if compression.OUTSIDE_WINDOW in flag), None)
-    return compression.age_flag(24 * row["age_days"], age_days, row["limits"]["age_windows"])
+def _add_value(strength: Strength, row: dict[str, Any], age_days: float) -> None:
+    mpa, age = (
+        row["outcome"]["values"][STRENGTH],
+        age_between(row["specimen__set__cast_at"], row["tested_at"]),
+    )
+    least, most = strength_gain.bounds_at(age_days, mpa, age, row["limits"]["age_windows"])
+    strength.values_mpa.append(mpa)
+    if age and least != most:
+        strength.shifts_mpa += ((least - mpa, most - mpa),)
+        strength.off_age += (
+            f"{row['specimen__code']} was tested at {age.days:.1f} d, outside its age window. Its "
+            f"{half_up(mpa):.1f} MPa count as {half_up(least):.1f} to {half_up(most):.1f} at {age_days:g} d.",
+        )

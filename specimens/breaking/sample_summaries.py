@@ -42,11 +42,13 @@ def summaries_of(sample_ids: Iterable[int] | QuerySet) -> dict[int, SampleSummar
         figures: dict[int, list[Figures]] = {pk: [] for pk in classes}
         for one in figures_of(list(SpecimenSet.objects.filter(sample__in=classes).order_by())):
             figures[one.set.sample_id].append(one)
-        found |= {pk: SampleSummary(_verdict(classes[pk], own), _means(own)) for pk, own in figures.items()}
+        found |= {
+            pk: SampleSummary(sample_verdict(classes[pk], own), _means(own)) for pk, own in figures.items()
+        }
     return found
 
 
-def _verdict(strength_class: str, figures: list[Figures]) -> SetVerdict | None:
+def sample_verdict(strength_class: str, figures: list[Figures]) -> SetVerdict | None:
     """The worst outcome of the sample's sets. It is no pass while no set is judged at the class's age."""
     verdict = verdict_from(figures)
     if not strength_class or (verdict and verdict.outcome.misses_limit):
@@ -55,7 +57,8 @@ def _verdict(strength_class: str, figures: list[Figures]) -> SetVerdict | None:
     if any(one.measured.key == STRENGTH and one.age_days == age_days for one in figures):
         return verdict
     reason = f"No specimen is crushed at {age_days:g} d, the age of the class."
-    return replace(verdict or SetVerdict(Outcome.NONE), outcome=Outcome.NONE, reasons=(reason,))
+    so_far = verdict or SetVerdict(Outcome.NONE)
+    return replace(so_far, outcome=Outcome.NONE, statements=(*so_far.statements, reason), reasons=(reason,))
 
 
 def _means(figures: list[Figures]) -> list[Mean]:

@@ -109,13 +109,9 @@ class SampleRowForm(ConfirmingForm):
     def warnings(self, sample: Sample) -> Iterator[str]:
         preset, wanted = self.chosen_preset, sample.parsed_class
         yield from samples.warnings_of(sample).values()
-        if (
-            sample.slump_mm is not None
-            and sample.material
-            and sample.material.family
-            and not is_concrete(sample)
-        ):
-            yield f"{sample.material} is {sample.material.family}, which has no slump."
+        is_fresh = any(getattr(sample, name) is not None for name in ("slump_mm", "air_pct"))
+        if is_fresh and sample.material and sample.material.pk and not is_concrete(sample):
+            yield f"Slump and air are measured on fresh concrete. Is {sample.material} one?"
         days_old = (timezone.localdate() - self.cleaned_data["cast_on"]).days
         if days_old > max(preset.ages_days) + LATE_DAYS:
             yield f"It was cast {days_old} days ago, so all its tests are overdue."

@@ -11,7 +11,7 @@ from specimens.breaking.figures import HEADER, Figures
 from specimens.breaking.kind import observed_in
 from specimens.breaking.listing import ResultLine
 from specimens.breaking.series import ResultSeries, series_of
-from specimens.breaking.set_verdicts import verdict_from
+from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.charts import Spec
 from specimens.formatting import first_sentence
 from specimens.models.specimens import SpecimenSet
@@ -58,7 +58,7 @@ def findings_of(series: ResultSeries) -> Section:
             *series.left_out,
             *series.instrument_faults,
         ],
-        verdict=_verdict(series.figures),
+        verdict=printed(verdict_from(series.figures)),
         instrument_ids=sorted({pk for line in lines if line.counts and (pk := line.result.instrument_id)}),
         headlines=headlines_of(series.figures),
     )
@@ -109,7 +109,7 @@ def _charts(series: ResultSeries) -> list[Spec]:
     return [specs[-1] for specs in drawn if specs]
 
 
-def _verdict(figures: list[Figures]) -> Verdict | None:
-    if (verdict := verdict_from(figures)) is None:
-        return None
-    return Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules))
+def printed(verdict: SetVerdict | None) -> Verdict | None:
+    return (
+        Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules)) if verdict else None
+    )

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from specimens.standards.rounding import half_up
-from specimens.standards.verdicts import Outcome
+from specimens.standards.verdicts import Outcome, at_age_text
 
 STEP_MPA = 0.1
 IN_A_ROW = 3
@@ -26,7 +26,9 @@ class Sampled(NamedTuple):
     mpa: float | None
     """The mean of its specimens, as reported."""
     doubt: str = ""
-    """Why it cannot support a pass. Any `mpa` is then an upper bound, which can still fail."""
+    """Why it has no result."""
+    at_age_mpa: tuple[float, float] | None = None
+    """The least and the most that it would have been at the class's age, if a specimen missed that."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,19 @@ class Assessment:
     def reasons(self) -> list[str]:
         return [text for _, text in self.failures] or self.doubts
 
-    def check_mean(self, samples: Sequence[Sampled], start: int, end: int, limit_mpa: float) -> None:
-        values = [one.mpa for one in samples[start:end] if one.mpa is not None]
-        if len(values) == end - start and _is_below(mean := math.fsum(values) / len(values), limit_mpa):
-            names = f"{samples[start].name} to {samples[end - 1].name}"
-            text = f"The mean of {names} is {half_up(mean):.1f} and must be at least {limit_mpa:g} MPa."
-            self.failures.append((end - 1, text))
+    def check(self, samples: Sequence[Sampled], start: int, end: int, limit_mpa: float) -> None:
+        """Hold one result, or the mean of several, against a limit."""
+        run = samples[start:end]
+        spans = [one.at_age_mpa or (one.mpa, one.mpa) for one in run if one.mpa is not None]
+        if len(spans) < len(run) or not _is_below(fmean([low for low, _ in spans]), limit_mpa):
+            return
+        least, most = (half_up(fmean(ends), STEP_MPA) for ends in zip(*spans, strict=True))
+        what = f"mean of {run[0].name} to {run[-1].name}" if len(run) > 1 else f"result of {run[0].name}"
+        found = f"The {what} is {half_up(fmean(firm_values(run))):.1f}{at_age_text(least, most)}"
+        if most < limit_mpa:
+            self.failures.append((end - 1, f"{found} and must be at least {limit_mpa:g} MPa."))
+        else:
+            self.doubts.append(f"{found}, which does not show whether it is at least {limit_mpa:g} MPa.")
 
     def require(self, samples: Sequence[Sampled], needed: int) -> bool:
         if (count := len(firm_values(samples))) < needed:
@@ -79,11 +88,10 @@ def assess(rule: str, run: Run) -> Assessment:
     """Judge a run. Means are compared as they are reported, so that a reader can check the verdict."""
     found = RULES[rule].assess_means(run)
     limit = found.single_limit_mpa
-    found.failures[:0] = [
-        (place, f"The result of {one.name} is {one.mpa:.1f} and must be at least {limit:g} MPa.")
-        for place, one in enumerate(run.samples)
-        if one.mpa is not None and one.mpa < limit
-    ]
+    of_means, found.failures = found.failures, []
+    for place in range(len(run.samples)):
+        found.check(run.samples, place, place + 1, limit)
+    found.failures += of_means
     found.failures.sort(key=lambda failure: failure[0])
     found.doubts[:0] = [f"{one.name}: {one.doubt}" for one in run.samples if one.doubt]
     found.criteria += f"; each result at least {limit:g} MPa."
@@ -109,7 +117,7 @@ def _in_a_row(run: Run, mean_mpa: float, single_mpa: float) -> Assessment:
     found = Assessment(f"Mean of any {IN_A_ROW} in a row at least {mean_mpa:g} MPa", single_mpa, mean_mpa)
     found.require(run.samples, IN_A_ROW)
     for end in range(IN_A_ROW, len(run.samples) + 1):
-        found.check_mean(run.samples, end - IN_A_ROW, end, mean_mpa)
+        found.check(run.samples, end - IN_A_ROW, end, mean_mpa)
     return found
 
 
@@ -121,7 +129,7 @@ def _identity(run: Run) -> Assessment:
     found.require(run.samples, 2)
     for start in range(0, count - 1, IDENTITY_GROUP):
         end = min(start + IDENTITY_GROUP, count)
-        found.check_mean(run.samples, start, end, many_mpa if end - start > 4 else few_mpa)
+        found.check(run.samples, start, end, many_mpa if end - start > 4 else few_mpa)
     if count > IDENTITY_GROUP:
         alone = " The last stands alone, and is judged as a single result." * (count % IDENTITY_GROUP == 1)
         found.notes.append(f"The results are judged in groups of {IDENTITY_GROUP}, from the first.{alone}")
@@ -153,7 +161,7 @@ def _continuous(run: Run) -> Assessment:
         return found
     names = f"{assessed[0].name} to {assessed[-1].name}"
     found.notes.append(f"The mean of {names} is {half_up(fmean(values)):.1f} MPa. {spread}, so σ stands.")
-    found.check_mean(run.samples, start, count, found.mean_limit_mpa)
+    found.check(run.samples, start, count, found.mean_limit_mpa)
     return found
 
 
@@ -172,7 +180,7 @@ RULES = {
 
 
 def firm_values(samples: Sequence[Sampled]) -> list[float]:
-    return [one.mpa for one in samples if one.mpa is not None and not one.doubt]
+    return [one.mpa for one in samples if one.mpa is not None]
 
 
 def running_mean(samples: Sequence[Sampled], place: int) -> float | None:

@@ -4,34 +4,22 @@ A class is a fractile of many samples, so one sample below it proves nothing unt
 a single result. Between the two, the rules in `conformity` decide, from this sample and its neighbours.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from specimens.standards.verdicts import Outcome, Verdict
 
 
 def judge_sample(
-    judge_mean: Callable[[float], Verdict],
-    fck_mpa: float,
-    fails_below_mpa: float,
-    early: Sequence[str] = (),
-    late: Sequence[str] = (),
+    judge_mean: Callable[[float], Verdict], fck_mpa: float, fails_below_mpa: float
 ) -> tuple[Outcome, tuple[str, ...]]:
-    """Return the outcome and its reasons. `judge_mean` holds the sample's mean against a lower limit.
-
-    `early` and `late` are sentences on specimens that missed the class's age. Concrete gains strength, so a
-    late one can still show a failure, but no pass.
-    """
+    """Return the outcome and its reasons. `judge_mean` holds the sample's mean against a lower limit."""
     by_class, by_single = judge_mean(fck_mpa), judge_mean(fails_below_mpa)
-    if by_class.outcome is Outcome.NONE:
+    if not by_class.outcome.misses_limit:
         return by_class.outcome, by_class.reasons
-    if by_single.outcome.misses_limit and not early:
+    if by_single.outcome.misses_limit or by_single.outcome is Outcome.NONE:
         return by_single.outcome, by_single.reasons
-    if early or late:
-        return Outcome.NONE, (*early, *late)
-    if by_class.outcome.misses_limit:
-        between = (
-            f"The mean is below {fck_mpa:g} MPa, but not below {fails_below_mpa:g} MPa. "
-            "Whether the concrete conforms depends on the samples taken before and after this one."
-        )
-        return Outcome.NONE, (between,)
-    return by_class.outcome, by_class.reasons
+    between = (
+        f"The mean is below {fck_mpa:g} MPa, but not below {fails_below_mpa:g} MPa. "
+        "Whether the concrete conforms depends on the samples taken before and after this one."
+    )
+    return Outcome.NONE, (between,)

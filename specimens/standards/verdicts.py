@@ -91,6 +91,7 @@ def judge(
     min_single: float | None = None,
     max_mean: float | None = None,
     max_single: float | None = None,
+    at_age: Sequence[tuple[float, float]] = (),
     lower_bounds: Sequence[float] = (),
     missing: Sequence[str] = (),
     min_count: int = 1,
@@ -100,6 +101,7 @@ def judge(
 ) -> Verdict:
     """Compare the figures as they are reported, rounded to `step`, so that a reader can check the verdict.
 
+    `at_age` has the least and the most that each of the values would have been at the limit's age.
     `lower_bounds` are further results, whose true values may be any amount higher. A limit is met or missed
     only if it is so whatever they are. While any evidence is `missing`, there is no verdict.
 
@@ -111,7 +113,8 @@ def judge(
         ("mean", "at most", max_mean, statistics.fmean),
         ("highest result", "at most", max_single, max),
     ]
-    least, most = [*values, *lower_bounds], [*values, *[math.inf] * len(lower_bounds)]
+    spans = [*(at_age or zip(values, values, strict=True)), *((one, math.inf) for one in lower_bounds)]
+    least, most, measured = [low for low, _ in spans], [high for _, high in spans], [*values, *lower_bounds]
     rules, findings = [], []
     for name, side, limit, figure_of in limits:
         if limit is None:
@@ -120,19 +123,22 @@ def judge(
         rules.append(f"{name} {demand}")
         if not least:
             continue
-        low, high = (half_up(figure_of(ends), step or 1e-12) for ends in (least, most))
+        low, high, found = (half_up(figure_of(ends), step or 1e-12) for ends in (least, most, measured))
+        aside = "" if lower_bounds else at_age_text(low, high)
         best, worst, sign = (high, low, 1) if side == "at least" else (low, high, -1)
         band = guard.at(low) if guard else 0
         within = f", within U = {guard.text(low, unit)} of the limit" if guard else ""
         if sign * (best - limit) < 0:
             is_close = round(abs(best - limit), 9) < band
-            text = f"The {name} is {best:g} and must be {demand}{within * is_close}."
+            text = f"The {name} is {found:g}{aside} and must be {demand}{within * is_close}."
             findings.append((Outcome.CONDITIONAL_FAIL if is_close else Outcome.FAILS, text))
         elif sign * (worst - limit) < 0:
-            text = f"The {name} is {low:g} or more, which does not show whether it is {demand}."
+            text = (
+                f"The {name} is {found:g}{aside or ' or more'}, which does not show whether it is {demand}."
+            )
             findings.append((Outcome.NONE, text))
         elif round(abs(worst - limit), 9) < band:
-            findings.append((Outcome.CONDITIONAL_PASS, f"The {name} is {worst:g}{within}."))
+            findings.append((Outcome.CONDITIONAL_PASS, f"The {name} is {found:g}{aside}{within}."))
     if not rules:
         return Verdict(Outcome.NONE, "", ("No limit is specified.",))
     rule = ", ".join(rules)
@@ -143,6 +149,10 @@ def judge(
         return Verdict(Outcome.NONE, rule, (too_few,))
     outcome, reasons = worst_of(findings)
     return Verdict(outcome, rule, reasons)
+
+
+def at_age_text(least: float, most: float) -> str:
+    return f" ({least:g} to {most:g} at the specified age)" * (least != most)
 
 
 def worst_of(findings: Sequence[tuple[Outcome, str]]) -> tuple[Outcome, tuple[str, ...]]:

@@ -22,6 +22,7 @@ from tests.browser_forms import submit
 from tests.making import make_set, make_test
 from tests.specimens.breaking import cases
 from tests.specimens.breaking.cases import cast, crush, save, text_of
+from tests.specimens.breaking.deliveries import deliver
 from tests.specimens.importing.bringing import settled
 
 NOT_FOR_CUBES = "technician is not authorised to test by EN 12390-3"
@@ -141,6 +142,15 @@ def test_an_approver_needs_every_method_of_the_report(web, manager, technician, 
     granted.may_approve = True
     save(granted)
     assert workflow.approve(user=manager, report=report).state == Report.State.APPROVED
+
+
+def test_so_does_the_approver_of_a_conformity_report(manager, technician, project, cubes):
+    deliver(project, 40, 45)
+    report = Report(kind="conformity", project=project, subject={"rule": "aci318", "until": str(day(0))})
+    workflow.submit(user=technician, report=workflow.draft(user=technician, report=report))
+    save(Authorisation(person=manager, test_method=cubes))
+    with pytest.raises(PermissionDenied, match="not authorised to approve"):
+        workflow.approve(user=manager, report=report)
 
 
 def test_a_manager_is_warned_of_closing_a_method_and_of_opening_it(web, manager, technician, cubes):

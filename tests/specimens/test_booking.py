@@ -126,6 +126,16 @@ def test_a_doubtful_row_is_questioned_once(desk, project, booked, rows, question
     assert Sample.objects.count() == 1 + len(rows)
 
 
+@pytest.mark.parametrize(
+    ("name", "family", "is_asked"),
+    [("Board", "EPS", True), ("XPS 300", "", True), ("Pump", "Concrete", False)],
+)
+def test_a_slump_of_foam_is_questioned(desk, project, name, family, is_asked):
+    save(Material(project=project, name=name, family=family))
+    page = desk.post(URL, grid(project, {"product": name, "strength_class": "", "slump_mm": "90"}))
+    assert (f"Is {name} one?" in page.text) is is_asked is not Sample.objects.exists()
+
+
 def test_a_name_finds_the_projects_mix_and_never_another_projects(desk, project, other_project):
     own = save(MixDesign(project=project, name="Pump"))
     save(MixDesign(project=other_project, name="Theirs"))

@@ -73,23 +73,12 @@ def test_the_newest_samples_are_awaited_only_in_a_period_with_an_end(ask, projec
     assert (closed["verdict"], closed["reasons"]) == (None, [f"{young}: Results still to come: 1."])
 
 
-@pytest.mark.parametrize(
-    ("days_ago", "strengths", "tested_days", "words"),
-    [
-        (40, [None], None, "still to come: 1"),
-        (95, [None], None, "still to come: 1"),
-        (40, [50, None], None, "still to come: 1"),
-        (40, [50], 31, "late, outside the window"),
-        (40, [20], 21, "early, outside the window"),
-    ],
-)
-def test_a_sample_without_its_result_withholds_a_pass(
-    ask, project, sound, days_ago, strengths, tested_days, words
-):
-    deliver(project, days_ago, *strengths, tested_days=tested_days)
+@pytest.mark.parametrize(("days_ago", "strengths"), [(40, [None]), (95, [None]), (40, [50, None])])
+def test_a_sample_without_its_result_withholds_a_pass(ask, project, sound, days_ago, strengths):
+    deliver(project, days_ago, *strengths)
     [found] = ask()
     assert (found["count"], found["verdict"]) == (3, None)
-    assert words in found["reasons"][0]
+    assert "still to come: 1" in found["reasons"][0]
 
 
 def test_a_stubby_core_is_no_evidence(ask, project, sound):
@@ -99,9 +88,26 @@ def test_a_stubby_core_is_no_evidence(ask, project, sound):
     assert "neither a cube nor a cylinder" in found["reasons"][0]
 
 
-def test_a_late_cube_that_is_still_too_weak_fails(ask, project, sound):
-    deliver(project, 40, 30, tested_days=35)
-    assert ask()[0]["verdict"] == "fails"
+@pytest.mark.parametrize(
+    ("mpa", "tested_days", "verdict", "at_28_days"),
+    [
+        (45, 30, "passes", "44.4 to 45.0"),
+        (33.5, 30, "passes", "33.1 to 33.5"),
+        (33.3, 30, None, "32.9 to 33.3"),
+        (32.9, 30, "fails", "32.5 to 32.9"),
+        (33, 26, "passes", "33.0 to 33.5"),
+        (32.9, 26, None, "32.9 to 33.4"),
+        (20, 21, "fails", "20.0 to 21.2"),
+    ],
+)
+def test_a_cube_that_missed_its_age_counts_within_bounds(
+    ask, project, sound, mpa, tested_days, verdict, at_28_days
+):
+    deliver(project, 40, 47)
+    deliver(project, 39, mpa, tested_days=tested_days)
+    [found] = ask()
+    assert (found["count"], found["verdict"]) == (5, verdict)
+    assert f"count as {at_28_days} at 28 d." in " ".join(found["notes"])
 
 
 def test_a_void_excuses_a_cube_but_not_a_whole_sample(ask, project, manager, sound):

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labsys.concerns import OUT_OF_LIMIT
+from labsys.reports import certifying
 from specimens.breaking.sample_summaries import summaries_of
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.models.materials import Material
@@ -63,9 +64,10 @@ def verdicts(sample):
         ("f'c 50", CYLINDER, 45.0, 0, "No verdict"),
         ("f'c 30", CUBE, 60, 0, "No verdict"),
         ("C30/37", CYLINDER | {"thickness_mm": 100}, 60, 0, "No verdict"),
-        ("C30/37", CUBE, 60, 5, "No verdict"),
-        ("C30/37", CUBE, 30, 5, "Fails"),
-        ("C30/37", CUBE, 30, -5, "No verdict"),
+        ("C30/37", CUBE, 33.3, 2, "No verdict"),
+        ("C30/37", CUBE, 32.9, 2, "Fails"),
+        ("C30/37", CUBE, 32.9, -2, "No verdict"),
+        ("C30/37", CUBE, 30, -5, "Fails"),
     ],
 )
 def test_what_a_class_says_of_one_sample(project, strength_class, size, mpa, days_late, outcome):
@@ -73,6 +75,19 @@ def test_what_a_class_says_of_one_sample(project, strength_class, size, mpa, day
     [verdict] = verdicts(sample)
     assert verdict.outcome == summaries_of([sample.pk])[sample.pk].verdict.outcome == outcome
     assert bool(verdict.reasons) == (outcome != "Passes")
+
+
+@pytest.mark.parametrize(
+    ("mpa", "days_late", "outcome"),
+    [(37.0, 0.8, "Passes"), (37.3, 1, "Passes"), (37.1, 1, "No verdict"), (37.0, -1, "Passes")],
+)
+def test_a_class_and_stated_limits_allow_alike_for_a_missed_age(project, mpa, days_late, outcome):
+    by_class, stated = (book(project, {28: mpa}, text, days_late=days_late) for text in ("C30/37", ""))
+    limit(Specification, set=stated.sets.get(), age_days=28, min_mean=37)
+    for [verdict] in map(verdicts, (by_class, stated)):
+        assert verdict.outcome == outcome
+        assert ("allowing for the strength gained" in verdict.statements[0]) is (abs(days_late) == 1)
+        assert ("37.1 (36.9 to 37.1 at the specified age)" in verdict.statements[0]) is (mpa == 37.1)
 
 
 def test_a_class_judges_only_its_own_age(project):
@@ -114,6 +129,8 @@ def test_the_nearest_limits_hold(project):
     sample.strength_class = "C30/37"
     save(sample)
     assert "37 MPa, from class" in rule()
+    limit(project=project, mix=mix, age_days=28, min_mean=45)
+    assert "45 MPa, from mix M. The mean is 40 and must" in rule()
     limit(Specification, set=sample.sets.get(), min_mean=13)
     assert rule().endswith("13 MPa.")
 
@@ -151,6 +168,9 @@ def test_a_sample_does_not_pass_on_its_early_cubes_alone(manager, project):
     assert [one.outcome for one in verdicts(sample)] == ["Passes", "No verdict"]
     casting.cancel(user=manager, planned=PlannedTest.objects.get(age_days=28), reason="Cracked")
     assert (verdicts(sample)[1], outcome()) == (None, "No verdict")
+    [printed] = certifying.draw_up(user=manager, sample=sample).content["verdicts"]
+    assert printed["outcome"] == certifying.previews([sample])[0].verdict.outcome == "No verdict"
+    assert "No specimen is crushed at 28 d" in printed["rule"]
 
 
 @pytest.mark.parametrize("given", ["class", "project"])

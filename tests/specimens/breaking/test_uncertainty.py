@@ -7,6 +7,8 @@ from django.urls import reverse
 
 from labsys.models.reports import Report
 from labsys.reports import certifying, workflow
+from specimens.breaking.sample_summaries import summaries_of
+from specimens.models.project_limits import ProjectSpecification
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.services import results
 from specimens.standards.uncertainty import Uncertainty
@@ -58,7 +60,7 @@ def test_guarded_acceptance_is_the_same_everywhere(web, api, manager, project, m
     ]
     for url in exports:
         assert outcome in client.get(url).getvalue().decode()
-    assert (outcome.lower() in text_of(client.get(reverse("admin:index")))) is not bool(passed)
+    assert (outcome.lower() in text_of(client.get(reverse("admin:index")))) is ("ail" in outcome)
 
     verdict = api(manager).get(f"/api/v1/sets/{cube.set_id}/verdict/").json()
     assert (verdict["outcome"], verdict["passed"]) == (outcome.lower(), passed)
@@ -93,6 +95,22 @@ def test_a_certificate_and_its_client_get_a_conditional_pass_by_class(
     ]
     for user, url in pages:
         assert "! Conditional pass" in text_of(web(user).get(url))
+
+
+def test_a_class_is_guarded_at_both_its_limits_and_gives_way_to_a_contract(manager, project):
+    def outcomes():
+        found = summaries_of([one.pk for one in made])
+        return [found[one.pk].verdict.outcome for one in made]
+
+    state(uncertainty=1.5, decision_rule="guarded")
+    made = [deliver(project, 40, mpa) for mpa in (38.6, 37.4, 36.0, 35.0, 32.0, 31.0)]
+    assert outcomes() == ["Passes", "Conditional pass", *["No verdict"] * 2, "Conditional fail", "Fails"]
+    save(
+        ProjectSpecification(
+            project=project, property=Property.objects.get(key="compressive_strength"), min_mean=37
+        )
+    )
+    assert outcomes() == ["Passes", "Conditional pass", "Conditional fail", *["Fails"] * 3]
 
 
 def test_simple_acceptance_prints_the_uncertainty_and_does_not_use_it(web, technician, project):

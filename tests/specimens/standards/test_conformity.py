@@ -80,6 +80,24 @@ def test_without_a_period_the_latest_fifteen_are_assessed():
     assert found.sigma_mpa == 3.04
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_a_verdict_on_late_cubes_holds_whatever_they_gained(rule):
+    chance, seen = random.Random(rule), set()
+    for _ in range(60):
+        level = chance.uniform(37, 46)
+        true = [round(chance.gauss(level, 3), 1) for _ in range(16)]
+        spans = [(round(mpa - chance.choice([0, 0.5]), 1), mpa) for mpa in true]
+        run = [Sampled("S", high, "", (low, high)) for low, high in spans]
+        seen.add(outcome := assess(rule, Run(37, run, HISTORY, is_period=True)).outcome)
+        if outcome is not Outcome.NONE:
+            for ends in zip(*spans, strict=True):
+                assert judged(rule, ends, earlier_mpa=HISTORY, is_period=True).outcome in (
+                    outcome,
+                    Outcome.NONE,
+                )
+    assert seen >= {Outcome.PASSES, Outcome.FAILS}
+
+
 def test_the_chart_takes_sigma_from_the_ranges_of_neighbours():
     assert chart_sigma(CUBES) == pytest.approx(0.886 * 13 / 5)
     chance = random.Random(1)
@@ -89,14 +107,14 @@ def test_the_chart_takes_sigma_from_the_ranges_of_neighbours():
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_losing_or_doubting_a_result_never_gives_a_pass(rule):
+def test_losing_a_result_never_gives_a_pass(rule):
     chance, seen = random.Random(rule), set()
     for _ in range(150):
         level = chance.uniform(38, 47)
         run = samples([round(chance.gauss(level, 3), 1) for _ in range(chance.choice([3, 7, 55]))])
         before = assess(rule, Run(37, run)).outcome
         place = chance.randrange(len(run))
-        run[place] = Sampled("X", chance.choice([None, run[place].mpa]), "In doubt.")
+        run[place] = Sampled("X", None, "Lost.")
         after = assess(rule, Run(37, run)).outcome
         seen.add(before)
         assert after is not Outcome.PASSES
