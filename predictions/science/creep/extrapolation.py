@@ -49,9 +49,9 @@ def extrapolated(
     """The model's `rise` and `half`-width, handed over to the continuation where they are not validated.
 
     `n_validating` counts the held-out products that were read as far as each horizon. Where there are none,
-    the extrapolation weight u is 1. Between two horizons, the model's step moves towards the law's by the
-    share u * clarity * LAW_SHARE. The margins move towards the curve's own by OWN_MARGIN_SHARE times the
-    mean of u so far. `half` is None if no product could be held out.
+    the extrapolation weight u is 1, and the model's steps move towards the law's by clarity * LAW_SHARE.
+    Even one finished product is a better guide than the law. The margins move towards the curve's own by
+    OWN_MARGIN_SHARE times the mean of u so far. `half` is None if no product could be held out.
     """
     weight = 1 / (1 + FADE_RATE * n_validating**FADE_POWER)
     steps, law_steps = _steps(rise), _steps(now.law.rise(horizon))
@@ -59,7 +59,7 @@ def extrapolated(
     if last_validated and law_steps[last_validated] > steps[last_validated]:
         # Finished tests fell behind the law, so it goes on from their rate.
         law_steps *= steps[last_validated] / law_steps[last_validated]
-    steps += weight * now.law.clarity * LAW_SHARE * (law_steps - steps)
+    steps += (n_validating == 0) * now.law.clarity * LAW_SHARE * (law_steps - steps)
     rise = np.cumsum(np.maximum(steps, MIN_SLOPE_SHARE * weight * now.slope * _steps(horizon)))
 
     margins = _own_margins(horizon, now, rise, alone=half is None)
