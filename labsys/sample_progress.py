@@ -10,6 +10,7 @@ from django.db.models import F, OuterRef, QuerySet
 from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
+from labsys.reports.certificate import CLASS
 from specimens.access import visible
 from specimens.breaking.registry import all_kinds
 from specimens.models.creep import CreepTest
@@ -108,14 +109,19 @@ def _add_reports(user: User, rows: dict[int, SampleProgress]) -> None:
     set_codes: dict[tuple[int, int], set[str]] = defaultdict(set)
     for report_id, pk, code in covered.order_by("report").values_list("report", "set__sample", "set__code"):
         set_codes[report_id, pk].add(code)
-    by_id = with_verdicts(visible(user, Report)).in_bulk({report_id for report_id, _ in set_codes})
+    reports = with_verdicts(visible(user, Report)).annotate(facts=F("content__facts"))
+    by_id = reports.in_bulk({report_id for report_id, _ in set_codes})
     for (report_id, pk), codes in set_codes.items():
         report, is_whole = by_id[report_id], by_id[report_id].sample_id == pk
         rows[pk].reports.append(report)
         printed = [one for one in report.printed if is_whole or one["set"] in codes]
+        # The row shows today's class, which the verdict may never have been about.
+        its_class = dict(report.facts).get(CLASS, "")
+        is_reclassed = is_whole and its_class != rows[pk].sample.strength_class
+        judged_as = (f"As {its_class}" if its_class else "With no class") * is_reclassed
         for one in printed:
             about = one["test"] * (len(printed) > 1) if is_whole else f"Set {one['set']}"
-            rows[pk].approved.append(quoted(about, one))
+            rows[pk].approved.append(quoted(", ".join(filter(None, [about, judged_as])), one))
 
 
 def with_verdicts(reports: QuerySet[Report]) -> QuerySet[Any]:

@@ -25,6 +25,7 @@ from specimens.models.specimens import SpecimenSet
 from specimens.reporting.results import findings_of, printed
 from specimens.reporting.sections import ReportTable, Section
 
+CLASS = "Class †"
 NOT_STATED = "Not stated"
 NOT_TESTED = "Not tested yet"
 FRESH = {"slump_mm": "slump {:g} mm", "air_pct": "air {:g} %", "temperature_c": "{:g} °C"}
@@ -83,7 +84,7 @@ def _facts(sample: Sample, sets: Sequence[SpecimenSet]) -> frame.Facts:
         ("Sample", sample.code),
         ("Reference †", sample.reference),
         ("Material †" if sample.material else "Mix †", str(sample.made_of)),
-        ("Class †", sample.strength_class),
+        (CLASS, sample.strength_class),
         ("Place †", sample.place),
         ("Cast or made †", date_or_moment(sample.cast_at) if sample.cast_at else ""),
         ("Sampled †", date_or_moment(sample.sampled_at) if sample.sampled_at else ""),

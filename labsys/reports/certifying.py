@@ -20,7 +20,7 @@ from specimens.breaking.set_verdicts import SetVerdict
 from specimens.models.people import User
 from specimens.models.results import Result
 from specimens.models.samples import Sample
-from specimens.models.specimens import SpecimenSet
+from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.reporting.results import headlines_of
 from specimens.reporting.sections import Headline
 from specimens.services import records
@@ -28,6 +28,7 @@ from specimens.services import records
 OFFERED_FOR = timedelta(days=30)
 FINAL = "All planned tests are over. This is the final certificate."
 FURTHER = "Further results have been added."
+SAMPLE_OF: dict[Any, str] = {Sample: "id", Specimen: "set__sample", Result: "specimen__set__sample"}
 State = Report.State
 
 
@@ -72,13 +73,24 @@ def outdated(user: User) -> list[Report]:
 
 
 def overtaken(user: User) -> QuerySet[Report]:
-    """Return the final certificates of which a result has lately been corrected, voided or added."""
-    later = Result.history.filter(
-        specimen__set__sample=OuterRef("sample"), history_date__gt=OuterRef("drawn_up_at")
+    """Return the final certificates whose sample, specimens or results have lately been changed."""
+    since = timezone.now() - OFFERED_FOR
+    edited = (
+        model.history.filter(history_date__gt=since, history_type="~").order_by().values_list(path)
+        for model, path in SAMPLE_OF.items()
+        if model is not Result
     )
-    issued = visible(user, Report).filter(state=State.APPROVED, interim=False, replaced_by=None)
-    recent = issued.filter(sample__in=_lately_tested())
-    return recent.filter(Exists(later)).select_related("sample").defer("content")
+    recent = visible(user, Report).filter(sample__in=_lately_tested().union(*edited))
+    return overtaken_among(recent).select_related("sample").defer("content")
+
+
+def overtaken_among(reports: QuerySet[Report]) -> QuerySet[Report]:
+    later = (
+        Exists(model.history.filter(**{path: OuterRef("sample")}, history_date__gt=OuterRef("drawn_up_at")))
+        for model, path in SAMPLE_OF.items()
+    )
+    issued = reports.filter(state=State.APPROVED, interim=False, replaced_by=None)
+    return issued.filter(Q(*later, _connector=Q.OR))
 
 
 def _lately_tested() -> QuerySet[Any]:

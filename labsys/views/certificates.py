@@ -60,4 +60,13 @@ def reports_of_sample(request: Request, sample: Sample) -> Context:
     reports = list(Report.objects.filter(pk__in=covering).defer("content"))
     in_force = next((one for one in reports if one.state == Report.State.APPROVED), None)
     is_under_way = any(one.sample_id and not one.is_issued for one in reports)
-    return {"sample": sample, "reports": reports, "in_force": in_force, "is_under_way": is_under_way}
+    is_overtaken = (
+        request.user.is_technician and certifying.overtaken_among(sample.certificates.all()).exists()
+    )
+    return {
+        "sample": sample,
+        "reports": reports,
+        "in_force": in_force,
+        "is_under_way": is_under_way,
+        "is_overtaken": is_overtaken,
+    }

@@ -133,4 +133,6 @@ def labelled(fields: Fields, values: Values) -> dict[str, str]:
 def _as_text(field: Any, value: Any) -> str:
     if isinstance(field, forms.ChoiceField):
         return str(dict(field.widget.choices).get(value, value))
+    if isinstance(value, float):  # A program's arithmetic leaves digits such as 692.9999999999999.
+        value = float(f"{value:.12g}")
     return field.widget.format_value(field.prepare_value(value))

@@ -24,6 +24,7 @@ from tests.labsys.certified import approved, awaiting_approval, booked, certify,
 from tests.labsys.test_report_mishaps import at_once
 from tests.labsys.test_reports import AWKWARD, pdf_of, press, text_of
 from tests.making import run_due_jobs
+from tests.specimens.breaking.cases import crush, save
 
 LAB = {
     "name": "Stone Lab",
@@ -223,6 +224,28 @@ class TestDrafting:
         assert named() == [report]
         assert "Changed since revision 1" in press(web(technician), "revise", report, reason="Withdrawn").text
         assert named() == []
+
+    def test_a_pass_is_not_shown_for_a_class_that_was_corrected_since(
+        self, web, technician, manager, customer, project
+    ):
+        report = workflow.approve(
+            user=manager, report=awaiting_approval(technician, project, strength_class="C30/37")
+        )
+        sample, desk, client = report.sample, web(technician), web(customer)
+        assert "has changed since" not in desk.get(sample.get_absolute_url()).text
+        assert "As C30/37" not in client.get("/admin/").text
+        Result.history.update(history_date=sample.cast_at - timedelta(days=30))
+        sample.strength_class = "C45/55"
+        save(sample)
+        for url in (sample.get_absolute_url(), reverse("admin:draft_certificates")):
+            assert "has changed since" in desk.get(url).text
+        for url in (sample.get_absolute_url(), "/admin/"):
+            assert "As C30/37: ✓ Passes" in text_of(client.get(url))
+
+    def test_a_force_is_printed_without_the_noise_of_arithmetic(self, technician, project):
+        sample = booked(technician, project, [28])
+        crush(technician, sample.sets.get().specimens.get(), 692.9999999999999)
+        assert "'693'" in str(certifying.draw_up(user=technician, sample=sample).content)
 
     def test_a_revision_can_become_a_long_report(self, web, technician, manager, project):
         press(web(technician), "revise", approved(technician, manager, project), reason="With plots")

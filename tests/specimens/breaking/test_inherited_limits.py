@@ -32,7 +32,7 @@ def book(project, strengths, strength_class="C30/37", size=CUBE, days_late=0, **
     """`strengths` has the MPa of one specimen for each age, or None to leave it untested."""
     user = User.objects.get(username="manager")
     made_of = made_of or {"material": Material.objects.first() or Material(project=project, name="Concrete")}
-    cast_at = timezone.now().replace(microsecond=0) - timedelta(days=100)
+    cast_at = timezone.now().replace(hour=10, microsecond=0) - timedelta(days=100)
     sample = Sample(project=project, cast_at=cast_at, strength_class=strength_class, **made_of)
     samples.book(user=user, sample=sample, plans=[casting.Plan("compression", list(strengths), size)])
     for plan in PlannedTest.objects.filter(specimen__set__sample=sample):
