@@ -146,12 +146,14 @@ def _acquisition(
         return chances, chance, chance
     sign = -1 if objective.most else 1
     costs = sign * _quantiles(models, candidates, objective, LEVELS)
-    if objective.incumbent is not None:
+    worth_casting = chance >= MIN_CHANCE
+    # If none can beat the best so far, as under a new ratio, they are still ranked by the objective.
+    if objective.incumbent is not None and (costs[worth_casting] < sign * objective.incumbent).any():
         incumbent = sign * objective.incumbent
     else:
         incumbent = costs.max() + NO_INCUMBENT_MARGIN * (np.ptp(costs) or 1)
     improvement = np.maximum(incumbent - costs, 0).mean(axis=1)
-    return chances, chance, np.where(chance < MIN_CHANCE, 0, chance * improvement)
+    return chances, chance, worth_casting * chance * improvement
 
 
 def _quantiles(models: Models, candidates: pd.DataFrame, objective: Objective, levels: NDArray) -> NDArray:

@@ -73,8 +73,9 @@ def test_least_of_a_predicted_property(models):
     assert found[0]["objective"] == pytest.approx(found[0]["properties"]["energy"]["prediction"])
 
 
-def test_lowest_cost_without_a_total(models):
-    prices = Objective({"cement": 3, "rubber": 1})
+@pytest.mark.parametrize("incumbent", [None, 1], ids=["first", "unbeatable"])
+def test_lowest_cost_without_a_total(models, incumbent):
+    prices = Objective({"cement": 3, "rubber": 1}, incumbent=incumbent)
     bounds = {"cement": (30, 50), "rubber": (10, 30)}
     best = propose(models, bounds, STRONG, prices, total=None, to_inputs=at_28_days)[0]
     assert best["objective"] == pytest.approx(3 * best["mix"]["cement"] + best["mix"]["rubber"])
