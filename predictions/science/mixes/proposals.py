@@ -130,7 +130,7 @@ def _acquisition(
 ) -> tuple[dict[str, NDArray], NDArray, NDArray]:
     """The probability of each target, that of all, and the acquisition value; each (n_candidates,).
 
-    The targets are taken as independent. A mix that a model refuses has no chance.
+    The targets are taken as independent. A mix that a model refuses has no chance, unless all are refused.
     """
     if not targets and objective is None:
         raise ValueError("Give a target or something to have least or most of.")
@@ -139,9 +139,8 @@ def _acquisition(
     chances = {t.name: _model(models, t.name).chance(candidates, t.at_least, t.at_most) for t in targets}
     if len(chances) < len(targets):
         raise ValueError("Give each property one target; it may have both limits.")
-    chance = np.prod(
-        [*(model.answered(candidates) for model in models.values()), *chances.values()], axis=0, dtype=float
-    )
+    answered = np.all([model.answered(candidates) for model in models.values()], axis=0)
+    chance = np.prod([answered | ~answered.any(), *chances.values()], axis=0, dtype=float)
     if objective is None:
         return chances, chance, chance
     sign = -1 if objective.most else 1
