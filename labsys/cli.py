@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from io import TextIOWrapper
 
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
@@ -24,6 +25,9 @@ def main() -> None:
     os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     # By default, an eighth of a start goes into searching the libraries for garbage.
     gc.set_threshold(50_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # Into a file, Windows would write only its code page.
     choose_lab(sys.argv[1:])
     try:
         execute_from_command_line()

@@ -1,6 +1,7 @@
 """The cast, and the labs that they work in."""
 
 import hashlib
+import os
 import shutil
 
 import pytest
@@ -32,6 +33,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("processes")
         if {"db", "transactional_db"}.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if item.get_closest_marker("processes") and os.name != "posix":
+            item.add_marker(pytest.mark.skip(reason="it steers its lab by POSIX signals"))
         if group := group_of(item):
             item.add_marker(pytest.mark.xdist_group(group))
     yield

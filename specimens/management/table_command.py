@@ -1,6 +1,5 @@
 """The command-line side of the table reader."""
 
-import io
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -36,11 +35,6 @@ class TableCommand(LabCommand):
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         _add_options(parser)
         return parser
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would write redirected CSV in a code page.
-            sys.stdout.reconfigure(encoding="utf-8")
-        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         with explained(""):

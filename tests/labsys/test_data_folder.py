@@ -9,9 +9,10 @@ import pytest
 from django.db import OperationalError
 
 from labsys import cli, datadir
-from tests.processes import free_port
+from tests.processes import Lab, free_port
 
 NOBODY = 65534
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="it sets POSIX file modes")
 
 
 @contextmanager
@@ -58,3 +59,10 @@ def test_a_second_start_on_one_folder_is_refused(demo_lab):
     second = demo_lab.run("up", "--demo", "--port", free_port(), check=False)
     assert second.returncode == 1
     assert "is running already" in second.stderr
+
+
+def test_a_folders_name_is_printed_whatever_the_code_page(tmp_path):
+    (tmp_path / "Łódź").touch()
+    lab = Lab(tmp_path)
+    lab.env |= {"LABSYS_DATA_DIR": str(tmp_path / "Łódź"), "PYTHONIOENCODING": "cp1252"}
+    assert "Łódź cannot be written" in lab.run("up", check=False).stderr
