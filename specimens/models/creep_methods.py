@@ -62,7 +62,7 @@ class CreepMethod(Record):
 
     @classmethod
     def default(cls) -> "CreepMethod":
-        return cls.objects.first() or cls.objects.get_or_create(name="ISO 20392 / EN 1606")[0]
+        return cls.objects.first() or cls.objects.get_or_create(name="ISO 20392 / ISO 16534 / EN 1606")[0]
 
     @property
     def rules(self) -> Rules:

@@ -1,4 +1,4 @@
-"""Creep by ISO 20392 and EN 1606: Findley's law, Xt = X0 + m·t^b, with t in hours.
+"""Creep by ISO 20392, ISO 16534 and EN 1606: Findley's law, Xt = X0 + m·t^b, with t in hours.
 
 The law is fitted by ordinary least squares of y = log10(Xt − X0) on x = log10 t. `hours` and
 `deformation_mm` always have shape (n_readings,).
