@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection
 from datetime import time, timedelta
 from difflib import get_close_matches
 from email.utils import parseaddr
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, quote, urlsplit
 from zoneinfo import ZoneInfo, available_timezones
@@ -106,6 +107,14 @@ def code_page(text: str) -> str:
     except (LookupError, UnicodeError):
         raise SettingError("must name a text encoding, such as cp1250") from None
     return text
+
+
+def folder(text: str) -> Path:
+    """It need not exist: the lab must start while a disk is not connected."""
+    path = Path(os.path.expanduser(text))  # noqa: PTH111  Path's own method raises for an unknown user.
+    if not path.is_absolute():
+        raise SettingError(r"must be a folder's whole path, such as /mnt/nas/labsys or D:\labsys")
+    return path
 
 
 def mail_address(text: str) -> str:

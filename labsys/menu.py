@@ -57,6 +57,7 @@ MENU = {
         "specimens_user_changelist": "People",
         "specimens_authorisation_changelist": "Authorisations",
         "specimens_lab_changelist": "Lab details",
+        "lab_status": "Lab status",
         "specimens_job_changelist": "Background jobs",
         "api_tokens": "API tokens",
     },

@@ -189,6 +189,8 @@ REDIS_URL = env.optional("REDIS_URL", env.redis_url) or ""
 RETRAIN_QUIET = env.setting("LABSYS_RETRAIN_QUIET_SECONDS", env.pause, "60")
 RETRAIN_AT_LATEST = env.setting("LABSYS_RETRAIN_LATEST_SECONDS", env.pause, "900")
 NIGHTLY_AT = env.setting("LABSYS_NIGHTLY_AT", env.time_of_day, "03:15")
+NIGHTLY_BACKUP = env.setting("LABSYS_NIGHTLY_BACKUP", env.one_of("0", "1"), "1") == "1"
+BACKUP_DIR = env.optional("LABSYS_BACKUP_DIR", env.folder) or DATA_DIR / "backups"
 JOB_LEASE = env.setting("LABSYS_LEASE_SECONDS", env.interval, "30")
 SWEEP_SECONDS = env.setting("LABSYS_SWEEP_SECONDS", env.interval, "300").total_seconds()
 

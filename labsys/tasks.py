@@ -1,8 +1,10 @@
-"""The Celery tasks for reports and mail."""
+"""The Celery tasks for reports, mail and backups."""
 
 from django.conf import settings
+from django.utils import timezone
 
 from labsys import mail
+from labsys.backup import nightly
 from labsys.models.mail import ReportMail
 from labsys.models.reports import Report
 from labsys.reports import mailing, printing
@@ -48,3 +50,20 @@ def mail_due() -> list[Owed]:
 @job("Send the daily e-mail", Queue.LONG, mail_due)
 def daily_mail(lease: Lease) -> None:
     mail.send_all(lease)
+
+
+# On the queue that sends the real mail, so that it tests that worker's settings and network.
+@job("Send a test message", Queue.LONG, priority=0)
+def send_test_mail(lease: Lease) -> dict[str, str]:
+    return {"route": mail.route(), "error": mail.send_test(lease.job.payload["to"])}
+
+
+def backup_due() -> list[Owed]:
+    """The version is the hour, so that a job which has failed for good is followed by another."""
+    return [Owed(0, f"{timezone.now():%Y-%m-%d %H}")] if nightly.has_work() else []
+
+
+# Ahead of the night's trainings, since the computer may not be on for long.
+@job("Back up the lab", Queue.LONG, backup_due, priority=2)
+def back_up(lease: Lease) -> None:
+    nightly.run(lease)

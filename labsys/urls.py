@@ -24,6 +24,7 @@ from labsys.views import (
     search,
     session,
     specimens,
+    status,
 )
 from labsys.views.chart_library import chart_library
 from labsys.views.exports import as_download
@@ -72,6 +73,8 @@ pages = [
     page("approve/", approvals.approve_reports, Role.MANAGER),
     page("certificates/", certificates.draft_certificates, Role.TECHNICIAN),
     page("sample/<int:pk>/certificate/", require_POST(certificates.draft_certificate), Role.TECHNICIAN),
+    page("status/", status.lab_status, Role.ADMINISTRATOR),
+    page("status/back-up/", require_POST(status.back_up_now), Role.ADMINISTRATOR),
     page("search/", search.search, Role.CLIENT),
     page("signed-in/", session.signed_in, Role.CLIENT),
     page("specimen/<int:pk>/", specimens.specimen_page, Role.CLIENT),

@@ -22,6 +22,7 @@ from labsys.settings import *  # noqa: E402, F403
 from labsys.settings import DATA_DIR, DATABASES  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+NIGHTLY_BACKUP = False  # A backup cannot be made inside a test's transaction.
 WHITENOISE_AUTOREFRESH = True
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads have real connections to race on.

@@ -2,20 +2,24 @@
 
 import json
 import os
+import shutil
+import time
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryFile, mkstemp
+from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.core.management.base import CommandError
 
 FORMAT = "labsys backup 1"
 MANIFEST = "manifest.json"
+DRAFT_PREFIX, DRAFT_SUFFIX = ".labsys-backup-", ".part"
+ABANDONED_AFTER_SECONDS = 3600
 # What zipfile and json raise on bytes that are not the ones that were written.
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, KeyError, TypeError, ValueError, RuntimeError)
 
@@ -44,16 +48,59 @@ class Manifest:
 
 @contextmanager
 def creating(path: Path) -> Iterator[ZipFile]:
-    """Write the archive atomically, with permissions that let only its owner read it."""
-    with TemporaryDirectory(prefix=".labsys-backup-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                yield archive
+    """Write the archive atomically, with permissions that let only its owner read it.
+
+    It is built in a file that the system removes if the process is killed. Not every system can give such a
+    file a name, so it is then copied to a draft, which replaces `path` once it reads back the same.
+    """
+    _remove_abandoned_drafts(path.parent)
+    with TemporaryFile(dir=path.parent) as scratch:
+        with ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            yield archive
+        _read_back(scratch, path)
+        _publish(scratch, path)
+
+
+def _read_back(file: IO[bytes], path: Path) -> None:
+    """Read every row as a restore would."""
+    try:
+        archive, manifest = _open(file, path)
+        for table in manifest.tables:
+            for _ in read_rows(archive, table):
+                pass
+    except CommandError as error:
+        raise _unsound(path) from error
+
+
+def _publish(scratch: IO[bytes], path: Path) -> None:
+    descriptor, name = mkstemp(DRAFT_SUFFIX, DRAFT_PREFIX, path.parent)
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            scratch.seek(0)
+            shutil.copyfileobj(scratch, file)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        scratch.seek(0)
+        with draft.open("rb") as file:
+            while part := scratch.read(2**20):
+                if file.read(len(part)) != part:
+                    raise _unsound(path)
+        draft.replace(path)  # Only now that it is closed, as Windows demands.
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _unsound(path: Path) -> CommandError:
+    return CommandError(f"The backup {path} did not read back as it was written, and is not kept.")
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """A recent draft may be that of another backup, which is still at work."""
+    for draft in folder.glob(f"{DRAFT_PREFIX}*{DRAFT_SUFFIX}"):
+        with suppress(OSError):
+            if time.time() - draft.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                draft.unlink()
 
 
 def write_rows(archive: ZipFile, table: str, batches: Iterable[Batch]) -> int:
@@ -85,17 +132,20 @@ def opening(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     except OSError as error:
         raise CommandError(f"{path} cannot be read: {error.strerror}.") from error
     with file:
-        try:
-            archive = ZipFile(file)
-            found = json.loads(archive.read(MANIFEST))
-            if found["format"] != FORMAT:
-                raise CommandError(f"{path} is not a backup that this release of labsys can read.")
-            migrations = [(app, name) for app, name in found["migrations"]]
-            tables = [TableInfo(**table) for table in found["tables"]]
-            manifest = Manifest(found["made_at"], found["is_demo"], migrations, tables)
-        except DAMAGE as error:
-            raise CommandError(f"{path} is not a labsys backup, or it is damaged or cut short.") from error
-        yield archive, manifest
+        yield _open(file, path)
+
+
+def _open(file: IO[bytes], path: Path) -> tuple[ZipFile, Manifest]:
+    try:
+        archive = ZipFile(file)
+        found = json.loads(archive.read(MANIFEST))
+        if found["format"] != FORMAT:
+            raise CommandError(f"{path} is not a backup that this release of labsys can read.")
+        migrations = [(app, name) for app, name in found["migrations"]]
+        tables = [TableInfo(**table) for table in found["tables"]]
+        return archive, Manifest(found["made_at"], found["is_demo"], migrations, tables)
+    except DAMAGE as error:
+        raise CommandError(f"{path} is not a labsys backup, or it is damaged or cut short.") from error
 
 
 def read_rows(archive: ZipFile, table: TableInfo) -> Iterator[Batch]:

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from labsys.backup import archive, tables
 
-# The manifest lists the migrations, and a session's key would let a reader of the file sign in.
-LEFT_OUT = {"django_migrations", "django_session"}
+# The manifest lists the migrations, and a session's key would let a reader of the file sign in. A restored
+# lab must neither vouch for the earlier nightly backups nor prune them: it may be a copy beside the original.
+LEFT_OUT = {"django_migrations", "django_session", "labsys_backup"}
 
 
 def back_up(path: Path) -> archive.Manifest:
     try:
-        with tables.snapshot(), archive.creating(path) as file:
+        with archive.creating(path) as file, tables.snapshot():
             if not (migrations := tables.applied_migrations()):
                 raise CommandError("There is no lab to back up. A new lab is made by `labsys up`.")
             made_at = timezone.localtime().isoformat(timespec="seconds")
@@ -31,9 +32,13 @@ def back_up(path: Path) -> archive.Manifest:
     return manifest
 
 
+def default_folder() -> Path:
+    return settings.DATA_DIR / "backups"
+
+
 def back_up_before(step: str) -> Path:
     """Write a backup into the data folder before a step that cannot be undone."""
-    folder = settings.DATA_DIR / "backups"
+    folder = default_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / f"{timezone.localtime():%Y-%m-%d-%H%M%S}-before-{step}.zip"
     back_up(path)

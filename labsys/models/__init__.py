@@ -1,3 +1,3 @@
 """Records, one module for each subject."""
 
-from . import mail, reports  # noqa: F401
+from . import backups, mail, reports  # noqa: F401

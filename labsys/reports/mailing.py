@@ -142,9 +142,13 @@ def _hand_over(server: Any, message: EmailMessage, row: QuerySet[ReportMail]) ->
         _record(row, State.SENT)
 
 
-def _refused(row: QuerySet[ReportMail], code: int, text: bytes | str) -> None:
+def server_answer(code: int, text: bytes | str) -> str:
     answer = text.decode(errors="replace") if isinstance(text, bytes) else text
-    reason = f"The mail server answered: {code} {answer}"
+    return f"The mail server answered: {code} {answer}"
+
+
+def _refused(row: QuerySet[ReportMail], code: int, text: bytes | str) -> None:
+    reason = server_answer(code, text)
     if code < 500:  # SMTP's "try again later".
         _postpone(row, reason)
     else:

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from labsys import status
 from labsys.concerns import CONCERNS, RUNNING, WARNED
 from labsys.models.reports import Report
 from labsys.views.panels import HOME_PANELS
@@ -17,7 +18,6 @@ from specimens.breaking.offers import offered_kinds
 from specimens.jobqueue import health
 from specimens.models.creep import CreepTest
 from specimens.models.instruments import NOTICE, Instrument, calibration_due
-from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
@@ -27,10 +27,6 @@ from specimens.services.climate import open_excursions
 from specimens.web.pages import Request, render_panels, show
 
 LISTED = 5
-WORK_OF = {
-    Queue.QUICK.value: "Forecasts and other quick jobs",
-    Queue.LONG.value: "Training and other long jobs",
-}
 
 
 class Tile(NamedTuple):
@@ -63,7 +59,9 @@ def home(request: Request) -> HttpResponse:
         steps=_first_steps(user) if is_new else [],
         tiles=[] if is_new else _tiles(user),
         excursions=open_excursions(user),
-        queues=[(WORK_OF[one.queue], one) for one in queues],
+        queues=[(status.worker(one), one) for one in queues],
+        backups=status.backups(queues),
+        is_administrator=user.is_at_least(Role.ADMINISTRATOR),
         failed=sum(one.failed for one in queues),
     )
 

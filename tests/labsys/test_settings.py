@@ -42,6 +42,7 @@ def settings_with(**variables):
         ("LABSYS_DEMO", "yes", "0, 1"),
         ("LABSYS_LOG_LEVEL", "loud", "INFO"),
         ("LABSYS_NIGHTLY_AT", "25:00", "03:15"),
+        ("LABSYS_BACKUP_DIR", "nightly", "whole path"),
         ("LABSYS_PROXIES", "-1", "whole number"),
         ("LABSYS_LEASE_SECONDS", "0", "above 0"),
         ("LABSYS_SWEEP_SECONDS", "nan", "seconds"),

@@ -16,6 +16,7 @@ from labsys.concerns import OVERDUE
 from labsys.demo import impact
 from labsys.models.reports import Report
 from labsys.reports import workflow
+from labsys.tasks import send_test_mail
 from predictions import tasks
 from predictions.conditions import Conditions
 from predictions.models.forecasts import Forecast
@@ -55,6 +56,7 @@ def enter_data():
     early, _ = cast(MixDesign.objects.first(), ages=(7, 28), days_ago=7)
     crush(user, early.specimens.get(), 20)
     impact.load(user)
+    send_test_mail.enqueue(0, payload={"to": user.email})
     records.save(user=user, record=Room(name="Creep room"))
     CreepMethod.objects.update(excursions_owed=True)
     # As an upgrade leaves them.

@@ -63,6 +63,7 @@ manager    manager    property   property_model property_study
 manager    manager    specimen   specimen_as_of
 manager    manager    draft      approve_report reject_report
 manager    manager    job        settle_job
+administrator administrator -    lab_status back_up_now
 administrator administrator user auth_user_password_change
 """
 # A list stands for its pages: to list, open, add, change, delete, and see the history.
