@@ -47,6 +47,14 @@ def optional(name: str, parse: Callable[[str], T]) -> T | None:
     return setting(name, lambda text: parse(text) if text else None, "")
 
 
+def together(*names: str, also: str) -> None:
+    """Stop if one of these is set without the rest, or without the one that they `also` need."""
+    given = [name for name in (*names, also) if os.environ.get(name, "").strip()]
+    missing = [name for name in (*names, also) if name not in given]
+    if missing and {*given} - {also}:
+        raise SystemExit(f"The setting {given[0]} needs {' and '.join(missing)} too.")
+
+
 def warn_of_unknown_names() -> None:
     """A misspelt name would otherwise leave its setting at the default without a word."""
     for name in sorted(name for name in os.environ.keys() - known_names if name.startswith(PREFIX)):
@@ -131,6 +139,16 @@ def site_url(text: str) -> str:
     if not url.hostname or url.username or url.path.strip("/") or url.query or url.fragment:
         raise SettingError(f"must hold only the site's name and port, as in {example}")
     return f"{url.scheme}://{url.netloc.lower()}"
+
+
+def issuer_url(text: str) -> str:
+    """Without TLS anyone on the way could answer for the provider, so only this computer may do without."""
+    example = "https://login.example.org/realms/lab"
+    url = split_url(text, ("http", "https"), example)
+    is_safe = url.scheme == "https" or url.hostname in ("localhost", "127.0.0.1", "::1")
+    if not (url.hostname and is_safe) or url.username or url.query or url.fragment:
+        raise SettingError(f"must be the provider's https address, such as {example}")
+    return text.removesuffix("/.well-known/openid-configuration").rstrip("/")
 
 
 def database_url(text: str) -> dict[str, Any]:

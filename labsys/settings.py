@@ -51,6 +51,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "labsys.views.signin.requirement.RequireSecondFactor",
     "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
@@ -142,6 +143,15 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "labsys/locked_out.html"
 AXES_ENABLE_ADMIN = False
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "code"]  # It stores the other fields of a failed form.
+
+# OpenID Connect is off until LABSYS_OIDC_ISSUER is set.
+
+OIDC_ISSUER = env.optional("LABSYS_OIDC_ISSUER", env.issuer_url) or ""
+OIDC_CLIENT_ID = env.setting("LABSYS_OIDC_CLIENT_ID", str, "")
+OIDC_CLIENT_SECRET = env.setting("LABSYS_OIDC_CLIENT_SECRET", str, "")
+OIDC_NAME = env.setting("LABSYS_OIDC_NAME", str, "single sign-on")
+env.together("LABSYS_OIDC_ISSUER", "LABSYS_OIDC_CLIENT_ID", "LABSYS_OIDC_CLIENT_SECRET", also="LABSYS_URL")
 
 # API
 

@@ -5,7 +5,6 @@ from http import HTTPStatus
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.forms import AdminAuthenticationForm
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.module_loading import import_string
@@ -19,16 +18,9 @@ from specimens.services import people
 UNUSED_ROUTES = ("view_on_site", "autocomplete")
 
 
-class SignInForm(AdminAuthenticationForm):
-    error_messages = AdminAuthenticationForm.error_messages | {
-        "invalid_login": "Wrong user name or password."
-    }
-
-
 class LabSite(admin.AdminSite):
     site_header = site_title = "labsys"
     site_url = None
-    login_form = SignInForm
     empty_value_display = "–"
 
     def get_urls(self) -> list[Any]:
@@ -52,10 +44,13 @@ class LabSite(admin.AdminSite):
         if request.htmx:
             # A page's own polling must not draw the sign-in form into it, over what someone is typing.
             return HttpResponse(status=HTTPStatus.UNAUTHORIZED)
-        return super().login(request, extra_context)
+        if request.method == "GET" and self.has_permission(request):
+            return redirect("admin:index")
+        context = self.each_context(request) | {"title": "Log in", "app_path": request.get_full_path()}
+        return import_string("labsys.views.signin.doors.SignInView").as_view(extra_context=context)(request)
 
     def password_change(self, request: Any, extra_context: Any = None) -> Any:
-        with people.log_password_change(user=request.user, person_id=request.user.pk):
+        with people.log_password_change(user=request.user):
             return super().password_change(request, extra_context)
 
     def index(self, request: Any, extra_context: Any = None) -> Any:

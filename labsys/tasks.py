@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.utils import timezone
 
-from labsys import mail
+from labsys import mail, password_mail
 from labsys.backup import nightly
 from labsys.models.mail import ReportMail
 from labsys.models.reports import Report
@@ -12,7 +12,9 @@ from specimens.jobqueue.decorators import job
 from specimens.jobqueue.kinds import Owed, owed_for
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.scheduling import daily
+from specimens.models.credentials import ResetRequest
 from specimens.models.jobs import Job, Queue
+from specimens.services import password_links
 
 
 def reports_without_pdf() -> list[Owed]:
@@ -41,6 +43,16 @@ def reports_to_mail() -> list[Owed]:
 @job("Mail approved reports", Queue.LONG, reports_to_mail, (ReportMail,), priority=1)
 def mail_reports(lease: Lease) -> None:
     mailing.send_due(lease)
+
+
+def resets_asked_for() -> list[Owed]:
+    return [Owed(pk, "") for pk in password_links.unanswered().values_list("pk", flat=True)]
+
+
+# On the quick queue, since someone is waiting for it.
+@job("Mail a link for a forgotten password", Queue.QUICK, resets_asked_for, (ResetRequest,))
+def mail_reset_link(lease: Lease) -> None:
+    password_mail.answer_reset(lease)
 
 
 def mail_due() -> list[Owed]:

@@ -29,6 +29,7 @@ from labsys.views import (
 from labsys.views.chart_library import chart_library
 from labsys.views.exports import as_download
 from labsys.views.health import healthz
+from labsys.views.signin import doors, others, own, passwords, provider
 from predictions import urls as predictions_urls
 from specimens import urls as specimens_urls
 from specimens.access import Role
@@ -77,6 +78,10 @@ pages = [
     page("status/back-up/", require_POST(status.back_up_now), Role.ADMINISTRATOR),
     page("search/", search.search, Role.CLIENT),
     page("signed-in/", session.signed_in, Role.CLIENT),
+    page("your-sign-in/", own.own_sign_in, Role.CLIENT),
+    page("your-sign-in/second-factor/", own.set_up_second_factor, Role.CLIENT),
+    page("provider/confirm/", provider.provider_confirm, Role.CLIENT),
+    page("person/<int:pk>/sign-in/", others.person_sign_in, Role.ADMINISTRATOR),
     page("specimen/<int:pk>/", specimens.specimen_page, Role.CLIENT),
     page("specimen/<int:pk>/changes/", specimens.specimen_changes, Role.TECHNICIAN),
     # These pages of `specimens` show panels from every app, and only this app may import them all.
@@ -90,6 +95,15 @@ pages = [
     *specimens_urls.pages,
 ]
 
+# These are open to someone who is not signed in.
+entrances = [
+    path("code/", doors.enter_code, name="enter_code"),
+    path("forgotten-password/", passwords.forgot_password, name="forgot_password"),
+    path("password/<slug:key>/", passwords.choose_password, name="choose_password"),
+    path("provider/", provider.provider_sign_in, name="provider_sign_in"),
+    path("provider/return/", provider.provider_return, name="provider_return"),
+]
+
 # Where viewsets share a prefix, the one with the list must come last, or the API's root leaves it out.
 router = DefaultRouter()
 router.register("readings", ReadingExportViewSet, "readings-export")
@@ -100,7 +114,7 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("healthz", healthz, name="healthz"),
     path("charts.js", chart_library, name="chart_library"),
-    path("admin/", include((pages + admin.site.get_urls(), "admin"))),
+    path("admin/", include((entrances + pages + admin.site.get_urls(), "admin"))),
     path("api/v1/", include(router.urls)),
     path("api/v1/schema/", docs.schema, name="api_schema"),
     path("api/v1/docs/", docs.reference, name="api_docs"),

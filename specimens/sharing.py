@@ -18,6 +18,7 @@ class Resource(NamedTuple):
 
 PROGRESS_PAGES = {
     *("login", "logout", "password_change", "password_change_done", "signed_in", "jsi18n", "catch_all_view"),
+    *("own_sign_in", "set_up_second_factor", "provider_confirm"),
     *("index", "app_list", "search", "scanned", "specimen_page", "set_page", "note_photo", "export_list"),
     *("sample_page", "specimens_specimen_changelist"),
     *("labsys_report_changelist", "labsys_report_change", "report_page", "report_file", "report_pdf"),

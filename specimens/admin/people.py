@@ -1,14 +1,16 @@
+from importlib import import_module
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.forms import UsernameField
 from django.contrib.auth.models import Group
 from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 
 from specimens.formatting import moment
 from specimens.models.access_changes import AccessChange
@@ -20,16 +22,22 @@ from specimens.web.reasons import ReasonField
 
 DETAILS = ("name", "title", "email", "role")
 
+import_module("django.contrib.auth.admin")  # It registers groups, which roles make needless.
 admin.site.unregister(Group)
 
 
-class PersonForm(EditForm, UserChangeForm):
+class NewPersonForm(forms.ModelForm):
+    class Meta:
+        field_classes = {"username": UsernameField}
+
+
+class PersonForm(EditForm, NewPersonForm):
     reason = ReasonField("Reason for the change")
 
     def conflict_heading(self) -> str:
         change = AccessChange.objects.filter(person=self.instance).order_by("pk").last()
         who = (
-            f"{change.made_by} changed this person on {moment(change.made_at)}"
+            f"{change.made_by or 'A command'} changed this person on {moment(change.made_at)}"
             if change
             else "This person changed"
         )
@@ -37,20 +45,13 @@ class PersonForm(EditForm, UserChangeForm):
 
 
 @admin.register(User)
-class UserAdmin(ScopedAdmin, auth_admin.UserAdmin):
+class UserAdmin(ScopedAdmin):
     title = "People"
     list_display = ["username", "name", "role", "email", "is_active", "last_login"]
     list_filter = ["role", "is_active"]
     search_fields = ["username", "name", "email"]
     ordering = ["username_key"]
-    filter_horizontal = []
     actions = None
-    add_form_template = "admin/change_form.html"
-    form = PersonForm
-    fieldsets = [
-        (None, {"fields": ["username", "password", *DETAILS, "is_active", "reason", "opened"]}),
-    ]
-    add_fieldsets = [(None, {"fields": ["username", *DETAILS, "password1", "password2"]})]
 
     def get_queryset(self, request: Any) -> QuerySet[User]:
         """A form writes the whole person back, so the row is locked from its reading to its saving."""
@@ -60,24 +61,30 @@ class UserAdmin(ScopedAdmin, auth_admin.UserAdmin):
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
         # So that the lab cannot lose its last administrator.
-        return ["role", "is_active"] if obj == request.user else []
+        return ["signing_in", "role", "is_active"] if obj == request.user else ["signing_in"]
 
-    def get_fieldsets(self, request: Any, obj: Any = None) -> Any:
-        if self.has_change_permission(request):
-            return super().get_fieldsets(request, obj)
-        return [(None, {"fields": ["username", *DETAILS, "is_active"]})]
+    def get_fields(self, request: Any, obj: Any = None) -> Any:
+        if not obj:
+            return ["username", *DETAILS]
+        for_editing = ["signing_in", "reason", "opened"] if self.has_change_permission(request) else []
+        return ["username", *DETAILS, "is_active", *for_editing]
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, change, form=PersonForm if obj else NewPersonForm, **kwargs)
+
+    def signing_in(self, person: User) -> str:
+        url = reverse("admin:person_sign_in", args=[person.pk])
+        return format_html('<a href="{}">Invitation, password and second factor</a>', url)
 
     def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        if not change:
+            obj.set_unusable_password()
         people.save(user=request.user, person=obj, reason=form.cleaned_data.get("reason", ""))
 
     def response_add(self, request: Any, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        """Back to the list: Django's own goes on to a second form, which has nothing more to ask."""
-        return admin.ModelAdmin.response_add(self, request, obj, post_url_continue)
-
-    def user_change_password(self, request: Any, id: str, form_url: str = "") -> HttpResponse:
-        person = self.get_object(request, id)
-        with people.log_password_change(user=request.user, person_id=person.pk):
-            return super().user_change_password(request, id, form_url)
+        """Go on to the invitation, since a new person has no password."""
+        usual = super().response_add(request, obj, post_url_continue)
+        return usual if "_addanother" in request.POST else redirect("admin:person_sign_in", obj.pk)
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         return redirect(reverse("admin:lab_audit", query={"kind": "accesschange"}))

@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     bars,
     base,
     climate,
+    credentials,
     creep,
     creep_methods,
     deleted_readings,

@@ -16,7 +16,7 @@ class AccessChange(models.Model):
     new = models.TextField(blank=True)
     reason = models.CharField(max_length=500, blank=True)
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
-    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None for a command.
 
     class Meta:
         verbose_name = "person's access"

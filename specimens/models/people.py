@@ -6,6 +6,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from specimens.access import Access, Role
 from specimens.models.text_keys import TextKey, UniqueText
@@ -38,6 +39,7 @@ class User(AbstractBaseUser):
     email = models.EmailField("e-mail", blank=True)
     role = models.CharField(max_length=20, choices=Role, default=Role.TECHNICIAN)
     is_active = models.BooleanField("may sign in", default=True, help_text="Untick when someone leaves.")
+    session_version = models.PositiveIntegerField(default=0, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -58,6 +60,13 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def get_session_auth_hash(self) -> str:
+        """Django ends a session when this changes: with the password, and here with `session_version` too."""
+        of_password = super().get_session_auth_hash()
+        if not self.session_version:
+            return of_password
+        return salted_hmac(str(self.session_version), of_password, algorithm="sha256").hexdigest()
 
     def is_at_least(self, role: Role) -> bool:
         return self.is_active and RANK[self.role] >= RANK[role]

@@ -19,6 +19,11 @@ CREEP = "creep"
 class Lab(Record):
     """The one row that describes the lab itself."""
 
+    class Required(models.TextChoices):
+        NOBODY = "", "Nobody: each person chooses"
+        STAFF = "staff", "Staff"
+        EVERYONE = "everyone", "Staff and clients"
+
     access = Access(None, read=Role.ADMINISTRATOR, write=Role.ADMINISTRATOR)
 
     name = models.CharField(max_length=200, blank=True, help_text="As printed on reports.")
@@ -37,6 +42,14 @@ class Lab(Record):
     logo = models.ForeignKey("StoredFile", models.PROTECT, null=True, editable=False, related_name="+")
     one_person = models.BooleanField(
         "one-person lab", default=False, help_text="Lets the author of a report approve it."
+    )
+    second_factor = models.CharField(
+        "second factor required of",
+        max_length=10,
+        choices=Required,
+        blank=True,
+        default=Required.NOBODY,
+        help_text="Whoever has none sets one up at their next page, with an app on their phone.",
     )
     tests_off = models.JSONField(
         "tests that this lab does not do",

@@ -54,6 +54,14 @@ def test_each_reader_hears_of_their_own_projects(mailoutbox, manager, project, o
     assert to_technician.message()["Bcc"] is None
 
 
+def test_it_arrives_through_a_real_mail_server(smtp, project):
+    make_test(project, "Łódź 1")
+    work()
+    assert smtp.recipients == ["manager@lab.example", "technician@lab.example"]
+    assert smtp.messages[0]["Subject"] == "labsys: 1 overdue"
+    assert "Łódź 1: A reading was due on" in smtp.messages[0].get_content()
+
+
 def test_nothing_to_tell_is_no_mail(mailoutbox, project):
     make_test(project, curve={7: 1}, days_ago=7.5)
     work()

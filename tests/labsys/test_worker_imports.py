@@ -31,8 +31,8 @@ from specimens.models.people import User
 from specimens.models.projects import Lab as LabRecord
 from specimens.models.projects import Project
 from specimens.models.results import Result
-from specimens.services import imports, records
-from tests.making import make_test
+from specimens.services import imports, password_links, records
+from tests.making import PASSWORD, make_test
 from tests.predictions import creep_lab, mix_lab
 from tests.processes import LABSYS, Lab, wait_until
 from tests.specimens.breaking.cases import crush
@@ -44,7 +44,8 @@ WEB_MODULE = re.compile(r"(labsys|predictions|specimens)\.(views|admin|api|urls)
 
 def enter_data():
     """Make work for every job that follows a write or the clock."""
-    user = User.objects.create_user("manager", role="manager", email="manager@lab.example")
+    user = User.objects.create_user("manager", PASSWORD, role="manager", email="manager@lab.example")
+    password_links.ask_for_reset(address=user.email, ip_address="127.0.0.1")
     LabRecord.objects.update(one_person=True, created_at=timezone.now() - timedelta(days=2))
     project = records.save(
         user=user, record=Project(code="P", name="Foams and mixes", contacts="a@client.example")

@@ -94,13 +94,13 @@ def test_a_technician_adds_a_material_to_their_project(web, technician, project)
 
 
 def test_an_administrator_adds_people_and_a_manager_cannot(web, administrator, manager):
-    form = {"username": "new", "role": "client", "password1": "long-and-odd", "password2": "long-and-odd"}
+    form = {"username": "new", "role": "client"}
     assert web(manager).post("/admin/specimens/user/add/", form).status_code == 403
 
     page = web(administrator).post("/admin/specimens/user/add/", form, follow=True)
 
     assert page.status_code == 200
-    assert User.objects.get(username="new").check_password("long-and-odd")
+    assert not User.objects.get(username="new").has_usable_password()
 
 
 def test_only_what_nothing_rests_on_can_be_deleted(web, manager, project):

@@ -11,6 +11,8 @@ RANKS = ["stranger", "client", "insider", "technician", "manager", "administrato
 # Each line: least role to read, least role to write, the record that the id names (or -), and routes.
 PAGES = """
 stranger   stranger   -          healthz chart_library login
+stranger   stranger   -          enter_code forgot_password choose_password provider_sign_in provider_return
+client     client     -          own_sign_in set_up_second_factor provider_confirm
 client     client     -          / index app_list jsi18n logout password_change password_change_done search
 client     client     -          api_tokens revoke_token export_list
 insider    insider    -          compare export_results export_readings
@@ -64,7 +66,7 @@ manager    manager    specimen   specimen_as_of
 manager    manager    draft      approve_report reject_report
 manager    manager    job        settle_job
 administrator administrator -    lab_status back_up_now
-administrator administrator user auth_user_password_change
+administrator administrator user person_sign_in
 """
 # A list stands for its pages: to list, open, add, change, delete, and see the history.
 LISTS = """

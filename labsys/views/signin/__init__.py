@@ -1,0 +1,1 @@
+"""Signing in. Every way in ends at `doors.admit`."""

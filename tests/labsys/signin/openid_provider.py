@@ -1,0 +1,33 @@
+"""A real OpenID provider on loopback: oidc-provider-mock, which signs its tokens and checks its clients."""
+
+from contextlib import contextmanager
+from importlib.metadata import version
+from operator import attrgetter
+
+import pytest
+
+
+@contextmanager
+def running():
+    """Yield its address."""
+    from oidc_provider_mock import run_server_in_thread  # Slow to load, and only one worker needs it.
+
+    with pytest.MonkeyPatch.context() as patch:
+        if version("oidc-provider-mock").startswith("0.3."):
+            _bridge_renamed_hooks(patch)
+        with run_server_in_thread(require_client_registration=True, require_nonce=True) as server:
+            yield f"http://localhost:{server.server_port}"
+
+
+def _bridge_renamed_hooks(patch):
+    """Its last release for Python 3.11 uses names that Authlib's server side has dropped."""
+    from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
+    from oidc_provider_mock._app import OpenIDCode
+
+    def config(grant, key):
+        return grant.get_jwt_config(None)[key]
+
+    for name in ("redirect_uri", "data"):
+        patch.setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
+    patch.setattr(OpenIDCode, "resolve_client_private_key", lambda grant, client: config(grant, "key"))
+    patch.setattr(OpenIDCode, "get_client_claims", lambda grant, client: {"iss": config(grant, "iss")})
