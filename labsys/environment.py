@@ -52,7 +52,7 @@ def together(*names: str, also: str) -> None:
     given = [name for name in (*names, also) if os.environ.get(name, "").strip()]
     missing = [name for name in (*names, also) if name not in given]
     if missing and {*given} - {also}:
-        raise SystemExit(f"The setting {given[0]} needs {' and '.join(missing)} too.")
+        raise SystemExit(f"The setting {given[0]} must come with {', '.join(missing)}.")
 
 
 def warn_of_unknown_names() -> None:

@@ -37,7 +37,7 @@ def settings_with(**variables):
         ("LABSYS_URL", "https://me:hunter2@labpc", "only the site's name and port"),
         ("LABSYS_URL", "http://labpc:80000", "a number for its port"),
         ("LABSYS_OIDC_ISSUER", "http://login.example.org", "https address"),
-        ("LABSYS_OIDC_CLIENT_SECRET", "hunter2", "LABSYS_OIDC_CLIENT_ID and LABSYS_URL too"),
+        ("LABSYS_OIDC_CLIENT_SECRET", "hunter2", "LABSYS_OIDC_CLIENT_ID, LABSYS_URL"),
         ("LABSYS_TIME_ZONE", "Europe/Warshaw", "Europe/Warsaw"),
         ("LABSYS_TIME_ZONE", "/etc/localtime", "a time zone"),
         ("LABSYS_CODE_PAGE", "base64", "cp1250"),

@@ -181,6 +181,7 @@ def test_no_page_or_export_shows_a_secret(factor, person, administrator, web):
 def test_it_survives_a_restore_under_another_secret_key(factor, tmp_path, settings):
     call_command("backup", tmp_path / "lab.zip", stdout=StringIO())
     SecondFactor.objects.all().delete()
+    settings.DATA_DIR, settings.BACKUP_DIR = tmp_path, tmp_path / "backups"
     settings.SECRET_KEY = "that of another computer"
     call_command("restore", tmp_path / "lab.zip", "--replace", stdout=StringIO())
     for code in (code_of(factor[0], 1), factor[1][0]):
