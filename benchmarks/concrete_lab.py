@@ -5,12 +5,16 @@ Each sample has three cubes for 7 days and three for 28. Those of the last four 
 
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
+from labsys.models.reports import Basis, Report
+from labsys.reports import certifying, workflow
 from specimens.breaking.registry import limits_of
 from specimens.jobqueue import outbox
 from specimens.models.materials import Material
@@ -38,6 +42,14 @@ KG_M3 = {
     "Gravel": (950, 1100),
 }
 TEST = "compression"
+MADE_AT = {
+    Sample: "cast_at",
+    SpecimenSet: "cast_at",
+    Specimen: "set.cast_at",
+    PlannedTest: "specimen.set.cast_at",
+    Result: "entered_at",
+    Report: "approved_at",
+}
 
 
 @transaction.atomic
@@ -45,11 +57,7 @@ def fill(result_count: int, user: User) -> None:
     """Add about so many results. Three concretes in four have a recipe."""
     chance, now = np.random.default_rng(1), timezone.now().replace(microsecond=0)
 
-    def made(model: Any, rows: Iterable[Any]) -> list[Any]:
-        stored = model.objects.bulk_create(rows, batch_size=500)
-        model.history.bulk_history_create(stored, default_user=user, batch_size=500)
-        return stored
-
+    made = partial(_made, user)
     days = DAYS + np.mean(AGES_DAYS)
     sample_count = round(result_count / RESULTS_IN_SAMPLE * days / DAYS)
     projects = made(Project, (Project(code=f"C{n}", name=f"Site {n}") for n in range(PROJECTS)))
@@ -110,6 +118,48 @@ def fill(result_count: int, user: User) -> None:
         calculator.calculate(result)
     calculator.store_measurements(made(Result, results))
     outbox.changed(Specimen)
+
+
+def certify(user: User, approver: User) -> None:
+    """Approve a certificate for each sample that ended before yesterday, and submit ten of the others.
+
+    Drawing up thousands would take minutes, so all approved ones have the content of the first.
+    """
+    ended = timezone.now() - timedelta(days=max(AGES_DAYS))
+    samples = Sample.objects.filter(code__startswith="CS", cast_at__lt=ended).order_by("cast_at")
+    first, *others = samples.filter(cast_at__lt=ended - timedelta(days=1))
+    model = workflow.approve(user=approver, report=certifying.draw_up_and_submit(user=user, sample=first))
+    copied = ("kind", "title", "state", "author", "submitted_by", "approved_by", "simulated", "content")
+    reports = [
+        Report(
+            sample=one,
+            project_id=one.project_id,
+            number=f"G-{one.code}",
+            **{name: getattr(model, name) for name in copied},
+            **dict.fromkeys(
+                ("drawn_up_at", "submitted_at", "approved_at"), one.cast_at + timedelta(max(AGES_DAYS) + 1)
+            ),
+        )
+        for one in others
+    ]
+    of_sample = {one.sample_id: one for one in _made(user, Report, reports)}
+    for rows, field, path in ((SpecimenSet, "set_id", "sample"), (Specimen, "specimen_id", "set__sample")):
+        Basis.objects.bulk_create(
+            Basis(report=of_sample[sample], **{field: pk})
+            for pk, sample in rows.objects.values_list("pk", path)
+            if sample in of_sample
+        )
+    for sample in samples.filter(certificates=None)[:10]:
+        certifying.draw_up_and_submit(user=user, sample=sample)
+
+
+def _made(user: User, model: Any, rows: Iterable[Any]) -> list[Any]:
+    """Store them with a history that is dated as in a lab that grew day by day."""
+    stored = model.objects.bulk_create(rows, batch_size=500)
+    for row in stored if model in MADE_AT else ():
+        row._history_date = attrgetter(MADE_AT[model])(row)
+    model.history.bulk_history_create(stored, default_user=user, batch_size=500)
+    return stored
 
 
 def crushing(mpa_at_28_days: float, age_days: float) -> dict[str, Any]:

@@ -1,0 +1,141 @@
+"""The part of `concrete_pages` that runs inside the lab.
+
+The lab is that of the tests' walk of routes, which has a record of every kind, with the concrete samples added.
+"""
+
+import json
+import re
+import statistics
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from time import process_time
+from typing import Any
+
+from django.db import connection, transaction
+from django.test import Client
+from django.utils import timezone
+
+from benchmarks import concrete_lab
+from labsys.models.reports import Report
+from predictions import tasks
+from specimens.models.people import User
+from specimens.models.planning import PlannedTest
+from specimens.models.projects import Project
+from specimens.models.results import Result
+from specimens.services import results, tokens
+from specimens.tasks import screen_sets
+from tests.labsys.access import two_projects
+from tests.labsys.access.routes import RANKS, routes, rules
+from tests.making import run_due_jobs
+
+IDS = Path("ids.json")
+TARGET_MS, RUNS, PATIENCE_SECONDS = 60, 5, 0.5
+SEARCHES_AND_FILTERS = """
+search/?q=T-12 search/?q=CS1 search/?q=Concrete specimens/sample/?q=T-12 specimens/specimenset/?q=CS12
+specimens/specimen/?q=CS12 specimens/specimen/?q=Concrete specimens/specimen/?show=limit
+specimens/specimen/?show=due specimens/specimen/?show=early specimens/specimen/?o=-9 specimens/specimen/?p=30
+specimens/specimen/?project__id__exact={project} specimens/specimenset/?project__id__exact={project}
+specimens/sample/?project__id__exact={project} specimens/result/?q=CS12 labsys/report/?q=CS12
+labsys/report/?state__exact=submitted
+"""
+
+
+def build(result_count: int) -> None:
+    lab = two_projects.build()
+    technician, manager = lab.people["technician"], lab.people["manager"]
+    concrete_lab.fill(result_count, manager)
+    for project in Project.objects.filter(code__startswith="C"):
+        project.members.add(technician)
+    concrete_lab.certify(lab.people["administrator"], manager)
+    run_due_jobs([tasks.forecast, tasks.estimate_early, screen_sets])
+
+    report = Report.objects.filter(state=Report.State.APPROVED, sample__mix__isnull=False).latest("pk")
+    result = Result.objects.filter(specimen__set__sample=report.sample).latest("pk")
+    report.project.members.add(lab.people["client"])
+    concrete = {
+        "project": report.project,
+        "report": report,
+        "draft": Report.objects.latest("pk"),
+        "sample": report.sample,
+        "mix": result.specimen.set.mix,
+        "casting": result.specimen.set,
+        "cylinder": result.specimen,
+        "result": result,
+    }
+    IDS.write_text(json.dumps({name: one.pk for name, one in (lab.shared | lab.own | concrete).items()}))
+
+
+def measure(only: str) -> None:
+    import labsys.wsgi  # noqa: F401  It sets the garbage collector up as the web process has it.
+
+    lines = [
+        (*timed, name) for name, send in _requests() if re.search(only, name) and (timed := _timed(send))
+    ]
+    print(f"\n{Result.objects.count():,} results\n CPU ms  queries      kB")
+    for milliseconds, queries, size, name in sorted(lines, reverse=True):
+        print(f"{milliseconds:7,.0f} {queries:8} {size / 1000:7,.0f}  {name}")
+    times = [line[0] for line in lines]
+    slow = sum(one > TARGET_MS for one in times)
+    print(f"Median {statistics.median(times):.0f} ms. {slow} of {len(times)} take over {TARGET_MS} ms.")
+
+
+def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
+    ids, table = json.loads(IDS.read_text()), rules()
+    pages = {
+        route.url(ids.get(rule.record, 0)): rule.read
+        for route in routes()
+        for rule in table
+        if rule.name == route.name and "GET" in route.methods and "format" not in route.pattern
+    }
+    pages |= {f"/admin/{path}": "client" for path in SEARCHES_AND_FILTERS.format(**ids).split()}
+    pages |= {f"/admin/export/list/{name}.csv": "manager" for name in ("sample", "specimenset", "result")}
+    for role in ("administrator", "client"):
+        browser = signed_in(role)
+        for url, least in pages.items():
+            if RANKS.index(least) <= RANKS.index(role):
+                yield f"{role} {url}", partial(browser.get, url)
+    technician = signed_in("technician")
+    for url in ("/admin/specimens/specimen/", "/admin/specimens/sample/", "/admin/today/"):
+        yield f"technician {url}", partial(technician.get, url)
+    with transaction.atomic():
+        _store_results()
+        yield "manager /admin/, just after 200 results", partial(signed_in("manager").get, "/admin/")
+        transaction.set_rollback(True)
+
+
+def signed_in(username: str) -> Client:
+    user = User.objects.get(username=username)
+    browser = Client(headers={"Host": "localhost", "Authorization": f"Token {tokens.issue(user=user)}"})
+    browser.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return browser
+
+
+def _store_results() -> None:
+    plans = PlannedTest.objects.waiting().filter(specimen__code__startswith="CS").select_related("specimen")
+    entries = [
+        results.ResultEntry(one.specimen, one.kind, timezone.now(), concrete_lab.crushing(40, one.age_days))
+        for one in plans[:200]
+    ]
+    results.record(user=User.objects.get(username="technician"), entries=entries)
+
+
+def _timed(send: Callable[[], Any]) -> tuple[float, int, int] | None:
+    """Return the median CPU ms, the queries and the bytes. A slow request is repeated less often."""
+    seconds: list[float] = []
+    queries: list[str] = []
+
+    def count(execute: Callable[..., Any], sql: str, *others: Any) -> Any:
+        queries.append(sql)
+        return execute(sql, *others)
+
+    while len(seconds) < RUNS and sum(seconds) < PATIENCE_SECONDS:
+        queries.clear()
+        start = process_time()
+        with connection.execute_wrapper(count):
+            response = send()
+            size = len(response.getvalue())
+        seconds.append(process_time() - start)
+        if response.status_code != 200:
+            return None
+    return 1000 * statistics.median_low(seconds), len(queries), size
