@@ -15,7 +15,7 @@ from specimens.web.api import (
     StrictFloat,
     post_action,
 )
-from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.batches import BatchViewSet, EntryListSerializer, LoggedSerializer
 from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
@@ -31,6 +31,9 @@ class ClimateEntrySerializer(serializers.Serializer):
     observed_at = OffsetDateTime()
     temperature_c = StrictFloat(required=False, allow_null=True)
     humidity_pct = StrictFloat(required=False, allow_null=True)
+
+    class Meta:
+        list_serializer_class = EntryListSerializer
 
 
 class ClimateSerializer(serializers.ModelSerializer):

@@ -11,7 +11,7 @@ from specimens.models.creep import UNDATED_ORIGIN
 from specimens.models.readings import Reading
 from specimens.services import readings
 from specimens.web.api import OffsetDateTime, StrictFloat, post_action
-from specimens.web.batches import BatchViewSet, LoggedSerializer
+from specimens.web.batches import BatchViewSet, EntryListSerializer, LoggedSerializer
 from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
@@ -50,16 +50,13 @@ class ValueSerializer(serializers.Serializer):
     strain_pct = StrictFloat(required=False, help_text="A strain, in its place.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(given := [name for name in VALUES if name in attrs]) != 1:
+        if len(given := attrs.keys() & VALUES) != 1:
             raise serializers.ValidationError(
                 {"deformation_mm": "Give either deformation_mm, gauge_mm or strain_pct."}
             )
-        value = attrs.pop(given[0])
-        return attrs | {
-            "value_mm": value,
-            "from_gauge": "gauge_mm" in given,
-            "is_strain": "strain_pct" in given,
-        }
+        [name] = given
+        attrs.update(value_mm=attrs.pop(name), from_gauge=name == "gauge_mm", is_strain=name == "strain_pct")
+        return attrs
 
 
 class EntrySerializer(ValueSerializer):
@@ -71,6 +68,9 @@ class EntrySerializer(ValueSerializer):
         max_value=readings.LONGEST_DAYS,
         help_text="The time under load, in its place.",
     )
+
+    class Meta:
+        list_serializer_class = EntryListSerializer
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("observed_at" in attrs) == ("elapsed_days" in attrs):
@@ -87,7 +87,7 @@ class LoggedReadingsSerializer(LoggedSerializer):
 
     def get_warnings(self, batch: readings.ReadingBatch) -> list[str]:
         uses = (use for test, new in batch.new.items() for use in readings.with_segments(test, new))
-        last_uses = {gauge: entry.observed_at for entry, gauge in uses}
+        last_uses = {gauge: entry.observed_at for entry, gauge in uses if gauge.instrument_id}
         prefetch_related_objects(list(last_uses), "instrument__calibrations")
         faults = {
             gauge.instrument.calibration_fault(when) for gauge, when in last_uses.items() if gauge.instrument

@@ -1,10 +1,13 @@
-"""Bulk inserts by COPY or `executemany`, which are several times faster than `bulk_create`."""
+"""Bulk inserts of values that need no preparing, which are several times faster than `bulk_create`."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 from typing import Any
 
 from django.db import connection, models
+
+SQLITE_PARAMETERS = 999
 
 
 def insert(model: type[models.Model], columns: list[str], rows: Iterable[Sequence[Any]], **same: Any) -> None:
@@ -12,7 +15,8 @@ def insert(model: type[models.Model], columns: list[str], rows: Iterable[Sequenc
 
     `same` gives the further columns, which have one value for all rows.
     """
-    insert_into(model._meta.db_table, [*columns, *same], ((*row, *same.values()) for row in rows))
+    ending = tuple(same.values())
+    insert_into(model._meta.db_table, [*columns, *same], [tuple(row) + ending for row in rows])
 
 
 def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -24,9 +28,14 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            places, at_once = f"({', '.join(['%s'] * len(columns))})", SQLITE_PARAMETERS // len(columns)
+            for start in range(0, len(rows), at_once):
+                some = rows[start : start + at_once]
+                cursor.execute(
+                    f"INSERT INTO {target} VALUES {', '.join([places] * len(some))}", [*chain(*some)]
+                )
 
 
 def timestamp(moment: datetime) -> str:
     """Format a datetime in UTC, the zone of every connection, as Django does on SQLite."""
-    return str(moment.astimezone(UTC))[:-6]
+    return moment.astimezone(UTC).isoformat(" ")[:-6]

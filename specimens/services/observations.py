@@ -63,13 +63,15 @@ class ObservationBatch(ABC, Generic[S, E]):
     def check(self, entries: Sequence[E], subjects: Mapping[str, S | None]) -> Self:
         """Sort the entries. `subjects` gives the record that each name stands for."""
         by_subject: dict[Any, dict[int, E]] = defaultdict(dict)
+        by_name = {name: by_subject[subject] for name, subject in subjects.items()}
         for position, entry in enumerate(entries):
             if error := self.subject_or_time_error(subjects[entry[0]], entry):
                 self.problems.append(EntryProblem(position, *error))
             else:
-                by_subject[subjects[entry[0]]][position] = entry
+                by_name[entry[0]][position] = entry
         for subject, own in by_subject.items():
-            self._check_values(subject, own)
+            if own:
+                self._check_values(subject, own)
         self.problems.sort()
         return self
 
@@ -86,7 +88,7 @@ class ObservationBatch(ABC, Generic[S, E]):
         stored = list(self.stored_values(subject, near))
         live = {when: value for when, value, is_live in stored if is_live}
         retired = {(when, value) for when, value, is_live in stored if not (is_live or self.revive)}
-        values = self.values_of(subject, entries.values())
+        values, new = self.values_of(subject, entries.values()), []
         for position, when, value in zip(entries, times, values, strict=True):
             if not self.is_correction and (live.get(when) == value or (when, value) in retired):
                 self.already_there += 1
@@ -99,4 +101,6 @@ class ObservationBatch(ABC, Generic[S, E]):
                 self.problems.append(EntryProblem(position, "observed_at", message, is_conflict=True))
             else:
                 live[when] = value
-                self.new[subject].append(entries[position])
+                new.append(entries[position])
+        if new:
+            self.new[subject] += new

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import UTC, datetime, timedelta
+from itertools import repeat
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -212,6 +213,8 @@ def with_segments(
 ) -> Iterator[tuple[ReadingEntry, GaugeSegment]]:
     """Pair each entry with the gauge setting of its time."""
     segments = list(test.segments.all())
+    if len(segments) == 1:
+        return zip(entries, repeat(segments[0]))
     return ((entry, segment_at(segments, entry.observed_at)) for entry in entries)
 
 

@@ -1,5 +1,7 @@
 """REST resources that take one observation or a list of them, all or none."""
 
+from collections.abc import Callable
+from functools import cache, cached_property
 from typing import Any
 
 from rest_framework import serializers, status
@@ -14,6 +16,40 @@ MAX_BATCH = 10_000
 class LoggedSerializer(serializers.Serializer):
     stored = serializers.IntegerField(source="new_count")
     already_there = serializers.IntegerField()
+
+
+class EntryListSerializer(serializers.ListSerializer):
+    """Validates a long list with the entry's own fields, but only those that are given, and each text once.
+
+    It is for entries whose fields have no default, source or `validate_` method. An entry with any fault goes
+    DRF's usual way, which words its errors.
+    """
+
+    child: Any
+
+    @cached_property
+    def _required(self) -> set[str]:
+        return {name for name, field in self.child.fields.items() if field.required}
+
+    @cached_property
+    def _parsers(self) -> dict[str, Callable[[Any], Any]]:
+        return {
+            name: cache(one.run_validation) if isinstance(one, serializers.CharField) else one.run_validation
+            for name, one in self.child.fields.items()
+        }
+
+    def run_child_validation(self, data: Any) -> Any:
+        try:
+            if self._required <= data.keys():
+                known = self._parsers
+                return self.child.validate({name: known[name](data[name]) for name in data if name in known})
+        except (
+            serializers.ValidationError,
+            AttributeError,
+            TypeError,
+        ):  # Or no object, or a list for a text.
+            pass
+        return super().run_child_validation(data)
 
 
 class BatchViewSet(ReadOnlyViewSet):

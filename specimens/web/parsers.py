@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import chain
 from typing import Any
 
 from rest_framework import parsers
@@ -19,19 +20,20 @@ class JSONParser(parsers.JSONParser):
             body = super().parse(stream, media_type, {"encoding": "utf-8"})
         except RecursionError:
             raise ParseError(TOO_DEEP) from None
-        _check(body, depth=0)
+        _check(body)
         return body
 
 
-def _check(value: Any, depth: int) -> None:
-    if isinstance(value, str):
-        if _UNSTORABLE.search(value):
+def _check(body: Any) -> None:
+    """Go level by level, since a call for each value of a large batch takes longer than parsing it."""
+    level = [body]
+    for _ in range(MAX_DEPTH + 1):
+        if _UNSTORABLE.search("".join({one for one in level if type(one) is str})):
             raise ParseError("A text holds a NUL character, or half of a surrogate pair.")
-    elif isinstance(value, float):
-        if math.isinf(value):
+        if any(map(math.isinf, [one for one in level if type(one) is float])):
             raise ParseError("A number is too large.")
-    elif isinstance(value, list | dict):
-        if depth == MAX_DEPTH:
-            raise ParseError(TOO_DEEP)
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check(item, depth + 1)
+        lists, objects = ([one for one in level if type(one) is kind] for kind in (list, dict))
+        if not (lists or objects):
+            return
+        level = [*chain(*lists), *set().union(*objects), *chain(*map(dict.values, objects))]
+    raise ParseError(TOO_DEEP)
