@@ -1,20 +1,23 @@
 """Storing a mix design with its components, alone or as a series, and weighing out a batch."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from specimens.access import require_write
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.text_keys import matching
-from specimens.services import records
+from specimens.services import bulk, records
 from specimens.standards import mixes, series
 from specimens.validators import MIN_POSITIVE, as_validation_error
 
 MAX_COMPONENTS = 40
+COMPONENT_COLUMNS = ["material_id", "amount", "basis", "is_base", "fraction"]
+_component_row = attrgetter(*COMPONENT_COLUMNS)
 
 Levels = Mapping[Material, Sequence[float]]
 Draft = tuple[MixDesign, list[MixComponent]]
@@ -92,12 +95,28 @@ def draft_series(mix: MixDesign, components: Sequence[MixComponent], levels: Lev
     return drafts
 
 
-@transaction.atomic
 def save_series(
     *, user: User, mix: MixDesign, components: Sequence[MixComponent], levels: Levels
 ) -> list[MixDesign]:
     require_write(user, mix)
-    return [save(user=user, mix=one, components=own) for one, own in draft_series(mix, components, levels)]
+    made = save_drafts(user=user, drafts=draft_series(mix, components, levels))
+    return list(MixDesign.objects.with_recipes().filter(pk__in=[one.pk for one in made]).order_by("pk"))
+
+
+def save_drafts(*, user: User, drafts: Sequence[Draft]) -> list[MixDesign]:
+    """Store the drafts of one series in bulk, since on SQLite a transaction blocks every other writer."""
+    new = [mix for mix, _ in drafts]
+    for mix, own in drafts:
+        mix.recipe = _in_words(own)
+    try:
+        with transaction.atomic():
+            _require_free_name(*new)
+            records.create_all(user=user, model=MixDesign, new=new)
+            rows = ((mix.pk, *_component_row(one)) for mix, own in drafts for one in own)
+            bulk.insert(MixComponent, ["mix_id", *COMPONENT_COLUMNS], rows)
+    except IntegrityError as error:
+        raise records.Conflict("Someone else has just saved a mix with one of these names.") from error
+    return new
 
 
 def batch(mix: MixDesign, mass: float, of: MixComponent | None = None) -> list[tuple[MixComponent, float]]:
@@ -139,10 +158,15 @@ def _recipe(components: Sequence[MixComponent]) -> list[mixes.Component]:
     ]
 
 
-def _require_free_name(mix: MixDesign) -> None:
-    namesakes = MixDesign.objects.filter(matching("name", mix.name), project=mix.project_id, original=None)
-    if namesakes.exclude(pk=mix.lineage).exists():
-        raise ValidationError({"name": f"There is a mix called {mix.name} already."})
+def _require_free_name(mix: MixDesign, *of_its_series: MixDesign) -> None:
+    names = [one.name for one in (mix, *of_its_series)]
+    namesakes = MixDesign.objects.filter(matching("name", *names), project=mix.project_id, original=None)
+    if taken := namesakes.exclude(pk=mix.lineage).first():
+        raise ValidationError({"name": f"There is a mix called {taken.name} already."})
+
+
+def _in_words(components: Sequence[MixComponent]) -> str:
+    return "; ".join(map(str, components))
 
 
 def _differs(stored: MixDesign, mix: MixDesign, components: Sequence[MixComponent]) -> bool:
@@ -160,7 +184,7 @@ def _copy_of(mix: MixDesign, name: str) -> MixDesign:
 def _store(user: User, mix: MixDesign, components: Sequence[MixComponent], reason: str) -> MixDesign:
     if not mix._state.adding:
         MixComponent.objects.filter(mix=mix).delete()
-    mix.recipe = "; ".join(map(str, components))
+    mix.recipe = _in_words(components)
     records.save(user=user, record=mix, reason=reason)
     MixComponent.objects.bulk_create(
         MixComponent(mix=mix, fraction=one.fraction, **one.as_given()) for one in components

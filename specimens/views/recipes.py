@@ -1,7 +1,7 @@
 """Writing a mix design, changing one, and making a series."""
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 
@@ -60,24 +60,31 @@ def edit_mix(request: Request, pk: int) -> HttpResponse:
     )
 
 
-@idempotent
-def new_series(request: Request) -> HttpResponse:
-    """Preview a series of mixes, and create them once the preview is confirmed."""
+def new_series(request: Request) -> HttpResponseBase:
+    """Preview a series of mixes, and create them once the preview is confirmed.
+
+    Only the storing is in a transaction, so that working out 500 recipes holds up no logger.
+    """
     form, rows = _new_forms(request, LevelsForm)
     drafts, preview = [], ""
     if _is_ready(request, form, rows):
         mix, components, levels = form.fill(MixDesign()), rows.components(), rows.levels()
-        with errors_on(form):
+        with errors_on(form, atomic=False):
             drafts = mixes.draft_series(mix, components, levels)
             preview = _fingerprint(drafts)
             if request.POST.get("make") == preview:
-                mixes.save_series(user=request.user, mix=mix, components=components, levels=levels)
-                messages.success(request, f"Made {len(drafts)} mixes.")
-                return redirect(reverse("admin:specimens_mixdesign_changelist", query={"q": mix.name}))
+                return _make_series(request, name=mix.name, drafts=drafts)
         if "make" in request.POST and not form.errors:
             form.add_error(None, "Nothing was made: the form changed after its preview. Check it again.")
     context = {"form": form, "recipe": rows, "drafts": drafts, "preview": preview}
     return show(request, "specimens/series.html", "New series of mixes", **context)
+
+
+@idempotent
+def _make_series(request: Request, name: str, drafts: list[mixes.Draft]) -> HttpResponse:
+    mixes.save_drafts(user=request.user, drafts=drafts)
+    messages.success(request, f"Made {len(drafts)} mixes.")
+    return redirect(reverse("admin:specimens_mixdesign_changelist", query={"q": name}))
 
 
 def _fingerprint(drafts: list[mixes.Draft]) -> str:
