@@ -42,11 +42,10 @@ def audit_sheet(reader: User, trail: audit.AuditTrail) -> Sheet:
     count = sum(rows.count() for rows in trail.values())
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for start in range(0, count, CHUNK_ROWS):
-            for change in audit.changes(reader, trail, start, start + CHUNK_ROWS):
-                fields = "; ".join(
-                    f"{one.label}: {one.new}" if change.is_first else str(one) for one in change.fields
-                )
-                yield change.when, change.who, change.subject, change.what, fields, change.why
+        for change in audit.all_changes(reader, trail):
+            fields = "; ".join(
+                f"{one.label}: {one.new}" if change.is_first else str(one) for one in change.fields
+            )
+            yield change.when, change.who, change.subject, change.what, fields, change.why
 
     return Sheet("audit", ["When", "Who", "Record", "What", "Old and new", "Why"], rows(), count)

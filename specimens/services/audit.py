@@ -5,8 +5,10 @@ and when, in a pair of fields such as `made_by` and `made_at`.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from django.apps import apps
@@ -33,6 +35,7 @@ from specimens.services.history import (
     url_of,
 )
 
+CHUNK_CHANGES = 500
 # What a specimen's results rest on, though it does not lead to the specimen.
 INDIRECT_LOOKUPS = {
     Sample: "sets__specimens",
@@ -92,19 +95,31 @@ def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
 
 
 def changes(reader: User, trail: AuditTrail, start: int, stop: int) -> list[Change]:
-    """Return a slice of the trail, newest first. The database merges the sources by their time indexes."""
-    if not trail:
-        return []
+    """Return a slice of the trail, newest first."""
+    return _changes_at(_keys(trail)[start:stop], RecordCache(reader)) if trail else []
+
+
+def all_changes(reader: User, trail: AuditTrail) -> Iterator[Change]:
+    """Yield the whole trail, newest first. It is sorted once, and loaded in chunks."""
+    keys = _keys(trail).iterator(CHUNK_CHANGES) if trail else iter(())
+    while chunk := list(islice(keys, CHUNK_CHANGES)):
+        yield from _changes_at(chunk, RecordCache(reader))
+
+
+def _keys(trail: AuditTrail) -> QuerySet[Any]:
+    """The database merges the sources by their time indexes."""
     first, *others = (
         rows.values(audit_time=F(kind.when), audit_kind=Value(kind.name), audit_row=F("pk"))
         for kind, rows in trail.items()
     )
-    merged = first.union(*others, all=True).order_by("-audit_time", "audit_kind", "-audit_row")
-    keys = [(key["audit_kind"], key["audit_row"]) for key in merged[start:stop]]
+    return first.union(*others, all=True).order_by("-audit_time", "audit_kind", "-audit_row")
+
+
+def _changes_at(merged: Iterable[dict[str, Any]], named: RecordCache) -> list[Change]:
+    keys = [(key["audit_kind"], key["audit_row"]) for key in merged]
     by_kind = defaultdict(list)
     for name, pk in keys:
         by_kind[name].append(pk)
-    named = RecordCache(reader)
     rows = {name: _load(kinds()[name], pks, named) for name, pks in by_kind.items()}
     return [_change(kinds()[name], rows[name][pk], named) for name, pk in keys]
 
