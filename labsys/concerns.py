@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from labsys.models.reports import Report
@@ -24,6 +24,7 @@ from specimens.models.properties import Specification
 from specimens.models.results import Result
 from specimens.models.samples import Sample
 from specimens.models.specimens import Specimen, SpecimenSet
+from specimens.services import screening
 from specimens.standards.verdicts import Outcome
 
 UNDER_LOAD = Q(creep_test__state=CreepTest.State.RUNNING)
@@ -68,13 +69,17 @@ def _planned(tests: QuerySet[PlannedTest]) -> Q:
     return Q(pk__in=tests.values("specimen"))
 
 
+def _in_creep(condition: Q) -> Q:
+    """As a subquery, since a join within an OR makes the database go through every specimen."""
+    return Q(pk__in=Specimen.objects.filter(condition).values("pk"))
+
+
 def _due() -> Q:
-    opened = PlannedTest.objects.waiting().filter(opens_at__lte=timezone.now())
-    return reading_due("creep_test__") | _planned(opened)
+    return _in_creep(reading_due("creep_test__")) | _planned(PlannedTest.objects.due(timezone.now()))
 
 
 def _overdue() -> Q:
-    return reading_overdue("creep_test__") | _planned(PlannedTest.objects.overdue(timezone.now()))
+    return _in_creep(reading_overdue("creep_test__")) | _planned(PlannedTest.objects.overdue(timezone.now()))
 
 
 def _out_of_limit() -> Q:
@@ -82,7 +87,7 @@ def _out_of_limit() -> Q:
 
     A failure is permanent, so it is shown only until a report states it or it gets old.
     """
-    verdicts = verdicts_of(_recently_judged())
+    verdicts = verdicts_of(_recently_judged(SpecimenSet.objects.filter(pk__in=screening.suspects())))
     failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome in ALARMING}
     reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
     reported = {
@@ -92,26 +97,23 @@ def _out_of_limit() -> Q:
         if any(reason in one["rule"] for one in printed)
     }
     news = [pk for pk, one in failures.items() if any((pk, why) not in reported for why in one.reasons)]
-    return DEFORMED_TOO_FAR | CREEPS_TOO_FAR | Q(set__in=news)
+    return _in_creep(DEFORMED_TOO_FAR | CREEPS_TOO_FAR) | Q(set__in=news)
 
 
-def _recently_judged() -> QuerySet[Any]:
-    """Return the sets in which something that the verdict depends on has changed recently."""
-    since = timezone.now() - FAILURE_SHOWN_FOR
-    paths: dict[Any, str] = {
-        Result: "specimen__set",
-        PlannedTest: "specimen__set",
-        Specimen: "set",
-        Specification: "set",
-        SpecimenSet: "id",
-        ProjectSpecification: "project__sets",
+def _recently_judged(sets: QuerySet[SpecimenSet]) -> QuerySet[Any]:
+    """Return the ids of those in which something that the verdict depends on has changed recently."""
+    since, own = timezone.now() - FAILURE_SHOWN_FOR, OuterRef("pk")
+    about: dict[Any, Q] = {
+        Result: Q(specimen__set=own),
+        PlannedTest: Q(specimen__set=own),
+        Specimen: Q(set=own),
+        Specification: Q(set=own),
+        SpecimenSet: Q(id=own),
+        ProjectSpecification: Q(project=OuterRef("project")),
+        Sample: Q(id=OuterRef("sample"), history_type="~"),
     }
-    first, *others = (
-        model.history.filter(history_date__gt=since).order_by().values_list(path, flat=True)
-        for model, path in paths.items()
-    )
-    edited = Sample.history.filter(history_date__gt=since, history_type="~").values("id")
-    return first.union(*others, SpecimenSet.objects.filter(sample__in=edited).order_by().values_list("pk"))
+    changes = [Exists(model.history.filter(its, history_date__gt=since)) for model, its in about.items()]
+    return sets.filter(Q(*changes, _connector=Q.OR)).values("pk")
 
 
 def _warned() -> Q:

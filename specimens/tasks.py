@@ -23,7 +23,7 @@ from specimens.models.imports import Import
 from specimens.models.jobs import Job, Queue
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
-from specimens.services import outcomes, records, results
+from specimens.services import outcomes, records, results, screening
 from specimens.services.file_questions import options_with, question_of
 from specimens.tables.errors import Ambiguous
 
@@ -120,6 +120,11 @@ def recalculate_results(lease: Lease) -> None:
         records.mark_changed(Q(pk__in=owed.values("specimen")))
         outcomes.recalculate(Q(pk__in=lease.subjects))
         owed.update(outcome_owed=False)
+
+
+@job("Screen sets for the board", Queue.QUICK, screening.unscreened, (Specimen,), priority=7, batch=200)
+def screen_sets(lease: Lease) -> None:
+    screening.screen(lease)
 
 
 def methods_with_new_limits() -> list[Owed]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -79,8 +79,7 @@ def _bench_of(user: User) -> str:
 
 def _tiles(user: User) -> list[Tile]:
     conditions = {key: concern.condition() for key, concern in CONCERNS.items()}
-    counts = {key: Count("pk", filter=condition) for key, condition in conditions.items()}
-    totals = visible(user, Specimen).aggregate(**counts)
+    totals = {key: visible(user, Specimen).filter(one).count() for key, one in conditions.items()}
     tiles, unless_any = [], [] if Lab.get().does_creep else [WARNED, RUNNING]
     for key, concern in CONCERNS.items():
         if concern in unless_any and not totals[key]:

@@ -15,7 +15,9 @@ from specimens.breaking.registry import all_kinds, calculated_kinds, limits_of
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
+from specimens.models.specimens import SpecimenSet
 from specimens.web.admin import ListAdmin, OptionsFilter, RecordAdmin, RecordForm, ScopedFilter
+from specimens.web.grids import ids_in
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -157,6 +159,19 @@ class SpecificationAdmin(RecordAdmin):
     fields = ["set", "property", "age_days", *Specification.LIMITS]
     list_display = ["set", "property", "age_days", *Specification.LIMITS]
     list_select_related = ["set", "property"]
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> Any:
+        return ["set"] if obj else []
+
+    def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        """Offer only the set that the address or the form names, since a lab has thousands."""
+        if db_field.name != "set":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
+        named = SpecimenSet.objects.filter(
+            pk__in=ids_in(request.POST.get("set") or request.GET.get("set", ""))
+        )
+        hint = "" if named.exists() else "Open a set's page, and add its specification from there."
+        return forms.ModelChoiceField(named, empty_label=None, help_text=hint)
 
 
 @admin.register(BarSetup)

@@ -55,7 +55,13 @@ class Property(Record):
             raise ValidationError({"unit": "Values are stored in the present unit, so it cannot change."})
 
     def after_save(self) -> None:
-        self.measurements.exclude(result__limits__has_key="step").update(step=self.step)
+        self._rounded_by_it().update(step=self.step)
+
+    def affected_specimens(self) -> Q:
+        return Q(pk__in=self._rounded_by_it().values("specimen"))
+
+    def _rounded_by_it(self) -> models.QuerySet[Any]:
+        return self.measurements.exclude(result__limits__has_key="step")
 
     def delete(self, *args: Any, **kwargs: Any) -> Any:
         if self.is_kept():

@@ -109,7 +109,7 @@ class Specimen(Record):
     """A piece of a material or mix. It knows nothing of any test."""
 
     access = Access("project")
-    derived = ("data_version", "changed_at")
+    derived = ("data_version", "changed_at", "screened_version", "set_was_alarming")
 
     code = models.CharField(max_length=100, unique=True)
     project = models.ForeignKey(Project, models.PROTECT, related_name="specimens")
@@ -126,6 +126,9 @@ class Specimen(Record):
 
     data_version = models.PositiveBigIntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(default=timezone.now, editable=False)
+    # See `services.screening`.
+    screened_version = models.BigIntegerField(default=-1, db_default=-1, editable=False)
+    set_was_alarming = models.BooleanField(default=False, db_default=False, editable=False)
 
     code_key = TextKey()
 

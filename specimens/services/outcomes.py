@@ -117,6 +117,12 @@ def follow_specimen(instance: Specimen, created: bool, **_: Any) -> None:
         _follow(Q(specimen=instance))
 
 
+@receiver(post_delete, sender=Specimen)
+def follow_replicate(instance: Specimen, **_: Any) -> None:
+    """Its set no longer waits for it, and may now have a verdict."""
+    records.mark_changed(Q(set=instance.set_id))
+
+
 @receiver(post_save, sender=SpecimenSet)
 def follow_casting(instance: SpecimenSet, created: bool, **_: Any) -> None:
     if not created:
