@@ -1,6 +1,6 @@
 """The part of `concrete_pages` that runs inside the lab.
 
-The lab is that of the tests' walk of routes, which has a record of every kind, with the concrete samples added.
+The concrete samples are added to the lab of the tests' walk of routes, which has a record of every kind.
 """
 
 import json

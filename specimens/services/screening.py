@@ -1,7 +1,7 @@
 """Which sets may be out of limit, so that the board need not judge every set of the month.
 
-A worker notes on each specimen whether its set's verdict is alarming, and at which data version. The note only
-spares the sets that were sound and have not changed since. No verdict is ever shown from it.
+A worker notes on each specimen whether its set's verdict is alarming, and at which data version. The note
+only spares the sets that were sound and have not changed since. No verdict is ever shown from it.
 """
 
 from collections import defaultdict
