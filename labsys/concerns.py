@@ -88,7 +88,7 @@ def _out_of_limit() -> Q:
     A failure is permanent, so it is shown only until a report states it or it gets old.
     """
     verdicts = verdicts_of(_recently_judged(SpecimenSet.objects.filter(pk__in=screening.suspects())))
-    failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome in ALARMING}
+    failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome.misses_limit}
     reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
     reported = {
         (pk, reason)

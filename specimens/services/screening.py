@@ -1,6 +1,6 @@
 """Which sets may be out of limit, so that the board need not judge every set of the month.
 
-A worker notes on each specimen whether its set's verdict is alarming, and at which data version. The note
+A worker notes on each specimen whether its set misses a limit, and at which data version. The note
 only spares the sets that were sound and have not changed since. No verdict is ever shown from it.
 """
 
@@ -15,14 +15,12 @@ from specimens.jobqueue.leases import Lease
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
 from specimens.services import records
-from specimens.standards.verdicts import Outcome
 
-CALM = (Outcome.PASSES, Outcome.NONE)
 CHANGED = ~Q(screened_version=F("data_version"))
 
 
 def suspects() -> QuerySet[Any]:
-    """Return the ids of the sets whose verdict was alarming, or may have changed since."""
+    """Return the ids of the sets that missed a limit, or may have changed since."""
     return _specimens(CHANGED | Q(set_was_alarming=True)).values("set")
 
 
@@ -35,7 +33,7 @@ def screen(lease: Lease) -> None:
     set_ids = lease.subjects
     # Read before the verdicts, so that a change in between leaves its set a suspect.
     versions = list(Specimen.objects.filter(set__in=set_ids).values_list("pk", "set", "data_version"))
-    alarming = {pk for pk, verdict in verdicts_of(set_ids).items() if verdict.outcome not in CALM}
+    alarming = {pk for pk, verdict in verdicts_of(set_ids).items() if verdict.outcome.misses_limit}
     alike = defaultdict(list)
     for pk, set_id, version in versions:
         alike[version, set_id in alarming].append(pk)

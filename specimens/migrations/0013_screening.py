@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("specimens", "0011_authorisations"),
+        ("specimens", "0012_signing_in"),
     ]
 
     operations = [
