@@ -3,20 +3,27 @@
 from contextlib import contextmanager
 from importlib.metadata import version
 from operator import attrgetter
+from threading import Thread
 
 import pytest
 
 
 @contextmanager
 def running():
-    """Yield its address."""
-    from oidc_provider_mock import run_server_in_thread  # Slow to load, and only one worker needs it.
+    """Yield its address. Its own `run_server_in_thread` fails if stopping it takes over a second."""
+    from oidc_provider_mock import app  # Slow to load, and only one worker needs it.
+    from werkzeug.serving import make_server
 
     with pytest.MonkeyPatch.context() as patch:
         if version("oidc-provider-mock").startswith("0.3."):
             _bridge_renamed_hooks(patch)
-        with run_server_in_thread(require_client_registration=True, require_nonce=True) as server:
+        provider = app(require_client_registration=True, require_nonce=True)
+        server = make_server("127.0.0.1", 0, provider, threaded=True)
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
             yield f"http://localhost:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def _bridge_renamed_hooks(patch):
