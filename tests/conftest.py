@@ -1,16 +1,14 @@
 """The cast, and the labs that they work in."""
 
-import hashlib
 import os
-import shutil
 
 import pytest
-from django.db import connection
 from django.test import Client
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
+from labsys import schema
 from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.services import records, tokens
@@ -132,12 +130,11 @@ def smtp(mail_server, settings):
 
 
 @pytest.fixture(scope="session")
-def demo_lab(tmp_path_factory, copies):
+def demo_lab(tmp_path_factory):
     """`labsys up --demo`, shared by the tests that only add to it."""
     with processes.Lab(tmp_path_factory.mktemp("demo")) as lab:
         # Its first models serve every test. It would otherwise train again after each minute of quiet.
         lab.env |= {"LABSYS_RETRAIN_QUIET_SECONDS": "3600", "LABSYS_RETRAIN_LATEST_SECONDS": "3600"}
-        lab.migrate(copies, "demo")
         lab.up("--demo")
         lab.cancel_study()
         lab.add_cast()
@@ -145,22 +142,10 @@ def demo_lab(tmp_path_factory, copies):
 
 
 @pytest.fixture(scope="session")
-def copies(pytestconfig):
-    """For `Lab.migrate`: a folder that all workers and runs share, until a migration or library changes."""
-    root = pytestconfig.rootpath
-    sources = [root / "uv.lock", *sorted(root.glob("*/migrations/*.py"))]
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    (folder := root / ".pytest_cache" / f"empty-labs-{digest[:16]}").mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def django_db_keepdb(django_db_modify_db_settings, copies):
-    """On SQLite, the tests' own database starts as such a copy too."""
-    if connection.vendor != "sqlite":
-        return False
-    shutil.copy(processes.empty_sqlite(copies), connection.settings_dict["TEST"]["NAME"])
-    return True
+def django_db_setup(django_db_setup, django_db_blocker):
+    """Its tables come from the models, as those of a new lab do. test_upgrade.py runs the migrations."""
+    with django_db_blocker.unblock():
+        schema.mark_migrated()
 
 
 @pytest.fixture

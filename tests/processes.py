@@ -17,7 +17,6 @@ import psycopg
 import pytest
 import requests
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
-from filelock import FileLock
 
 FOAM = Path(__file__).parents[1] / "labsys" / "demo" / "koo-2020"
 LABSYS = [sys.executable, "-m", "labsys"]
@@ -182,20 +181,6 @@ class Lab(Processes):
         """What this code prints, run inside the lab with all models imported."""
         return self.run("shell", "-v0", "-c", code).stdout.strip()
 
-    def migrate(self, copies, subfolder=""):
-        """Make an empty lab. Migrations take seconds, so it gets a copy of the tables."""
-        if url := self.env.get("DATABASE_URL"):
-            with FileLock(copies / "postgresql.lock"):
-                if not (dump := copies / "empty.dump").exists():
-                    self.run("migrate", "--skip-checks")
-                    subprocess.run([program("pg_dump"), "-Fc", "-f", f"{dump}.part", url], check=True)
-                    Path(f"{dump}.part").replace(dump)
-                    return
-            subprocess.run([program("pg_restore"), "--single-transaction", "-d", url, dump], check=True)
-        else:
-            (folder := Path(self.env["LABSYS_DATA_DIR"], subfolder)).mkdir(parents=True, exist_ok=True)
-            shutil.copy(empty_sqlite(copies), folder / "lab.sqlite3")
-
     def import_foam(self):
         self.run(
             "import_specimens", FOAM / "specimens.csv", "--project=Foam", "--loaded-at=2024-01-01T10:00Z"
@@ -254,17 +239,6 @@ class Lab(Processes):
         if username not in self.tokens:
             self.tokens[username] = self.run("token", username).stdout.strip()
         return Api(f"{self.url}/api/v1/", self.tokens[username])
-
-
-def empty_sqlite(copies):
-    """The file of a lab that `labsys migrate` has just made."""
-    with FileLock(copies / "sqlite.lock"):
-        if not (file := copies / "empty.sqlite3").exists():
-            with tempfile.TemporaryDirectory(dir=copies) as folder:
-                (lab := Lab(folder)).run("migrate", "--skip-checks")
-                lab.sql(f"VACUUM INTO '{folder}/whole'")
-                Path(folder, "whole").replace(file)
-    return file
 
 
 class Api(requests.Session):

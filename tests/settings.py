@@ -26,8 +26,8 @@ NIGHTLY_BACKUP = False  # A backup cannot be made inside a test's transaction.
 WHITENOISE_AUTOREFRESH = True
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads have real connections to race on.
-    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3", "MIGRATE": False}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
     DATABASES["default"]["OPTIONS"]["cached_statements"] = 1000
 else:
-    DATABASES["default"]["TEST"] = {"NAME": f"test_labsys_{os.getpid()}"}
+    DATABASES["default"]["TEST"] = {"NAME": f"test_labsys_{os.getpid()}", "MIGRATE": False}

@@ -10,10 +10,10 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 from django.db.models import Max
 from django.utils import timezone
 
+from labsys import schema
 from labsys.backup import archive, tables
 from labsys.reports import mailing
 from specimens.models.jobs import Heartbeat
@@ -22,7 +22,7 @@ from specimens.services import bulk
 
 def check(file: ZipFile, manifest: archive.Manifest) -> None:
     """Check the backup as far as that is possible without the database."""
-    if unknown := sorted(set(manifest.migrations) - set(MigrationLoader(None).disk_migrations)):
+    if unknown := sorted(set(manifest.migrations) - set(schema.all_migrations())):
         raise CommandError(
             f"The backup is from a later release of labsys: it has the migration {'.'.join(unknown[0])}. "
             "Upgrade labsys, then restore it."
@@ -72,6 +72,9 @@ def _make_empty_tables(migrations: list[tuple[str, str]]) -> None:
         tables.empty_all()
         return
     tables.drop_all()
+    if sorted(migrations) == schema.all_migrations():
+        schema.create()
+        return
     executor, wanted = MigrationExecutor(connection), set(migrations)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in wanted])

@@ -55,9 +55,8 @@ def crush(page, codes):
     expect(page.locator("body")).to_contain_text("Saved 15 results")
 
 
-def test_five_deliveries_take_four_forms(new_lab, copies, browse, mail_server):
+def test_five_deliveries_take_four_forms(new_lab, browse, mail_server):
     new_lab.env["LABSYS_EMAIL_URL"] = mail_server.url
-    new_lab.migrate(copies)
     new_lab.up()
     new_lab.python(SET_UP)
     new_lab.add_cast()

@@ -176,35 +176,34 @@ def small_disk():
                 subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-def stock(lab, copies):
+def stock(lab):
     lab.env |= {
         "LABSYS_LEASE_SECONDS": "6",
         "LABSYS_RETRAIN_QUIET_SECONDS": "1",
         "LABSYS_RETRAIN_LATEST_SECONDS": "3",
     }
-    lab.migrate(copies)
     lab.run("prepare")
     lab.import_foam()
     lab.train_small_models()
 
 
 @pytest.mark.processes
-def test_a_server_loses_nothing(tmp_path, copies):
+def test_a_server_loses_nothing(tmp_path):
     with (
         small_disk() as (disk, full_disk),
         processes.Servers(disk) as servers,
         processes.Lab(tmp_path) as lab,
     ):
         lab.env |= servers.environment
-        stock(lab, copies)
+        stock(lab)
         lab.serve(servers)
         Trial(lab, servers, disk).run(ANYWHERE + ON_A_SERVER + full_disk)
 
 
 @pytest.mark.processes
-def test_one_computer_loses_nothing(tmp_path, copies):
+def test_one_computer_loses_nothing(tmp_path):
     with small_disk() as (disk, full_disk), processes.Lab(tmp_path) as lab:
         lab.env["LABSYS_DATA_DIR"] = str(disk)
-        stock(lab, copies)
+        stock(lab)
         lab.up()
         Trial(lab, None, disk).run(ANYWHERE + full_disk)

@@ -35,9 +35,8 @@ def test_the_standard_passes_the_thickness_of_pe_and_the_band_never_does(demo_la
     ).to_be_attached()
 
 
-def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_lab, copies):
+def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_lab):
     new_lab.env["LABSYS_RETRAIN_QUIET_SECONDS"] = "5"
-    new_lab.migrate(copies)
     first_start = new_lab.run("prepare").stdout
     new_lab.import_foam()
     new_lab.up()

@@ -18,9 +18,8 @@ def answer(page, question, *, typed="", chosen=""):
         page.get_by_role("button", name="Answer").click()
 
 
-def test_three_answers_lead_to_a_what_if(new_lab, copies, browse, tmp_path):
+def test_three_answers_lead_to_a_what_if(new_lab, browse, tmp_path):
     (file := tmp_path / "old.csv").write_text("mix,cement,water,w/c,age_days,strength_mpa\n" + "".join(ROWS))
-    new_lab.migrate(copies)
     new_lab.up()
     new_lab.add_cast()
     page = browse(new_lab, "manager")

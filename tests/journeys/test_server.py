@@ -24,12 +24,11 @@ FIRST_MODEL = "from tests.making import work; work()"
 
 
 @pytest.fixture(scope="module")
-def server_lab(tmp_path_factory, copies):
+def server_lab(tmp_path_factory):
     """Its first model is trained before it starts, and its night begins as it does."""
     with processes.Servers() as servers, processes.Lab(tmp_path_factory.mktemp("server")) as lab:
         lab.env |= servers.environment
         lab.env |= {"LABSYS_RETRAIN_QUIET_SECONDS": "3600", "LABSYS_RETRAIN_LATEST_SECONDS": "3600"}
-        lab.migrate(copies)
         lab.run("prepare")
         lab.import_foam()
         lab.train_small_models()

@@ -27,7 +27,7 @@ def another_lab(lab, name, **environment):
     return other
 
 
-def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers, copies):
+def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers):
     demo_lab.run("backup", new_lab.folder / "running.zip")
     assert "--demo" in new_lab.run("restore", "running.zip").stdout
     assert not (new_lab.folder / "lab" / "lab.sqlite3").exists()
@@ -35,7 +35,7 @@ def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers, 
     assert "specimens.Reading 0 " not in on_sqlite
 
     server = another_lab(new_lab, "server", **servers.environment)
-    server.migrate(copies)  # As `docker compose up` leaves it.
+    server.run("prepare")  # As `docker compose up` leaves it.
     server.run("restore", "running.zip")
     assert server.python(DIGESTS) == on_sqlite
     server.run("backup", "server.zip")
@@ -43,13 +43,11 @@ def test_a_running_lab_moves_to_postgresql_and_back(demo_lab, new_lab, servers, 
     assert "real lab" in server.run("restore", "running.zip", "--replace", check=False).stderr
 
     home = another_lab(new_lab, "home")
-    home.migrate(copies, "demo")
     home.run("restore", "server.zip")
     assert home.python(DIGESTS) == on_sqlite
 
 
-def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab, copies):
-    new_lab.migrate(copies)
+def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab):
     new_lab.run("prepare")
     new_lab.python(NEW_PROJECT)
     backups = new_lab.folder / "lab" / "backups"
@@ -59,7 +57,6 @@ def test_an_upgrade_is_backed_up_and_that_backup_restores_into_a_new_lab(new_lab
     [backup] = backups.iterdir()
 
     later = another_lab(new_lab, "later")
-    later.migrate(copies)
     later.run("prepare")
     later.run("restore", backup)
     later.run("migrate", "--check", "--skip-checks")

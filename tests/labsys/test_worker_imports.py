@@ -87,7 +87,7 @@ def ask_the_models():
 
 
 @pytest.mark.processes
-def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path, copies):
+def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path):
     with Lab(tmp_path) as lab:
         lab.env |= {
             "PYTHONPATH": str(Path(__file__).parents[2]),
@@ -105,7 +105,6 @@ def test_a_worker_runs_every_kind_of_job_without_views_admin_or_api(tmp_path, co
             assert " failed\nTraceback" not in text
             return all(f"{kind.label}: " in text for kind in kinds)
 
-        lab.migrate(copies)
         lab.run("prepare")
         lab.train_small_models()
         lab.python(f"from {__name__} import enter_data; enter_data()")

@@ -4,10 +4,9 @@ from typing import Any
 
 from django.core.management import call_command
 from django.core.management.base import CommandError
-from django.db import connection
-from django.db.migrations.loader import MigrationLoader
 
-from labsys import environment
+from labsys import environment, schema
+from labsys.backup import tables
 from labsys.backup.saving import back_up_before
 from labsys.demo import lab as demo
 from specimens.access import Role
@@ -25,7 +24,9 @@ class Command(LabCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         environment.warn_of_unknown_names()
-        if _is_outdated():
+        if not (applied := tables.applied_migrations()):
+            schema.create()
+        elif set(schema.all_migrations()) - set(applied):
             self.stderr.write(f"The lab is backed up to {back_up_before('upgrade')} before its upgrade.", str)
         call_command("migrate", verbosity=0, skip_checks=True)
         lab = Lab.get()
@@ -41,8 +42,3 @@ class Command(LabCommand):
             self.stdout.flush()
         if wants_demo:
             demo.load(User.objects.filter(role=Role.ADMINISTRATOR, is_active=True)[0])
-
-
-def _is_outdated() -> bool:
-    loader = MigrationLoader(connection)
-    return bool(loader.applied_migrations and set(loader.graph.nodes) - set(loader.applied_migrations))
