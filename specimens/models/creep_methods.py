@@ -1,7 +1,7 @@
 """The method that a creep test follows: its schedule, and its limits for the fit and the climate."""
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 
@@ -11,6 +11,7 @@ from specimens.models.climate import Room
 from specimens.models.text_keys import TextKey, UniqueText
 from specimens.standards import schedules
 from specimens.standards.findley import Rules
+from specimens.standards.uncertainty import DECISION_RULES, GUARDED, SIMPLE, Uncertainty
 from specimens.validators import validate_schedule
 
 
@@ -47,6 +48,21 @@ class CreepMethod(Record):
     climate_interval_hours = Size(
         "climate is read at least every (h)", default=84, help_text="A longer time is reported as a gap."
     )
+    uncertainty_pct = Size(
+        "expanded uncertainty U (% of the deformation)",
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(100)],
+    )
+    coverage_factor = Size(
+        "coverage factor k", default=2, validators=[MinValueValidator(1), MaxValueValidator(15)]
+    )
+    decision_rule = models.CharField(
+        max_length=10,
+        choices=DECISION_RULES,
+        default=SIMPLE,
+        help_text="Under guarded acceptance, a figure nearer to the deformation limit than U is conditional.",
+    )
     excursions_owed = models.BooleanField(
         default=False, editable=False, help_text="A worker has yet to judge the climate by these limits."
     )
@@ -67,6 +83,10 @@ class CreepMethod(Record):
     @property
     def rules(self) -> Rules:
         return Rules(**{name: getattr(self, name) for name in Rules.__dataclass_fields__ if name != "unit"})
+
+    @property
+    def uncertainty(self) -> Uncertainty | None:
+        return Uncertainty(None, self.uncertainty_pct, self.coverage_factor) if self.uncertainty_pct else None
 
     @property
     def schedule_hours(self) -> tuple[float, ...]:
@@ -96,6 +116,8 @@ class CreepMethod(Record):
             raise ValidationError({"own_schedule": "Give the times, or choose another schedule."})
         if isinstance(self.humidity_pct, float) and self.humidity_pct > 100:
             raise ValidationError({"humidity_pct": "Relative humidity is 100 % at most."})
+        if self.decision_rule == GUARDED and not self.uncertainty_pct:
+            raise ValidationError({"uncertainty_pct": "Guarded acceptance needs an uncertainty."})
 
     def affected_specimens(self) -> Q:
         return Q(creep_test__method=self)

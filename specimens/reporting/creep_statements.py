@@ -4,6 +4,7 @@ from django.db.models import Count, Max, Min
 from django.utils import timezone
 from django.utils.formats import date_format
 
+from specimens.breaking.set_verdicts import RULE_TEXTS
 from specimens.formatting import NO_VALUE, elapsed, figure, millimetres, moment, readings_between, years
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
@@ -13,10 +14,21 @@ from specimens.services.curves import division_of
 from specimens.standards import findley, plausibility
 from specimens.standards.allowable_stress import meets
 
+# By whether a figure is within the limit, and whether that is conditional.
+LIMIT_WORDS = {
+    (True, False): "Within",
+    (None, True): "Conditional pass of",
+    (False, True): "Conditional fail of",
+    (False, False): "Exceeds",
+}
+
 
 def conditions(result: CreepResult) -> list[tuple[str, str]]:
+    stated = result.method.uncertainty
+    uncertainty = stated and f"± {stated.text(100, '%')} of each deformation (k = {stated.coverage_factor:g})"
     return [
         ("Method", result.method.name),
+        *([("Expanded uncertainty", uncertainty)] if uncertainty else []),
         ("Mean stress (kPa)", figure(result.stress_kpa, 1)),
         ("Mean thickness (mm)", figure(result.thickness_mm, 1)),
         ("Days of readings", f"{result.fit.test_days:.0f}"),
@@ -69,20 +81,25 @@ def verdicts(result: CreepResult) -> list[Verdict]:
 
 
 def against_limit(result: CreepResult) -> Verdict:
-    life, within, horizon = result.design_life_years, result.judgement.within, result.judgement.horizon
+    life, judgement = result.design_life_years, result.judgement
+    within, horizon = judgement.within, judgement.horizon
     when = f"the design life of {years(life)}" if life else "the longest valid horizon"
     rule = f"The ISO figure at {when} must be at most {result.limit_pct:g} % of the thickness"
     if horizon is None:
         why = f"that figure is not valid. {' '.join(result.horizon(life).reasons)}" if life else ""
         return Verdict("Deformation limit not judged", f"{rule}; {why or 'there is no valid figure.'}")
-    if within is None:
+    if within is None and not judgement.is_conditional:
         lacking = f"the mean lacks {', '.join(result.lacking)}, which may have deformed the most"
         return Verdict("Deformation limit not judged", f"{rule}; {lacking}.")
     earlier = f" at {years(horizon.years)} already" if life and horizon.years < life else ""
-    later = _later_excess(result) if within and not life else ""
+    later = _later_excess(result) if within is not False and not life else ""
+    found, decided = f"{horizon.total_pct:.2f} %", ""
+    if (stated := result.method.uncertainty) and horizon.total_pct:
+        found += f" ± {stated.text(horizon.total_pct, '%')}"
+        decided = f" {RULE_TEXTS[result.method.decision_rule]}"
     return Verdict(
-        f"{'Within' if within else 'Exceeds'} the deformation limit at {years(horizon.years)}",
-        f"{rule}; it is {horizon.total_pct:.2f} %{earlier}.{later}",
+        f"{LIMIT_WORDS[within, judgement.is_conditional]} the deformation limit at {years(horizon.years)}",
+        f"{rule}; it is {found}{earlier}.{later}{decided}",
     )
 
 

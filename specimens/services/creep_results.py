@@ -22,6 +22,7 @@ from specimens.services import gauges
 from specimens.services.curves import Floats, curves_of, rules_of, under_constant_load, x0_of
 from specimens.standards import declaration, findley, replicates
 from specimens.standards.allowable_stress import SAME_STRESS_SHARE, meets
+from specimens.standards.uncertainty import GUARDED
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Judgement:
     within: bool | None
     horizon: HorizonResult | None
     """The valid figure that was compared with the limit."""
+    is_conditional: bool = False
+    """Whether acceptance is guarded, and that figure is nearer to the limit than U."""
 
 
 @dataclass(frozen=True)
@@ -217,11 +220,16 @@ class CreepResult:
         latest = next((one for one in ages if not one.reasons), None)
         if latest is None or latest.total_pct is None:
             return Judgement(None, None)
+        guard = self.method.uncertainty if self.method.decision_rule == GUARDED else None
+        margin_pct = round(abs(round(latest.total_pct, 2) - limit_pct), 9)
+        is_close = guard is not None and margin_pct < guard.at(latest.total_pct)
         if not meets(latest.total_pct, limit_pct):
-            return Judgement(False, latest)
-        return (
-            Judgement(None if self.lacking else True, latest) if latest is ages[0] else Judgement(None, None)
-        )
+            return Judgement(False, latest, is_close)
+        if latest is not ages[0]:
+            return Judgement(None, None)
+        if self.lacking:
+            return Judgement(None, latest)
+        return Judgement(None if is_close else True, latest, is_close)
 
     def own_total_pct(self, test: CreepTest, years: int) -> float | None:
         """A specimen's own total strain, or None if there are `reasons_against` it."""

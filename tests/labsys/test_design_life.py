@@ -12,6 +12,7 @@ from django.utils.formats import date_format
 
 from predictions import tasks
 from predictions.science.creep import koo
+from specimens.models.creep_methods import CreepMethod
 from specimens.models.jobs import Queue
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.creep import creep_section
@@ -31,6 +32,25 @@ def rule_of(made):
 def exported(browser, name):
     text = browser.get(f"/admin/export/list/{name}.csv").getvalue().decode("utf-8-sig")
     return next(csv.DictReader(io.StringIO(text)))
+
+
+def test_a_creep_method_states_its_uncertainty_and_may_guard_the_limit(api, manager, project, result):
+    made, method = creep_set(project, 45, [1.9]), CreepMethod.default()
+    url, change = f"/api/v1/creep-methods/{method.pk}/", {"version": method.version, "reason": "Audit"}
+    change["decision_rule"] = "guarded"
+    assert "needs an uncertainty" in api(manager).patch(url, change, format="json").text
+    assert api(manager).patch(url, change | {"uncertainty_pct": 4}, format="json").status_code == 200
+    for limit_pct, within, words in [
+        (2.0, True, "Within"),
+        (1.95, None, "Conditional pass"),
+        (1.85, False, "Conditional fail"),
+        (1.8, False, "Exceeds"),
+    ]:
+        edit(project, deformation_limit_pct=limit_pct, design_life_years=10)
+        section = creep_section(SpecimenSet.objects.get(pk=made.pk))
+        assert (result(made)["within_limit"], section.verdict.outcome.startswith(words)) == (within, True)
+    assert "it is 1.90 % ± 0.076 %. Guarded acceptance" in section.verdict.rule
+    assert ("Expanded uncertainty", "± 4.0 % of each deformation (k = 2)") in section.facts
 
 
 @pytest.mark.parametrize(
