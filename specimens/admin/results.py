@@ -11,7 +11,7 @@ from django.utils.html import format_html, format_html_join
 from specimens.breaking.fields import labelled
 from specimens.breaking.kind import Fields
 from specimens.breaking.listing import for_listing, result_lines
-from specimens.breaking.registry import all_kinds, calculated_kinds, limits_of
+from specimens.breaking.registry import all_kinds, kind_of, limits_of
 from specimens.models.bars import BarSetup
 from specimens.models.properties import BreakingMethod, Property, Specification
 from specimens.models.results import Measurement, Result
@@ -121,11 +121,11 @@ class MethodAdmin(RecordAdmin):
     exclude = ["limits"]
 
     def test(self, method: BreakingMethod) -> str:
-        return calculated_kinds()[method.kind].label
+        return kind_of(method.kind).label
 
     @admin.display(description="Limits")
     def worded_limits(self, method: BreakingMethod) -> str:
-        limits = labelled(calculated_kinds()[method.kind].limits, limits_of(method))
+        limits = labelled(kind_of(method.kind).limits, limits_of(method))
         return format_html_join("", "<div>{}: {}</div>", limits.items())
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
@@ -135,7 +135,7 @@ class MethodAdmin(RecordAdmin):
         return ["limits", "kind"] if obj else ["limits"]
 
     def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        kinds = calculated_kinds()
+        kinds = all_kinds()
         fields: Fields = {}
         if obj is None:
             fields = {

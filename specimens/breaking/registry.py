@@ -11,8 +11,8 @@ from django.db.models.signals import post_migrate, pre_save
 from django.dispatch import receiver
 
 from specimens.breaking import kinds as kinds_package
-from specimens.breaking.fields import clean_values, number
-from specimens.breaking.kind import BreakingKind, Calculation, Values, Yield
+from specimens.breaking.fields import clean_values, number, set_limits
+from specimens.breaking.kind import BreakingKind, Calculation, Fields, Values, Yield
 from specimens.models.properties import BreakingMethod, Property
 from specimens.standards.uncertainty import GUARDED, Uncertainty
 
@@ -35,8 +35,18 @@ def kind_of(key: str) -> BreakingKind:
 
 def limits_of(method: BreakingMethod) -> Values:
     """Return all of a method's limits, also those that labsys has gained since the method was saved."""
-    kind = calculated_kinds()[method.kind]
+    kind = kind_of(method.kind)
     return clean_values(kind.limits, method.limits, kind.methods.get(method.name))
+
+
+def limits_without_method(kind: BreakingKind) -> Values:
+    """A calculation needs its defaults. A typed value has no limits, and is rounded by its property."""
+    return clean_values(kind.limits, {}) if kind.key in calculated_kinds() else {}
+
+
+@cache
+def _typed_limits(step: float | None) -> Fields:
+    return set_limits(step=step or 0.01, min_results=1, max_range_pct=None)
 
 
 def _typed_kind(defined: Property) -> BreakingKind:
@@ -47,13 +57,14 @@ def _typed_kind(defined: Property) -> BreakingKind:
         yields=(Yield(defined.key, defined.name, defined.unit, defined.step),),
         calculate=lambda observed: Calculation({defined.key: observed.inputs["value"]}),
         repeat="measurement",
+        limits=_typed_limits(defined.step),
     )
 
 
 @receiver(pre_save, sender=BreakingMethod)
 def validate_method(instance: BreakingMethod, **_: Any) -> None:
     """Check a method's limits. The model cannot, because the kinds of test are built on the models."""
-    kinds = calculated_kinds()
+    kinds = all_kinds()
     if instance.kind not in kinds:
         raise ValidationError(f"The test must be one of {', '.join(kinds)}.")
     instance.limits = limits_of(instance)

@@ -126,7 +126,7 @@ class CorrectionForm(AmendmentForm):
         self.add_observations()
         if self.result.file:
             self.fields["file"].help_text = f"Leave it empty to keep {self.result.file}."
-        if self.kind.methods:
+        if self.kind.methods or "method" in self.fields:
             self.fields["renew"] = forms.BooleanField(
                 label="Use today's method and set-up",
                 help_text="Otherwise it keeps the limits and constants that it was computed with.",

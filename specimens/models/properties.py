@@ -65,13 +65,13 @@ class Property(Record):
 
     def delete(self, *args: Any, **kwargs: Any) -> Any:
         if self.is_kept():
-            raise ValidationError("This property is built in or has results, so it is kept.")
+            raise ValidationError("This property is built in, or has results or a method, so it is kept.")
         return super().delete(*args, **kwargs)
 
     def is_kept(self) -> bool:
-        """Say whether it is in use. Results and plans refer to it by key, with no foreign key to guard it."""
-        results = apps.get_model("specimens.Result").objects.filter(kind=self.key)
-        return self.built_in or results.exists() or PlannedTest.objects.filter(kind=self.key).exists()
+        """Say whether it is in use. Other records refer to it by key, with no foreign key to guard it."""
+        users = (apps.get_model("specimens.Result"), PlannedTest, BreakingMethod)
+        return self.built_in or any(model.objects.filter(kind=self.key).exists() for model in users)
 
     def range_warning(self, value: float) -> str:
         if self.lowest is not None and value < self.lowest:

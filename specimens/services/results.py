@@ -15,7 +15,7 @@ from specimens.access import require_write
 from specimens.breaking import fields
 from specimens.breaking.kind import BreakingKind, Values
 from specimens.breaking.past import as_reported
-from specimens.breaking.registry import kind_of, limits_of
+from specimens.breaking.registry import kind_of, limits_of, limits_without_method
 from specimens.formatting import moment
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
@@ -229,7 +229,7 @@ class _ResultBatch:
             source=entry.source,
             method=method,
             method_name=method.name if method else "",
-            limits=limits_of(method) if method else fields.clean_values(kind.limits, {}),
+            limits=limits_of(method) if method else limits_without_method(kind),
             instrument=entry.instrument,
             setup=_setup(kind, entry.instrument) if has_file else {},
             unread=has_file,

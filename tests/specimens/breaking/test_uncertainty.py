@@ -4,6 +4,7 @@ import random
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from labsys.models.reports import Report
 from labsys.reports import certifying, workflow
@@ -121,6 +122,25 @@ def test_simple_acceptance_prints_the_uncertainty_and_does_not_use_it(web, techn
     assert "Passes" in printed
     assert "Simple acceptance" in printed
     assert "± 1.5 MPa (k = 1.96)" in printed
+
+
+def test_a_managers_own_property_takes_a_method(web, api, manager, project):
+    slump, client = save(Property(name="Slump", unit="mm", step=5)), web(manager)
+    added = browser_forms.submit(
+        client.get(reverse("admin:specimens_breakingmethod_add")), kind="slump", name="EN 12350-2"
+    )
+    stated = {"edition": "2019", "uncertainty": 12, "decision_rule": "guarded", "reason": "Audit"}
+    assert browser_forms.submit(client.get(added.url), **stated).status_code == 302
+    assert slump.is_kept()
+    [cube] = cast(project, ages=[28], **CUBE)
+    save(Specification(set=cube.set, property=slump, min_mean=100))
+    sent = {"specimen": cube.code, "kind": "slump", "tested_at": timezone.now(), "inputs": {"value": 104}}
+    assert api(manager).post("/api/v1/results/", sent, format="json").status_code == 201
+    report = workflow.draft(user=manager, report=Report(), sets=[cube.set])
+    printed = text_of(client.get(report.get_absolute_url()))
+    for words in ("EN 12350-2:2019", "105 mm", "± 12 mm (k = 2)", "Conditional pass", "Guarded acceptance"):
+        assert words in printed
+    assert "Slump" in client.get(reverse("admin:specimens_breakingmethod_changelist")).text
 
 
 def test_a_result_keeps_the_rule_that_it_was_recorded_with(api, technician, project):
