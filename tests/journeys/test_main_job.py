@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -72,7 +71,8 @@ def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_la
 
 def test_the_demo_and_the_real_lab_never_meet(demo_lab, new_lab):
     new_lab.env["LABSYS_DATA_DIR"] = str(new_lab.folder / "both")
-    shutil.copytree(demo_lab.folder / "lab", new_lab.folder / "both")
+    (demo := new_lab.folder / "both" / "demo").mkdir(parents=True)
+    demo_lab.sql(f"VACUUM INTO '{demo / 'lab.sqlite3'}'")
     new_lab.run("prepare")
 
     assert (
