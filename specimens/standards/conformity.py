@@ -89,8 +89,9 @@ def assess(rule: str, run: Run) -> Assessment:
     found = RULES[rule].assess_means(run)
     limit = found.single_limit_mpa
     of_means, found.failures = found.failures, []
-    for place in range(len(run.samples)):
-        found.check(run.samples, place, place + 1, limit)
+    for place, one in enumerate(run.samples):
+        if one.at_age_mpa or (one.mpa is not None and one.mpa < limit):
+            found.check(run.samples, place, place + 1, limit)
     found.failures += of_means
     found.failures.sort(key=lambda failure: failure[0])
     found.doubts[:0] = [f"{one.name}: {one.doubt}" for one in run.samples if one.doubt]
