@@ -4,6 +4,7 @@ python -m benchmarks.concrete_day [RESULTS_IN_LAB [RESULTS_IN_DAY]]
 
 The workers' loop runs in one process, after every single result, and no training waits for quiet. One result
 in 50 brings a void of an old one, which retrains the model. The night's search and a day's sweeps count too.
+Then the lab is started, to time the wait for an estimate by the clock, through the API and a real worker.
 """
 
 import statistics
@@ -11,11 +12,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from tests.processes import Lab
+from tests.processes import Api, Lab, wait_until
 
 RESULTS_PER_VOID = 50
+CUBES = {"kind": "compression", "ages_days": [7, 28], "length_mm": 150, "width_mm": 150, "thickness_mm": 150}
 
 
 def work() -> Counter[str]:
@@ -86,11 +89,29 @@ def run_day(in_lab: int, in_day: int) -> None:
     print(f"Early result to estimate: median {statistics.median(waits):.2f} CPU s, longest {max(waits):.2f}")
 
 
+def estimate_seconds(api: Api) -> float:
+    """Book a sample of the lab's first concrete, and wait from its 7-day result until its estimate."""
+    like, now = api.get("samples/").json()["results"][0], datetime.now(UTC)
+    booking = {name: like[name] for name in ("project", "mix", "material") if like[name]}
+    booking |= {"cast_at": (now - timedelta(days=7)).isoformat(), "tests": [CUBES]}
+    sample = api.post("samples/", json=booking).json()
+    result = {"specimen": sample["specimens"][0], "kind": "compression", "tested_at": now.isoformat()}
+    result["inputs"] = {"peak_force_kn": 600, "failure": "satisfactory"}
+    began = time.perf_counter()
+    api.post("results/", json=result).raise_for_status()
+    wait_until(lambda: api.get(f"early-estimates/{sample['id']}/").ok, pause=0.02)
+    return time.perf_counter() - began
+
+
 def main(in_lab: int = 20_000, in_day: int = 200) -> None:
     with tempfile.TemporaryDirectory() as folder, Lab(folder) as lab:
         lab.env |= {"PYTHONPATH": str(Path(__file__).parents[1]), "LABSYS_RETRAIN_QUIET_SECONDS": "0"}
         lab.run("prepare")
         print(lab.python(f"from benchmarks.concrete_day import run_day; run_day({in_lab}, {in_day})"))
+        lab.up()
+        first, *later = (estimate_seconds(lab.api("benchmark")) for _ in range(10))
+        print(f"By the clock: {first:.2f} s for the first after a start,", end=" ")
+        print(f"then median {statistics.median(later):.2f} s, longest {max(later):.2f} s")
 
 
 if __name__ == "__main__":

@@ -89,7 +89,8 @@ PROVISIONAL_RESOURCES = {
     "predictions": Resource("specimen computed_at stale planned surprises"),
     "early-estimates": Resource(
         "sample computed_at stale age_days early_mpa cement_class en1992_mpa ml_mpa lower_mpa upper_mpa "
-        "uses_recipe simulated set at_least_mpa at_most_mpa chance will_probably_miss"
+        "uses_recipe simulated set limit_age_days expected_mpa at_least_mpa at_most_mpa "
+        "chance will_probably_miss"
     ),
     "specifications": Resource("id set property age_days min_mean min_single max_mean max_single"),
     "properties": Resource("id key name unit step"),

@@ -19,7 +19,8 @@ class EarlyEstimateSerializer(serializers.ModelSerializer):
         fields = [
             *("sample", "computed_at", "stale", "age_days", "early_mpa", "cement_class", "en1992_mpa"),
             *("ml_mpa", "lower_mpa", "upper_mpa", "learned_from", "uses_recipe", "simulated"),
-            *("set", "at_least_mpa", "at_most_mpa", "chance", "will_probably_miss"),
+            *("set", "limit_age_days", "expected_mpa", "at_least_mpa", "at_most_mpa"),
+            *("chance", "will_probably_miss"),
         ]
 
     def get_stale(self, one: Any) -> bool:

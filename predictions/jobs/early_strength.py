@@ -70,22 +70,27 @@ def _estimates(lease: Lease, samples: dict[int, str], version: str) -> Iterator[
     model = EarlyStrengthModel(list(_finished(earlier, recipes)))
     learned_simulated = any(rows[0].simulated for rows in earlier)
     of_mixes = PropertyModel.load(Property.objects.get(key=STRENGTH), lease) if recipes else None
-    waiting = _waiting_for_day_28(samples)
-    limits = limits_of(list({one.set for specimens in waiting.values() for one in specimens}))
+    waiting = _waiting(samples)
+    limits = limits_of(list({plan.specimen.set for plans in waiting.values() for plan in plans}))
     crushed = Specimen.objects.in_bulk([one.specimen for rows in asked for one in rows])
 
     for rows in asked:
         run_urgent(lease.kind)
         pk = rows[0].sample
         if waiting[pk]:
-            rows = _most_like(rows, waiting[pk][0].diameter_mm, waiting[pk][0].set.curing) or rows
+            first = waiting[pk][0].specimen
+            rows = _most_like(rows, first.diameter_mm, first.set.curing) or rows
         rows = _most_like(rows, rows[-1].diameter_mm, rows[-1].curing)
         batch = _batch(rows, recipes)
         found = model.estimate(batch, _expected_of_mix(of_mixes, batch, crushed[rows[-1].specimen]))
         # A cube says nothing of the limit for a cylinder.
-        sets = {one.set_id for one in waiting[pk] if bool(one.diameter_mm) == bool(rows[0].diameter_mm)}
-        held = {one: nearest(limits[one], STRENGTH, REFERENCE_DAYS) for one in sorted(sets)}
-        chances = [_against(found, one, own.limits()) for one, own in held.items() if own and own.limits()]
+        alike = (plan for plan in waiting[pk] if bool(plan.specimen.diameter_mm) == bool(rows[0].diameter_mm))
+        cases = sorted({(plan.specimen.set_id, plan.age_days or REFERENCE_DAYS) for plan in alike})
+        chances = [
+            _against(found, set_id, age_days, held.limits())
+            for set_id, age_days in cases
+            if (held := nearest(limits[set_id], STRENGTH, age_days)) and held.limits()
+        ]
         yield EarlyEstimate(
             sample_id=pk,
             data_version=samples[pk],
@@ -139,14 +144,14 @@ def _finished(batches: list[list[Crushed]], recipes: dict[int, Inputs]) -> Itera
             yield Finished(_batch(early, recipes), fmean(one.mpa for one in final))
 
 
-def _waiting_for_day_28(samples: Iterable[int]) -> dict[int, list[Specimen]]:
-    """The specimens by sample. One with a void result is spent."""
+def _waiting(samples: Iterable[int]) -> dict[int, list[PlannedTest]]:
+    """Each sample's tests that are to come on day 28 or later. A specimen with a void result is spent."""
     tested = Result.objects.filter(specimen=OuterRef("specimen"), kind=TEST)
     plans = PlannedTest.objects.filter(~Exists(tested), kind=TEST, specimen__set__sample__in=samples)
     waiting = defaultdict(list)
     for plan in plans.select_related("specimen__set").order_by("pk"):
-        if plan.age_days in (REFERENCE_DAYS, None):
-            waiting[plan.specimen.set.sample_id].append(plan.specimen)
+        if (plan.age_days or REFERENCE_DAYS) >= REFERENCE_DAYS:
+            waiting[plan.specimen.set.sample_id].append(plan)
     return waiting
 
 
@@ -158,8 +163,15 @@ def _expected_of_mix(model: PropertyModel | None, batch: Batch, like: Specimen) 
     return model.at_two_ages(pd.DataFrame([{**batch.recipe, **one} for one in both]))
 
 
-def _against(found: Estimate, set_id: int, limits: dict[str, float]) -> dict[str, Any]:
+def _against(found: Estimate, set_id: int, age_days: float, limits: dict[str, float]) -> dict[str, Any]:
     """A mean beyond a limit for single results means that some result is beyond it too."""
     at_least, at_most = strictest(limits)
-    chance = found.chance(at_least, at_most)
-    return {"set_id": set_id, "at_least_mpa": at_least, "at_most_mpa": at_most, "chance": chance}
+    then = found.at(age_days)
+    return {
+        "set_id": set_id,
+        "limit_age_days": age_days,
+        "expected_mpa": then.median,
+        "at_least_mpa": at_least,
+        "at_most_mpa": at_most,
+        "chance": then.chance(at_least, at_most),
+    }

@@ -124,7 +124,9 @@ def _out_of_reach(likeliest: dict[str, Any], constraints: list[proposals.Target]
 
 def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:
     model = PropertyModel.load(measured, lease, asked)
-    if model is None or not model.version.scores:
+    if model is None:
+        raise ValueError(f"{measured.name} has no model that can be used yet.")
+    if not model.version.scores:
         raise ValueError(f"{measured.name}: {TOO_FEW}")
     return model
 

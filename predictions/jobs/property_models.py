@@ -21,10 +21,12 @@ from predictions.science.mixes.predictor import MixPredictor
 from predictions.science.mixes.recipes import REST
 from predictions.topics import topic_of
 from predictions.wording import NO_BETTER, unlike
+from specimens.collation import fold
 from specimens.jobqueue.leases import Lease
 from specimens.jobqueue.runner import run_urgent
 from specimens.models.materials import Material
 from specimens.models.properties import Property
+from specimens.models.text_keys import matching
 from specimens.services.mix_inputs import (
     CONDITION,
     FAMILY_SHARE,
@@ -112,6 +114,7 @@ class PropertyModel:
             return NO_BETTER
         holds, lacks = refusal.difference
         now = {learned: name for name, learned in self._renamed.items()}
+        now |= {self._renamed.get(name, name): name for name, value in recipe.items() if value}
         own = [now.get(part, part) for part in holds if part != REST]
         own += self._new_inputs(recipe) if REST in holds else []
         lacking = [plain_name(now.get(part, part)) for part in lacks if part != REST]
@@ -154,7 +157,7 @@ class PropertyModel:
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
-        """The old name of each input whose ingredient or family was renamed since the training."""
+        """The learned name of each input that was renamed since, or that another project spells otherwise."""
         learned = _training_materials(self.version.pk, self.version.trained_at)
         materials, renamed = Material.objects.in_bulk([pk for pk, _, _ in learned]), {}
         for pk, name, family in learned:
@@ -162,6 +165,9 @@ class PropertyModel:
                 renamed[one.name + SHARE] = name + SHARE
                 renamed[(family_of(one) or one.name) + PARTICLE_SIZE] = (family or name) + PARTICLE_SIZE
                 renamed[family_of(one) + FAMILY_SHARE] = family + FAMILY_SHARE
+        spellings = {fold(name): name for _, name, _ in learned}
+        for name in Material.objects.filter(matching("name", *spellings)).values_list("name", flat=True):
+            renamed |= {name + end: spellings[fold(name)] + end for end in (SHARE, PARTICLE_SIZE)}
         return {new: old for new, old in renamed.items() if new not in self._seen and old in self._seen}
 
     def _new_inputs(self, row: Any) -> list[str]:

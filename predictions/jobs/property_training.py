@@ -22,7 +22,7 @@ from specimens.jobqueue.runner import run_urgent
 from specimens.models.materials import Material
 from specimens.models.properties import Property
 from specimens.progress import Progress, no_progress, part_of, throttled
-from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, family_of, inputs_of
+from specimens.services.mix_inputs import FAMILY_SHARE, SHARE, Inputs, family_of, input_names, inputs_of
 
 CANDIDATES = ({"tree_share": 0.15}, {"tree_share": 0.6})
 GIVE_WAY_EVERY_S = 2
@@ -47,6 +47,8 @@ class TrainingSet:
         found: list[Any] = list(chosen.select_related("specimen__set__mix").order_by("result"))
         mixes = [one.specimen.set.mix for one in found]
         used = Material.objects.filter(components__mix__in=chosen.values("specimen__set__mix"))
+        used = used.distinct().order_by("pk")
+        names = input_names(used)
         counts = {
             "results": len(found),
             "mixes": len({mix.lineage for mix in mixes}),
@@ -61,7 +63,7 @@ class TrainingSet:
             conditions=[Conditions.of(one.specimen, one.nominal_age_days) for one in found],
             values=[one.value for one in found],
             summary={name: count for name, count in counts.items() if count or name in ("results", "mixes")},
-            materials=[(one.pk, one.name, family_of(one)) for one in used.distinct().order_by("pk")],
+            materials=[(one.pk, names[one.pk], family_of(one)) for one in used],
         )
 
     @property

@@ -15,7 +15,7 @@ from predictions.conditions import Conditions
 from predictions.jobs.property_models import PropertyModel
 from predictions.models.properties import Prediction
 from predictions.science.mixes.predictor import BAND_LEVELS
-from predictions.staleness.properties import digest_of, to_predict, versions_in_use
+from predictions.staleness.properties import digest_of, has_few_results, to_predict, versions_in_use
 from specimens.breaking.limits import limits_of, nearest
 from specimens.breaking.registry import all_kinds
 from specimens.jobqueue.leases import Lease
@@ -62,7 +62,9 @@ def predict(lease: Lease) -> None:
             for measurement, surprise in _checked(model, measurements[measured.pk], recipes):
                 del unchecked[measurement.pk]
                 made[measurement.specimen_id].surprises += [surprise] if surprise else []
-    # A result is checked once, by the first model that can. After some weeks none is waited for.
+            if has_few_results(measured):
+                awaited |= {one.specimen_id for one in measurements[measured.pk]}
+    # In a large lab a result is checked once, by the first model that can. After some weeks none is awaited.
     recent = timezone.now() - CHECKED_WITHIN
     awaited |= {pk for pk in unchecked.values() if specimens[pk].changed_at > recent}
     for pk in made.keys() - awaited:

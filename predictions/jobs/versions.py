@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from predictions.models.versions import ModelContent, ModelDecision, ModelVersion
 from predictions.science import storage
+from predictions.science.libraries import library_versions
 from predictions.services.versions import prune
 from specimens.jobqueue import outbox
 from specimens.jobqueue.leases import Lease
@@ -44,7 +45,7 @@ def publish(
             number=last + 1,
             data_version=data_version,
             settings=estimator.get_params(deep=False),
-            libraries=storage.library_versions(),
+            libraries=library_versions(),
             summary=summary,
             scores=scores,
         )
@@ -61,7 +62,7 @@ def rebuild(lease: Lease, refit_for: Callable[[str], Callable[[Settings, Any], A
         saved = _serialise(refit_for(version.topic)(version.settings, content.training_data))
         with lease.finishing():
             ModelVersion.objects.filter(pk=version.pk).update(
-                fault="", libraries=storage.library_versions(), rebuilt_at=timezone.now()
+                fault="", libraries=library_versions(), rebuilt_at=timezone.now()
             )
             ModelContent.objects.filter(pk=version.pk).update(estimator=saved)
             outbox.changed(ModelVersion)
@@ -138,7 +139,7 @@ def _loader(topic: str) -> Callable[[int, datetime], Any]:
 def _load(pk: int, saved_at: datetime) -> Any:
     """The time is part of the cache's key, because a restored lab uses ids again."""
     saved, libraries = ModelContent.objects.values_list("estimator", "version__libraries").get(pk=pk)
-    if libraries != storage.library_versions():
+    if libraries != library_versions():
         raise UnusableModelError("It was saved by other versions of the libraries.")
     try:
         return storage.loads(bytes(saved))

@@ -36,8 +36,10 @@ class EarlyEstimate(models.Model):
         models.CASCADE,
         null=True,
         related_name="+",
-        help_text="Of those that await day 28 and have limits, the one least likely to meet them.",
+        help_text="Of those still to be tested that have limits, the one least likely to meet them.",
     )
+    limit_age_days = models.FloatField(null=True, help_text="At which that set is tested: 28 or more.")
+    expected_mpa = models.FloatField(null=True, help_text="At that age.")
     at_least_mpa = models.FloatField(null=True)
     at_most_mpa = models.FloatField(null=True)
     chance = models.FloatField(null=True, help_text="That the set's mean lies within these, 0 to 1.")

@@ -4,7 +4,6 @@ skops stores each object's module, class name and attribute names. Those of `Cre
 `MixPredictor` and all that they hold are therefore a file format, and test_storage.py lists them.
 """
 
-from importlib.metadata import version
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile
 
@@ -32,8 +31,3 @@ def loads(data: bytes) -> Any:
     if foreign:
         raise UnreadableModelError(f"The model holds types that are not trusted: {', '.join(foreign)}.")
     return skops.io.loads(data, trusted=types)
-
-
-def library_versions() -> dict[str, str]:
-    """What a saved model depends on. It must be retrained when one of these changes."""
-    return {name: version(name) for name in ("labsys", "numpy", "scipy", "scikit-learn", "skops")}

@@ -11,6 +11,7 @@ from predictions.models.versions import ModelVersion
 from predictions.staleness.properties import digest, may_learn_from, topic_name
 from specimens.breaking.limits import STRENGTH
 from specimens.jobqueue.kinds import Owed
+from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
@@ -30,13 +31,13 @@ GROWTH = 0.1  # of the history, after which the estimates are renewed
 
 def strengths() -> QuerySet[Measurement]:
     """The compressive strengths of all but resins, which do not harden as cement does."""
-    words = [(f"material__{field}__icontains", word) for field in ("name", "family") for word in RESINS]
-    resins = MixComponent.objects.filter(Q(*words, _connector=Q.OR), fraction__gt=MAX_RESIN_SHARE).values(
-        "mix"
-    )
+    words = [(f"{field}__icontains", word) for field in ("name", "family") for word in RESINS]
+    resins = Material.objects.filter(Q(*words, _connector=Q.OR))
+    mixes = MixComponent.objects.filter(material__in=resins, fraction__gt=MAX_RESIN_SHARE).values("mix")
+    is_resin = Q(specimen__set__mix__in=mixes) | Q(specimen__set__material__in=resins)
     # Given a join, SQLite would go through all the lab's strengths once for each sample.
     key = Subquery(Property.objects.filter(pk=OuterRef("property")).order_by().values("key"))
-    return Measurement.objects.alias(key=key).filter(key=STRENGTH).exclude(specimen__set__mix__in=resins)
+    return Measurement.objects.alias(key=key).filter(key=STRENGTH).exclude(is_resin)
 
 
 def history() -> QuerySet[Measurement]:

@@ -28,6 +28,12 @@ def topic_name(measured: Property) -> str:
     return f"property:{measured.key}"
 
 
+def has_few_results(measured: Property) -> bool:
+    """While it has, the next model may well know better, and checking them all again costs little."""
+    results = Measurement.objects.filter(property=measured, past=False, specimen__set__mix__isnull=False)
+    return results.order_by()[:FEW_RESULTS].count() < FEW_RESULTS
+
+
 def to_learn_from() -> QuerySet[Measurement]:
     return may_learn_from(Measurement.objects.filter(specimen__set__mix__isnull=False))
 

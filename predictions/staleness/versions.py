@@ -3,12 +3,18 @@
 from typing import Any
 
 from predictions.models.versions import ModelDecision, ModelVersion
+from predictions.science.libraries import library_versions
 from specimens.jobqueue.kinds import Owed
 
 
 def pinned_but_unusable() -> list[Owed]:
-    unusable = ModelVersion.objects.filter(pinned=True).exclude(fault="")
-    return [Owed(pk, str(rebuilt_at)) for pk, rebuilt_at in unusable.values_list("pk", "rebuilt_at")]
+    pinned = ModelVersion.objects.filter(pinned=True).defer("scores")
+    return [Owed(one.pk, str(one.rebuilt_at)) for one in pinned if not _is_usable(one)]
+
+
+def _is_usable(version: ModelVersion) -> bool:
+    """An upgrade is noticed here, so that nobody has to ask a model in vain before it is renewed."""
+    return not version.fault and version.libraries == library_versions()
 
 
 def chosen_settings(topic: str) -> dict[str, Any]:
@@ -21,12 +27,9 @@ def owed_training(topic: str, data: Owed) -> list[Owed]:
     """Return the training job, if one is needed. `data` gives the current version of the training data."""
     versions = ModelVersion.objects.filter(topic=topic).order_by("pk")
     newest = versions.values_list("data_version", flat=True).last()
-    standing = versions.filter(withdrawn=False).values("settings", "fault").last()
-    if (
-        not standing
-        or standing["fault"]
-        or not chosen_settings(topic).items() <= standing["settings"].items()
-    ):
+    standing = versions.filter(withdrawn=False).defer("scores").last()
+    chosen = chosen_settings(topic).items()
+    if not (standing and _is_usable(standing) and chosen <= standing.settings.items()):
         # With no model to use, or new settings, there is no quiet to wait for.
         return [Owed(data.subject, data.version)] if data.changed_at else []
     return [data] if newest != data.version else []

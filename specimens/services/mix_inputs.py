@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+from specimens.collation import fold
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 
@@ -17,16 +18,23 @@ def inputs_of(mixes: Collection[int]) -> dict[int, Inputs]:
 
     All rows have the same keys; see `filled`.
     """
-    recipes = defaultdict(list)
-    for one in MixComponent.objects.filter(mix__in=mixes).select_related("material"):
+    components = list(MixComponent.objects.filter(mix__in=mixes).select_related("material"))
+    names, recipes = input_names({one.material for one in components}), defaultdict(list)
+    for one in components:
         recipes[one.mix_id].append(one)
     conditions = MixDesign.objects.filter(pk__in=mixes).values_list("pk", "conditions")
-    rows = {pk: recipe_inputs(recipes[pk]) | condition_inputs(own) for pk, own in conditions}
+    rows = {pk: recipe_inputs(recipes[pk], names) | condition_inputs(own) for pk, own in conditions}
     keys = sorted({key for row in rows.values() for key in row})
     return {pk: filled(row, keys) for pk, row in rows.items()}
 
 
-def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
+def input_names(materials: Collection[Material]) -> dict[int, str]:
+    """Each ingredient's name by its id. Names that differ only in capitals take the oldest's spelling."""
+    spellings = {fold(one.name): one.name for one in sorted(materials, key=lambda one: -one.pk)}
+    return {one.pk: spellings[fold(one.name)] for one in materials}
+
+
+def recipe_inputs(components: Iterable[MixComponent], names: Mapping[int, str] | None = None) -> Inputs:
     """The mass fraction of each ingredient and family, and each family's mean particle size by mass.
 
     Families let a model see four grades of rubber as one ingredient in four sizes.
@@ -35,12 +43,13 @@ def recipe_inputs(components: Iterable[MixComponent]) -> Inputs:
     sized = defaultdict(list)
     for one in components:
         material, family = one.material, family_of(one.material)
-        shares[material.name + SHARE] += one.fraction
+        name = names[material.pk] if names else material.name
+        shares[name + SHARE] += one.fraction
         if family:
             shares[family + FAMILY_SHARE] += one.fraction
         if one.fraction and material.particle_max_mm:
             middle_mm = ((material.particle_min_mm or 0) + material.particle_max_mm) / 2
-            sized[(family or material.name) + PARTICLE_SIZE].append((one.fraction, middle_mm))
+            sized[(family or name) + PARTICLE_SIZE].append((one.fraction, middle_mm))
     sizes = {
         key: sum(share * mm for share, mm in grades) / sum(share for share, _ in grades)
         for key, grades in sized.items()

@@ -14,7 +14,8 @@ from specimens.models.projects import Project
 from specimens.models.specimens import SpecimenSet
 from specimens.services.creep_results import CreepResult, results_of
 from specimens.standards import allowable_stress
-from specimens.standards.allowable_stress import Allowable, Point
+from specimens.standards.allowable_stress import Allowable, Point, meets
+from specimens.standards.findley import HOURS_PER_YEAR
 
 DEFAULT_YEARS = 10
 CLIMATE_UNITS = {"temperature_c": "°C", "humidity_pct": "% RH"}
@@ -87,9 +88,7 @@ class Series:
         failed_kpa = self.collapsed_kpa + [
             result.stress_kpa
             for result in self.results
-            if result.stress_kpa
-            and why_left_out(result, years)
-            and result.judge(limit_pct, years).within is False
+            if result.stress_kpa and why_left_out(result, years) and _exceeds(result, limit_pct, years)
         ]
         found = allowable_stress.allowable(self.points(years), limit_pct, min(failed_kpa, default=None))
         return found.noting(*self.left_out(years))
@@ -108,6 +107,15 @@ def why_left_out(result: CreepResult, years: int) -> str:
     if result.lacking:
         return f"Its mean lacks {', '.join(result.lacking)}, which may have deformed the most."
     return "" if result.stress_kpa else "Its stress is not known."
+
+
+def _exceeds(result: CreepResult, limit_pct: float, years: int) -> bool:
+    """By a valid figure, or by its last readings: creep that runs away spoils the fit that would tell."""
+    if result.judge(limit_pct, years).within is False:
+        return True
+    read_mm = result.mean.deformation_mm[result.mean.hours <= years * HOURS_PER_YEAR]
+    thickness_mm = result.fit.thickness_mm
+    return bool(len(read_mm) and thickness_mm and not meets(100 * read_mm[-1] / thickness_mm, limit_pct))
 
 
 def series_from(material: Material, sets: Iterable[SpecimenSet]) -> list[Series]:

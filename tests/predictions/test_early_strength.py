@@ -209,6 +209,24 @@ def test_a_resin_gets_no_estimate(project):
     assert estimate_of(sample) is None
 
 
+def test_a_delivered_resin_gets_none_either(project):
+    save(Material(name="Epoxy repair mortar", project=project))
+    crush(sample := deliver(project), 7, 24)
+    assert estimate_of(sample) is None
+
+
+def test_a_class_at_56_days_is_warned_of_at_its_own_age(project, manager, web):
+    plans = [casting.Plan("compression", (7, 28, 56), CUBE)]
+    weak, sound = (deliver(project, plans=plans, strength_class="C30/37 at 56 d") for _ in range(2))
+    crush(weak, 7, 22)
+    crush(sound, 7, 27)
+
+    assert estimate_of(sound).ml_mpa < 37 < estimate_of(sound).expected_mpa
+    assert not estimate_of(sound).will_probably_miss
+    assert estimate_of(weak).expected_mpa == pytest.approx(31.6, abs=0.05)
+    assert "of at least 37 MPa at 56 d." in web(manager).get(weak.get_absolute_url()).text
+
+
 @pytest.mark.parametrize("is_shared", [False, True])
 def test_a_client_sees_it_only_with_provisional_results(project, customer, web, api, is_shared):
     project.provisional_results = is_shared

@@ -3,10 +3,14 @@
 import pytest
 
 from predictions.models.properties import Prediction
+from predictions.models.versions import ModelVersion
+from predictions.science.libraries import library_versions
 from predictions.staleness import properties
 from predictions.tasks import nightly_properties
+from specimens.jobqueue import scheduling
+from specimens.models.jobs import Queue
 from specimens.services import records, results
-from tests.making import work
+from tests.making import run_jobs, work
 from tests.predictions import mix_lab
 from tests.specimens.mixing import cast
 
@@ -66,3 +70,32 @@ def test_an_opt_out_reaches_a_large_model(mixes, project, manager):
     records.save(user=manager, record=project)
     work()
     assert mix_lab.current().summary["results"] == 0
+
+
+def test_a_result_that_a_small_model_cleared_is_checked_again(project, settings):
+    settings.RETRAIN_QUIET *= 0
+    mix_lab.trained(project, levels=(5, 25, 55))
+    slip = mix_lab.specimens_of(mix_lab.cast_mix(project, 30))[0]
+    mix_lab.crush(slip, 0.65 * mix_lab.true_mpa(30))
+    work()
+    assert not Prediction.objects.get(specimen=slip).surprises
+
+    mix_lab.trained(project, levels=(10, 15, 20, 28, 32, 35, 40, 45, 50))
+    assert Prediction.objects.get(specimen=slip).surprises
+
+
+def test_a_set_that_was_booked_under_the_wrong_mix_retrains_a_large_model(mixes, manager):
+    add_results(mixes[0], 1)
+    wrong = mix_lab.specimens_of(mixes[0])[0].set
+    wrong.mix = mixes[1]
+    records.save(user=manager, record=wrong)
+    work()
+    assert mix_lab.current().number == 2
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_an_upgrade_renews_a_model_before_anyone_asks_it(mixes, pinned):
+    ModelVersion.objects.update(libraries={"labsys": "0.1.0"}, pinned=pinned)
+    scheduling.sweep(Queue.LONG)
+    run_jobs(Queue.LONG)
+    assert (mix_lab.current().libraries, mix_lab.current().pinned) == (library_versions(), pinned)

@@ -55,6 +55,16 @@ def test_a_batch_with_early_results_only_is_estimated_from_them(predict):
     assert "The early results of the same batch were used for row 2." in err
 
 
+def test_a_refused_row_is_marked_in_the_output_and_a_new_column_is_named(predict):
+    rows = [f"M{kg},{kg},180,800,1000,{kg / 9 + kg % 7 / 10}" for kg in range(260, 420, 20)]
+    train = "\n".join(["mix,cement,water,sand,gravel,strength_mpa", *rows])
+    out, err = predict(train, "cement,water,sand,gravel,granite\n330,180,800,1000,0\n330,180,800,0,1000\n")
+    usual, swapped = pd.read_csv(io.StringIO(out), keep_default_na=False).itertuples()
+    assert (usual.do_not_rely, "it lacks “gravel”" in swapped.do_not_rely) == ("", True)
+    assert 20 < swapped.prediction < 60
+    assert "“granite” is not in TRAIN" in err
+
+
 def test_text_does_not_come_back_as_a_formula(predict):
     new = "code,cement,rubber,dye,curing,age_days,drift\n=A1,40,10,0.5,wet,28,-1\n'=B1,40,10,0.5,wet,7,-2\n"
     rows = [line.split(",") for line in predict(TRAIN, new)[0].splitlines()[1:]]

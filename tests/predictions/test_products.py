@@ -49,6 +49,14 @@ def test_the_worked_example_allows_53_6_kpa(web, manager, product, ask):
     assert (later["iso_kpa"], "needs 304 days" in later["iso_reasons"][1]) == (None, True)
 
 
+def test_a_set_that_has_run_past_the_limit_counts_though_its_fit_is_invalid(project, product, ask):
+    assert ask(product, limit_pct=3)["iso_kpa"] == 60
+    log(members(creep_set(project, 60, [2.28], last_day=100))[0], {110: 1.2, 122: 2.5})
+    answer = ask(product, limit_pct=3)
+    assert (answer["iso_kpa"], answer["iso_at_least"]) == (45, True)
+    assert "A set failed at 60.0 kPa" in answer["iso_reasons"][0]
+
+
 def test_the_advice_is_made_alike_and_never_from_a_stale_forecast(web, api, manager, product, ask):
     run_jobs(Queue.QUICK)
     low, high = (

@@ -7,6 +7,7 @@ from predictions import tasks
 from predictions.models.properties import Prediction
 from predictions.models.versions import ModelDecision
 from predictions.topics import topic_of
+from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.specimens import Specimen
 from specimens.services import mixes, records
@@ -99,6 +100,28 @@ def test_another_gravel_of_the_family_and_a_renamed_one_are_predicted_as_gravel(
         records.save(user=manager, record=material)
     assert what_if({"CEM I": 330, "Water": 180, "Sand": 800, "Gravel 4/16": 1000}) == before
     assert current().number == 1
+
+
+def test_another_projects_spelling_of_an_ingredient_is_the_same_input(design, other_project, manager):
+    work()
+    own = {name: Material(name=name.upper(), project=other_project) for name in ("Cement", "Water")}
+    own = {name: records.save(user=manager, record=one) for name, one in own.items()}
+    components = [
+        MixComponent(material=own.get(name) or ingredient(name), amount=kg) for name, kg in CONCRETE.items()
+    ]
+    mix = mixes.save(user=manager, mix=MixDesign(name="Theirs", project=other_project), components=components)
+    cast(mix, ages=[28, 28], days_ago=30)
+    tested, waiting = specimens_of(mix)
+    work()
+    [line] = Prediction.objects.get(specimen=waiting).planned
+    assert (line["refusal"], line["outside"]) == ("", [])
+    assert line["prediction"] == pytest.approx(36, rel=0.03)
+
+    crush(tested, 36)
+    tasks.train_property.enqueue(strength().pk)
+    work()
+    assert (current().scores["mixes"], current().scores["strays"]) == (9, 0)
+    assert Prediction.objects.get(specimen=waiting).planned[0]["outside"] == []
 
 
 def test_each_kind_of_mix_has_its_own_model_and_verdict(design, what_if, project, manager, web, api):

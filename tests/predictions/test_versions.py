@@ -14,6 +14,7 @@ from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelContent, ModelDecision, ModelVersion
 from predictions.science import storage
 from predictions.science.creep import koo
+from predictions.science.libraries import library_versions
 from predictions.services import versions
 from predictions.staleness.creep import THE_MODEL
 from predictions.topics import CREEP_TOPIC
@@ -99,7 +100,7 @@ def test_a_pinned_model_of_other_libraries_is_rebuilt_to_the_same_forecasts(web,
     work()
 
     after, model = Forecast.objects.get(pk=first.specimen_id), ModelVersion.current(CREEP)
-    assert (model.number, model.libraries) == (1, storage.library_versions())
+    assert (model.number, model.libraries) == (1, library_versions())
     assert after.computed_at > model.rebuilt_at > before.computed_at
     assert (after.model, after.points) == (model, before.points)
 

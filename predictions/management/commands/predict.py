@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from specimens.tables.table import Table
 
 ADDED = ["prediction", "lower", "upper"]
+REFUSAL = "do_not_rely"  # A further column, if any row needs it.
 ROWS_NAMED = 10
 STRENGTH = re.compile(r"strength|festigkeit|mpa|psi|^f_?c", re.IGNORECASE)
 
@@ -60,9 +61,10 @@ class Command(TableCommand):
             inputs = pd.DataFrame({column.header: column.values() for column in columns})[known]
             ingredients = _ingredients(columns, inputs)
         with self.reading(options["new"]) as new:
-            if taken := [column.header for column in new.columns if column.header in ADDED]:
+            if taken := [column.header for column in new.columns if column.header in (*ADDED, REFUSAL)]:
                 raise TableError(f"It already has a column {quoted(taken[0])}. Rename or remove that.")
             asked = pd.DataFrame({column.header: _like(column, new) for column in columns})
+            new.notes += _unlearned(train, new)
             new_group = group and new.with_header(group.header)
         mixes = group.text()[known] if group else None
         try:
@@ -70,23 +72,29 @@ class Command(TableCommand):
         except ValueError as error:
             raise CommandError(f"{options['train']}: {error}") from None
 
-        self._warn(model, new, asked)
         bands = model.band(asked)
+        reasons = pd.Series([_reason(one) for one in model.refusals(asked)], dtype=str)
         if STRENGTH.search(target.header) and (age := _age_in_days(columns)):
             mix = group.header if group and new_group else None
             if mix and new_group:
                 inputs[mix], asked[mix] = mixes, new_group.text()
             early = bands_from_early_results(model, inputs, measured[known], asked, age, mix)
-            bands.loc[early.index] = early
+            bands.loc[early.index], reasons.loc[early.index] = early, ""
             if len(early):
                 note = f"The early results of the same batch were used for {_rows(new.rows[early.index])}."
                 self.stderr.write(note, style_func=str)
-        writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow([*(escape_formula(column.header) for column in new.columns), *ADDED])
-        figures = bands.map("{:.6g}".format).to_numpy().T
-        writer.writerows(zip(*map(_as_given, new.columns), *figures, strict=True))
+        self._warn(model, new, asked, reasons)
+        self._print(new, bands, reasons)
 
-    def _warn(self, model: "MixPredictor", new: "Table", asked: "pd.DataFrame") -> None:
+    def _print(self, new: "Table", bands: "pd.DataFrame", reasons: "pd.Series") -> None:
+        added = bands.map("{:.6g}".format)
+        if any(reasons):
+            added[REFUSAL] = reasons
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow([*(escape_formula(column.header) for column in new.columns), *added])
+        writer.writerows(zip(*map(_as_given, new.columns), *added.to_numpy().T, strict=True))
+
+    def _warn(self, model: "MixPredictor", new: "Table", asked: "pd.DataFrame", reasons: "pd.Series") -> None:
         lines = [
             f"Learned from {len(model.held_out_):,} results of {model.mix_count_:,} mixes. Typical error on "
             f"held-out mixes: {model.scores_['mae']:.3g} (the mean's: {model.mean_scores_['mae']:.3g})."
@@ -94,9 +102,9 @@ class Command(TableCommand):
         if count := model.stray_count_:
             lines.append(f"Left out {count} mix{pluralize(count, 'es')} unlike the others.")
         refused, rows = defaultdict(list), defaultdict(list)
-        for row, refusal, names in zip(new.rows, model.refusals(asked), model.outside(asked), strict=True):
-            if refusal:
-                refused[_reason(refusal)].append(row)
+        for row, reason, names in zip(new.rows, reasons, model.outside(asked), strict=True):
+            if reason:
+                refused[reason].append(row)
             for name in names:
                 rows[name].append(row)
         lines += [f"Do not rely on {_rows(at)}. {reason}" for reason, at in refused.items()]
@@ -108,7 +116,9 @@ class Command(TableCommand):
         self.stderr.write("\n".join(lines), style_func=str)
 
 
-def _reason(refusal: "Refusal") -> str:
+def _reason(refusal: "Refusal | None") -> str:
+    if refusal is None:
+        return ""
     if refusal.difference is None:
         return wording.NO_BETTER
     return wording.unlike(*([quoted(name) for name in names if name] for names in refusal.difference))
@@ -160,6 +170,18 @@ def _is_label(values: Any) -> bool:
         return len(values) >= 20 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
     filled = [value for value in values if value]
     return len(set(filled)) > 0.9 * len(filled)
+
+
+def _unlearned(train: "Table", new: "Table") -> list[str]:
+    """A note on each column of numbers that only NEW has, since it may be a new ingredient."""
+    from specimens.tables.cell_types import CellType
+
+    return [
+        f"{quoted(one.header)} is not in TRAIN, so the predictions take no account of it."
+        for one in new.columns
+        if one.type == CellType.NUMBER
+        and not (train.with_header(one.header) or train.find(one.header, one.name))
+    ]
 
 
 def _like(learned: "Column", new: "Table") -> np.ndarray:

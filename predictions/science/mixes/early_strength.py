@@ -26,6 +26,7 @@ COVERAGE = 0.9
 DEGREES_OF_FREEDOM = 8  # real errors have heavier tails than the normal curve
 # The rest are empirical.
 CURVE_ERROR = 0.22  # the standard deviation of ln(measured / EN 1992's figure), from 7 days
+LATER_ERROR = 0.2  # scales that of the gain after day 28
 FEW_BATCHES = 5  # with this many, the band is half the curve's and half the learned one
 TREES, TREE_SHARE = 50, 0.35
 MIX_MODEL_SHARE = 0.7
@@ -96,6 +97,11 @@ class Estimate(NamedTuple):
     def band(self) -> tuple[float, float]:
         factor = float(np.exp(self.scale * stdtrit(DEGREES_OF_FREEDOM, (1 + COVERAGE) / 2)))
         return self.median / factor, self.median * factor
+
+    def at(self, age_days: float) -> "Estimate":
+        """Carry it on beyond day 28 as slow cement would, since a later age is specified for slow binders."""
+        variance = self.scale**2 + LATER_ERROR**2 * (1 - sqrt(REFERENCE_DAYS / age_days))
+        return self._replace(median=self.median * share_of_28_days(age_days, "S"), scale=sqrt(variance))
 
     def chance(self, at_least: float | None, at_most: float | None) -> float:
         low_enough = 1 if at_most is None else self._cdf(at_most)

@@ -6,6 +6,7 @@ from sklearn.linear_model import Ridge
 
 from predictions.science import storage
 from predictions.science.creep.forecaster import CreepForecaster
+from predictions.science.libraries import library_versions
 from predictions.science.mixes.predictor import MixPredictor
 from tests.predictions.science.creep.simulated import lab
 from tests.predictions.science.mixes.simulated_mixes import simulated
@@ -82,4 +83,4 @@ def test_a_pickle_is_refused():
 
 
 def test_versions_name_the_libraries_that_shape_a_model():
-    assert {"scikit-learn", "numpy", "skops"} <= storage.library_versions().keys()
+    assert {"scikit-learn", "numpy", "skops"} <= library_versions().keys()
