@@ -39,8 +39,9 @@ def train(lease: Lease) -> None:
     )
 
 
-def refit(settings: dict[str, Any], stored_curves: list[dict[str, Any]]) -> CreepForecaster:
-    return CreepForecaster(**settings).fit([*map(Curve.from_json, stored_curves)])
+def refit(settings: dict[str, Any], stored_curves: list[dict[str, Any]]) -> tuple[CreepForecaster, None]:
+    """Without scores, it is owed a backtest."""
+    return CreepForecaster(**settings).fit([*map(Curve.from_json, stored_curves)]), None
 
 
 def score(lease: Lease) -> None:

@@ -93,14 +93,17 @@ class TrainingSet:
             else estimator
         )
 
+    def scores(self, estimator: MixPredictor) -> dict[str, Any] | None:
+        if not self.is_enough:
+            return None
+        [(commonest, _)] = Counter(map(Conditions._make, self.conditions)).most_common(1)
+        return estimator.summary() | {"usual": commonest._asdict()}
+
 
 def train(lease: Lease) -> None:
     measured, data_version, results = _read(lease)
-    topic, scores = topic_of(measured), None
+    topic = topic_of(measured)
     estimator = results.fit(chosen_settings(topic.name), part_of(lease.progress, 0.05, 0.95))
-    if results.is_enough:
-        [(commonest, _)] = Counter(results.conditions).most_common(1)
-        scores = estimator.summary() | {"usual": commonest._asdict()}
     versions.publish(
         lease,
         topic=topic.name,
@@ -108,12 +111,14 @@ def train(lease: Lease) -> None:
         data_version=data_version,
         training_data=asdict(results),
         summary=results.summary,
-        scores=scores,
+        scores=results.scores(estimator),
     )
 
 
-def refit(settings: versions.Settings, stored: dict[str, Any]) -> MixPredictor:
-    return TrainingSet(**stored).fit(settings)
+def refit(settings: versions.Settings, stored: dict[str, Any]) -> tuple[MixPredictor, Any]:
+    results = TrainingSet(**stored)
+    estimator = results.fit(settings)
+    return estimator, results.scores(estimator)
 
 
 def search(lease: Lease) -> None:

@@ -54,15 +54,16 @@ def publish(
     prune(topic)
 
 
-def rebuild(lease: Lease, refit_for: Callable[[str], Callable[[Settings, Any], Any]]) -> None:
-    """Fit a version again, from its own data, settings and seed, with today's libraries."""
+def rebuild(lease: Lease, refit_for: Callable[[str], Callable[[Settings, Any], tuple[Any, Any]]]) -> None:
+    """Fit a version again, from its own data, settings and seed, with today's code, and score it again."""
     for content in ModelContent.objects.filter(pk__in=lease.subjects).select_related("version"):
         version = content.version
         lease.progress(0.1, f"Rebuilding {version}")
-        saved = _serialise(refit_for(version.topic)(version.settings, content.training_data))
+        estimator, scores = refit_for(version.topic)(version.settings, content.training_data)
+        saved = _serialise(estimator)
         with lease.finishing():
             ModelVersion.objects.filter(pk=version.pk).update(
-                fault="", libraries=library_versions(), rebuilt_at=timezone.now()
+                fault="", libraries=library_versions(), scores=scores, rebuilt_at=timezone.now()
             )
             ModelContent.objects.filter(pk=version.pk).update(estimator=saved)
             outbox.changed(ModelVersion)

@@ -95,7 +95,9 @@ def test_a_set_that_was_booked_under_the_wrong_mix_retrains_a_large_model(mixes,
 
 @pytest.mark.parametrize("pinned", [False, True])
 def test_an_upgrade_renews_a_model_before_anyone_asks_it(mixes, pinned):
-    ModelVersion.objects.update(libraries={"labsys": "0.1.0"}, pinned=pinned)
+    scores = mix_lab.current().scores
+    ModelVersion.objects.update(libraries={"labsys": "0.1.0"}, pinned=pinned, scores={"beats_mean": False})
     scheduling.sweep(Queue.LONG)
     run_jobs(Queue.LONG)
     assert (mix_lab.current().libraries, mix_lab.current().pinned) == (library_versions(), pinned)
+    assert mix_lab.current().scores["scores"] == pytest.approx(scores["scores"])
