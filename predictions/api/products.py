@@ -17,6 +17,7 @@ from specimens.standards.allowable_stress import Allowable
 from specimens.standards.findley import MAX_YEARS
 from specimens.validators import validate_finite, validate_positive
 from specimens.web.api import ScopedKeyField, ScopedViewSet
+from specimens.web.filters import require_known
 
 
 def _texts(**options: Any) -> serializers.ListField:
@@ -146,6 +147,8 @@ class ProductViewSet(ScopedViewSet):
 
     def _asked(self, serializer: type[serializers.Serializer]) -> Any:
         asked = serializer(data=self.request.query_params, context=self.get_serializer_context())
+        # A misspelt `years` would otherwise get the figure for another design life.
+        require_known(self.request.query_params, set(asked.fields))
         asked.is_valid(raise_exception=True)
         return asked.validated_data
 

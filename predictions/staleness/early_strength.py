@@ -22,8 +22,8 @@ from specimens.models.specimens import Specimen
 from specimens.standards.strength_gain import EARLY_DAYS, FINAL_DAYS
 
 TEST = "compression"
-EARLY = Q(age_days__range=EARLY_DAYS, nominal_age_days__lte=EARLY_DAYS[1], value__gt=0)
-LATE = Q(age_days__gt=EARLY_DAYS[1]) | Q(nominal_age_days__gt=EARLY_DAYS[1])
+EARLY = Q(age_days__range=EARLY_DAYS, value__gt=0)
+LATE = Q(age_days__gt=EARLY_DAYS[1])
 FINAL = Q(age_days__range=FINAL_DAYS)
 RESINS, MAX_RESIN_SHARE = ("resin", "epoxy"), 0.05  # less may be an admixture
 GROWTH = 0.1  # of the history, after which the estimates are renewed

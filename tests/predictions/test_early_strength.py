@@ -111,6 +111,13 @@ def test_a_cube_that_is_crushed_late_counts_at_its_true_age(project):
     assert estimate_of(sample).en1992_mpa == pytest.approx(26.6, abs=0.05)
 
 
+def test_a_28_day_cube_that_is_crushed_on_day_7_does_not_end_the_warning(project):
+    crush(sample := deliver(project), 7, 24)
+    crush(sample, 7, 26, planned_days=28)
+    assert estimate_of(sample).early_mpa == pytest.approx(25)
+    assert estimate_of(sample).will_probably_miss
+
+
 @pytest.mark.parametrize("ending", ["void", "real result", "lower class"])
 def test_the_board_warns_until_the_warning_has_lost_its_ground(project, manager, web, api, ending):
     weak, sound, browser = deliver(project), deliver(project), web(manager)

@@ -81,6 +81,7 @@ def test_the_limit_and_the_years_come_from_the_project_unless_they_are_given(
 ):
     url = f"/api/v1/materials/{product.pk}/allowable-stress/"
     assert "Give a limit" in api(manager).get(url).json()["limit_pct"][0]
+    assert "year" in api(manager).get(url, {"limit_pct": 2, "year": 25}).json()
     assert "Give a limit" in page_of(web(manager), product)
     for name, value in [
         ("limit_pct", "nan"),
