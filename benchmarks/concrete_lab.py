@@ -54,7 +54,7 @@ MADE_AT = {
 
 @transaction.atomic
 def fill(result_count: int, user: User) -> None:
-    """Add about so many results. Three concretes in four have a recipe."""
+    """Add about so many results. Three concretes in four have a recipe. One sample in 100 is spoilt."""
     chance, now = np.random.default_rng(1), timezone.now().replace(microsecond=0)
 
     made = partial(_made, user)
@@ -71,7 +71,7 @@ def fill(result_count: int, user: User) -> None:
         fields, mpa = concretes[n % len(concretes)]
         cast_at = now - timedelta(days=days * (1 - n / sample_count))
         samples.append(Sample(code=f"CS{n}", cast_at=cast_at, reference=f"T-{n}", simulated=True, **fields))
-        true_mpa[f"CS{n}"] = mpa * chance.lognormal(0, 0.07)
+        true_mpa[f"CS{n}"] = mpa * chance.lognormal(0, 0.07) * (0.6 if n % 100 == 99 else 1)
     ages = {f"{one.code}-{age}d": (one, age) for one in made(Sample, samples) for age in AGES_DAYS}
     sets = made(
         SpecimenSet,

@@ -7,6 +7,7 @@ import json
 import re
 import statistics
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from time import process_time
@@ -18,18 +19,24 @@ from django.utils import timezone
 
 from benchmarks import concrete_lab
 from labsys.models.reports import Report
+from labsys.reports import workflow
 from predictions import tasks
+from specimens.models.materials import Material
 from specimens.models.people import User
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
 from specimens.models.results import Result
+from specimens.models.specimens import Specimen
 from specimens.services import results, tokens
 from specimens.tasks import screen_sets
+from specimens.web.batches import MAX_BATCH
 from tests.labsys.access import two_projects
 from tests.labsys.access.routes import RANKS, routes, rules
 from tests.making import run_due_jobs
 
 IDS = Path("ids.json")
+JSON = "application/json"
+NO_PAGE = re.compile("POST|/export/|/api/v1/schema/")
 TARGET_MS, RUNS, PATIENCE_SECONDS = 60, 5, 0.5
 SEARCHES_AND_FILTERS = """
 search/?q=T-12 search/?q=CS1 search/?q=Concrete specimens/sample/?q=T-12 specimens/specimenset/?q=CS12
@@ -48,6 +55,8 @@ def build(result_count: int) -> None:
     for project in Project.objects.filter(code__startswith="C"):
         project.members.add(technician)
     concrete_lab.certify(lab.people["administrator"], manager)
+    for made in (lab.own, lab.other):
+        workflow.reject(user=manager, report=made["draft"], reason="Its data have changed.")
     run_due_jobs([tasks.forecast, tasks.estimate_early, screen_sets])
 
     report = Report.objects.filter(state=Report.State.APPROVED, sample__mix__isnull=False).latest("pk")
@@ -75,9 +84,11 @@ def measure(only: str) -> None:
     print(f"\n{Result.objects.count():,} results\n CPU ms  queries      kB")
     for milliseconds, queries, size, name in sorted(lines, reverse=True):
         print(f"{milliseconds:7,.0f} {queries:8} {size / 1000:7,.0f}  {name}")
-    times = [line[0] for line in lines]
-    slow = sum(one > TARGET_MS for one in times)
-    print(f"Median {statistics.median(times):.0f} ms. {slow} of {len(times)} take over {TARGET_MS} ms.")
+    if times := [milliseconds for milliseconds, *_, name in lines if not NO_PAGE.search(name)]:
+        slow, median = sum(one > TARGET_MS for one in times), statistics.median(times)
+        print(
+            f"Of {len(times)} pages and requests, {slow} take over {TARGET_MS} ms. Median: {median:.0f} ms."
+        )
 
 
 def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
@@ -98,10 +109,36 @@ def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
     technician = signed_in("technician")
     for url in ("/admin/specimens/specimen/", "/admin/specimens/sample/", "/admin/today/"):
         yield f"technician {url}", partial(technician.get, url)
+    for name, (url, body) in _largest_writes(ids).items():
+        yield f"technician POST {name}", partial(_undone, technician.post, url, json.dumps(body), JSON)
     with transaction.atomic():
         _store_results()
         yield "manager /admin/, just after 200 results", partial(signed_in("manager").get, "/admin/")
         transaction.set_rollback(True)
+
+
+def _largest_writes(ids: dict[str, int]) -> dict[str, tuple[str, Any]]:
+    start, code = timezone.now() - timedelta(days=1), Specimen.objects.get(pk=ids["specimen"]).code
+    times = ((start + timedelta(seconds=n)).isoformat() for n in range(MAX_BATCH))
+    readings = [{"specimen": code, "observed_at": when, "deformation_mm": 0.4} for when in times]
+    ingredients = Material.objects.filter(name__endswith="(generated)")
+    components = [
+        {"material": one.pk, "basis": "parts", "amounts": list(range(1, levels + 1))}
+        for one, levels in zip(ingredients, (10, 10, 5, 1, 1), strict=True)
+    ]
+    series = {"name": "Series", "project": ids["project"], "components": components}
+    return {
+        "10,000 readings": ("/api/v1/readings/", readings),
+        "a series of 500 mixes": ("/api/v1/mixes/series/", series),
+    }
+
+
+@transaction.atomic
+def _undone(send: Callable[..., Any], *arguments: Any) -> Any:
+    response = send(*arguments)
+    assert response.status_code == 201, response.text
+    transaction.set_rollback(True)
+    return response
 
 
 def signed_in(username: str) -> Client:
@@ -121,7 +158,7 @@ def _store_results() -> None:
 
 
 def _timed(send: Callable[[], Any]) -> tuple[float, int, int] | None:
-    """Return the median CPU ms, the queries and the bytes. A slow request is repeated less often."""
+    """Return the median CPU ms, the queries and the bytes, or None if it redirects or is refused."""
     seconds: list[float] = []
     queries: list[str] = []
 
@@ -136,6 +173,7 @@ def _timed(send: Callable[[], Any]) -> tuple[float, int, int] | None:
             response = send()
             size = len(response.getvalue())
         seconds.append(process_time() - start)
-        if response.status_code != 200:
+        if response.status_code >= 300:
+            assert response.status_code < 500
             return None
     return 1000 * statistics.median_low(seconds), len(queries), size
