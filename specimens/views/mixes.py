@@ -3,6 +3,7 @@
 import math
 from itertools import accumulate
 
+from django.core.paginator import Page
 from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
@@ -14,7 +15,9 @@ from specimens.forms.mixes import BatchForm
 from specimens.models.mixes import MixDesign
 from specimens.models.specimens import SpecimenSet
 from specimens.services import mixes, records
-from specimens.web.pages import Context, Panel, Request, render_panels, show
+from specimens.web.pages import Context, Panel, Request, paginate, render_panels, show
+
+SETS_A_PAGE = 50
 
 
 def mix_or_404(request: Request, pk: int) -> MixDesign:
@@ -62,10 +65,16 @@ def recipe(request: Request, mix: MixDesign) -> Context:
     return {"mix": mix, "rows": rows, "totals": totals, "form": BatchForm(mix=mix)}
 
 
+def sheet_of_sets(request: Request, mix: MixDesign) -> Page:
+    """Return the sets that the page's panels show, since a concrete in daily use has thousands."""
+    sets = visible(request.user, SpecimenSet).filter(mix=mix)
+    return paginate(request, sets.order_by("-cast_at", "pk"), SETS_A_PAGE)
+
+
 def mix_sets(request: Request, mix: MixDesign) -> Context:
+    sheet = sheet_of_sets(request, mix)
     sets = (
-        visible(request.user, SpecimenSet)
-        .filter(mix=mix)
+        SpecimenSet.objects.filter(pk__in=[one.pk for one in sheet])
         .annotate(
             specimen_count=Count("specimens", distinct=True),
             waiting=Count("specimens", distinct=True, filter=Q(specimens__planned_tests__done=False)),
@@ -75,7 +84,7 @@ def mix_sets(request: Request, mix: MixDesign) -> Context:
         .order_by("cast_at", "pk")
     )
     kinds = all_kinds()
-    return {"mix": mix, "sets": [(one, kinds.get(one.kind)) for one in sets]}
+    return {"mix": mix, "sheet": sheet, "sets": [(one, kinds.get(one.kind)) for one in sets]}
 
 
 def mix_revisions(request: Request, mix: MixDesign) -> Context:

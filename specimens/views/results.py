@@ -26,6 +26,7 @@ from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import history, results
 from specimens.services.history import Change, FieldChange
 from specimens.tasks import read_result
+from specimens.views.mixes import sheet_of_sets
 from specimens.web.downloads import download
 from specimens.web.forms import QuestionForm, errors_on
 from specimens.web.pages import Context, Request, paginate, show
@@ -127,9 +128,9 @@ def specimen_results(request: Request, specimen: Specimen) -> Context:
 
 
 def mix_results(request: Request, mix: MixDesign) -> Context:
-    found = figures.figures_of(list(visible(request.user, SpecimenSet).filter(mix=mix)))
+    found = figures.figures_of(list(sheet := sheet_of_sets(request, mix)))
     charts = {spec["description"]: spec for spec in age_charts(found)}
-    return {"figures": found, "header": figures.HEADER, "charts": charts} if found else None
+    return {"figures": found, "header": figures.HEADER, "charts": charts, "sheet": sheet} if found else None
 
 
 def bar_setup(request: Request, instrument: Instrument) -> Context:

@@ -159,6 +159,11 @@ class RecordForm(EditForm, ConfirmingForm, forms.ModelForm):
         scope_choices(self.fields, self.user)
         if "project" in self.fields and not self.user.is_manager:
             self.fields["project"].required = True
+        if "project" not in self.fields and (project := getattr(self.instance, "project_id", None)):
+            for name in self.fields.keys() & {"mix", "material"}:
+                product: Any = self.fields[name]
+                stored = Q(pk=self.instance.serializable_value(name))
+                product.queryset = product.queryset.filter(Q(project=project) | Q(project=None) | stored)
         if measured := self.fields.get("property"):
             offered = ~Q(key__in=properties_off()) | Q(pk=self.instance.property_id)
             measured.queryset = measured.queryset.filter(offered)  # type: ignore[attr-defined]

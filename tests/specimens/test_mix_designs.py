@@ -328,3 +328,34 @@ def test_a_replaced_recipe_is_offered_for_casting_only_from_its_page(web, techni
     for query, revisions in [("", [2]), (f"?mix={mix.pk}", [1, 2])]:
         offered = site.get(f"/admin/cast/{query}").context["form"].fields["mix"].queryset
         assert [one.revision for one in offered] == revisions
+
+
+def test_a_series_is_worked_out_before_its_transaction_and_stored_in_bulk(web, technician, project):
+    site, url = web(technician), "/admin/mix/series/"
+
+    def queries_to_store(name, amounts):
+        data = typed(("Resin", "100", "parts"), ("Granite", amounts, "parts"), name=name, project=project.pk)
+        data |= {"make": site.post(url, data).context["preview"], "csrfmiddlewaretoken": name}
+        with CaptureQueriesContext(connection) as queries:
+            assert site.post(url, data).status_code == 302
+        statements = [one["sql"] for one in queries]
+        began = next(place for place, sql in enumerate(statements) if sql.startswith("SAVEPOINT"))
+        assert any("specimens_material" in sql for sql in statements[:began])
+        return len(statements) - began
+
+    assert queries_to_store("Few", "1 2") >= queries_to_store("Many", " ".join(map(str, range(1, 21))))
+    last = MixDesign.objects.latest("pk")
+    assert (last.history.get().history_user, last.recipe.count(";"), amounts(last)) == (
+        technician,
+        1,
+        [100, 20],
+    )
+
+
+def test_a_mixs_page_shows_its_latest_sets_and_leads_to_the_rest(web, technician, project, monkeypatch):
+    monkeypatch.setattr("specimens.views.mixes.SETS_A_PAGE", 1)
+    mix, site = make_mix(project), web(technician)
+    [old], [new] = cast(mix, [28], days_ago=9), cast(mix, [28], days_ago=2)
+    first, second = (site.get(mix.get_absolute_url(), {"page": page}).text for page in (1, 2))
+    assert (new.code in first, old.code in first, "?page=2" in first) == (True, False, True)
+    assert old.code in second
