@@ -11,6 +11,7 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import F
 
+from labsys.reports import certifying
 from labsys.views import panels
 from specimens import sharing
 from specimens.access import Role, access_to
@@ -35,6 +36,9 @@ pytestmark = pytest.mark.django_db
 CLIENTS = ["client", "insider"]
 MEMBERS = [*CLIENTS, "technician"]
 STAFF_ONLY = re.compile(rf"{UNRIPE}|(?<![\w.])98,?765")
+LIST_OR_FORM = re.compile("(_changelist|_add|_change|-list)$")
+# Exports read in chunks, the audit asks for each kind of record on its page, and the rest read no records.
+NOT_LEVEL = re.compile("export|lab_audit|api_schema|chart_library")
 # What lets a request get past its form, and so as far as its check of the role.
 QUERIES = {
     "search": {"q": MARKER[:-1]},
@@ -392,3 +396,26 @@ def test_someone_deactivated_is_a_stranger_at_once(lab):
     assert [visitor.get(url).status for url in ("/admin/", "/api/v1/sets/")] == [401, 401]
     visitor.client.cookies.load(visitor.session)
     assert visitor.client.get("/api/v1/sets/").status_code == 401
+
+
+def test_no_list_or_form_makes_more_queries_or_offers_more_sets_as_the_lab_grows(lab):
+    """The lab gains a project with a record of every kind, of which the client is a member too."""
+    visitors = {role: Visitor(lab.people[role]) for role in ("administrator", "client")}
+    asked = [
+        (role, url)
+        for route, rule, url in cases(lab)
+        if (rule.record == "-" or LIST_OR_FORM.search(route.name)) and not NOT_LEVEL.search(route.name)
+        for role in visitors
+        if "GET" in route.methods and RANKS.index(rule.read) <= RANKS.index(role)
+    ]
+    certifying.draw_up_and_submit(user=lab.people["manager"], sample=lab.own["project"].samples.latest("pk"))
+    before = [visitors[role].get(url).queries for role, url in asked]
+    two_projects.grow(lab)
+    faults = []
+    for (role, url), queries in zip(asked, before, strict=True):
+        if (seen := visitors[role].get(url)).queries > queries:
+            faults.append(f"{url} goes from {queries} to {seen.queries} queries for the {role}")
+        if re.search(r"<option[^>]*>MORE-\d", seen.text):
+            faults.append(f"{url} offers the lab's samples, sets or specimens")
+    assert len(asked) > 150
+    assert not faults, "\n".join(faults)

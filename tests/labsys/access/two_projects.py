@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from labsys.demo import impact
 from labsys.models.reports import Report
-from labsys.reports import workflow
+from labsys.reports import certifying, workflow
 from predictions.models.early_strength import EarlyEstimate
 from predictions.models.properties import Prediction
 from specimens.access import Role
@@ -31,8 +31,9 @@ from specimens.models.readings import GaugeSegment
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, climate, events, files, imports, mixes, notes, results, sets
-from tests.making import MADE_UP_CURVE, log, run_jobs
-from tests.specimens.breaking.cases import bar_instrument, crush, save
+from specimens.tasks import screen_sets
+from tests.making import MADE_UP_CURVE, log, run_due_jobs, run_jobs
+from tests.specimens.breaking.cases import bar_instrument, cast, crush, save
 from tests.specimens.importing.bringing import settled
 from tests.specimens.mixing import CYLINDER
 
@@ -72,6 +73,23 @@ def build():
         made["early_estimate"] = EarlyEstimate.objects.get(sample__project=made["sample"].project)
     shared["job"] = Job.objects.create(kind="failed", state=Job.State.FAILED, error=MARKER)
     return TwoProjects(people, shared, own, other)
+
+
+def grow(lab):
+    """Add a third project, and one more of the records that all projects share."""
+    project = save(Project(code="MORE", name="More", deformation_limit_pct=1))
+    project.members.add(lab.people["client"], colleague := User.objects.create_user("newcomer"))
+    made = _fill(project, colleague, lab.shared, "more a", "more b")
+    # Its data have changed, and the list of approvals reads each such report afresh.
+    workflow.reject(user=lab.people["manager"], report=made["draft"], reason="Outdated")
+    certifying.draw_up_and_submit(user=colleague, sample=project.samples.latest("pk"))
+    crush(colleague, cast(project, ages=[28])[0], 40)
+    run_due_jobs([screen_sets])
+    gauge, today = save(Instrument(code="More", kind="gauge")), timezone.localdate()
+    save(Calibration(instrument=gauge, calibrated_on=today, outcome="passed", valid_until=today))
+    save(Authorisation(person=colleague, test_method=lab.shared["authorisation"].test_method))
+    save(Room(name="More"))
+    return project
 
 
 def _shared(manager):

@@ -23,6 +23,7 @@ class Seen(NamedTuple):
     written: set[str]
     """Tables, but for the session's."""
     after: object
+    queries: int
 
 
 class Visitor:
@@ -35,10 +36,11 @@ class Visitor:
 
     def send(self, method, url, data=None, if_written=lambda: None):
         """`if_written` looks at the database before a change is undone."""
-        written, options = set(), {"data": data, "follow": True}
+        written, queries, options = set(), [], {"data": data, "follow": True}
 
         def watch(execute, sql, *others):
             written.update({*WRITE.findall(sql)} - {"django_session"})
+            queries.append(sql)
             return execute(sql, *others)
 
         self.client.cookies.clear()
@@ -53,7 +55,7 @@ class Visitor:
             transaction.set_rollback(True)
         is_sent_off = any("/login/" in place for place, _ in response.redirect_chain)
         status = 401 if is_sent_off else response.status_code
-        return Seen(f"{method} {url}", status, _text_of(body), response, written, after)
+        return Seen(f"{method} {url}", status, _text_of(body), response, written, after, len(queries))
 
     def get(self, url, **query):
         return self.send("GET", url, query)
