@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from labsys.models.reports import Report
+from labsys.models.reports import Basis, Report
 from predictions.models.early_strength import EarlyEstimate
 from predictions.models.forecasts import Forecast
 from predictions.staleness import early_strength
@@ -40,29 +40,35 @@ FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
 
+class Found(NamedTuple):
+    condition: Q
+    """Its joins must not duplicate rows."""
+    detail: Callable[[Specimen], str] = str
+    """Words the reason for a specimen that was loaded `with_details`. It makes no query."""
+
+
 @dataclass(frozen=True)
 class Concern:
     key: str
     label: str
     meaning: str
     tone: str
-    condition: Callable[[], Q]
-    """It is a function because most conditions depend on the time. Its joins must not duplicate rows."""
-    detail: Callable[[Specimen], str] = str
+    find: Callable[[], Found]
+    """It is a function because most conditions depend on the time."""
 
     @property
     def url(self) -> str:
         """Written out, since `reverse` would load every view into the worker that sends the daily mail."""
         return f"/admin/specimens/specimen/?show={self.key}"
 
-    def specimens(self, user: User, condition: Q | None = None) -> QuerySet[Specimen]:
-        """Return the matching specimens, with the relations that `detail` reads.
+    def specimens(self, user: User) -> QuerySet[Specimen]:
+        return visible(user, Specimen).filter(self.find().condition)
 
-        Pass `condition` if it has been computed already.
-        """
-        rows = visible(user, Specimen).filter(condition or self.condition())
-        rows = rows.select_related("creep_test", "forecast", "project", "set").defer(*BULKY)
-        return rows.annotate(deformed_too_far=DEFORMED_TOO_FAR).prefetch_related("planned_tests")
+
+def with_details(specimens: QuerySet[Specimen]) -> QuerySet[Specimen]:
+    """Add the relations that any `Found.detail` reads."""
+    rows = specimens.select_related("creep_test", "forecast", "project").defer(*BULKY)
+    return rows.annotate(deformed_too_far=DEFORMED_TOO_FAR).prefetch_related("planned_tests")
 
 
 def _planned(tests: QuerySet[PlannedTest]) -> Q:
@@ -74,30 +80,33 @@ def _in_creep(condition: Q) -> Q:
     return Q(pk__in=Specimen.objects.filter(condition).values("pk"))
 
 
-def _due() -> Q:
-    return _in_creep(reading_due("creep_test__")) | _planned(PlannedTest.objects.due(timezone.now()))
+def _due() -> Found:
+    return Found(_in_creep(reading_due("creep_test__")) | _planned(PlannedTest.objects.due(timezone.now())))
 
 
-def _overdue() -> Q:
-    return _in_creep(reading_overdue("creep_test__")) | _planned(PlannedTest.objects.overdue(timezone.now()))
+def _overdue() -> Found:
+    tests = PlannedTest.objects.overdue(timezone.now())
+    return Found(_in_creep(reading_overdue("creep_test__")) | _planned(tests), _late)
 
 
-def _out_of_limit() -> Q:
+def _out_of_limit() -> Found:
     """Match specimens that are deformed too far or whose set fails, even conditionally.
 
     A failure is permanent, so it is shown only until a report states it or it gets old.
     """
     verdicts = verdicts_of(_recently_judged(SpecimenSet.objects.filter(pk__in=screening.suspects())))
     failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome.misses_limit}
-    reports = Report.objects.filter(sets__in=list(failures), state=Report.State.APPROVED)
+    covered = Basis.objects.filter(set__in=list(failures))
     reported = {
         (pk, reason)
-        for pk, printed in reports.values_list("sets", "content__verdicts")
+        for pk, state, printed in covered.values_list("set", "report__state", "report__content__verdicts")
+        if state == Report.State.APPROVED  # In the query, it would lead SQLite through every report.
         for reason in failures[pk].reasons
         if any(reason in one["rule"] for one in printed)
     }
     news = [pk for pk, one in failures.items() if any((pk, why) not in reported for why in one.reasons)]
-    return _in_creep(DEFORMED_TOO_FAR | CREEPS_TOO_FAR) | Q(set__in=news)
+    condition = _in_creep(DEFORMED_TOO_FAR | CREEPS_TOO_FAR) | Q(set__in=news)
+    return Found(condition, lambda specimen: limit_missed(specimen, failures.get(specimen.set_id)))
 
 
 def _recently_judged(sets: QuerySet[SpecimenSet]) -> QuerySet[Any]:
@@ -116,17 +125,17 @@ def _recently_judged(sets: QuerySet[SpecimenSet]) -> QuerySet[Any]:
     return sets.filter(Q(*changes, _connector=Q.OR)).values("pk")
 
 
-def _warned() -> Q:
-    return UNDER_LOAD & Q(pk__in=Forecast.objects.filter(has_warnings=True).values("pk"))
+def _warned() -> Found:
+    return Found(UNDER_LOAD & Q(pk__in=Forecast.objects.filter(has_warnings=True).values("pk")), _warnings)
 
 
-def _will_probably_miss() -> Q:
-    return Q(set__in=early_strength.warnings().values("set")) & _planned(PlannedTest.objects.waiting())
+def _will_probably_miss() -> Found:
+    estimates = {one.set_id: one for one in early_strength.warnings()}
+    tests = PlannedTest.objects.waiting().filter(specimen__set__in=list(estimates))
+    return Found(_planned(tests), lambda specimen: _expectation(estimates[specimen.set_id]))
 
 
-def _expected(specimen: Specimen) -> str:
-    if (found := EarlyEstimate.objects.filter(set=specimen.set_id).first()) is None:
-        return ""
+def _expectation(found: EarlyEstimate) -> str:
     return (
         f"{found.ml_mpa:.1f} MPa expected at 28 d, from {found.early_mpa:.1f} at {found.age_days:g} d. "
         f"The chance of {limits_text(found.at_least_mpa, found.at_most_mpa)} MPa is {chance(found.chance)}."
@@ -139,10 +148,6 @@ def _late(specimen: Specimen) -> str:
         return f"A reading was due on {moment(test.next_due_at)}"
     times = [one.due_at for one in specimen.planned_tests.all() if one.due_at and not one.done]
     return f"Its test was due on {moment(min(times))}" if times else ""
-
-
-def _broken_limit(specimen: Specimen) -> str:
-    return limit_missed(specimen, verdicts_of([specimen.set_id]).get(specimen.set_id))
 
 
 def limit_missed(specimen: Any, verdict: SetVerdict | None) -> str:
@@ -171,14 +176,10 @@ def _warnings(specimen: Specimen) -> str:
     return "; ".join(title for title, _ in specimen.forecast.titled_warnings)
 
 
-OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue, _late)
-OUT_OF_LIMIT = Concern(
-    "limit", "Out of limit", "or failing a specification", "bad", _out_of_limit, _broken_limit
-)
-WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned, _warnings)
-EARLY_WARNING = Concern(
-    "early", "Likely to miss", "their limit at 28 days", "warn", _will_probably_miss, _expected
-)
+OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue)
+OUT_OF_LIMIT = Concern("limit", "Out of limit", "or failing a specification", "bad", _out_of_limit)
+WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned)
+EARLY_WARNING = Concern("early", "Likely to miss", "their limit at 28 days", "warn", _will_probably_miss)
 DUE = Concern("due", "Due", "now, the overdue included", "info", _due)
-RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: UNDER_LOAD)
+RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: Found(UNDER_LOAD))
 CONCERNS = {one.key: one for one in (OVERDUE, OUT_OF_LIMIT, WARNED, EARLY_WARNING, DUE, RUNNING)}

@@ -9,12 +9,13 @@ from django.core.mail import send_mail
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from labsys.concerns import OUT_OF_LIMIT, OVERDUE
+from labsys.concerns import OUT_OF_LIMIT, OVERDUE, with_details
 from labsys.models.mail import DailyMail
 from labsys.reports.mailing import server_answer
-from specimens.access import Role
+from specimens.access import Role, visible
 from specimens.jobqueue.leases import Lease
 from specimens.models.people import User
+from specimens.models.specimens import Specimen
 
 SENT_AT = time(7)
 LISTED = 50
@@ -47,9 +48,10 @@ def _mail_for(reader: User) -> tuple[str, str] | None:
     """Return the subject and body. The subject holds only counts, so no user's text enters a header."""
     parts: list[dict[str, Any]] = []
     for concern in (OVERDUE, OUT_OF_LIMIT):
-        specimens = concern.specimens(reader)
+        condition, detail = concern.find()
+        specimens = with_details(visible(reader, Specimen).filter(condition))
         if total := specimens.count():
-            lines = [f"{specimen}: {concern.detail(specimen)}" for specimen in specimens[:LISTED]]
+            lines = [f"{specimen}: {detail(specimen)}" for specimen in specimens[:LISTED]]
             parts.append({"concern": concern, "total": total, "lines": lines, "more": total - len(lines)})
     if not parts:
         return None

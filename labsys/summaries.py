@@ -1,6 +1,6 @@
 """What the list of specimens says of each one, for its page and its export alike.
 
-Prefetch a specimen's `planned_tests` and `measurements`.
+The list's query gives each specimen its `plans` and what was `measured`.
 """
 
 from datetime import datetime
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from specimens.models.properties import Property
-from specimens.models.specimens import Specimen
 from specimens.standards.reporting import reported_mean
 
 
@@ -28,10 +27,10 @@ class MainResult(NamedTuple):
     flagged: bool
 
 
-def status_of(specimen: Specimen) -> str:
+def status_of(specimen: Any) -> str:
     if test := getattr(specimen, "creep_test", None):
         return test.status
-    plans, measured = specimen.planned_tests.all(), specimen.measurements.all()
+    plans, measured = specimen.plans, specimen.measured
     if any(not planned.done for planned in plans):
         return "To be tested"
     if any(one.past for one in measured):
@@ -39,12 +38,10 @@ def status_of(specimen: Specimen) -> str:
     return "Tested" if plans or measured else "Registered"
 
 
-def next_due_of(specimen: Specimen) -> NextDue | None:
+def next_due_of(specimen: Any) -> NextDue | None:
     test = getattr(specimen, "creep_test", None)
     windows: list[Any] = [
-        (one.opens_at, one.due_at, one.closes_at)
-        for one in specimen.planned_tests.all()
-        if one.due_at and not one.done
+        (one.opens_at, one.due_at, one.closes_at) for one in specimen.plans if one.due_at and not one.done
     ]
     if test and test.next_due_at:
         windows.insert(0, (test.due_from, test.next_due_at, test.overdue_at))
@@ -54,9 +51,9 @@ def next_due_of(specimen: Specimen) -> NextDue | None:
     return NextDue(due_at, "Overdue" if closes_at < now else "Due" if opens_at <= now else "")
 
 
-def main_result_of(specimen: Specimen) -> MainResult | None:
+def main_result_of(specimen: Any) -> MainResult | None:
     """Return the mean of the first property among the prefetched measurements."""
-    if not (measured := specimen.measurements.all()):
+    if not (measured := specimen.measured):
         return None
     own = [one for one in measured if one.property_id == measured[0].property_id]
     values = [one.value for one in own]

@@ -38,7 +38,7 @@ class ConcernFilter(OptionsFilter):
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         concern = CONCERNS.get(self.value() or "")
-        return queryset.filter(concern.condition()) if concern else queryset
+        return queryset.filter(concern.find().condition) if concern else queryset
 
 
 class StatusFilter(OptionsFilter):

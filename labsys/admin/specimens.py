@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.core.paginator import Page, Paginator
-from django.db.models import Exists, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import Case, Exists, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery, When
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -61,10 +61,16 @@ class RegisteredAdmin(RecordAdmin):
     def get_changelist_instance(self, request: Any) -> Any:
         """Give each row of the page the `verdict` of its set."""
         changelist = super().get_changelist_instance(request)
-        verdicts = verdicts_of({getattr(row, self.set_key) for row in changelist.result_list})
+        judged = {
+            getattr(row, self.set_key) for row in changelist.result_list if self.shows_verdict(request, row)
+        }
+        verdicts = verdicts_of(judged) if judged else {}
         for row in changelist.result_list:
             row.verdict = verdicts.get(getattr(row, self.set_key))
         return changelist
+
+    def shows_verdict(self, request: Any, row: Any) -> bool:
+        return True
 
     link = link_column("code", "code")
 
@@ -117,22 +123,28 @@ class SpecimenAdmin(RegisteredAdmin):
             return ["tick", "link", "project", "made_of", "status", "limit", "result"]
         return self.list_display
 
+    def shows_verdict(self, request: Any, row: Any) -> bool:
+        return not hasattr(row, "creep_test") or "limit" in self.get_list_display(request)
+
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
         return NullsLastChangeList
 
     def get_queryset(self, request: Any) -> QuerySet[Specimen]:
         measured = measurements_asked(request).order_by("property_id")
-        planned = PlannedTest.objects.waiting().filter(specimen=OuterRef("pk")).exclude(due_at=None)
-        rows = (
-            super()
-            .get_queryset(request)
-            .defer(*BULKY)
-            .annotate(forecast_is_current=forecast_is_current(), deformed_too_far=DEFORMED_TOO_FAR)
-        )
+        waiting = PlannedTest.objects.waiting().order_by()
+        soonest = waiting.filter(specimen=OuterRef("pk")).values(at=Func("due_at", function="MIN"))
+        # Most specimens are finished, and the test spares them the subquery.
+        test_due = Case(When(pk__in=waiting.values("specimen"), then=Subquery(soonest)))
+        rows = super().get_queryset(request).defer(*BULKY).annotate(forecast_is_current=forecast_is_current())
+        if "limit" in self.get_list_display(request):
+            rows = rows.annotate(deformed_too_far=DEFORMED_TOO_FAR)
         return rows.alias(
             result=mean_result(request),
-            next_due=Coalesce("creep_test__next_due_at", Subquery(planned.values("due_at")[:1])),
-        ).prefetch_related("planned_tests", Prefetch("measurements", measured.select_related("property")))
+            next_due=Coalesce("creep_test__next_due_at", test_due),
+        ).prefetch_related(
+            Prefetch("planned_tests", to_attr="plans"),
+            Prefetch("measurements", measured.select_related("property"), "measured"),
+        )
 
     def history_view(self, request: Any, object_id: str, extra_context: Any = None) -> HttpResponse:
         specimen = visible_or_404(request.user, Specimen, object_id if object_id.isdecimal() else None)

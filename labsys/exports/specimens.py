@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from labsys.concerns import limit_missed
+from labsys.concerns import DEFORMED_TOO_FAR, limit_missed
 from labsys.exports.lists import Columns, at
 from labsys.summaries import main_result_of, next_due_of, status_of
 from specimens.breaking.set_verdicts import verdicts_of
@@ -100,6 +100,7 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
     """Export the rows of the list, which bring its annotations and its choice of property."""
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     specimens = specimens.select_related(*joined).prefetch_related("creep_test__events__load_level")
+    specimens = specimens.annotate(deformed_too_far=DEFORMED_TOO_FAR)
     names = {name for found in specimens.values_list("descriptors", flat=True) for name in found}
     verdicts = verdicts_of(specimens.order_by().values("set_id"))
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
@@ -40,7 +40,6 @@ def ready(user: User) -> QuerySet[Sample]:
     own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
     awaited = awaited_tests()
     of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
-    interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
     taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
         Q(report__state=State.SUPERSEDED)
         | Q(report__state=State.APPROVED, report__interim=True)
@@ -49,18 +48,22 @@ def ready(user: User) -> QuerySet[Sample]:
     unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
     samples = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
     return (
-        samples.exclude(Exists(taken))
-        .exclude(Exists(own.filter(unread=True)))
-        .filter(Exists(own))
-        .annotate(
-            is_complete=~Exists(awaited.filter(specimen__set__sample=OuterRef("pk"))),
-            interim_at=Subquery(interim.values("drawn_up_at")[:1]),
-        )
+        with_progress(samples)
+        .exclude(Exists(taken))
+        .exclude(pk__in=Result.objects.live().filter(unread=True).values(SAMPLE_OF[Result]))
         .filter(
-            Q(is_complete=True)
+            Q(Exists(own), is_complete=True)
             | Q(Exists(of_whole_sets), interim_at=None)
             | Exists(of_whole_sets.filter(entered_at__gt=OuterRef("interim_at")))
         )
+    )
+
+
+def with_progress(samples: QuerySet[Sample]) -> QuerySet[Any]:
+    interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
+    return samples.annotate(
+        is_complete=~Exists(awaited_tests().filter(specimen__set__sample=OuterRef("pk"))),
+        interim_at=Subquery(interim.values("drawn_up_at")[:1]),
     )
 
 
@@ -76,11 +79,12 @@ def overtaken(user: User) -> QuerySet[Report]:
     """Return the final certificates whose sample, specimens or results have lately been changed."""
     since = timezone.now() - OFFERED_FOR
     edited = (
-        model.history.filter(history_date__gt=since, history_type="~").order_by().values_list(path)
+        model.history.filter(history_date__gt=since, history_type__in=["~", "-"]).order_by().values_list(path)
         for model, path in SAMPLE_OF.items()
         if model is not Result
     )
-    recent = visible(user, Report).filter(sample__in=_lately_tested().union(*edited))
+    retested = _lately_tested().filter(history_date__gt=F(f"{SAMPLE_OF[Result]}__certificates__drawn_up_at"))
+    recent = visible(user, Report).filter(sample__in=retested.union(*edited))
     return overtaken_among(recent).select_related("sample").defer("content")
 
 

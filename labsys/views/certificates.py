@@ -30,18 +30,19 @@ def draft_certificates(request: Request) -> HttpResponse:
         for refusal in refused:
             messages.error(request, f"No certificate for {refusal}")
         return redirect(request.get_full_path())
-    ready = list(certifying.ready(user).select_related("project", "material", "mix").order_by("-pk"))
-    chosen = request.GET.get("project", "")
-    sheet = paginate(request, [one for one in ready if chosen in ("", one.project.code)], together.AT_ONCE)
+    ready, chosen = certifying.ready(user), request.GET.get("project", "")
+    codes = dict(ready.order_by("-pk").values_list("pk", "project__code"))
+    sheet = paginate(request, [pk for pk, code in codes.items() if chosen in ("", code)], together.AT_ONCE)
+    listed = Sample.objects.filter(pk__in=list(sheet)).select_related("project", "material", "mix")
     return show(
         request,
         "labsys/reports/certify.html",
         "Draft certificates",
         form=form,
         sheet=sheet,
-        projects=sorted(Counter(one.project.code for one in ready).items()),
+        projects=sorted(Counter(codes.values()).items()),
         chosen=chosen,
-        previews=certifying.previews(list(sheet)),
+        previews=certifying.previews(list(certifying.with_progress(listed).order_by("-pk"))),
         outdated=certifying.outdated(user),
         overtaken=certifying.overtaken(user)[: together.AT_ONCE],
         days=certifying.OFFERED_FOR.days,

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from labsys import status
-from labsys.concerns import CONCERNS, RUNNING, WARNED
+from labsys.concerns import CONCERNS, RUNNING, WARNED, with_details
 from labsys.models.reports import Report
 from labsys.views.panels import HOME_PANELS
 from specimens.access import Role, visible
@@ -78,16 +78,18 @@ def _bench_of(user: User) -> str:
 
 
 def _tiles(user: User) -> list[Tile]:
-    conditions = {key: concern.condition() for key, concern in CONCERNS.items()}
-    totals = {key: visible(user, Specimen).filter(one).count() for key, one in conditions.items()}
+    found = {concern: concern.find() for concern in CONCERNS.values()}
+    matching = {one: visible(user, Specimen).filter(found[one].condition) for one in found}
+    listed = {one: list(matching[one].values_list("pk", flat=True)) for one in found if one.tone != "info"}
+    first = with_details(Specimen.objects.all()).in_bulk(
+        [pk for ids in listed.values() for pk in ids[:LISTED]]
+    )
     tiles, unless_any = [], [] if Lab.get().does_creep else [WARNED, RUNNING]
-    for key, concern in CONCERNS.items():
-        if concern in unless_any and not totals[key]:
-            continue
-        is_listed = totals[key] and concern.tone != "info"
-        first = concern.specimens(user, conditions[key])[:LISTED] if is_listed else []
-        details = [(specimen, concern.detail(specimen)) for specimen in first]
-        tiles.append(Tile(concern.label, concern.meaning, concern.tone, totals[key], concern.url, details))
+    for concern, (_, detail) in found.items():
+        total = len(listed[concern]) if concern in listed else matching[concern].count()
+        details = [(first[pk], detail(first[pk])) for pk in listed.get(concern, [])[:LISTED] if pk in first]
+        if total or concern not in unless_any:
+            tiles.append(Tile(concern.label, concern.meaning, concern.tone, total, concern.url, details))
     tiles += [_approvals(user), _calibrations(user)]
     return sorted(tiles, key=lambda tile: ["bad", "warn", "info"].index(tile.tone))
 
@@ -100,22 +102,22 @@ def _approvals(user: User) -> Tile:
         "Awaiting approval",
         "submitted reports",
         "warn",
-        waiting.count(),
+        count := waiting.count(),
         reverse("admin:approve_reports") if user.is_manager else listed,
-        [(report, f"{report.project}, by {report.author}") for report in oldest[:LISTED]],
+        [(report, f"{report.project}, by {report.author}") for report in oldest[: min(count, LISTED)]],
     )
 
 
 def _calibrations(user: User) -> Tile:
     due = visible(user, Instrument).filter(calibration_due())
-    soonest = due.order_by(F("valid_until").asc(nulls_first=True), "code_key")[:LISTED]
+    soonest = due.order_by(F("valid_until").asc(nulls_first=True), "code_key")
     return Tile(
         "Calibrations due",
         f"within {NOTICE.days} days, or past",
         "warn",
-        due.count(),
+        count := due.count(),
         reverse("admin:specimens_instrument_changelist", query={"calibration": "due"}),
-        [(instrument, _validity(instrument)) for instrument in soonest],
+        [(instrument, _validity(instrument)) for instrument in soonest[: min(count, LISTED)]],
     )
 
 

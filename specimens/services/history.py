@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -62,7 +63,10 @@ class RecordCache:
         self.expect(model, pk)
         if (model, pk) not in self._found:
             wanted = self._wanted.pop(model)
-            rows = model._base_manager.select_related().in_bulk(wanted)
+            joined = _named_after(model)
+            rows = (model._base_manager.select_related(*joined) if joined else model._base_manager).in_bulk(
+                wanted
+            )
             self._found |= {(model, key): rows.get(key) for key in wanted}
         return self._found[model, pk]
 
@@ -81,6 +85,16 @@ class RecordCache:
                 with suppress(ObjectDoesNotExist):  # It is named after another deleted record.
                     self._deleted[model, state.id] = f"{state.instance} (deleted)"
         return self._deleted.setdefault((model, pk), "a deleted record")
+
+
+@cache
+def _named_after(model: Any) -> list[str]:
+    """Return the lookups of the records that this one's name may include. A code is a name by itself."""
+    if any(field.name == "code" for field in model._meta.fields):
+        return []
+    links = [one for one in model._meta.fields if one.is_relation and not one.null]
+    further = [f"{one.name}__{path}" for one in links for path in _named_after(one.related_model)]
+    return [*(one.name for one in links), *further]
 
 
 def changes_of(record: Record, reader: User) -> list[Change]:

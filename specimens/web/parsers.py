@@ -32,7 +32,8 @@ def _check(body: Any) -> None:
             raise ParseError("A text holds a NUL character, or half of a surrogate pair.")
         if any(map(math.isinf, [one for one in level if type(one) is float])):
             raise ParseError("A number is too large.")
-        lists, objects = ([one for one in level if type(one) is kind] for kind in (list, dict))
+        lists = [one for one in level if type(one) is list]
+        objects = [one for one in level if type(one) is dict]
         if not (lists or objects):
             return
         level = [*chain(*lists), *set().union(*objects), *chain(*map(dict.values, objects))]

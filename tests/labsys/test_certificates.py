@@ -269,7 +269,8 @@ class TestDrafting:
 
         assert "SECRET (1)" in web(manager).get(url).text
         assert "SECRET" not in web(technician).get(url).text
-        assert [one.project for one in web(manager).get(url, {"project": "P1"}).context["sheet"]] == [project]
+        previews = web(manager).get(url, {"project": "P1"}).context["previews"]
+        assert [one.sample.project for one in previews] == [project]
 
     def test_an_old_sample_is_certified_from_its_page_or_by_api(self, web, api, technician, project):
         crushed(technician, sample := booked(technician, project, [28]), 44)
