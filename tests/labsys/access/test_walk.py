@@ -11,7 +11,6 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import F
 
-from labsys.reports import certifying
 from labsys.views import panels
 from specimens import sharing
 from specimens.access import Role, access_to
@@ -408,7 +407,7 @@ def test_no_list_or_form_makes_more_queries_or_offers_more_sets_as_the_lab_grows
         for role in visitors
         if "GET" in route.methods and RANKS.index(rule.read) <= RANKS.index(role)
     ]
-    certifying.draw_up_and_submit(user=lab.people["manager"], sample=lab.own["project"].samples.latest("pk"))
+    two_projects.add_certificates(lab.own["project"], lab.people["manager"])
     before = [visitors[role].get(url).queries for role, url in asked]
     two_projects.grow(lab)
     faults = []

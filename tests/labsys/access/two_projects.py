@@ -82,14 +82,18 @@ def grow(lab):
     made = _fill(project, colleague, lab.shared, "more a", "more b")
     # Its data have changed, and the list of approvals reads each such report afresh.
     workflow.reject(user=lab.people["manager"], report=made["draft"], reason="Outdated")
-    certifying.draw_up_and_submit(user=colleague, sample=project.samples.latest("pk"))
-    crush(colleague, cast(project, ages=[28])[0], 40)
-    run_due_jobs([screen_sets])
+    add_certificates(project, colleague)
     gauge, today = save(Instrument(code="More", kind="gauge")), timezone.localdate()
     save(Calibration(instrument=gauge, calibrated_on=today, outcome="passed", valid_until=today))
     save(Authorisation(person=colleague, test_method=lab.shared["authorisation"].test_method))
     save(Room(name="More"))
-    return project
+
+
+def add_certificates(project, user):
+    """One awaits approval, and one sample is ready for its own."""
+    certifying.draw_up_and_submit(user=user, sample=project.samples.latest("pk"))
+    crush(user, cast(project, ages=[28])[0], 40)
+    run_due_jobs([screen_sets])
 
 
 def _shared(manager):
