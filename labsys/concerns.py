@@ -137,7 +137,8 @@ def _will_probably_miss() -> Found:
 
 def _expectation(found: EarlyEstimate) -> str:
     return (
-        f"{found.ml_mpa:.1f} MPa expected at 28 d, from {found.early_mpa:.1f} at {found.age_days:g} d. "
+        f"{found.expected_mpa:.1f} MPa expected at {found.limit_age_days:g} d, "
+        f"from {found.early_mpa:.1f} at {found.age_days:g} d. "
         f"The chance of {limits_text(found.at_least_mpa, found.at_most_mpa)} MPa is {chance(found.chance)}."
     )
 
@@ -179,7 +180,7 @@ def _warnings(specimen: Specimen) -> str:
 OVERDUE = Concern("overdue", "Overdue", "a reading or a test is late", "bad", _overdue)
 OUT_OF_LIMIT = Concern("limit", "Out of limit", "or failing a specification", "bad", _out_of_limit)
 WARNED = Concern("warned", "Forecast warnings", "on tests under load", "warn", _warned)
-EARLY_WARNING = Concern("early", "Likely to miss", "their limit at 28 days", "warn", _will_probably_miss)
+EARLY_WARNING = Concern("early", "Likely to miss", "by their early results", "warn", _will_probably_miss)
 DUE = Concern("due", "Due", "now, the overdue included", "info", _due)
 RUNNING = Concern("running", "Running", "creep tests under load", "info", lambda: Found(UNDER_LOAD))
 CONCERNS = {one.key: one for one in (OVERDUE, OUT_OF_LIMIT, WARNED, EARLY_WARNING, DUE, RUNNING)}

@@ -232,6 +232,7 @@ def test_a_class_at_56_days_is_warned_of_at_its_own_age(project, manager, web):
     assert not estimate_of(sound).will_probably_miss
     assert estimate_of(weak).expected_mpa == pytest.approx(31.6, abs=0.05)
     assert "of at least 37 MPa at 56 d." in web(manager).get(weak.get_absolute_url()).text
+    assert "31.6 MPa expected at 56 d" in board(web(manager))
 
 
 @pytest.mark.parametrize("is_shared", [False, True])
