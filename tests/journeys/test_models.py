@@ -15,4 +15,5 @@ def test_a_manager_draws_a_paper_model_and_looks_back_to_day_90(demo_lab, browse
 
     page.locator("#as_of").get_by_role("button", name="Compare").click()
     expect(page.locator("#as_of .role-legend-label")).to_contain_text(["What happened"], timeout=PATIENCE_MS)
-    expect(page.locator("#as_of tbody tr")).to_have_count(7)
+    expect(page.locator("#as_of tbody").first.locator("tr")).to_have_count(7)
+    expect(page.locator("#horizons-then tbody tr")).to_have_count(4)

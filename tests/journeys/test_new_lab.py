@@ -33,8 +33,12 @@ def set_up(admin, password):
     fill(admin, {"Name": "Foam lab"}, "Save")
     for role in ("manager", "technician", "client"):
         follow(admin, "Home", "Add the people")
-        person = {"Username": role, "Role": role, "Password": password}
-        fill(admin, person | {"Password confirmation": password}, "Save")
+        fill(admin, {"Username": role, "Role": role}, "Save")
+        fill(admin, {}, "Show a link to hand over")
+        invited = admin.context.browser.new_page()
+        invited.goto(admin.locator("#link").evaluate("link => link.href"))
+        fill(invited, {"New password": password, "New password confirmation": password}, "Set the password")
+        invited.close()
 
 
 def add_project(manager):
