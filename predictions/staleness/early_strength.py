@@ -3,7 +3,7 @@
 from math import floor, log1p
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, TextField, Value
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum, TextField, Value
 from django.db.models.functions import Concat
 
 from predictions.models.early_strength import LIKELY, EarlyEstimate
@@ -49,24 +49,24 @@ def to_estimate() -> QuerySet[Any]:
     own = Q(specimen__set__sample=OuterRef("pk"))
     has_early = Exists(strengths().filter(own, EARLY, past=False))
     has_late = Exists(strengths().filter(own, LATE))
+    samples = Sample.objects.filter(~has_late).filter(has_early).order_by()
+    return samples.annotate(present_version=_present_version())
+
+
+def _present_version() -> Subquery:
+    """For a query of samples, or of estimates, which have their sample's id."""
     specimens = Specimen.objects.filter(set__sample=OuterRef("pk")).order_by().values("set__sample")
     # A project that opts out must leave every estimate, also those that no growth of the history renews.
     opted_out = digest(list(Project.objects.filter(learn_from=False).order_by("pk").values_list("pk")))
     version = Concat(
         Count("pk"), Value(":"), Sum("data_version"), Value(f":{opted_out}"), output_field=TextField()
     )
-    samples = Sample.objects.filter(~has_late).filter(has_early).order_by()
-    return samples.annotate(present_version=Subquery(specimens.values(version=version)))
-
-
-def up_to_date(samples: QuerySet[Any]) -> QuerySet[Any]:
-    return samples.filter(early_estimate__data_version=F("present_version"))
+    return Subquery(specimens.values(version=version))
 
 
 def warnings() -> QuerySet[EarlyEstimate]:
     """The estimates of sets that will probably miss a limit. One ends as soon as its sample changes."""
-    doubtful = EarlyEstimate.objects.filter(chance__lt=LIKELY).values("pk")
-    return EarlyEstimate.objects.filter(pk__in=up_to_date(to_estimate().filter(pk__in=doubtful)).values("pk"))
+    return EarlyEstimate.objects.filter(chance__lt=LIKELY, data_version=_present_version())
 
 
 def history_version() -> str:
