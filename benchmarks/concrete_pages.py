@@ -23,7 +23,7 @@ def main() -> None:
             )
             with Lab(folder) as lab:
                 lab.env["PYTHONPATH"] = str(Path(__file__).parents[1])
-                lab.run("migrate", "--skip-checks")
+                lab.run("prepare")
                 if not (folder / "ids.json").exists():
                     lab.python(f"from benchmarks.page_times import build; build({size})")
                 print(lab.python(f"from benchmarks.page_times import measure; measure({options.only!r})"))

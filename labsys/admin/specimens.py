@@ -45,7 +45,9 @@ class DeferredJoinPaginator(Paginator):
     def page(self, number: int | str) -> Page:
         page: Any = super().page(number)
         rows: Any = self.object_list
-        page.object_list = rows.filter(pk__in=list(page.object_list.values_list("pk", flat=True)))
+        ids = list(page.object_list.values_list("pk", flat=True))
+        found = rows.order_by().in_bulk(ids)
+        page.object_list = [found[pk] for pk in ids if pk in found]
         return page
 
 

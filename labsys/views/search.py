@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -59,8 +58,7 @@ def _named(request: Request, words: str) -> Specimen | Sample | None:
 
 def _group(request: Request, model: Any, words: str) -> dict[str, Any] | None:
     everything, beside = visible(request.user, model), SEARCHED[model]
-    rows, repeats = admin.site.get_model_admin(model).get_search_results(request, everything, words)
-    matches: QuerySet[Any] = everything.filter(pk__in=rows.values("pk")) if repeats else rows
+    matches, _ = admin.site.get_model_admin(model).get_search_results(request, everything, words)
     if not (total := matches.count()):
         return None
     views = f"admin:{model._meta.app_label}_{model._meta.model_name}"

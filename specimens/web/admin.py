@@ -27,6 +27,7 @@ from specimens.web.conflicts import EditForm
 from specimens.web.forms import ConfirmingForm, scope_choices
 from specimens.web.pages import show
 from specimens.web.reasons import ReasonField
+from specimens.web.searching import with_every_word
 
 MAX_SEARCH_LENGTH = 200
 
@@ -95,7 +96,8 @@ class ScopedAdmin(admin.ModelAdmin):
         return [f"{key_path(self.model, path) or path}__contains" for path in paths]
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
-        return super().get_search_results(request, queryset, fold(search_term[:MAX_SEARCH_LENGTH]))
+        lookups, text = self.get_search_fields(request), fold(search_term[:MAX_SEARCH_LENGTH])
+        return queryset.filter(with_every_word(self.model, lookups, text)), False  # No row is repeated.
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Allow only the list's own filters. Django's default would let anyone probe hidden fields."""

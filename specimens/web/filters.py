@@ -91,8 +91,7 @@ class SearchFilter(filters.CharFilter):
         if not value:
             return rows
         model_admin = admin.site.get_model_admin(rows.model)
-        found, may_repeat = model_admin.get_search_results(self.parent.request, rows, value)
-        return rows.filter(pk__in=found.values("pk")) if may_repeat else found
+        return model_admin.get_search_results(self.parent.request, rows, value)[0]
 
 
 class FilterSet(filters.FilterSet):
