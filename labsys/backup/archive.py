@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import time
 import zlib
@@ -9,8 +10,9 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryFile, mkstemp
+from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -53,12 +55,16 @@ def creating(path: Path) -> Iterator[ZipFile]:
     It is built in a file that the system removes if the process is killed. Not every system can give such a
     file a name, so it is then copied to a draft, which replaces `path` once it reads back the same.
     """
-    _remove_abandoned_drafts(path.parent)
+    remove_drafts(path)
+    draft = path.with_name(f"{_draft_prefix(path)}{secrets.token_hex(4)}{DRAFT_SUFFIX}")
+    # On Windows, tempfile takes a folder's refusal for a name that is in use, and tries others for days.
+    draft.touch()
+    draft.unlink()
     with TemporaryFile(dir=path.parent) as scratch:
         with ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             yield archive
         _read_back(scratch, path)
-        _publish(scratch, path)
+        _publish(scratch, draft, path)
 
 
 def _read_back(file: IO[bytes], path: Path) -> None:
@@ -72,11 +78,9 @@ def _read_back(file: IO[bytes], path: Path) -> None:
         raise _unsound(path) from error
 
 
-def _publish(scratch: IO[bytes], path: Path) -> None:
-    descriptor, name = mkstemp(DRAFT_SUFFIX, DRAFT_PREFIX, path.parent)
-    draft = Path(name)
+def _publish(scratch: IO[bytes], draft: Path, path: Path) -> None:
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
             scratch.seek(0)
             shutil.copyfileobj(scratch, file)
             file.flush()
@@ -95,12 +99,17 @@ def _unsound(path: Path) -> CommandError:
     return CommandError(f"The backup {path} did not read back as it was written, and is not kept.")
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
-    """A recent draft may be that of another backup, which is still at work."""
-    for draft in folder.glob(f"{DRAFT_PREFIX}*{DRAFT_SUFFIX}"):
+def remove_drafts(path: Path) -> None:
+    """Remove this file's drafts, and any old one. A recent draft of another file may still be in use."""
+    for draft in path.parent.glob(f"{DRAFT_PREFIX}*{DRAFT_SUFFIX}"):
         with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+            is_old = time.time() - draft.stat().st_mtime > ABANDONED_AFTER_SECONDS
+            if is_old or draft.name.startswith(_draft_prefix(path)):
                 draft.unlink()
+
+
+def _draft_prefix(path: Path) -> str:
+    return f"{DRAFT_PREFIX}{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
 def write_rows(archive: ZipFile, table: str, batches: Iterable[Batch]) -> int:

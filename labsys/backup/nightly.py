@@ -18,7 +18,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.text import slugify
 
-from labsys.backup import retention, saving
+from labsys.backup import archive, retention, saving
 from labsys.models.backups import Backup
 from specimens.jobqueue.leases import Lease, LeaseLost
 from specimens.models.projects import Lab
@@ -122,6 +122,7 @@ def _make(lease: Lease) -> Backup:
 
 def _discard(backup: Backup) -> None:
     with suppress(OSError):
+        archive.remove_drafts(backup.path)
         backup.path.unlink()
 
 

@@ -14,7 +14,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from labsys import schema
-from labsys.backup import archive, tables
+from labsys.backup import archive, tables, withdrawals
 from labsys.reports import mailing
 from specimens.models.jobs import Heartbeat
 from specimens.services import bulk
@@ -44,8 +44,9 @@ def _last_heartbeat() -> datetime | None:
     return Heartbeat.objects.aggregate(last=Max("seen_at"))["last"]
 
 
-def restore(file: ZipFile, manifest: archive.Manifest) -> None:
-    """Replace the database's content with the backup, in one transaction."""
+def restore(file: ZipFile, manifest: archive.Manifest) -> list[str]:
+    """Replace the database's content with the backup, in one transaction. Return what stays withdrawn."""
+    withdrawn = withdrawals.read(since=datetime.fromisoformat(manifest.made_at))
     try:
         # SQLite changes its schema inside a transaction only if the checks were off when that began.
         with connection.constraint_checks_disabled(), transaction.atomic():
@@ -59,6 +60,7 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> None:
                 tables.run("SET CONSTRAINTS ALL IMMEDIATE")
             call_command("migrate", verbosity=0, skip_checks=True)
             mailing.hold_restored()
+            return withdrawals.repeat(withdrawn)
     except (DataError, IntegrityError) as error:
         cause = " ".join(str(error).split())[:500]
         raise CommandError(

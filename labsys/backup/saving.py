@@ -10,7 +10,8 @@ from labsys.backup import archive, tables
 
 # The manifest lists the migrations, and a session's key would let a reader of the file sign in. A restored
 # lab must neither vouch for the earlier nightly backups nor prune them: it may be a copy beside the original.
-LEFT_OUT = {"django_migrations", "django_session", "labsys_backup"}
+# A password link may have been used or withdrawn by the time of a restore.
+LEFT_OUT = {"django_migrations", "django_session", "labsys_backup", "specimens_passwordlink"}
 
 
 def back_up(path: Path) -> archive.Manifest:

@@ -3,6 +3,7 @@ import os
 import random
 import shutil
 import signal
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -24,6 +25,7 @@ from specimens.models.jobs import Job, Queue
 from specimens.models.projects import Lab
 from specimens.models.readings import Reading
 from tests.labsys.test_backup import everything, labsys
+from tests.labsys.test_data_folder import without_privileges
 from tests.making import MADE_UP_CURVE, log, make_test, run_due_jobs
 
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=ZoneInfo("Europe/Berlin"))
@@ -131,13 +133,52 @@ def test_a_killed_backup_leaves_nothing_and_keeps_the_one_that_it_was_to_replace
     assert (names_in(tmp_path), path.read_text()) == (["lab.zip"], "Earlier")
 
 
+def write_empty_backup(path):
+    with archive.creating(path) as file:
+        archive.write_manifest(file, archive.Manifest("", False, [], []))
+
+
 def test_an_abandoned_draft_is_removed_and_one_in_use_is_not(tmp_path):
     for name, age in {".labsys-backup-a.part": 7200, ".labsys-backup-b.part": 5, "mine.part": 7200}.items():
         (tmp_path / name).touch()
         os.utime(tmp_path / name, (time.time() - age,) * 2)
-    with archive.creating(tmp_path / "lab.zip") as file:
-        archive.write_manifest(file, archive.Manifest("", False, [], []))
+    write_empty_backup(tmp_path / "lab.zip")
     assert names_in(tmp_path) == [".labsys-backup-b.part", "lab.zip", "mine.part"]
+
+
+def killed_while_copying(path, monkeypatch):
+    """A killed process cleans nothing up."""
+    with monkeypatch.context() as patch:
+
+        def kill(_):
+            patch.setattr(Path, "unlink", lambda *_, **__: None)
+            raise SystemExit
+
+        patch.setattr(os, "fsync", kill)
+        write_empty_backup(path)
+
+
+def test_a_second_try_removes_the_draft_of_the_first_at_once(tmp_path, monkeypatch):
+    with pytest.raises(SystemExit):
+        killed_while_copying(tmp_path / "lab.zip", monkeypatch)
+    write_empty_backup(tmp_path / "other.zip")
+    assert len(names_in(tmp_path)) == 2
+    write_empty_backup(tmp_path / "lab.zip")
+    assert names_in(tmp_path) == ["lab.zip", "other.zip"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sets POSIX file modes")
+def test_a_read_only_folder_is_named_at_once_also_on_windows(folder, board, monkeypatch):
+    def back_up_unprivileged(path, back_up=saving.back_up):
+        with without_privileges():
+            back_up(path)
+
+    folder.chmod(0o555)
+    monkeypatch.setattr(saving, "back_up", back_up_unprivileged)
+    monkeypatch.setattr(archive, "TemporaryFile", None)  # There it would not return.
+    sweep()
+    assert (board().tone, names_in(folder)) == ("bad", [])
+    assert "cannot be written: Permission denied" in board().detail
 
 
 @pytest.mark.usefixtures("quick")
@@ -229,13 +270,17 @@ class TestTheSchedule:
         sweep()
         assert (len(names_in(folder)), nightly.has_work()) == (1, False)
 
-    def test_the_work_of_a_killed_worker_is_cleared_away_and_done_again(self, folder, clock, monkeypatch):
-        def killed(path):
-            raise SystemExit
-
-        with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
-            patch.setattr(nightly, "_sha256", killed)
-            sweep()
+    @pytest.mark.parametrize("is_copying", [True, False])
+    def test_the_work_of_a_killed_worker_is_cleared_away_and_done_again(
+        self, folder, clock, monkeypatch, is_copying
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(nightly, "_sha256", sys.exit)
+            if is_copying:
+                patch.setattr(saving, "back_up", lambda path: killed_while_copying(path, monkeypatch))
+            with pytest.raises(SystemExit):
+                sweep()
+        assert len(names_in(folder)) == 1
         assert nightly.last_good() is None
         clock.shift(timedelta(minutes=1))
         leases.reclaim_expired(Queue.LONG)

@@ -11,6 +11,11 @@ from labsys import datadir
 from labsys.backup import archive, restoring, saving, tables
 from specimens.management.base import LabCommand
 
+ACCESS_WENT_BACK = (
+    "Who may sign in, and with which password, role and token, is as it was then, unless it is named above. "
+    "Check People and API tokens, and repeat any later change. Open invitations must be sent again."
+)
+
 
 class Command(LabCommand):
     help = "Restore a backup into an empty lab: all of it, or nothing."
@@ -28,9 +33,10 @@ class Command(LabCommand):
             restoring.check(contents, manifest)
             if tables.has_user_data():
                 self._back_up_existing_lab(manifest, replace)
-            restoring.restore(contents, manifest)
+            notes = restoring.restore(contents, manifest)
         what, start = ("demo", "up --demo") if manifest.is_demo else ("lab", "up")
         self.stdout.write(f"Restored the {what} as it was at {manifest.made_at}. `labsys {start}` runs it.")
+        self.stdout.write("\n".join([*notes, ACCESS_WENT_BACK]))
 
     def _back_up_existing_lab(self, manifest: archive.Manifest, replace: bool) -> None:
         if manifest.is_demo and not tables.is_demo():

@@ -7,9 +7,12 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from django.utils import timezone
 
+from labsys.backup import withdrawals
+from specimens.models.access_changes import AccessChange
 from specimens.models.credentials import SecondFactor
 from specimens.models.people import User
 from specimens.models.projects import Lab
+from specimens.services import people, tokens
 from tests.browser_forms import submit
 from tests.labsys.signin.steps import (
     NEW,
@@ -188,3 +191,37 @@ def test_it_survives_a_restore_under_another_secret_key(factor, tmp_path, settin
         client = sign_in("ana").client
         assert not is_in(client)
         assert is_in(enter_code(client, code).client)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_restore_brings_back_no_leaver_token_link_or_code(
+    factor, person, technician, administrator, web, api, tmp_path, settings
+):
+    settings.DATA_DIR, office, said = tmp_path, web(administrator), StringIO()
+    link = submit(page_of(office, technician), action="show").context["link"]
+    programs = [api(person), api(technician), api(administrator)]
+    call_command("backup", tmp_path / "lab.zip", stdout=StringIO())
+    choose(link)
+    enter_code(sign_in("ana").client, factor[1][0])
+    tokens.revoke(user=person, token_id=person.tokens.get().pk)
+    technician.is_active = False
+    people.save(user=administrator, person=technician)
+    by_the_form = AccessChange.objects.values_list("label", "old", "new").latest("pk")
+
+    call_command("restore", tmp_path / "lab.zip", "--replace", stdout=said, stderr=StringIO())
+    assert f"{technician.username} has left since" in said.getvalue()
+    assert AccessChange.objects.values_list("label", "old", "new").latest("pk") == by_the_form
+    assert not is_in(sign_in(technician.username).client)
+    User.objects.update(is_active=True)
+    assert [program.get("/api/v1/projects/").status_code for program in programs] == [401, 401, 200]
+    assert choose(link).status_code == 410
+    assert [is_in(enter_code(sign_in("ana").client, code).client) for code in factor[1][:2]] == [False, True]
+
+
+def test_a_lab_that_is_older_than_the_backup_overrules_nothing_in_it(factor, person, administrator):
+    person.is_active = False
+    people.save(user=administrator, person=person)
+    assert withdrawals.read(since=timezone.now()).leavers == ["ana"]
+    assert withdrawals.read(since=timezone.now() + timedelta(seconds=1)) == withdrawals.Withdrawals(
+        [], {}, {}
+    )
