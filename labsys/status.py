@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
+from django.urls import reverse
 from django.utils import timezone
 
 from labsys import mail, tasks
@@ -19,8 +20,10 @@ from labsys.models.backups import Backup
 from labsys.reports import mailing
 from specimens.formatting import moment
 from specimens.jobqueue.health import QueueHealth
+from specimens.models.credentials import ProviderAccount
 from specimens.models.jobs import Job, Queue
 from specimens.models.people import User
+from specimens.models.projects import Lab
 
 BACKUP_IS_OLD_AFTER = timedelta(hours=36)
 LOW_DISK_BYTES, FULL_DISK_BYTES = 2 * 2**30, 200 * 2**20
@@ -86,6 +89,29 @@ def proxy(request: HttpRequest) -> Check:
     if expected:
         return Check("Proxy", "good", "Passes addresses on", seen_as)
     return Check("Proxy", "info", "None", seen_as)
+
+
+def sign_on() -> Check:
+    """The provider is not asked: only a sign-in shows whether it takes the lab's secret."""
+    if not settings.OIDC_ISSUER:
+        return Check("Single sign-on", "info", "Off", "People sign in with passwords.")
+    linked = ProviderAccount.objects.filter(issuer=settings.OIDC_ISSUER, person__is_active=True).count()
+    detail = (
+        f"The provider is {settings.OIDC_ISSUER}. It must know the lab as {settings.OIDC_CLIENT_ID}, "
+        f"with the redirect address {settings.SITE_URL}{reverse('admin:provider_return')}."
+    )
+    if not linked:
+        return Check("Single sign-on", "warn", "Nobody is linked", f"{detail} Try it under Your sign-in.")
+    return Check("Single sign-on", "info", f"{linked} linked", detail)
+
+
+def second_factor() -> Check:
+    people, required = User.objects.filter(is_active=True), Lab.Required(Lab.get().second_factor)
+    detail = (
+        f"Set up by {people.exclude(second_factor=None).count()} of the {people.count()} who may sign in."
+    )
+    finding = f"Required of {required.label.lower()}" if required else "Not required"
+    return Check("Second factor", "info", finding, detail)
 
 
 def disk() -> Check:

@@ -28,6 +28,8 @@ def lab_status(request: Request) -> HttpResponse:
         status.release(),
         status.address(request),
         status.proxy(request),
+        status.sign_on(),
+        status.second_factor(),
         status.time_zone(),
         status.disk(),
         status.backups(queues),

@@ -2,9 +2,10 @@ import hashlib
 from functools import cached_property
 from typing import Any, ClassVar
 
+from django.apps import apps
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
-from django.db import models
+from django.db import models, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -21,9 +22,15 @@ class UserManager(BaseUserManager["User"]):
         user.save()
         return user
 
+    @transaction.atomic
     def create_superuser(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        """Django's command createsuperuser calls this."""
         self.model(username=username).validate_constraints()
-        return self.create_user(username, password, role=Role.ADMINISTRATOR, **fields)
+        user = self.create_user(username, password, role=Role.ADMINISTRATOR, **fields)
+        apps.get_model("specimens", "AccessChange").objects.create(
+            person=user, label="role", new=Role.ADMINISTRATOR.label, reason="By the command createsuperuser"
+        )
+        return user
 
 
 class User(AbstractBaseUser):

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from labsys.tasks import send_test_mail
 from specimens.jobqueue import health
+from specimens.models.credentials import ProviderAccount, SecondFactor
 from specimens.models.jobs import Job, Queue
 from specimens.models.projects import Lab
 from tests.making import run_due_jobs
@@ -68,6 +69,21 @@ def test_the_proxies_are_compared_with_the_setting(admin, settings, expected, pa
     settings.PROXY_COUNT = expected
     headers = {"X-Forwarded-For": "127.0.0.2"} if passed else {}
     assert checks(admin, headers=headers)["Proxy"].tone == tone
+
+
+def test_the_ways_of_signing_in_are_stated_without_the_secret(admin, administrator, manager, settings):
+    found = checks(admin)
+    assert (found["Single sign-on"].finding, found["Second factor"].finding) == ("Off", "Not required")
+    settings.OIDC_ISSUER, settings.OIDC_CLIENT_SECRET = "https://login.example", "hush"
+    ProviderAccount.objects.create(person=manager, issuer="https://former.example", subject="1")
+    assert checks(admin)["Single sign-on"].needs_attention
+
+    ProviderAccount.objects.create(person=manager, issuer=settings.OIDC_ISSUER, subject="1")
+    SecondFactor.objects.create(person=administrator, last_step=0)
+    Lab.objects.update(second_factor="staff")
+    page = admin.get(reverse("admin:lab_status")).text
+    assert all(text in page for text in ("1 linked", "/provider/return/", "Required of staff", "1 of the 2"))
+    assert "hush" not in page
 
 
 def test_mail_is_green_once_the_server_has_taken_a_message_and_until_it_is_changed(admin, smtp, settings):

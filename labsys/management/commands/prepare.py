@@ -36,7 +36,7 @@ class Command(LabCommand):
             raise CommandError("This database holds a real lab. The demo needs an empty one.")
         if not User.objects.exists():
             password = secrets.token_urlsafe(12)
-            User.objects.create_superuser("admin", password)
+            User.objects.create_user("admin", password, role=Role.ADMINISTRATOR)
             self.stdout.write(f"Sign in as admin with the password: {password}")
             self.stdout.write("It is shown only now. `labsys changepassword admin` sets another.")
             self.stdout.flush()

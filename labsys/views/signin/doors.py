@@ -11,7 +11,7 @@ from django.conf import settings
 from django.contrib import auth
 from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth.views import LoginView, RedirectURLMixin
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
@@ -50,8 +50,7 @@ def admit(request: Any, person: User, next_url: str) -> HttpResponse:
     if paused := lock_out(request, person):
         return paused
     if not second_factors.is_set_up(person):
-        auth.login(request, person, BACKEND)
-        return redirect(next_url)
+        return _let_in(request, person, next_url)
     request.session.cycle_key()
     request.session[AWAITS_CODE] = {
         "person": person.pk,
@@ -71,9 +70,7 @@ def enter_code(request: Any) -> HttpResponse:
         if paused := lock_out(request, person):
             return paused
         if second_factors.use_code(person=person, code=form.cleaned_data["code"]):
-            next_url = request.session.pop(AWAITS_CODE)["next"]
-            auth.login(request, person, BACKEND)
-            return redirect(next_url)
+            return _let_in(request, person, request.session.pop(AWAITS_CODE)["next"])
         # django-axes counts it like a wrong password.
         auth.user_login_failed.send(__name__, credentials={"username": person.username}, request=request)
         form.add_error("code", second_factors.WRONG_CODE)
@@ -100,6 +97,11 @@ def show_door(
 
 def refuse(request: Any, title: str, why: str) -> HttpResponse:
     return show_door(request, title, why, HTTPStatus.BAD_REQUEST)
+
+
+def _let_in(request: Any, person: User, next_url: str) -> HttpResponse:
+    auth.login(request, person, BACKEND)
+    return HttpResponseRedirect(next_url)  # `redirect` would take a bare word for the name of a route.
 
 
 def _awaited(request: Any) -> User | None:

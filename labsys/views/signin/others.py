@@ -48,9 +48,8 @@ def _act(request: Request, person: User, action: str) -> str:
     elif action == "mail":
         return _mail_invitation(request, person)
     elif action == "show":
-        return password_mail.url_of(
-            password_links.invite(user=request.user, person=person, how="to hand over")
-        )
+        key = password_links.invite(user=request.user, person=person, how="to hand over")
+        return request.build_absolute_uri(password_mail.url_of(key))  # A bare path without LABSYS_URL.
     elif action == "reset":
         second_factors.remove(user=request.user, person=person)
         messages.success(request, f"{person} has no second factor now.")

@@ -8,7 +8,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 
 from labsys.views.signin import provider
@@ -59,7 +59,7 @@ def own_sign_in(request: Request) -> HttpResponse:
 def set_up_second_factor(request: Request) -> HttpResponse:
     user = request.user
     if second_factors.is_set_up(user):
-        return redirect(next_url_of(request))
+        return HttpResponseRedirect(next_url_of(request))
     secret = request.session.setdefault(NEW_SECRET, pyotp.random_base32())
     form = SetUpForm(request.POST or None, request=request)
     if form.is_valid():

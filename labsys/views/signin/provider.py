@@ -50,7 +50,7 @@ def provider_return(request: Any) -> HttpResponse:
         return refuse(request, "Please start again", "This sign-in was left too long, or is finished.")
     errand = stored["errand"]
     try:
-        claims = _claims(client, request)
+        claims = _claims(client, request, errand["purpose"])
     except _failures() as error:
         return _failed(request, error)
     try:
@@ -104,13 +104,14 @@ def _leave(request: Any, errand: dict[str, Any], **parameters: str) -> HttpRespo
     return redirect(trip["url"])
 
 
-def _claims(client: Any, request: Any) -> Claims:
+def _claims(client: Any, request: Any, purpose: str) -> Claims:
     """Authlib checks the state, and the ID token's signature, issuer, audience, nonce and expiry."""
     token = client.authorize_access_token(request)
     claims = token["userinfo"]
-    if "email_verified" not in claims and not provider_accounts.owner_of(claims["sub"]):
-        return {**client.userinfo(token=token), "sub": claims["sub"]}  # Some leave it out of the ID token.
-    return claims
+    if purpose != "sign in" or "email_verified" in claims or provider_accounts.owner_of(claims["sub"]):
+        return claims
+    details = client.userinfo(token=token)  # Some leave the address out of the ID token.
+    return details if details["sub"] == claims["sub"] else claims
 
 
 def _client() -> Any:

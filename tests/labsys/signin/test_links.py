@@ -1,5 +1,6 @@
 """Invitations and forgotten passwords, against a real mail server."""
 
+import logging
 from datetime import timedelta
 from io import StringIO
 
@@ -11,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from specimens.access import Role
 from specimens.models.credentials import PasswordLink
 from specimens.models.jobs import Job, Queue
 from specimens.models.people import User
@@ -165,6 +167,7 @@ def test_without_mail_the_administrator_hands_a_link_over(person, administrator,
     replaced, link = (submit(page_of(office, person), action="show").context["link"] for _ in range(2))
     assert link not in page_of(office, person).text + office.get(reverse("admin:lab_audit")).text
     assert choose(replaced).status_code == 410
+    assert link.startswith("http://testserver/admin/password/")
 
     choose(link, client=office)
     assert not is_in(office)
@@ -192,3 +195,24 @@ def test_the_command_is_audited_and_lifts_a_lock_out(person, monkeypatch, web):
     client = sign_in("ana", NEW).client
     for url in (reverse("admin:lab_audit"), "/admin/export/audit.csv", "/api/v1/access-changes/"):
         assert b"By the command changepassword" in client.get(url).getvalue()
+
+
+def test_an_administrator_made_by_a_command_is_audited(db, web):
+    call_command("createsuperuser", "--no-input", username="it", email="it@lab.example", stdout=StringIO())
+    assert audited("role") == [(None, Role.ADMINISTRATOR.label, "By the command createsuperuser")]
+    assert "createsuperuser" in web(User.objects.get()).get(reverse("admin:lab_audit")).text
+
+
+def test_the_log_holds_no_key_of_a_link_whose_form_was_refused(smtp, person, caplog):
+    link = reset_link(smtp)
+    assert choose(link, client=Client(enforce_csrf_checks=True)).status_code == 403
+    (stderr,) = (handler for handler in logging.root.handlers if handler.name == "stderr")
+    assert stderr.format(caplog.records[-1]).endswith(": /admin/password/KEY/")
+
+
+@pytest.mark.parametrize(
+    ("asked", "given"),
+    [("due", "due"), ("//elsewhere.example/", "/admin/"), ("javascript:alert(1)", "/admin/")],
+)
+def test_signing_in_leads_to_an_address_on_the_site(person, asked, given):
+    assert sign_in("ana", next=asked).url == given

@@ -146,6 +146,12 @@ def test_people_link_their_own_account_and_an_administrator_unlinks_it(visit, pe
     assert visit(start()).status_code == 403
 
 
+def test_linking_by_hand_needs_only_the_id_token(visit, person, web, monkeypatch):
+    monkeypatch.setattr("authlib.integrations.django_client.DjangoOAuth2App.userinfo", None)
+    visit(submit(web(person).get(OWN), action="link", password=PASSWORD))
+    assert is_in(visit(start()).client)
+
+
 @pytest.fixture
 def without_password(visit, person):
     person.set_unusable_password()
