@@ -12,7 +12,6 @@ from django.utils.module_loading import import_string
 from labsys.menu import menu_for
 from specimens import sharing
 from specimens.models.projects import Lab
-from specimens.services import people
 
 # Django's ways to any record, which no page needs. The first asks for no permission.
 UNUSED_ROUTES = ("view_on_site", "autocomplete")
@@ -50,8 +49,8 @@ class LabSite(admin.AdminSite):
         return import_string("labsys.views.signin.doors.SignInView").as_view(extra_context=context)(request)
 
     def password_change(self, request: Any, extra_context: Any = None) -> Any:
-        with people.log_password_change(user=request.user):
-            return super().password_change(request, extra_context)
+        view = import_string("labsys.views.signin.passwords.ChangePasswordView")
+        return view.as_view(extra_context=self.each_context(request))(request)
 
     def index(self, request: Any, extra_context: Any = None) -> Any:
         return import_string("labsys.views.home.home")(request)

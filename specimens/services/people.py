@@ -1,7 +1,6 @@
 """Changing people and the members of projects, with an entry in the audit trail."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from axes.utils import reset
 from django.db import transaction
@@ -66,21 +65,6 @@ def lift_lock_out(person: User) -> None:
 def set_password(*, user: User | None, person: User, password: str, reason: str = "") -> None:
     person.set_password(password)
     person.save(update_fields=["password"])
-    _after_password_change(user, person, reason)
-
-
-@contextmanager
-def log_password_change(*, user: User) -> Iterator[None]:
-    """Wrap Django's page on which people change their own password."""
-    stored = User.objects.filter(pk=user.pk).values_list("password", flat=True)
-    with transaction.atomic():
-        before = stored.first()
-        yield
-        if stored.first() != before:
-            _after_password_change(user, user, "")
-
-
-def _after_password_change(user: User | None, person: User, reason: str) -> None:
     log(user=user, person=person, label="password", old="old", new="new", reason=reason)
     PasswordLink.objects.filter(person=person).delete()
     lift_lock_out(person)

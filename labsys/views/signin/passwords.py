@@ -1,18 +1,20 @@
-"""The page for a forgotten password, and the one that a link opens."""
+"""The pages for changing a password, for a forgotten one, and the one that a link opens."""
 
 from http import HTTPStatus
 from typing import Any
 
 from django import forms
 from django.contrib import auth, messages
+from django.contrib.admin.forms import AdminPasswordChangeForm
 from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
 from labsys.password_mail import why_links_are_not_mailed
 from labsys.views.signin.doors import show_door
-from specimens.services import password_links
+from specimens.services import password_links, people
 
 ASK_AN_ADMINISTRATOR = "The lab's administrator can give you a link by which you choose a new password."
 
@@ -21,6 +23,31 @@ class AddressForm(forms.Form):
     address = forms.EmailField(
         label="Your e-mail address", max_length=254, widget=forms.EmailInput({"autofocus": True})
     )
+
+
+class ChangePasswordForm(AdminPasswordChangeForm):
+    def __init__(self, *args: Any, request: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        """A wrong one counts towards the lock-out, or any open session would allow guessing without end."""
+        password = self.cleaned_data["old_password"]
+        if not auth.authenticate(self.request, username=self.user.get_username(), password=password):
+            raise forms.ValidationError(self.error_messages["password_incorrect"])
+        return password
+
+
+class ChangePasswordView(PasswordChangeView):
+    form_class = ChangePasswordForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"request": self.request}
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        people.set_password(user=form.user, person=form.user, password=form.cleaned_data["new_password1"])
+        auth.update_session_auth_hash(self.request, form.user)
+        return redirect("admin:password_change_done")
 
 
 @never_cache
