@@ -35,7 +35,7 @@ def main() -> None:
         if not os.environ.get("DATABASE_URL") and datadir.is_there(datadir.current_folder()):
             datadir.create()  # It names the cause, if that is the folder.
         cause = str(error).partition("\n")[0]
-        sys.exit(f"The lab's database cannot be used: {cause}. A new lab is made by `labsys up`.")
+        sys.exit(f"The lab's database cannot be used: {cause}. `labsys up` makes a lab, or upgrades one.")
 
 
 def choose_lab(arguments: list[str]) -> None:

@@ -12,8 +12,8 @@ from labsys.backup import archive, restoring, saving, tables
 from specimens.management.base import LabCommand
 
 ACCESS_WENT_BACK = (
-    "Who may sign in, and with which password, role and token, is as it was then, unless it is named above. "
-    "Check People and API tokens, and repeat any later change. Open invitations must be sent again."
+    "Passwords, roles, tokens and who may sign in went back too. Check People and API tokens, and repeat "
+    "any later change. Open invitations must be sent again."
 )
 
 
@@ -36,7 +36,7 @@ class Command(LabCommand):
             notes = restoring.restore(contents, manifest)
         what, start = ("demo", "up --demo") if manifest.is_demo else ("lab", "up")
         self.stdout.write(f"Restored the {what} as it was at {manifest.made_at}. `labsys {start}` runs it.")
-        self.stdout.write("\n".join([*notes, ACCESS_WENT_BACK]))
+        self.stdout.write("\n".join([ACCESS_WENT_BACK, *notes]))
 
     def _back_up_existing_lab(self, manifest: archive.Manifest, replace: bool) -> None:
         if manifest.is_demo and not tables.is_demo():
