@@ -244,6 +244,7 @@ def test_every_place_agrees_on_what_may_be_reported(manager, project, agreed, la
 @example(worst=4, limit_pct=1.2, mishaps=[("collapse", "C")])
 @example(worst=1.5, limit_pct=1.15, mishaps=[("void the last", "C")])
 @example(worst=1.5, limit_pct=1.15, mishaps=[("end early", "C")])
+@example(worst=1.5, limit_pct=1.15, mishaps=[("end early", "A"), ("collapse", "A")])
 def test_lost_evidence_makes_no_pass_without_a_printed_reason(
     api, manager, project, worst, limit_pct, mishaps
 ):
@@ -258,7 +259,13 @@ def test_lost_evidence_makes_no_pass_without_a_printed_reason(
         for name, code in mishaps:
             before = claims()
             MISHAPS[name](manager, creep_test(code))
-            if claims() - before:
+            if not (gained := claims() - before):
+                continue
+            printed = [text for one in sections(made).values() for text in one.deviations]
+            if name == "collapse":
+                # It leaves the mean, so the others' longer tests may give a later figure, but no pass.
+                assert all(isinstance(claim, int) for claim in gained)
+                assert any(text.startswith(code) and "collapsed" in text for text in printed)
+            else:
                 assert name in WITH_REASON
-                printed = [text for one in sections(made).values() for text in one.deviations]
                 assert any(text.startswith(code) and REASON in text for text in printed)
