@@ -125,7 +125,7 @@ def _out_of_reach(likeliest: dict[str, Any], constraints: list[proposals.Target]
 def _model(measured: Property, lease: Lease, asked: Conditions) -> PropertyModel:
     model = PropertyModel.load(measured, lease, asked)
     if model is None:
-        raise ValueError(f"{measured.name} has no model that can be used yet.")
+        raise ValueError(f"{measured.name} has no model yet: it lacks results, or is still being trained.")
     if not model.version.scores:
         raise ValueError(f"{measured.name}: {TOO_FEW}")
     return model

@@ -40,6 +40,7 @@ class SampleAdmin(RecordAdmin):
         *("results", "verdict"),
     ]
     list_display_links = None
+    sortable_by = ["link", "reference", "project_code", "place", "cast"]
     list_filter = [("project", ScopedFilter), ProgressFilter]
     list_select_related = ["project", "material", "mix"]
     search_fields = ["code", "reference", "place"]
@@ -107,6 +108,7 @@ class SampleAdmin(RecordAdmin):
 class PresetAdmin(RecordAdmin):
     when_empty = "A preset names the specimens of a sample, such as three 150 mm cubes. A manager adds it."
     list_display = ["name", "ages", "kind", "curing"]
+    sortable_by = ["name", "kind"]
 
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         if db_field.name == "kind":

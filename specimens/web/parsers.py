@@ -36,5 +36,6 @@ def _check(body: Any) -> None:
         objects = [one for one in level if type(one) is dict]
         if not (lists or objects):
             return
-        level = [*chain(*lists), *set().union(*objects), *chain(*map(dict.values, objects))]
+        names: set[str] = set().union(*objects)
+        level = [*chain(*lists), *names, *chain(*map(dict.values, objects))]
     raise ParseError(TOO_DEEP)

@@ -112,7 +112,7 @@ def test_no_list_is_sorted_or_searched_by_a_text_that_lacks_a_key(web, administr
         if page.status_code != 200:
             continue
         listed = page.context["cl"]
-        paths = [listed.get_ordering_field(name) for name in listed.list_display]
+        paths = [listed.get_ordering_field(name) for name in listed.sortable_by]
         paths += [
             path.removesuffix("__contains") for path in model_admin.get_search_fields(page.wsgi_request)
         ]

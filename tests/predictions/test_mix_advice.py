@@ -114,11 +114,11 @@ def test_a_request_that_cannot_be_met_says_why(project, manager, api):
     for change, cause in [
         ({"bounds": bounds(cement, 10, 40)}, "never to 100"),
         ({"bounds": bounds(ash, 0, 100)}, "it holds Ash, and lacks Cement"),
-        ({"objective": "property:pull_off_strength"}, "Too few results"),
+        ({"objective": "property:pull_off_strength"}, "it lacks results"),
         ({"targets": [AT_LEAST_12[0] | {"at_least": 60}]}, "out of reach within these bounds"),
     ]:
         answer = ask(client, "proposals", **usual | change)
-        assert (cause in answer["problem"], answer["proposals"]) == (True, [])
+        assert (cause in answer["problem"], answer["proposals"]) == (True, []), answer["problem"]
     assert "under 1 %. Compressive strength (MPa) should be 1" in answer["problem"]
 
 

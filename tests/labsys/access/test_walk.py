@@ -5,6 +5,7 @@ import re
 from html import unescape
 from itertools import product
 
+import pyotp
 import pytest
 from django.apps import apps
 from django.contrib import admin
@@ -257,8 +258,9 @@ def everything_for(visitor, lab):
     return found
 
 
-def test_no_figure_changes_anything_that_a_client_gets(lab):
+def test_no_figure_changes_anything_that_a_client_gets(lab, monkeypatch):
     """Every figure of their project is changed, and they cannot tell from any route."""
+    monkeypatch.setattr(pyotp, "random_base32", lambda: "A" * 32)  # A new second factor's secret.
     client, user, own = Visitor(lab.people["client"]), lab.people["technician"], lab.own
     specimen_url = own["specimen"].get_absolute_url()
     before, for_staff = everything_for(client, lab), Visitor(user).get(specimen_url).text
