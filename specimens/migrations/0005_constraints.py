@@ -1,11 +1,12 @@
-from django.db import migrations
+import django.db.models.deletion
+from django.db import migrations, models
 
 import specimens.models.text_keys
 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("specimens", "0003_fill_stored_labs"),
+        ("specimens", "0004_fill_samples"),
     ]
 
     operations = [
@@ -60,5 +61,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="user",
             constraint=specimens.models.text_keys.UniqueText("username", name="username_once"),
+        ),
+        migrations.AlterField(
+            model_name="specimenset",
+            name="sample",
+            field=models.ForeignKey(
+                blank=True,
+                editable=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="sets",
+                to="specimens.sample",
+            ),
         ),
     ]

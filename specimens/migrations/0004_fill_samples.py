@@ -73,5 +73,5 @@ def fill(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("specimens", "0005_samples")]
+    dependencies = [("specimens", "0003_fill_stored_labs")]
     operations = [migrations.RunPython(fill, migrations.RunPython.noop)]
