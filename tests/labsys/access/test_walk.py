@@ -282,7 +282,7 @@ def test_no_figure_changes_anything_that_a_client_gets(lab, monkeypatch):
     after = everything_for(client, lab)
     assert not [request for request in before if before[request] != after[request]]
     assert sum(status == 200 for status, _ in before.values()) > 50
-    assert ("1.11" in for_staff, "1.11" in Visitor(user).get(specimen_url).text) == (False, True)
+    assert ("1.08" in for_staff, "1.08" in Visitor(user).get(specimen_url).text) == (False, True)
 
 
 def test_a_client_is_refused_each_filter_that_rests_on_figures(lab):
