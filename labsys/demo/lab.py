@@ -36,6 +36,6 @@ PARTS = [
 @transaction.atomic
 def load(admin: User) -> None:
     Lab.get()
-    Lab.objects.update(is_demo=True, name="Demo lab")
+    Lab.objects.update(is_demo=True, name="Demo lab", address="Made-up Street 1\n00000 Demo Town")
     for load_part in PARTS:
         load_part(admin)
