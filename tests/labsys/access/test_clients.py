@@ -1,4 +1,4 @@
-"""What a client sees, with and without provisional results. test_walk.py covers all routes."""
+"""What a client sees, with and without provisional results. test_client_walk.py covers all routes."""
 
 import csv
 import io

@@ -1,50 +1,19 @@
 """Every route and method, for every role and for a stranger."""
 
-import csv
-import re
-from html import unescape
 from itertools import product
 
-import pyotp
 import pytest
 from django.apps import apps
 from django.contrib import admin
-from django.db import transaction
-from django.db.models import F
 
-from labsys.views import panels
-from specimens import sharing
-from specimens.access import Role, access_to
-from specimens.jobqueue import outbox
-from specimens.models.creep import CreepTest
-from specimens.models.jobs import Queue
-from specimens.models.mixes import MixDesign
-from specimens.models.projects import Project
-from specimens.models.properties import Specification
-from specimens.models.readings import Reading
-from specimens.models.results import Measurement, Result
-from specimens.models.specimens import Specimen
-from specimens.services import mixes, notes, readings, results
-from tests.labsys.access import two_projects
+from specimens.access import access_to
 from tests.labsys.access.routes import RANKS, routes, rules
-from tests.labsys.access.two_projects import FORMULA, MARKER, TAG, UNRIPE
+from tests.labsys.access.two_projects import FORMULA, MARKER
 from tests.labsys.access.visitors import Visitor
-from tests.making import run_jobs
+from tests.labsys.access.walking import CLIENTS, MEMBERS, QUERIES, STAFF_ONLY, cases, faults_in
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("provisional_results")
 
-CLIENTS = ["client", "insider"]
-MEMBERS = [*CLIENTS, "technician"]
-STAFF_ONLY = re.compile(rf"{UNRIPE}|(?<![\w.])98,?765")
-LIST_OR_FORM = re.compile("(_changelist|_add|_change|-list)$")
-# Exports read in chunks, the audit asks for each kind of record on its page, and the rest read no records.
-NOT_LEVEL = re.compile("export|lab_audit|api_schema|chart_library")
-# What lets a request get past its form, and so as far as its check of the role.
-QUERIES = {
-    "search": {"q": MARKER[:-1]},
-    "mixes-batch": {"mass": 10},
-    "batch_sheet": {"mass": 10},
-}
 BODY = {"version": 1, "reason": "Why", "name": "New"}
 # The only table that a GET, or a client, changes. A manager who asks for a study leaves a job for a worker.
 MAY_WRITE = {
@@ -70,42 +39,6 @@ FIELDS = {
     "mapping": "mapping",
     "cancelled": "plan",
 }
-
-
-@pytest.fixture(scope="module")
-def lab(django_db_setup, django_db_blocker):
-    with django_db_blocker.unblock(), transaction.atomic():
-        yield two_projects.build()
-        transaction.set_rollback(True)
-
-
-@pytest.fixture(autouse=True)
-def provisional_results(request, lab, db):
-    """For the insider, in both projects."""
-    if "role" in request.fixturenames and request.getfixturevalue("role") == "insider":
-        Project.objects.update(provisional_results=True)
-
-
-def cases(lab, with_suffixes=False):
-    """Each route with each of its rules, and its address in the own project. A suffix adds no view."""
-    at_home, table = lab.shared | lab.own, rules()
-    for route in routes():
-        if with_suffixes or "format" not in route.pattern:
-            for rule in (one for one in table if one.name == route.name):
-                yield route, rule, route.url(at_home[rule.record].pk if rule.record != "-" else 0)
-
-
-def faults_in(seen, role):
-    kind, text = seen.response.get("Content-Type", ""), seen.text
-    found = {
-        "fails": seen.status >= 500,
-        "shows the other project": role in ("stranger", *MEMBERS) and MARKER in text.lower(),
-        "shows a cost, a draft or a staff's note": role in ("stranger", *CLIENTS) and STAFF_ONLY.search(text),
-        "has a name as markup": "html" in kind and TAG in text,
-        "has a name as a formula": ("sheet" in kind and "<f>" in text)
-        or ("csv" in kind and any(cell[:1] == "=" for row in csv.reader(text.splitlines()) for cell in row)),
-    }
-    return [f"{seen.request} {fault}" for fault, is_so in found.items() if is_so]
 
 
 def is_marked(seen):
@@ -243,129 +176,6 @@ def test_lists_count_search_and_export_only_the_own_project(lab, role):
     assert not faults, "\n".join(faults)
 
 
-def everything_for(visitor, lab):
-    """Each page and resource, also searched, sorted and filtered by figures. Form tokens differ each time."""
-    queries = [{}, {"q": "x"}, {"o": "-5"}, {"show": "limit"}, {"result_from": 10}, {"last_from": 0.5}]
-    urls = {url for route, _, url in cases(lab) if "GET" in route.methods} - {"/healthz"}
-    urls |= {f"/admin/export/list/{model._meta.model_name}.csv" for model in admin.site._registry}
-    urls |= {lab.own[name].specimen.get_absolute_url() for name in ("result", "shot")}
-    found = {}
-    for url, query in product(sorted(urls), queries):
-        is_list = url.endswith(".csv") or not re.search(r"/\d+/", url)
-        if not query or (is_list and found[url, "{}"][0] == 200):
-            seen = visitor.get(url, **query)
-            found[url, str(query)] = (seen.status, re.sub(r"\b[A-Za-z0-9]{64}\b", "", seen.text))
-    return found
-
-
-def test_no_figure_changes_anything_that_a_client_gets(lab, monkeypatch):
-    """Every figure of their project is changed, and they cannot tell from any route."""
-    monkeypatch.setattr(pyotp, "random_base32", lambda: "A" * 32)  # A new second factor's secret.
-    client, user, own = Visitor(lab.people["client"]), lab.people["technician"], lab.own
-    specimen_url = own["specimen"].get_absolute_url()
-    before, for_staff = everything_for(client, lab), Visitor(user).get(specimen_url).text
-
-    Reading.objects.update(value_mm=F("value_mm") * 3)
-    CreepTest.objects.update(last_deformation_mm=F("last_deformation_mm") * 3, x0_mm=0.1)
-    Specimen.objects.update(
-        mass_g=333, thickness_mm=F("thickness_mm") + 1, data_version=F("data_version") + 1
-    )
-    Specification.objects.update(min_single=400)
-    Measurement.objects.update(value=F("value") / 9, flagged=True)
-    for result in Result.objects.all():
-        result.outcome["values"] = {key: value / 9 for key, value in result.outcome["values"].items()}
-        Result.objects.filter(pk=result.pk).update(outcome=result.outcome)
-    notes.add(user=user, specimen=own["specimen"], text="Looks weak")
-    outbox.changed(Specimen)
-    run_jobs(Queue.QUICK)
-
-    after = everything_for(client, lab)
-    assert not [request for request in before if before[request] != after[request]]
-    assert sum(status == 200 for status, _ in before.values()) > 50
-    assert ("1.08" in for_staff, "1.08" in Visitor(user).get(specimen_url).text) == (False, True)
-
-
-def test_a_client_is_refused_each_filter_that_rests_on_figures(lab):
-    """Also in a project that keeps its figures back, when another project of theirs shares them."""
-    Project.objects.filter(pk=lab.other["project"].pk).update(provisional_results=True)
-    lab.other["project"].members.add(lab.people["client"])
-    client, staff, own = Visitor(lab.people["client"]), Visitor(lab.people["manager"]), lab.own["project"]
-    probes = {
-        "result_from": 0,
-        "last_to": 99,
-        "iso_from": 0,
-        "ml_to": 99,
-        "show": "limit",
-        "status": "tested",
-    }
-    for name, value in (probes | {"property": "compressive_strength", "q": "x"}).items():
-        assert staff.get("/api/v1/specimens/", **{name: value}).status == 200
-        assert client.get("/api/v1/specimens/", **{name: value}).status == 403
-        assert client.get(f"/api/v1/specimens/{lab.own['specimen'].pk}/", **{name: value}).status == 403
-    for resource in ("results", "measurements", "readings"):
-        assert staff.get(f"/api/v1/{resource}/", project=own.code).response.json()["count"]
-        assert not client.get(f"/api/v1/{resource}/", project=own.code).response.json()["count"]
-
-
-@pytest.mark.parametrize("role", ["insider"])
-def test_no_reason_that_staff_gave_reaches_a_client(lab, role):
-    user, own = lab.people["technician"], lab.own
-    readings.void(user=user, reading=Reading.objects.filter(test=own["test"]).live().last(), reason=UNRIPE)
-    results.void(user=user, result=Result.objects.get(pk=own["result"].pk), reason=UNRIPE)
-    mix = MixDesign.objects.get(pk=own["mix"].pk)
-    mix.instructions = "Slowly"
-    mixes.save(user=user, mix=mix, components=list(mix.components.all()), reason=UNRIPE)
-    run_jobs(Queue.QUICK)
-
-    found = everything_for(Visitor(lab.people[role]), lab)
-    faults = [request for request, (status, text) in found.items() if UNRIPE in text or status >= 500]
-    assert not faults, str(faults)
-
-
-@pytest.mark.parametrize("role", CLIENTS)
-def test_no_link_leads_a_client_to_a_refusal(lab, role):
-    visitor = Visitor(lab.people[role])
-    pages = [
-        visitor.get(url).text for _, rule, url in cases(lab) if rule.read in CLIENTS and "/admin/" in url
-    ]
-    links = {unescape(link) for page in pages for link in re.findall(r'href="(/admin/[^"#]*)', page)}
-    assert len(links) > 10
-    assert not {link for link in links if visitor.get(link).status in (403, 404)}
-
-
-def test_provisional_results_of_one_project_open_no_other(lab):
-    Project.objects.filter(pk=lab.other["project"].pk).update(provisional_results=True)
-    lab.other["project"].members.add(lab.people["client"])
-    client, faults = Visitor(lab.people["client"]), []
-    for route, rule, url in cases(lab):
-        if rule.read == "insider" and "GET" in route.methods:
-            seen = client.get(url, **QUERIES.get(route.name, {}))
-            is_closed = route.takes_id and rule.record in lab.own
-            if (is_closed and seen.status != 404) or FORMULA in seen.text or "&lt;b&gt;x" in seen.text:
-                faults.append(seen.request)
-    assert not faults
-    pages = [client.get(one["specimen"].get_absolute_url()).text for one in (lab.own, lab.other)]
-    assert [("0.37" in page, "Provisional" in page) for page in pages] == [(False, False), (True, True)]
-
-
-def test_the_allowlist_names_only_what_exists():
-    names = {re.sub("-(list|detail)$", "", one.name) for one in routes()}
-    listed = {*sharing.PROGRESS_PAGES, *sharing.PROVISIONAL_PAGES}
-    listed |= {*sharing.PROGRESS_RESOURCES, *sharing.PROVISIONAL_RESOURCES}
-    assert not {re.sub("^(labsys|specimens)_", "", name) for name in listed} - names
-    lists = [value for name, value in vars(panels).items() if name.endswith("_PANELS")]
-    panel_names = {panel.get_context.__name__ for of_page in lists for panel in of_page}
-    assert not (sharing.PROGRESS_PANELS | sharing.PROVISIONAL_PANELS) - panel_names
-
-
-def test_a_client_has_no_way_to_a_draft(lab):
-    client = Visitor(lab.people[Role.CLIENT])
-    for route, rule, _ in cases(lab):
-        if route.takes_id and rule.record == "report" and "GET" in route.methods:
-            seen = client.get(route.url(lab.own["draft"].pk))
-            assert seen.status in (403, 404), seen.request
-
-
 @pytest.mark.parametrize(
     ("url", "record", "kind"),
     [
@@ -397,26 +207,3 @@ def test_someone_deactivated_is_a_stranger_at_once(lab):
     assert [visitor.get(url).status for url in ("/admin/", "/api/v1/sets/")] == [401, 401]
     visitor.client.cookies.load(visitor.session)
     assert visitor.client.get("/api/v1/sets/").status_code == 401
-
-
-def test_no_list_or_form_makes_more_queries_or_offers_more_sets_as_the_lab_grows(lab):
-    """The lab gains a project with a record of every kind, of which the client is a member too."""
-    visitors = {role: Visitor(lab.people[role]) for role in ("administrator", "client")}
-    asked = [
-        (role, url)
-        for route, rule, url in cases(lab)
-        if (rule.record == "-" or LIST_OR_FORM.search(route.name)) and not NOT_LEVEL.search(route.name)
-        for role in visitors
-        if "GET" in route.methods and RANKS.index(rule.read) <= RANKS.index(role)
-    ]
-    two_projects.add_certificates(lab.own["project"], lab.people["manager"])
-    before = [visitors[role].get(url).queries for role, url in asked]
-    two_projects.grow(lab)
-    faults = []
-    for (role, url), queries in zip(asked, before, strict=True):
-        if (seen := visitors[role].get(url)).queries > queries:
-            faults.append(f"{url} goes from {queries} to {seen.queries} queries for the {role}")
-        if re.search(r"<option[^>]*>MORE-\d", seen.text):
-            faults.append(f"{url} offers the lab's samples, sets or specimens")
-    assert len(asked) > 150
-    assert not faults, "\n".join(faults)
