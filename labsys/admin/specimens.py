@@ -1,8 +1,10 @@
 """The lists of specimens and sets, which join what was observed to what is forecast."""
 
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.templatetags.admin_list import result_headers
 from django.contrib.admin.views.main import ORDER_VAR, ChangeList
 from django.core.paginator import Page, Paginator
 from django.db.models import Case, Exists, F, Func, OrderBy, OuterRef, Prefetch, QuerySet, Subquery, When
@@ -13,7 +15,8 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.html import format_html
+from django.utils.html import conditional_escape, format_html
+from django.utils.safestring import mark_safe
 
 from labsys.admin.filters import (
     ConcernFilter,
@@ -45,10 +48,29 @@ class DeferredJoinPaginator(Paginator):
     def page(self, number: int | str) -> Page:
         page: Any = super().page(number)
         rows: Any = self.object_list
-        ids = list(page.object_list.values_list("pk", flat=True))
+        ids = self.ids_between((page.number - 1) * self.per_page, page.number * self.per_page)
         found = rows.order_by().in_bulk(ids)
         page.object_list = [found[pk] for pk in ids if pk in found]
         return page
+
+    def ids_between(self, start: int, stop: int) -> list[int]:
+        rows: Any = self.object_list
+        return list(rows.values_list("pk", flat=True)[start:stop])
+
+
+class DueFirstPaginator(DeferredJoinPaginator):
+    """For the specimens' default order. Only the few with a due date are sorted; the rest follow by code."""
+
+    def ids_between(self, start: int, stop: int) -> list[int]:
+        rows: Any = self.object_list
+        creep = CreepTest.objects.filter(next_due_at__isnull=False).order_by().values("specimen")
+        planned = PlannedTest.objects.waiting().filter(due_at__isnull=False).order_by().values("specimen")
+        ids, with_date = rows.values_list("pk", flat=True), creep.union(planned, all=True)
+        due = list(ids.filter(pk__in=with_date)[:stop])
+        if len(due) == stop:
+            return due[start:]
+        rest = ids.exclude(pk__in=with_date).order_by("code_key", "-pk")
+        return [*due[start:], *rest[max(start - len(due), 0) : stop - len(due)]]
 
 
 class RegisteredAdmin(RecordAdmin):
@@ -91,6 +113,27 @@ class NullsLastChangeList(TextKeyChangeList):
         """Mark no column as sorted until a heading has been clicked."""
         return super().get_ordering_field_columns() if ORDER_VAR in self.params else {}
 
+    def table(self) -> dict[str, Any]:
+        """Return what the admin's table shows. Its own tag, made for any kind of cell, is twice as slow."""
+        columns = [
+            (f"field-{name}", method)
+            if (method := getattr(self.model_admin, name, None))
+            else (f"field-{name} nowrap", attrgetter(name))
+            for name in self.list_display
+        ]
+        rows = [
+            [
+                mark_safe(f'<td class="{css}">{conditional_escape(cell(row) or NO_VALUE)}</td>')
+                for css, cell in columns
+            ]
+            for row in self.result_list
+        ]
+        return {
+            "headers": list(result_headers(self)),
+            "sorted_count": len(self.get_ordering_field_columns()),
+            "rows": rows,
+        }
+
 
 @admin.register(Specimen)
 class SpecimenAdmin(RegisteredAdmin):
@@ -119,6 +162,9 @@ class SpecimenAdmin(RegisteredAdmin):
     def get_ordering(self, request: Any) -> list[Any]:
         """List the specimens that are still being tested before the finished ones."""
         return ["next_due", "code_key"]
+
+    def get_paginator(self, request: Any, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        return (self.paginator if ORDER_VAR in request.GET else DueFirstPaginator)(queryset, per_page)
 
     def get_list_display(self, request: Any) -> Any:
         if request.GET.get(ConcernFilter.parameter_name) == OUT_OF_LIMIT.key:

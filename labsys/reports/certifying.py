@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from labsys.models.reports import Basis, Report
@@ -26,6 +27,7 @@ from specimens.reporting.sections import Headline
 from specimens.services import records
 
 OFFERED_FOR = timedelta(days=30)
+LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FINAL = "All planned tests are over. This is the final certificate."
 FURTHER = "Further results have been added."
 SAMPLE_OF: dict[Any, str] = {Sample: "id", Specimen: "set__sample", Result: "specimen__set__sample"}
@@ -40,6 +42,7 @@ def ready(user: User) -> QuerySet[Sample]:
     own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
     awaited = awaited_tests()
     of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
+    unreported = of_whole_sets.filter(entered_at__gt=Coalesce(OuterRef("interim_at"), Value(LONG_AGO)))
     taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
         Q(report__state=State.SUPERSEDED)
         | Q(report__state=State.APPROVED, report__interim=True)
@@ -51,11 +54,7 @@ def ready(user: User) -> QuerySet[Sample]:
         with_progress(samples)
         .exclude(Exists(taken))
         .exclude(pk__in=Result.objects.live().filter(unread=True).values(SAMPLE_OF[Result]))
-        .filter(
-            Q(Exists(own), is_complete=True)
-            | Q(Exists(of_whole_sets), interim_at=None)
-            | Exists(of_whole_sets.filter(entered_at__gt=OuterRef("interim_at")))
-        )
+        .filter(Exists(unreported) | Q(Exists(own), is_complete=True))
     )
 
 
@@ -84,7 +83,9 @@ def overtaken(user: User) -> QuerySet[Report]:
         if model is not Result
     )
     retested = _lately_tested().filter(history_date__gt=F(f"{SAMPLE_OF[Result]}__certificates__drawn_up_at"))
-    recent = visible(user, Report).filter(sample__in=retested.union(*edited))
+    # By their ids, or SQLite goes through every approved report.
+    of_changed = Report.objects.filter(sample__in=retested.union(*edited)).order_by()
+    recent = visible(user, Report).filter(pk__in=of_changed.values("pk"))
     return overtaken_among(recent).select_related("sample").defer("content")
 
 

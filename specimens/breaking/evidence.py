@@ -66,12 +66,13 @@ def evidence_of(
     sets: Sequence[SpecimenSet], kinds: Mapping[str, BreakingKind]
 ) -> dict[tuple[int, str], Evidence]:
     """Return the evidence by set id and kind of test, in two queries."""
-    plans = PlannedTest.objects.filter(specimen__set__in=sets).order_by()
+    set_ids = [one.pk for one in sets]
+    plans = PlannedTest.objects.filter(specimen__set__in=set_ids).order_by()
     planned = {
         (set_id, test, specimen): age
         for set_id, test, specimen, age in plans.values_list("specimen__set", "kind", "specimen", "age_days")
     }
-    results = Result.objects.listed().filter(specimen__set__in=sets).order_by("specimen", "number", "pk")
+    results = Result.objects.listed().filter(specimen__set__in=set_ids).order_by("specimen", "number", "pk")
     rows = results.values_list(
         *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
         *("specimen__set__cast_at", "tested_at", "specimen__code", "age_days", "method_name", "limits"),

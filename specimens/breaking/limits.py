@@ -42,7 +42,8 @@ class Limits:
 def limits_of(sets: Sequence[SpecimenSet]) -> dict[int, list[Limits]]:
     """Return all the limits that reach each set, by its id, with the nearest first."""
     found: dict[int, list[Limits]] = defaultdict(list)
-    for pk, limits in (*_own(sets), *_of_classes(sets), *_of_projects(sets)):
+    set_ids = [one.pk for one in sets]
+    for pk, limits in (*_own(set_ids), *_of_classes(set_ids), *_of_projects(sets)):
         found[pk].append(limits)
     return found
 
@@ -67,13 +68,13 @@ def _stated(record: Specification | ProjectSpecification, origin: str = "") -> L
     return Limits(record.property.key, record.age_days, record.limits(), origin, record)
 
 
-def _own(sets: Sequence[SpecimenSet]) -> Iterator[tuple[int, Limits]]:
-    stated = Specification.objects.filter(set__in=sets).select_related("property")
+def _own(set_ids: list[int]) -> Iterator[tuple[int, Limits]]:
+    stated = Specification.objects.filter(set__in=set_ids).select_related("property")
     return ((one.set_id, _stated(one)) for one in sorted(stated, key=lambda one: one.age_days is None))
 
 
-def _of_classes(sets: Sequence[SpecimenSet]) -> Iterator[tuple[int, Limits]]:
-    classed = Specimen.objects.filter(set__in=sets).exclude(set__sample__strength_class="").order_by()
+def _of_classes(set_ids: list[int]) -> Iterator[tuple[int, Limits]]:
+    classed = Specimen.objects.filter(set__in=set_ids).exclude(set__sample__strength_class="").order_by()
     shapes: dict[tuple[int, str], set[Shape | None]] = defaultdict(set)
     for pk, text, *size in classed.values_list("set", "set__sample__strength_class", *SIZE):
         shapes[pk, text].update([strength_classes.shape_of(*size)] if any(size) else [])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 from django.db import connection, models
@@ -29,11 +29,10 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
                     copy.write_row(row)
         else:
             places, at_once = f"({', '.join(['%s'] * len(columns))})", SQLITE_PARAMETERS // len(columns)
-            for start in range(0, len(rows), at_once):
-                some = rows[start : start + at_once]
-                cursor.execute(
-                    f"INSERT INTO {target} VALUES {', '.join([places] * len(some))}", [*chain(*some)]
-                )
+            chunks = (rows[start : start + at_once] for start in range(0, len(rows), at_once))
+            for size, alike in groupby(chunks, len):  # Django then prepares each statement only once.
+                statement = f"INSERT INTO {target} VALUES {', '.join([places] * size)}"
+                cursor.executemany(statement, ([*chain(*some)] for some in alike))
 
 
 def timestamp(moment: datetime) -> str:

@@ -247,9 +247,10 @@ def _store(user: User, batch: ReadingBatch) -> None:
         return
     entered = {"entered_at": bulk.timestamp(timezone.now()), "entered_by_id": user.pk}
     rows = (
-        (test.pk, segment.pk, bulk.timestamp(entry.observed_at), *entry[2:])
+        # SQLite's driver takes a number much quicker than True or False.
+        (test.pk, segment.pk, bulk.timestamp(when), value, int(from_gauge), int(is_strain), int(from_elapsed))
         for test, entries in batch.new.items()
-        for entry, segment in batch.as_stored(test, entries)
+        for (_, when, value, from_gauge, is_strain, from_elapsed), segment in batch.as_stored(test, entries)
     )
     bulk.insert(Reading, COLUMNS, rows, state=Reading.State.LIVE.value, **entered)
     for test, entries in batch.new.items():

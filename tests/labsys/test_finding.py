@@ -1,5 +1,7 @@
 """Search, the list of specimens, and several of them on one chart."""
 
+from math import ceil
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -10,6 +12,7 @@ from labsys.admin.specimens import SpecimenAdmin
 from labsys.views import comparison
 from predictions.models.forecasts import Forecast
 from specimens.models.mixes import MixDesign
+from specimens.models.planning import TIMES, PlannedTest
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import records, results
 from tests.labsys.test_board import add_report
@@ -97,6 +100,23 @@ def test_sorting_puts_specimens_without_a_value_last(web, manager, curves):
         assert codes(client, o=column(name)) == ["B", "C", "A", "0 unstarted"]
         assert codes(client, o=-column(name)) == ["A", "C", "B", "0 unstarted"]
     assert codes(client, o=column("next_due")) == ["A", "C", "B", "0 unstarted"]
+
+
+@pytest.mark.parametrize("per_page", [1, 2, 4])
+def test_pages_list_what_is_due_first_and_then_the_rest_by_code(web, manager, project, monkeypatch, per_page):
+    for code, days_ago in (("X", 1), ("Y", 3)):
+        make_test(project, code, {}, days_ago=days_ago)
+    made = make_set(project, ["C", "A", "Z", "B"])
+    now = timezone.now()
+    for code, due_at, done in (("Z", now, False), ("B", now, True), ("C", None, False)):
+        specimen, times = made.specimens.get(code=code), dict.fromkeys(TIMES, due_at)
+        PlannedTest.objects.create(specimen=specimen, kind="compression", done=done, **times)
+    client = web(manager)
+    assert codes(client) == list("YXZABC")
+
+    monkeypatch.setattr(SpecimenAdmin, "list_per_page", per_page)
+    pages = [codes(client, p=number) for number in range(1, ceil(6 / per_page) + 1)]
+    assert pages == [list("YXZABC"[start : start + per_page]) for start in range(0, 6, per_page)]
 
 
 def test_breaking_results_are_shown_filtered_and_sorted(web, manager, project):
