@@ -47,9 +47,11 @@ class DeferredJoinPaginator(Paginator):
 
     def page(self, number: int | str) -> Page:
         page: Any = super().page(number)
-        rows: Any = self.object_list
         ids = self.ids_between((page.number - 1) * self.per_page, page.number * self.per_page)
-        found = rows.order_by().in_bulk(ids)
+        rows: Any = self.object_list
+        rows = rows.order_by()
+        rows.query.clear_where()  # The ids have passed the filters, and a search is slow to repeat.
+        found = rows.in_bulk(ids)
         page.object_list = [found[pk] for pk in ids if pk in found]
         return page
 
@@ -119,7 +121,7 @@ class NullsLastChangeList(TextKeyChangeList):
             (f"field-{name}", method)
             if (method := getattr(self.model_admin, name, None))
             else (f"field-{name} nowrap", attrgetter(name))
-            for name in self.list_display
+            for name in map(str, self.list_display)
         ]
         rows = [
             [

@@ -87,11 +87,14 @@ def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
     trail = {}
     for kind in kinds().values():
         if (about := _specimen_filter(kind, specimen)) and user.is_at_least(kind.model.access.read):
-            rows, its_record = kind.rows().filter(about), Q(pk=OuterRef("id"))
-            is_shown = Exists(visible(user, kind.model).filter(its_record))
-            is_deleted = ~Exists(kind.model._base_manager.filter(its_record))
-            trail[kind] = rows if user.is_manager else rows.filter(is_shown | is_deleted)
+            rows = kind.rows().filter(about)
+            trail[kind] = rows if user.is_manager else rows.filter(_shown_or_deleted(user, kind.model))
     return trail
+
+
+def _shown_or_deleted(user: User, model: Any) -> Q:
+    its_record = Q(pk=OuterRef("id"))
+    return Exists(visible(user, model).filter(its_record)) | ~Exists(model._base_manager.filter(its_record))
 
 
 def changes(reader: User, trail: AuditTrail, start: int, stop: int) -> list[Change]:
@@ -170,12 +173,13 @@ def _specimen_filter(kind: AuditSource, specimen: Specimen) -> Q:
 
 def _load(kind: AuditSource, pks: list[int], named: RecordCache) -> dict[int, Any]:
     """Load rows by primary key. Each row of a history gets its previous state as `earlier`."""
-    rows = kind.rows().select_related(kind.who)
+    table = kind.rows()
+    rows = table.select_related(kind.who)
     if not kind.is_history:
         return rows.select_related(*(f.name for f in kind.model._meta.fields if f.is_relation)).in_bulk(pks)
-    before = kind.rows().filter(id=OuterRef("id"), pk__lt=OuterRef("pk")).order_by("-pk")
+    before = table.filter(id=OuterRef("id"), pk__lt=OuterRef("pk")).order_by("-pk")
     states = rows.annotate(earlier_pk=Subquery(before.values("pk")[:1])).in_bulk(pks)
-    earlier = kind.rows().in_bulk([state.earlier_pk for state in states.values() if state.earlier_pk])
+    earlier = table.in_bulk([state.earlier_pk for state in states.values() if state.earlier_pk])
     for state in states.values():
         state.earlier = earlier.get(state.earlier_pk)
         named.expect(kind.model, state.id)

@@ -32,7 +32,7 @@ def insert_into(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]
             chunks = (rows[start : start + at_once] for start in range(0, len(rows), at_once))
             for size, alike in groupby(chunks, len):  # Django then prepares each statement only once.
                 statement = f"INSERT INTO {target} VALUES {', '.join([places] * size)}"
-                cursor.executemany(statement, ([*chain(*some)] for some in alike))
+                cursor.executemany(statement, [[*chain(*some)] for some in alike])
 
 
 def timestamp(moment: datetime) -> str:
