@@ -69,9 +69,9 @@ class ObservationBatch(ABC, Generic[S, E]):
                 self.problems.append(EntryProblem(position, *error))
             else:
                 by_name[entry[0]][position] = entry
-        for subject, own in by_subject.items():
-            if own:
-                self._check_values(subject, own)
+        # In the order of the entries, so that the same batch is always stored alike.
+        for _, subject in sorted((min(own), subject) for subject, own in by_subject.items() if own):
+            self._check_values(subject, by_subject[subject])
         self.problems.sort()
         return self
 
