@@ -14,7 +14,7 @@ from urllib.parse import quote
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from django.core.mail import send_mail
+from django.core.mail import get_connection, send_mail
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -124,7 +124,8 @@ def test_mail_is_sent_over_tls_with_such_a_password(scheme, option, settings, tm
     def send(password):
         for name, value in environment.mail_url(f"{scheme}://lab:{password}@127.0.0.1:{inbox.port}").items():
             setattr(settings, name, value)
-        send_mail("Subject", "Text", None, ["someone@example.org"])
+        with closing(get_connection()) as connection:  # Django leaves it open if its sign-in is refused.
+            send_mail("Subject", "Text", None, ["someone@example.org"], connection=connection)
 
     inbox.controller.start()
     try:
