@@ -12,7 +12,8 @@ from tests.processes import LABSYS, Lab, Servers
 FILL = """
 import random
 from datetime import timedelta
-from specimens.services import bulk, readings
+from specimens import bulk
+from specimens.services import readings
 from tests.making import make_test
 user = User.objects.create_user("manager", role="manager")
 project = Project.objects.create(code="B", name="Benchmark")
@@ -21,9 +22,8 @@ for number in range({count} // 50_000):
     ids, start = (test.pk, test.segments.get().pk), test.loaded_at
     times = (bulk.timestamp(start + timedelta(minutes=minute)) for minute in range(50_000))
     rows = ((*ids, at, round(random.random(), 3), False, False, False) for at in times)
-    entered = dict(state="live", entered_at=bulk.timestamp(start), entered_by_id=user.pk)
     with transaction.atomic():
-        bulk.insert(Reading, readings.COLUMNS, rows, **entered)
+        bulk.insert(Reading, readings.COLUMNS, rows, entered_by=user)
 """
 
 

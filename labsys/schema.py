@@ -1,4 +1,4 @@
-"""The tables of a new lab, made straight from the models, since replaying every migration is slow.
+"""The tables of a new or restored lab, made straight from the models, since replaying migrations is slow.
 
 A migration must therefore make nothing that a new lab needs, beyond what the models declare.
 """
@@ -8,25 +8,29 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+Migrations = list[tuple[str, str]]
 
-def all_migrations() -> list[tuple[str, str]]:
+
+def all_migrations() -> Migrations:
     return sorted(MigrationLoader(None).graph.nodes)
 
 
-def create() -> None:
-    """Make all the tables or none, in a database that has none of them."""
+def create(migrations: Migrations | None = None) -> None:
+    """Make all the tables or none, in an empty database: today's, or those of these migrations."""
+    is_current = migrations is None or sorted(migrations) == all_migrations()
+    registry = apps if is_current else MigrationLoader(None).project_state(migrations).apps
     # SQLite changes its schema inside a transaction only if the checks were off when that began.
     with connection.constraint_checks_disabled(), transaction.atomic():
         with connection.schema_editor() as editor:
-            for model in apps.get_models():
+            for model in registry.get_models():
                 if model._meta.managed and not model._meta.proxy:
                     editor.create_model(model)
-        mark_migrated()
+        mark_migrated(migrations)
 
 
-def mark_migrated() -> None:
+def mark_migrated(migrations: Migrations | None = None) -> None:
     recorder = MigrationRecorder(connection)
     recorder.ensure_schema()
     recorder.migration_qs.bulk_create(
-        recorder.Migration(app=app, name=name) for app, name in all_migrations()
+        recorder.Migration(app=app, name=name) for app, name in migrations or all_migrations()
     )

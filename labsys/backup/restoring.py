@@ -9,15 +9,14 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.core.management.base import CommandError
 from django.db import DataError, IntegrityError, connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max
 from django.utils import timezone
 
 from labsys import schema
 from labsys.backup import archive, tables, withdrawals
 from labsys.reports import mailing
+from specimens import bulk
 from specimens.models.jobs import Heartbeat
-from specimens.services import bulk
 
 
 def check(file: ZipFile, manifest: archive.Manifest) -> None:
@@ -69,17 +68,12 @@ def restore(file: ZipFile, manifest: archive.Manifest) -> list[str]:
 
 
 def _make_empty_tables(migrations: list[tuple[str, str]]) -> None:
-    """Give the database the schema of these migrations. They take seconds, so a schema that fits stays."""
+    """Give the database the schema of these migrations. A schema that fits stays."""
     if tables.applied_migrations() == sorted(migrations):
         tables.empty_all()
-        return
-    tables.drop_all()
-    if sorted(migrations) == schema.all_migrations():
-        schema.create()
-        return
-    executor, wanted = MigrationExecutor(connection), set(migrations)
-    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], [step for step in plan if (step[0].app_label, step[0].name) in wanted])
+    else:
+        tables.drop_all()
+        schema.create(migrations)
 
 
 def _load(file: ZipFile, table: archive.TableInfo) -> None:
@@ -87,7 +81,6 @@ def _load(file: ZipFile, table: archive.TableInfo) -> None:
         raise CommandError(
             f"The backup's table {table.name} fits no release of labsys up to this one. Nothing was changed."
         )
-    tables.run(f"DELETE FROM {tables.quote(table.name)}")  # A migration may have put rows there.
     for batch in archive.read_rows(file, table):
         bulk.insert_into(table.name, table.columns, batch)
     if table.last_id:

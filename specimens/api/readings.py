@@ -15,7 +15,8 @@ from specimens.web.batches import BatchViewSet, EntryListSerializer, LoggedSeria
 from specimens.web.filters import FilterSet, TextFilter
 from specimens.web.reasons import ReasonSerializer
 
-VALUES = ("deformation_mm", "gauge_mm", "strain_pct")
+FLAGS = {"gauge_mm": "from_gauge", "strain_pct": "is_strain"}
+VALUES = ("deformation_mm", *FLAGS)
 
 
 class ReadingSerializer(serializers.ModelSerializer):
@@ -55,7 +56,9 @@ class ValueSerializer(serializers.Serializer):
                 {"deformation_mm": "Give either deformation_mm, gauge_mm or strain_pct."}
             )
         [name] = given
-        attrs.update(value_mm=attrs.pop(name), from_gauge=name == "gauge_mm", is_strain=name == "strain_pct")
+        attrs["value_mm"] = attrs.pop(name)
+        if name in FLAGS:
+            attrs[FLAGS[name]] = True
         return attrs
 
 
@@ -86,7 +89,8 @@ class LoggedReadingsSerializer(LoggedSerializer):
     warnings = serializers.SerializerMethodField(help_text="Gauges without a valid calibration.")
 
     def get_warnings(self, batch: readings.ReadingBatch) -> list[str]:
-        uses = (use for test, new in batch.new.items() for use in readings.with_segments(test, new))
+        gauged = (test for test in batch.new if any(gauge.instrument_id for gauge in test.segments.all()))
+        uses = (use for test in gauged for use in readings.with_segments(test, batch.new[test]))
         last_uses = {gauge: entry.observed_at for entry, gauge in uses if gauge.instrument_id}
         prefetch_related_objects(list(last_uses), "instrument__calibrations")
         faults = {

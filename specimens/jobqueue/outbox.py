@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from django.db import models
 
+from specimens import bulk
 from specimens.jobqueue.broker import wake
 from specimens.jobqueue.kinds import KINDS, JobKind
 from specimens.models.jobs import Job
@@ -22,6 +23,7 @@ def owe(kinds: Sequence[JobKind]) -> None:
 
     Writers never share an entry, so they do not wait for each other.
     """
-    Job.outbox.bulk_create(Job(kind=kind.name, state=Job.OWED) for kind in kinds if kind.find)
+    if entries := [[kind.name] for kind in kinds if kind.find]:
+        bulk.insert(Job, ["kind"], entries, state=Job.OWED)
     for queue in {kind.queue for kind in kinds}:
         wake(queue)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from specimens import bulk
 from specimens.access import Role, require_role, visible
 from specimens.formatting import moment
 from specimens.models.climate import UNITS, ClimateReading, Excursion, Room
@@ -17,7 +18,7 @@ from specimens.models.creep_methods import CreepMethod
 from specimens.models.imports import VOID_REASON
 from specimens.models.people import User
 from specimens.models.text_keys import named_by
-from specimens.services import bulk, records
+from specimens.services import records
 from specimens.services.observations import FieldError, ObservationBatch
 from specimens.validators import future_error
 
@@ -85,10 +86,10 @@ def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) ->
     bring them again. With `revive`, which is for what a person types, they are stored again.
     """
     batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
-    now = bulk.timestamp(timezone.now())
+    now = timezone.now()
     for room, new in batch.new.items():
         rows = ((room.pk, bulk.timestamp(entry.observed_at), *entry[2:]) for entry in new)
-        bulk.insert(ClimateReading, COLUMNS, rows, entered_at=now, entered_by_id=user.pk)
+        bulk.insert(ClimateReading, COLUMNS, rows, entered_at=now, entered_by=user)
         _update_summaries(room, [entry.observed_at.astimezone(UTC) for entry in new])
     return batch
 

@@ -15,6 +15,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from specimens import bulk
 from specimens.access import visible
 from specimens.models.climate import ClimateReading
 from specimens.models.creep import CreepTest
@@ -24,7 +25,7 @@ from specimens.models.people import User
 from specimens.models.readings import Amendment, GaugeSegment, Reading
 from specimens.models.results import Result
 from specimens.models.specimens import Specimen
-from specimens.services import bulk, climate, gauges, records, results, void_plans
+from specimens.services import climate, gauges, records, results, void_plans
 from specimens.services.provenance import IdSet
 from specimens.services.relations import OBSERVATIONS, RETIRED, Key, dependents, owner_field, owner_of
 from specimens.services.void_plans import VoidPlan
@@ -91,9 +92,9 @@ def _void_readings(user: User, live: QuerySet[Reading], reason: str) -> None:
     """Void readings in bulk. Unlike after `readings.void`, importing the file again restores them."""
     of_tests = CreepTest.objects.filter(pk__in=set(live.values_list("test", flat=True)))
     tests = list(of_tests.select_for_update(no_key=True).order_by("pk"))
-    found, now = list(live.values_list("pk", "test")), bulk.timestamp(timezone.now())
+    found, now = list(live.values_list("pk", "test")), timezone.now()
     ids = ([pk] for pk, _ in found)
-    bulk.insert(Amendment, ["reading_id"], ids, reason=reason, made_at=now, made_by_id=user.pk)
+    bulk.insert(Amendment, ["reading_id"], ids, reason=reason, made_at=now, made_by=user)
     with ExitStack() as stack:
         for test in tests:
             stack.enter_context(gauges.following_readings(user, test, reason))

@@ -6,12 +6,13 @@ from operator import attrgetter
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
+from specimens import bulk
 from specimens.access import require_write
 from specimens.models.materials import Material
 from specimens.models.mixes import MixComponent, MixDesign
 from specimens.models.people import User
 from specimens.models.text_keys import matching
-from specimens.services import bulk, records
+from specimens.services import records
 from specimens.standards import mixes, series
 from specimens.validators import MIN_POSITIVE, as_validation_error
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from datetime import UTC, datetime, timedelta
 from itertools import repeat
+from math import inf
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -12,13 +13,14 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Max, Q, prefetch_related_objects
 from django.utils import timezone
 
+from specimens import bulk
 from specimens.access import Role, require_role, require_write, visible
 from specimens.formatting import millimetres, moment
 from specimens.models.creep import CreepTest
 from specimens.models.people import User
 from specimens.models.readings import DECIMALS, Amendment, GaugeSegment, Reading
 from specimens.models.text_keys import matching, named_by
-from specimens.services import bulk, gauges, records
+from specimens.services import gauges, records
 from specimens.services.authorisations import Authority
 from specimens.services.errors import BatchError, EntryProblem
 from specimens.services.observations import FieldError, ObservationBatch
@@ -52,6 +54,8 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
         self.authority = Authority(user)
         self.in_strain: dict[int, bool] = {}
         """By the id of each test: whether its readings are stored as strains."""
+        self.thickness: dict[int, float] = {}
+        """By the id of each test: its specimen's thickness in the unit of its readings."""
 
     def subject_or_time_error(self, test: CreepTest | None, entry: ReadingEntry) -> FieldError | None:
         if test is None:
@@ -61,12 +65,14 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
                 return "specimen", f"A creep test of “{test.specimen}” has not been started."
             if not entry.from_elapsed:
                 return "observed_at", f"{test.specimen} has no loading date. Give the time under load."
-        if (in_strain := self.in_strain.get(test.pk)) is None:
+        if (in_strain := self.in_strain.get(test.id)) is None:
             if objection := self.authority.objection_to_reading(test):
                 return "specimen", objection
             in_strain = self.in_strain[test.pk] = (
                 entry.is_strain if test.last_value is None else test.is_strain
             )
+            thickness_mm = test.specimen.thickness_mm
+            self.thickness[test.id] = (100 if in_strain else thickness_mm) if thickness_mm else inf
         # A past test may have been in tension, where a strain is no share of the thickness.
         if in_strain != entry.is_strain and (test.is_past or not test.specimen.thickness_mm):
             why = (
@@ -104,10 +110,8 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
     def value_error(self, test: CreepTest, when: datetime, value: float) -> FieldError | None:
         if not abs(value) <= MAX_MAGNITUDE:
             return "value_mm", "Enter an ordinary, finite number."
-        if (limit_mm := test.specimen.thickness_mm) and abs(value) > (
-            100 if self.in_strain[test.pk] else limit_mm
-        ):
-            thickness = f"the specimen's thickness of {limit_mm:g} mm"
+        if abs(value) > self.thickness[test.id]:
+            thickness = f"the specimen's thickness of {test.specimen.thickness_mm:g} mm"
             return "value_mm", f"A deformation of {self._text(test, value)} is more than {thickness}."
         if test.ended_at and when > test.ended_at and not self.is_correction:
             return "observed_at", f"The test of {test.specimen} ended on {moment(test.ended_at)}."
@@ -245,14 +249,13 @@ def find_tests(user: User, codes: Collection[str], lock: bool = False) -> dict[s
 def _store(user: User, batch: ReadingBatch) -> None:
     if not batch.new:
         return
-    entered = {"entered_at": bulk.timestamp(timezone.now()), "entered_by_id": user.pk}
     rows = (
         # SQLite's driver takes a number much quicker than True or False.
-        (test.pk, segment.pk, bulk.timestamp(when), value, int(from_gauge), int(is_strain), int(from_elapsed))
+        (test.id, segment.id, bulk.timestamp(when), value, int(from_gauge), int(is_strain), int(from_elapsed))
         for test, entries in batch.new.items()
         for (_, when, value, from_gauge, is_strain, from_elapsed), segment in batch.as_stored(test, entries)
     )
-    bulk.insert(Reading, COLUMNS, rows, state=Reading.State.LIVE.value, **entered)
+    bulk.insert(Reading, COLUMNS, rows, entered_by=user)
     for test, entries in batch.new.items():
         test.summarise(added=len(entries))
     records.mark_changed(Q(pk__in=[test.specimen_id for test in batch.new]))

@@ -33,23 +33,21 @@ class EntryListSerializer(serializers.ListSerializer):
 
     @cached_property
     def _parsers(self) -> dict[str, Callable[[Any], Any]]:
-        return {
-            name: cache(one.run_validation) if isinstance(one, serializers.CharField) else one.run_validation
-            for name, one in self.child.fields.items()
-        }
+        return {name: _parser_of(field) for name, field in self.child.fields.items()}
 
     def run_child_validation(self, data: Any) -> Any:
         try:
             if self._required <= data.keys():
                 known = self._parsers
                 return self.child.validate({name: known[name](data[name]) for name in data if name in known})
-        except (
-            serializers.ValidationError,
-            AttributeError,
-            TypeError,
-        ):  # Or no object, or a list for a text.
-            pass
+        except (serializers.ValidationError, AttributeError, TypeError):
+            pass  # The last two mean that the entry is no object, or has a list for a text.
         return super().run_child_validation(data)
+
+
+def _parser_of(field: serializers.Field) -> Callable[[Any], Any]:
+    parse = field.run_validation if field.validators or field.allow_null else field.to_internal_value
+    return cache(parse) if isinstance(field, serializers.CharField) else parse
 
 
 class BatchViewSet(ReadOnlyViewSet):
