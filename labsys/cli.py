@@ -33,7 +33,7 @@ def main() -> None:
         execute_from_command_line()
     except DatabaseError as error:
         if not os.environ.get("DATABASE_URL") and datadir.is_there(datadir.current_folder()):
-            datadir.create()  # It names the cause, if that is the folder.
+            datadir.require_writable()
         cause = str(error).partition("\n")[0]
         sys.exit(f"The lab's database cannot be used: {cause}. `labsys up` makes a lab, or upgrades one.")
 

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -39,21 +41,32 @@ def is_there(path: Path) -> bool:
 
 
 def create() -> None:
-    """Make the lab's folder, or stop with the reason why a lab cannot be kept there."""
+    with _stop_if_refused():
+        current_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    require_writable()
+
+
+def require_writable() -> None:
+    """Stop with the reason, if a lab cannot be kept in its folder."""
     folder = current_folder()
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _stop_if_refused():
         (trial := folder / f"trial-{os.getpid()}").touch()
         trial.unlink()
-    except OSError as error:
-        sys.exit(
-            f"The lab's folder {folder} cannot be written: {error.strerror}. "
-            "Give this user the right to write there, or set LABSYS_DATA_DIR to another folder."
-        )
     # By their modes alone: closing a file would release the locks that SQLite holds on it.
     for file in folder.glob(f"{DATABASE_NAME}*"):
         if not os.access(file, os.R_OK | os.W_OK) and is_there(file):
             sys.exit(f"The lab's file {file} is read-only. Give this user the right to write it.")
+
+
+@contextmanager
+def _stop_if_refused() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        sys.exit(
+            f"The lab's folder {current_folder()} cannot be written: {error.strerror}. "
+            "Give this user the right to write there, or set LABSYS_DATA_DIR to another folder."
+        )
 
 
 @cache
