@@ -96,11 +96,10 @@ def _out_of_limit() -> Found:
     """
     verdicts = verdicts_of(_recently_judged(SpecimenSet.objects.filter(pk__in=screening.suspects())))
     failures = {pk: verdict for pk, verdict in verdicts.items() if verdict.outcome.misses_limit}
-    covered = Basis.objects.filter(set__in=list(failures))
+    covered = Basis.objects.filter(set__in=list(failures), report__state=Report.State.APPROVED)
     reported = {
         (pk, reason)
-        for pk, state, printed in covered.values_list("set", "report__state", "report__content__verdicts")
-        if state == Report.State.APPROVED  # In the query, it would lead SQLite through every report.
+        for pk, printed in covered.values_list("set", "report__content__verdicts")
         for reason in failures[pk].reasons
         if any(reason in one["rule"] for one in printed)
     }

@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 
 from labsys.menu import menu_for
 from specimens import sharing
-from specimens.models.projects import Lab
+from specimens.web.pages import lab_of
 
 # Django's ways to any record, which no page needs. The first asks for no permission.
 UNUSED_ROUTES = ("view_on_site", "autocomplete")
@@ -59,6 +59,10 @@ class LabSite(admin.AdminSite):
         return redirect("admin:index")
 
     def each_context(self, request: Any) -> dict[str, Any]:
-        lab = Lab.get()
+        lab = lab_of(request)
         menu = menu_for(request, lab) if request.user.is_authenticated else []
-        return super().each_context(request) | {"menu": menu, "lab": lab}
+        here = [url for _, items in menu for _, url in items if url in request.path]
+        return super().each_context(request) | {"menu": menu, "here": here, "lab": lab}
+
+    def get_app_list(self, request: Any, app_label: str | None = None) -> list[Any]:
+        return []  # The menu is arranged by task, not by app.

@@ -1,7 +1,8 @@
 """Formatting numbers and times for display."""
 
 from collections.abc import Callable
-from datetime import datetime, time
+from datetime import date, datetime, time
+from functools import lru_cache
 
 import numpy as np
 from django.utils import timezone
@@ -26,6 +27,11 @@ def millimetres(value: float | None) -> str:
     return NO_VALUE if value is None else np.format_float_positional(value + 0.0, min_digits=2)
 
 
+def creep_value(deformation_mm: float | None, strain_pct: float | None) -> str:
+    """Format a creep reading for a column that is headed mm."""
+    return millimetres(deformation_mm) if strain_pct is None else f"{millimetres(strain_pct)} %"
+
+
 def quantity_label(unit: str) -> str:
     """Name the quantity of a creep curve that has this unit."""
     return "Strain (%)" if unit == "%" else "Deformation (mm)"
@@ -38,16 +44,27 @@ def figure(value: float | None, decimals: int = 2) -> str:
     return f"{value:z.{decimals}f}" if abs(value) < 1e6 else f"{value:.2e}"
 
 
+def day(when: datetime) -> str:
+    """Format the local date of a moment."""
+    return _date_text(timezone.localdate(when))
+
+
+@lru_cache(maxsize=1000)
+def _date_text(local: date) -> str:
+    return date_format(local)
+
+
 def moment(when: datetime) -> str:
-    return date_format(timezone.localtime(when), "DATETIME_FORMAT")
+    """As Django's DATETIME_FORMAT, but quicker."""
+    local = timezone.localtime(when)
+    return f"{_date_text(local.date())}, {local.hour:02}:{local.minute:02}"
 
 
 def date_or_moment(when: datetime | None) -> str:
     """Leave out a time of day that was never given."""
     if when is None:
         return NO_VALUE
-    local = timezone.localtime(when)
-    return date_format(local) if local.time() == time.min else moment(when)
+    return day(when) if timezone.localtime(when).time() == time.min else moment(when)
 
 
 def elapsed(days: float) -> str:

@@ -1,3 +1,3 @@
 """Lists and edit forms, one module for each subject."""
 
-from . import filters, reports, specimens  # noqa: F401
+from . import filters, reports, sets, specimens  # noqa: F401

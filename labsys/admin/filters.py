@@ -1,5 +1,6 @@
 """List filters for specimens: by what needs attention, by status, and by value. The API offers them too."""
 
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -12,11 +13,11 @@ from specimens.access import visible
 from specimens.form_fields import NumberField
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
-from specimens.models.projects import Lab
 from specimens.models.properties import Property
 from specimens.models.results import Measurement, Result
 from specimens.web.admin import OptionsFilter
 from specimens.web.filters import FilterSet
+from specimens.web.pages import lab_of
 
 VALUES = {
     "last": ("Last reading (mm)", "creep_test__last_deformation_mm"),
@@ -27,9 +28,9 @@ VALUES = {
 BOUNDS = {"from": "gte", "to": "lte"}
 
 
-def _shows_creep() -> bool:
+def _shows_creep(request: Any) -> bool:
     """A lab that has given up creep can still filter the tests that it made."""
-    return Lab.get().does_creep or CreepTest.objects.exists()
+    return lab_of(request).does_creep or CreepTest.objects.exists()
 
 
 class ConcernFilter(OptionsFilter):
@@ -46,7 +47,7 @@ class StatusFilter(OptionsFilter):
     options = {**dict(CreepTest.State.choices), "waiting": "To be tested", "tested": "Tested"}
 
     def choices(self, changelist: Any) -> Any:
-        if not _shows_creep():
+        if not _shows_creep(self.request):
             self.lookup_choices = [one for one in self.lookup_choices if one[0] not in CreepTest.State.values]
         return super().choices(changelist)
 
@@ -64,7 +65,7 @@ class PropertyFilter(admin.SimpleListFilter):
     title = parameter_name = "property"
 
     def lookups(self, request: Any, model_admin: Any) -> list[tuple[str, str]]:
-        return [(one.key, one.name) for one in visible(request.user, Property)]
+        return list(visible(request.user, Property).values_list("key", "name"))
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if not self.value():
@@ -100,16 +101,7 @@ class BoundFilter(filters.NumberFilter):
         return super().filter(rows, value)
 
 
-class RangesForm(forms.Form):
-    def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
-        names = list(VALUES) if _shows_creep() else ["result"]
-        return [(VALUES[name][0], [self[f"{name}_{bound}"] for bound in BOUNDS]) for name in names]
-
-
 class Ranges(FilterSet):
-    class Meta:
-        form = RangesForm
-
     @classmethod
     def get_filters(cls) -> dict[str, filters.Filter]:
         return {
@@ -128,9 +120,17 @@ class RangesFilter(admin.ListFilter):
 
     def __init__(self, request: Any, params: dict[str, Any], model: Any, model_admin: Any) -> None:
         super().__init__(request, params, model, model_admin)
-        typed = {name: params.pop(name)[-1] for name in self.expected_parameters() if name in params}
-        self.ranges = Ranges(typed, model.objects.none(), request=request)
-        self.form, self.in_use = self.ranges.form, any(typed.values())
+        self.model, self.names = model, list(VALUES) if _shows_creep(request) else ["result"]
+        self.typed = {name: params.pop(name)[-1] for name in Ranges.base_filters if name in params}
+        self.in_use = any(self.typed.values())
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        return Ranges(self.typed, self.model.objects.none(), request=self.request)
+
+    def rows(self) -> list[tuple[str, list[forms.BoundField]]]:
+        form = self.ranges.form
+        return [(VALUES[name][0], [form[f"{name}_{bound}"] for bound in BOUNDS]) for name in self.names]
 
     def expected_parameters(self) -> list[str | None]:
         return list(Ranges.base_filters)
@@ -140,7 +140,9 @@ class RangesFilter(admin.ListFilter):
 
     def choices(self, changelist: Any) -> Any:
         """Return the list's other query parameters, which the form keeps as hidden fields."""
-        return [(name, value) for name, value in changelist.params.items() if name not in self.form.fields]
+        return [(name, value) for name, value in changelist.params.items() if name not in self.typed]
 
     def queryset(self, request: Any, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return self.ranges.filter_queryset(queryset) if self.form.is_valid() else queryset.none()
+        if not self.in_use:
+            return queryset
+        return self.ranges.filter_queryset(queryset) if self.ranges.form.is_valid() else queryset.none()

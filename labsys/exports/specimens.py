@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from labsys.concerns import DEFORMED_TOO_FAR, limit_missed
+from labsys.concerns import BULKY, DEFORMED_TOO_FAR, limit_missed
 from labsys.exports.lists import Columns, at
-from labsys.summaries import main_result_of, next_due_of, status_of
+from labsys.specimen_rows import rows_of
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.collation import in_order
 from specimens.models.creep import CreepTest
+from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
 from specimens.services import as_entered
 from specimens.web.sheets import CHUNK_ROWS, Sheet, exact_time
@@ -21,12 +23,12 @@ from specimens.web.sheets import CHUNK_ROWS, Sheet, exact_time
 
 def _if_current(claim: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """Make a getter that gives None without a forecast, and False while the forecast is out of date."""
-    return lambda one: (one.forecast_is_current and claim(one)) if hasattr(one, "forecast") else None
+    return lambda one: (one.row.forecast_is_current and claim(one)) if hasattr(one, "forecast") else None
 
 
 def _once_current(statement: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """Make a getter that gives None while the forecast is out of date."""
-    return lambda one: statement(one) if one.forecast_is_current else None
+    return lambda one: statement(one) if one.row.forecast_is_current else None
 
 
 def _warnings(specimen: Any) -> str | None:
@@ -52,15 +54,15 @@ SPECIMEN: Columns = {
     "Source": at("set__source"),
     "Cast at": at("set__cast_at"),
     "Curing": at("set__curing"),
-    "Status": status_of,
-    "Next due": at("due__at"),
-    "Due status": at("due__status"),
-    "Result": at("main__mean"),
-    "Result unit": at("main__property__unit"),
-    "Result of": at("main__property__name"),
-    "Result as reported": at("main__reported"),
-    "Results averaged": at("main__averaged"),
-    "Result is flagged": at("main__flagged"),
+    "Status": at("row__status"),
+    "Next due": at("row__due__at"),
+    "Due status": at("row__due__status"),
+    "Result": at("row__main__mean"),
+    "Result unit": at("row__main__unit"),
+    "Result of": at("row__main__name"),
+    "Result as reported": at("row__main__reported"),
+    "Results averaged": at("row__main__averaged"),
+    "Result is flagged": at("row__main__flagged"),
     "Length (mm)": at("length_mm"),
     "Width (mm)": at("width_mm"),
     "Diameter (mm)": at("diameter_mm"),
@@ -96,11 +98,11 @@ SPECIMEN: Columns = {
 }
 
 
-def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
-    """Export the rows of the list, which bring its annotations and its choice of property."""
+def specimens_sheet(specimens: QuerySet[Specimen], measurements: QuerySet[Measurement]) -> Sheet:
+    """Export the rows of the list. `measurements` are those of the property that it is filtered by."""
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     specimens = specimens.select_related(*joined).prefetch_related("creep_test__events__load_level")
-    specimens = specimens.annotate(deformed_too_far=DEFORMED_TOO_FAR)
+    specimens = specimens.defer(*BULKY).annotate(deformed_too_far=DEFORMED_TOO_FAR)
     names = {name for found in specimens.values_list("descriptors", flat=True) for name in found}
     verdicts = verdicts_of(specimens.order_by().values("set_id"))
 
@@ -110,12 +112,15 @@ def specimens_sheet(specimens: QuerySet[Specimen]) -> Sheet:
     columns = SPECIMEN | {_heading_of_descriptor(name): descriptor(name) for name in in_order(names)}
     columns |= {as_entered.HEADING: as_entered.of_specimen, "Verdict of the set": at("verdict__outcome")}
 
-    def cells(specimen: Any) -> list[Any]:
-        specimen.due, specimen.main = next_due_of(specimen), main_result_of(specimen)
-        specimen.verdict = verdicts.get(specimen.set_id)
-        return [cell(specimen) for cell in columns.values()]
+    def lines() -> Iterator[list[Any]]:
+        remaining: Iterator[Any] = specimens.iterator(CHUNK_ROWS)
+        while chunk := {one.pk: one for one in islice(remaining, CHUNK_ROWS)}:
+            for row in rows_of(list(chunk), measurements):
+                specimen = chunk[row.pk]
+                specimen.row, specimen.verdict = row, verdicts.get(row.set_id)
+                yield [cell(specimen) for cell in columns.values()]
 
-    return Sheet("specimens", list(columns), map(cells, specimens.iterator(CHUNK_ROWS)), specimens.count())
+    return Sheet("specimens", list(columns), lines(), specimens.count())
 
 
 def _heading_of_descriptor(name: str) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 
 from predictions.models.versions import ModelVersion
 from specimens.access import Access
+from specimens.addresses import page_of
 from specimens.models.base import Record
 from specimens.models.files import StoredFile
 from specimens.models.instruments import Instrument
@@ -101,7 +101,11 @@ class Report(Record):
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["state"])]
+        # An index of all states would lead SQLite through every approved report.
+        indexes = [
+            models.Index(fields=["id"], condition=Q(state="submitted"), name="submitted_reports"),
+            models.Index(fields=["sample", "state"], condition=Q(interim=True), name="interim_reports"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["number", "revision"], name="report_number_once"),
             models.UniqueConstraint(
@@ -118,7 +122,7 @@ class Report(Record):
         return self.number if self.revision == 1 else f"{self.number}, revision {self.revision}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:report_page", args=[self.pk])
+        return page_of("admin:report_page", self.pk)
 
     @property
     def is_issued(self) -> bool:

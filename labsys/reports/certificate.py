@@ -5,19 +5,18 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
 from django.utils.formats import date_format
 
 from labsys.models.reports import Report
 from labsys.reports import frame
 from labsys.reports.findings import Chapter, Findings
 from specimens.breaking.listing import ResultLine
-from specimens.breaking.registry import all_kinds
+from specimens.breaking.registry import all_kinds, calculated_kinds
 from specimens.breaking.sample_strengths import KIND as CRUSHING
 from specimens.breaking.sample_summaries import sample_verdict
 from specimens.breaking.series import ResultSeries, series_of
 from specimens.collation import sort_key
-from specimens.formatting import NO_VALUE, date_or_moment, figure
+from specimens.formatting import NO_VALUE, date_or_moment, day, figure
 from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.samples import Sample
@@ -34,7 +33,8 @@ Row = dict[str, str]
 
 def awaited_tests() -> QuerySet[PlannedTest]:
     """Return the tests that keep a certificate interim. A specimen with a void result is used up."""
-    once = [key for key, kind in all_kinds().items() if not kind.repeat]
+    # Typed tests may all be repeated.
+    once = [key for key, kind in calculated_kinds().items() if not kind.repeat]
     void = Result.objects.filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"), kind__in=once)
     return PlannedTest.objects.waiting().exclude(Exists(void.filter(state=Result.State.VOID)))
 
@@ -130,7 +130,7 @@ def _specimen_cells(line: ResultLine) -> Row:
     specimen, tested_at = line.result.specimen, line.result.tested_at
     return {
         "Specimen": line.marked_name,
-        "Tested on": date_format(timezone.localdate(tested_at)) if tested_at else NO_VALUE,
+        "Tested on": day(tested_at) if tested_at else NO_VALUE,
         "Age": line.age,
         "Size (mm)": (specimen.size or NO_VALUE) + " (nominal)" * specimen.size_is_nominal,
         "Mass (g)": f"{specimen.mass_g:g}" if specimen.mass_g else NO_VALUE,
@@ -148,7 +148,7 @@ def _density(kg_m3: float | None) -> str:
 def _awaited_cells(plan: PlannedTest) -> Row:
     return {
         "Specimen": plan.specimen.code,
-        "Tested on": f"Due {date_format(timezone.localdate(plan.due_at))}" if plan.due_at else NOT_TESTED,
+        "Tested on": f"Due {day(plan.due_at)}" if plan.due_at else NOT_TESTED,
         "Age": f"{plan.age_days:g} d" if plan.age_days else NO_VALUE,
     }
 

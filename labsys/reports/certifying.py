@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -31,6 +32,7 @@ LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FINAL = "All planned tests are over. This is the final certificate."
 FURTHER = "Further results have been added."
 SAMPLE_OF: dict[Any, str] = {Sample: "id", Specimen: "set__sample", Result: "specimen__set__sample"}
+LISTED = ("number", "revision", "sample__code", "sample__reference", "sample__project__code")
 State = Report.State
 
 
@@ -39,8 +41,15 @@ def ready(user: User) -> QuerySet[Sample]:
 
     One that `is_complete` gets its final certificate. An interim one is offered once an age is complete.
     """
-    own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
+    unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
+    recent = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
+    return _unreported().filter(pk__in=recent.order_by().values("pk"))
+
+
+@cache  # Building this query takes a third of the time of running it.
+def _unreported() -> QuerySet[Sample]:
     awaited = awaited_tests()
+    own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
     of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
     unreported = of_whole_sets.filter(entered_at__gt=Coalesce(OuterRef("interim_at"), Value(LONG_AGO)))
     taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
@@ -48,19 +57,18 @@ def ready(user: User) -> QuerySet[Sample]:
         | Q(report__state=State.APPROVED, report__interim=True)
         | Q(report__state=State.DRAFT, report__sample__isnull=False)
     )
-    unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
-    samples = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
     return (
-        with_progress(samples)
+        _with_progress()
         .exclude(Exists(taken))
         .exclude(pk__in=Result.objects.live().filter(unread=True).values(SAMPLE_OF[Result]))
         .filter(Exists(unreported) | Q(Exists(own), is_complete=True))
     )
 
 
-def with_progress(samples: QuerySet[Sample]) -> QuerySet[Any]:
+@cache
+def _with_progress() -> QuerySet[Any]:
     interim = Report.objects.filter(sample=OuterRef("pk"), state=State.APPROVED, interim=True)
-    return samples.annotate(
+    return Sample.objects.annotate(
         is_complete=~Exists(awaited_tests().filter(specimen__set__sample=OuterRef("pk"))),
         interim_at=Subquery(interim.values("drawn_up_at")[:1]),
     )
@@ -69,7 +77,7 @@ def with_progress(samples: QuerySet[Sample]) -> QuerySet[Any]:
 def outdated(user: User) -> list[Report]:
     """Return the certificates that await approval, and whose data have changed."""
     waiting = visible(user, Report).filter(state=State.SUBMITTED, sample__isnull=False)
-    reports = list(waiting.select_related("sample__project").defer("content")[: together.AT_ONCE])
+    reports = list(waiting.select_related("sample__project").only(*LISTED)[: together.AT_ONCE])
     changed = together.outdated(reports)
     return [one for one in reports if one.pk in changed]
 
@@ -83,10 +91,8 @@ def overtaken(user: User) -> QuerySet[Report]:
         if model is not Result
     )
     retested = _lately_tested().filter(history_date__gt=F(f"{SAMPLE_OF[Result]}__certificates__drawn_up_at"))
-    # By their ids, or SQLite goes through every approved report.
-    of_changed = Report.objects.filter(sample__in=retested.union(*edited)).order_by()
-    recent = visible(user, Report).filter(pk__in=of_changed.values("pk"))
-    return overtaken_among(recent).select_related("sample").defer("content")
+    recent = visible(user, Report).filter(sample__in=retested.union(*edited))
+    return overtaken_among(recent).select_related("sample__project").only(*LISTED)
 
 
 def overtaken_among(reports: QuerySet[Report]) -> QuerySet[Report]:
@@ -113,9 +119,12 @@ class Preview:
     verdict: SetVerdict | None
 
 
-def previews(samples: Sequence[Sample]) -> list[Preview]:
+def previews(sample_ids: Sequence[int]) -> list[Preview]:
+    """Return the newest first."""
+    rows = _with_progress().filter(pk__in=sample_ids).order_by("-pk")
+    samples = list(rows.prefetch_related("project", "material", "mix"))
     figures = defaultdict(list)
-    for one in figures_of(list(SpecimenSet.objects.filter(sample__in=[one.pk for one in samples]))):
+    for one in figures_of(list(SpecimenSet.objects.filter(sample__in=sample_ids))):
         figures[one.set.sample_id].append(one)
     return [
         Preview(one, headlines_of(figures[one.pk]), sample_verdict(one.strength_class, figures[one.pk]))

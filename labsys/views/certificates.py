@@ -33,7 +33,6 @@ def draft_certificates(request: Request) -> HttpResponse:
     ready, chosen = certifying.ready(user), request.GET.get("project", "")
     codes = dict(ready.order_by("-pk").values_list("pk", "project__code"))
     sheet = paginate(request, [pk for pk, code in codes.items() if chosen in ("", code)], together.AT_ONCE)
-    listed = Sample.objects.filter(pk__in=list(sheet)).select_related("project", "material", "mix")
     return show(
         request,
         "labsys/reports/certify.html",
@@ -42,7 +41,7 @@ def draft_certificates(request: Request) -> HttpResponse:
         sheet=sheet,
         projects=sorted(Counter(codes.values()).items()),
         chosen=chosen,
-        previews=certifying.previews(list(certifying.with_progress(listed).order_by("-pk"))),
+        previews=certifying.previews(list(sheet)),
         outdated=certifying.outdated(user),
         overtaken=certifying.overtaken(user)[: together.AT_ONCE],
         days=certifying.OFFERED_FOR.days,

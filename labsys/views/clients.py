@@ -10,8 +10,6 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
-from django.utils.formats import date_format
 
 from labsys.models.reports import Report
 from labsys.reports import conformity
@@ -21,6 +19,7 @@ from specimens import sharing
 from specimens.access import visible, visible_or_404
 from specimens.breaking.registry import all_kinds
 from specimens.collation import fold
+from specimens.formatting import day
 from specimens.models.creep import CreepTest
 from specimens.models.planning import PlannedTest
 from specimens.models.projects import Project
@@ -116,7 +115,7 @@ def home(request: Request) -> HttpResponse:
 
 def specimen_list(request: Request) -> HttpResponse:
     form = SpecimenFilter(request.GET, user=request.user)
-    sheet = paginate(request, form.specimens(), PER_PAGE)
+    sheet = paginate(request, form.specimens().values_list("pk", flat=True), PER_PAGE)
     words = fold(form.cleaned_data.get("q", ""))
     named = Q(number__contains=words) | Q(title_key__contains=words)
     return show(
@@ -125,14 +124,14 @@ def specimen_list(request: Request) -> HttpResponse:
         "Specimens",
         form=form,
         sheet=sheet,
-        rows=_rows(request.user, sheet),
+        rows=_rows(request.user, _specimens(request.user).filter(pk__in=list(sheet))),
         reports=_approved(request.user).filter(named)[:LATEST] if words else [],
     )
 
 
 def search(request: Request) -> HttpResponse:
-    form = SpecimenFilter(request.GET, user=request.user)
-    named = form.is_valid() and form.specimens().filter(matching("code", form.cleaned_data["q"])).first()
+    form, own = SpecimenFilter(request.GET, user=request.user), visible(request.user, Specimen)
+    named = form.is_valid() and own.filter(matching("code", form.cleaned_data["q"])).first()
     return redirect(named) if named else specimen_list(request)
 
 
@@ -260,4 +259,4 @@ def _creep_stage(test: CreepTest) -> Stage:
 
 
 def _dated(word: str, when: datetime | None) -> str:
-    return f"{word} {date_format(timezone.localdate(when))}" if when else ""
+    return f"{word} {day(when)}" if when else ""

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
+from labsys.admin.filters import measurements_asked
 from labsys.exports import lists, results, samples, specimens, trails
 from labsys.views.clients import progress_sheet
 from specimens import sharing
@@ -31,7 +32,6 @@ from specimens.web.sheets import Sheet
 # These lists pack several figures into a cell, which a sheet spreads over columns.
 OWN_SHEETS: dict[Any, Callable[[Any], Sheet]] = {
     Sample: samples.samples_sheet,
-    Specimen: specimens.specimens_sheet,
     Result: results.results_sheet,
     MixDesign: results.mixes_sheet,
 }
@@ -59,6 +59,8 @@ def export_list(request: Request, name: str) -> Sheet:
     if model_admin.model is Specimen and not request.user.is_technician:
         return progress_sheet(request)
     records = _listed(request, model_admin)
+    if model_admin.model is Specimen:
+        return specimens.specimens_sheet(records, measurements_asked(request))
     if own_sheet := OWN_SHEETS.get(model_admin.model):
         return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)

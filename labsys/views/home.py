@@ -24,7 +24,7 @@ from specimens.models.planning import PlannedTest
 from specimens.models.projects import CREEP, Lab, Project
 from specimens.models.specimens import Specimen
 from specimens.services.climate import open_excursions
-from specimens.web.pages import Request, render_panels, show
+from specimens.web.pages import Request, lab_of, render_panels, show
 
 LISTED = 5
 
@@ -57,7 +57,7 @@ def home(request: Request) -> HttpResponse:
         "Welcome" if is_new else "The lab today",
         panels=render_panels(request, HOME_PANELS, user),
         steps=_first_steps(user) if is_new else [],
-        tiles=[] if is_new else _tiles(user),
+        tiles=[] if is_new else _tiles(user, lab_of(request)),
         excursions=open_excursions(user),
         queues=[(status.worker(one), one) for one in queues],
         backups=status.backups(queues),
@@ -77,14 +77,14 @@ def _bench_of(user: User) -> str:
     return next((name for name, tests in offered.items() if tests.exists()), next(iter(offered), "due_list"))
 
 
-def _tiles(user: User) -> list[Tile]:
+def _tiles(user: User, lab: Lab) -> list[Tile]:
     found = {concern: concern.find() for concern in CONCERNS.values()}
     matching = {one: visible(user, Specimen).filter(found[one].condition) for one in found}
     listed = {one: list(matching[one].values_list("pk", flat=True)) for one in found if one.tone != "info"}
     first = with_details(Specimen.objects.all()).in_bulk(
         [pk for ids in listed.values() for pk in ids[:LISTED]]
     )
-    tiles, unless_any = [], [] if Lab.get().does_creep else [WARNED, RUNNING]
+    tiles, unless_any = [], [] if lab.does_creep else [WARNED, RUNNING]
     for concern, (_, detail) in found.items():
         total = len(listed[concern]) if concern in listed else matching[concern].count()
         details = [(first[pk], detail(first[pk])) for pk in listed.get(concern, [])[:LISTED] if pk in first]

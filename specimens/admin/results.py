@@ -62,11 +62,11 @@ class ResultAdmin(ListAdmin):
     def get_queryset(self, request: Any) -> QuerySet[Any]:
         return for_listing(super().get_queryset(request).exclude(state=Result.State.SUPERSEDED))
 
-    def get_changelist_instance(self, request: Any) -> Any:
-        changelist = super().get_changelist_instance(request)
-        for line in result_lines(changelist.result_list):
+    def get_rows(self, request: Any, ids: list[Any]) -> list[Any]:
+        rows = super().get_rows(request, ids)
+        for line in result_lines(rows):
             vars(line.result)["line"] = line
-        return changelist
+        return rows
 
     def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> Any:
         return redirect("admin:result_page", int(object_id) if object_id.isdecimal() else 0)

@@ -55,12 +55,11 @@ class SampleAdmin(RecordAdmin):
         counts = {"planned": Subquery(planned), "done": Subquery(planned.filter(done=True))}
         return super().get_queryset(request).annotate(**counts)
 
-    def get_changelist_instance(self, request: Any) -> Any:
-        changelist = super().get_changelist_instance(request)
-        summaries = summaries_of([row.pk for row in changelist.result_list])
-        for row in changelist.result_list:
+    def get_rows(self, request: Any, ids: list[Any]) -> list[Any]:
+        rows, summaries = super().get_rows(request, ids), summaries_of(ids)
+        for row in rows:
             row.summary = summaries.get(row.pk, NOTHING)
-        return changelist
+        return rows
 
     def add_view(self, request: Any, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         return redirect("admin:book_samples")

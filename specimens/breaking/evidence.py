@@ -12,6 +12,16 @@ from specimens.models.results import Result, age_between
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards import ages
 
+PLANS = PlannedTest.objects.order_by().values_list("specimen__set", "kind", "specimen", "age_days")
+RESULTS = (
+    Result.objects.listed()
+    .order_by("specimen_id", "number", "pk")
+    .values_list(
+        *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
+        *("specimen__set__cast_at", "tested_at", "specimen__code", "age_days", "method_name", "limits"),
+    )
+)
+
 
 class TestedResult(NamedTuple):
     """A live result, with as much of it as a verdict needs."""
@@ -67,16 +77,10 @@ def evidence_of(
 ) -> dict[tuple[int, str], Evidence]:
     """Return the evidence by set id and kind of test, in two queries."""
     set_ids = [one.pk for one in sets]
-    plans = PlannedTest.objects.filter(specimen__set__in=set_ids).order_by()
     planned = {
-        (set_id, test, specimen): age
-        for set_id, test, specimen, age in plans.values_list("specimen__set", "kind", "specimen", "age_days")
+        (pk, test, specimen): age for pk, test, specimen, age in PLANS.filter(specimen__set__in=set_ids)
     }
-    results = Result.objects.listed().filter(specimen__set__in=set_ids).order_by("specimen", "number", "pk")
-    rows = results.values_list(
-        *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
-        *("specimen__set__cast_at", "tested_at", "specimen__code", "age_days", "method_name", "limits"),
-    )
+    rows = RESULTS.filter(specimen__set__in=set_ids)
     found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
     untested = dict(planned)
     for set_id, test, specimen, state, outcome, reported, nominal_days, cast_at, tested_at, *stored in rows:

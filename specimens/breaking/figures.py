@@ -10,7 +10,7 @@ from typing import Any
 from specimens.breaking.evidence import Evidence, TestedResult, evidence_of
 from specimens.breaking.kind import BreakingKind
 from specimens.breaking.limits import STRENGTH, Limits, limits_of, nearest
-from specimens.breaking.registry import all_kinds
+from specimens.breaking.registry import kinds_among
 from specimens.collation import sort_key
 from specimens.formatting import NO_VALUE, first_sentence
 from specimens.models.properties import Property
@@ -195,9 +195,9 @@ def _missed_age(one: TestedResult) -> str:
 
 def figures_of(sets: Sequence[SpecimenSet]) -> list[Figures]:
     """Return the figures sorted by property, age and set, including specifications with no results yet."""
-    kinds = all_kinds()
-    evidence, limits = evidence_of(sets, kinds), limits_of(sets)
     properties = {one.key: one for one in Property.objects.all()}
+    kinds = kinds_among(properties.values())
+    evidence, limits = evidence_of(sets, kinds), limits_of(sets)
     tests = {one.key: key for key, kind in kinds.items() for one in kind.yields}
     # A set's own limits call for their test. Inherited ones apply only to the tests that it has.
     specified = {(pk, tests[one.property_key]) for pk in limits for one in limits[pk] if not one.origin}

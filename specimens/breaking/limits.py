@@ -13,6 +13,14 @@ from specimens.standards.conformity import single_limit_mpa
 from specimens.standards.strength_classes import Shape, StrengthClass
 
 STRENGTH = "compressive_strength"
+# Built once, since every list of verdicts runs them.
+OF_SETS = Specification.objects.select_related("property")
+OF_CLASSES = (
+    Specimen.objects.exclude(set__sample__strength_class="")
+    .order_by()
+    .values_list("set", "set__sample__strength_class", *SIZE)
+)
+OF_PROJECTS = ProjectSpecification.objects.select_related("project", "mix", "material", "property")
 
 
 @dataclass(frozen=True)
@@ -69,14 +77,13 @@ def _stated(record: Specification | ProjectSpecification, origin: str = "") -> L
 
 
 def _own(set_ids: list[int]) -> Iterator[tuple[int, Limits]]:
-    stated = Specification.objects.filter(set__in=set_ids).select_related("property")
+    stated = OF_SETS.filter(set__in=set_ids)
     return ((one.set_id, _stated(one)) for one in sorted(stated, key=lambda one: one.age_days is None))
 
 
 def _of_classes(set_ids: list[int]) -> Iterator[tuple[int, Limits]]:
-    classed = Specimen.objects.filter(set__in=set_ids).exclude(set__sample__strength_class="").order_by()
     shapes: dict[tuple[int, str], set[Shape | None]] = defaultdict(set)
-    for pk, text, *size in classed.values_list("set", "set__sample__strength_class", *SIZE):
+    for pk, text, *size in OF_CLASSES.filter(set__in=set_ids):
         shapes[pk, text].update([strength_classes.shape_of(*size)] if any(size) else [])
     return ((pk, _of_class(strength_classes.parse(text), found)) for (pk, text), found in shapes.items())
 
@@ -101,9 +108,9 @@ def _of_class(wanted: StrengthClass, shapes: set[Shape | None]) -> Limits:
 
 
 def _of_projects(sets: Sequence[SpecimenSet]) -> Iterator[tuple[int, Limits]]:
-    stated = ProjectSpecification.objects.filter(project__in={one.project_id for one in sets})
+    stated = OF_PROJECTS.filter(project__in={one.project_id for one in sets})
     by_project = defaultdict(list)
-    for record in sorted(stated.select_related("project", "mix", "material", "property"), key=_distance):
+    for record in sorted(stated, key=_distance):
         kind = "mix" if record.mix else "material" if record.material else "project"
         origin = f"{kind} {record.mix or record.material or record.project.code}"
         by_project[record.project_id].append((record, _stated(record, origin)))

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from specimens.breaking.fields import labelled
 from specimens.breaking.kind import BreakingKind, Calculation
 from specimens.breaking.past import as_reported
-from specimens.breaking.registry import all_kinds
+from specimens.breaking.registry import kinds_among
 from specimens.formatting import NO_VALUE, elapsed
 from specimens.models.properties import Property
 from specimens.models.results import Result
@@ -127,5 +127,6 @@ def for_listing(results: QuerySet[Result]) -> QuerySet[Result]:
 def result_lines(results: Iterable[Result]) -> list[ResultLine]:
     if not (results := list(results)):
         return []
-    kinds, properties = all_kinds(), {one.key: one for one in Property.objects.all()}
+    properties = {one.key: one for one in Property.objects.all()}
+    kinds = kinds_among(properties.values())
     return [ResultLine(result, kinds[result.kind], properties) for result in results]

@@ -1,6 +1,7 @@
 """The kinds of test: one for each module in `kinds`, and one for each property that a manager defined."""
 
 import pkgutil
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -25,8 +26,12 @@ def calculated_kinds() -> dict[str, BreakingKind]:
 
 
 def all_kinds() -> dict[str, BreakingKind]:
-    defined = Property.objects.filter(built_in=False)
-    return calculated_kinds() | {one.key: _typed_kind(one) for one in defined}
+    return kinds_among(Property.objects.filter(built_in=False))
+
+
+def kinds_among(properties: Iterable[Property]) -> dict[str, BreakingKind]:
+    """`all_kinds`, for a caller that has read the properties already."""
+    return calculated_kinds() | {one.key: _typed_kind(one) for one in properties if not one.built_in}
 
 
 def kind_of(key: str) -> BreakingKind:

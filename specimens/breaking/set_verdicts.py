@@ -15,6 +15,11 @@ from specimens.standards.uncertainty import GUARDED, SIMPLE
 from specimens.standards.verdicts import Outcome, worst_of
 
 CHUNK_SETS = 500
+MAY_HAVE_LIMITS = SpecimenSet.objects.order_by().filter(
+    Exists(Specification.objects.filter(set=OuterRef("pk")))
+    | ~Q(sample__strength_class="")
+    | Q(project__in=ProjectSpecification.objects.values("project"))
+)
 RULE_TEXTS = {
     None: "Values are compared as reported, without measurement uncertainty.",
     SIMPLE: "Simple acceptance: values are compared as reported, without measurement uncertainty.",
@@ -69,12 +74,7 @@ def _decision_rules(judged: list[Figures]) -> tuple[str, ...]:
 
 def verdicts_of(set_ids: Iterable[int] | QuerySet) -> dict[int, SetVerdict]:
     """Return the verdicts by set id, for the sets that have limits, of their own or inherited."""
-    may_have_limits = (
-        Exists(Specification.objects.filter(set=OuterRef("pk")))
-        | ~Q(sample__strength_class="")
-        | Q(project__in=ProjectSpecification.objects.values("project"))
-    )
-    sets = iter(SpecimenSet.objects.filter(may_have_limits, pk__in=set_ids).order_by())
+    sets = iter(MAY_HAVE_LIMITS.filter(pk__in=set_ids))
     found: dict[int, SetVerdict] = {}
     while chunk := list(islice(sets, CHUNK_SETS)):
         by_set = defaultdict(list)

@@ -1,10 +1,12 @@
 """The base class and the fields of all edited records, which have a history and a version."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.db import models
 from django.db.models import Q
+from simple_history.manager import HistoryManager
 from simple_history.models import HistoricalRecords
 
 from specimens.access import Access
@@ -50,6 +52,15 @@ class Descriptors(models.JSONField):
         return super().pre_save(model_instance, add) or {}  # An emptied form field gives None.
 
 
+class CachedHistoryManager(HistoryManager):
+    """simple_history would make a new class each time that `history` is read."""
+
+    @classmethod
+    @cache
+    def from_queryset(cls, queryset_class: Any, class_name: str | None = None) -> Any:
+        return super().from_queryset(queryset_class, class_name)
+
+
 class History(HistoricalRecords):
     def fields_included(self, model: type["Record"]) -> list[models.Field]:
         return [field for field in own_fields_of(model) if field.name not in model.derived]
@@ -75,7 +86,7 @@ class Record(models.Model):
     """Messages about the side effects of a save, for the person who saved it."""
 
     version = models.PositiveIntegerField(default=0, editable=False)
-    history = History(inherit=True)
+    history = History(inherit=True, history_manager=CachedHistoryManager)
 
     class Meta:
         abstract = True

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from django.db import models
 from django.db.models import Max, Min, Q, QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.addresses import page_of
 from specimens.models.base import Record
 from specimens.models.instruments import Instrument
 from specimens.models.people import User
@@ -47,7 +47,7 @@ class Room(Record):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:room_page", args=[self.pk])
+        return page_of("admin:room_page", self.pk)
 
     @classmethod
     def only_one(cls) -> "Room | None":

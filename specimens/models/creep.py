@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from specimens.access import Access
-from specimens.formatting import elapsed, millimetres, moment
+from specimens.formatting import creep_value, elapsed, moment
 from specimens.models.base import Moment, Quantity, Record, Size
 from specimens.models.climate import Room
 from specimens.models.creep_methods import CreepMethod
@@ -213,8 +213,7 @@ class CreepTest(Record):
 
     @property
     def last_value_text(self) -> str:
-        """The last reading, for a column that is headed mm."""
-        return millimetres(self.last_value) + " %" * self.is_strain
+        return creep_value(self.last_deformation_mm, self.last_strain_pct)
 
     def in_unit(self, length_mm: float | None) -> float | None:
         """Convert a length to the test's unit. With no thickness, a length has no strain."""

@@ -1,10 +1,10 @@
 """Imported files, the rows that each one created, and saved column mappings."""
 
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.addresses import page_of
 from specimens.models.base import Record
 from specimens.models.files import StoredFile
 from specimens.models.people import User
@@ -74,7 +74,7 @@ class Import(Record):
         return f"Import of {self.name}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:import_page", args=[self.pk])
+        return page_of("admin:import_page", self.pk)
 
     @property
     def tone(self) -> str:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
 from specimens.access import Access, Role
+from specimens.addresses import page_of
 from specimens.models.base import Record
 from specimens.models.files import StoredFile
 from specimens.models.text_keys import TextKey, UniqueText
@@ -87,7 +87,7 @@ class Instrument(Record):
         return self.code
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:instrument_page", args=[self.pk])
+        return page_of("admin:instrument_page", self.pk)
 
     def calibration_faults(self, when: datetime) -> list[str]:
         """List the reasons to distrust what it measured at that time. Prefetch `calibrations`."""

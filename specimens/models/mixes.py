@@ -6,9 +6,9 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
-from django.urls import reverse
 
 from specimens.access import Access
+from specimens.addresses import page_of
 from specimens.models.base import Descriptors, Quantity, Record
 from specimens.models.materials import Material
 from specimens.models.projects import Project
@@ -75,7 +75,7 @@ class MixDesign(Record):
         return f"{'Batch' if self.is_batch else 'Revision'} {self.revision}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:mix_page", args=[self.pk])
+        return page_of("admin:mix_page", self.pk)
 
     @property
     def lineage(self) -> int:

@@ -69,7 +69,7 @@ class PlannedTest(Record):
 
     class Meta:
         ordering = ["due_at", "pk"]
-        indexes = [models.Index(fields=["done", "opens_at"])]
+        indexes = [models.Index(fields=["opens_at"], condition=Q(done=False), name="waiting_tests")]
         constraints = [
             models.UniqueConstraint(
                 fields=["specimen", "kind"],

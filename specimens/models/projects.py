@@ -4,10 +4,10 @@ from django.core.exceptions import ValidationError
 from django.core.validators import EmailValidator, MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access, Role
+from specimens.addresses import page_of
 from specimens.models.base import Record, Size
 from specimens.models.people import User
 from specimens.models.text_keys import TextKey, UniqueText
@@ -138,7 +138,7 @@ class Project(Record):
         return self.name if self.name == self.code else f"{self.code} {self.name}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:project_page", args=[self.pk])
+        return page_of("admin:project_page", self.pk)
 
     @property
     def contact_list(self) -> list[str]:

@@ -5,11 +5,11 @@ from typing import Self
 
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
 
 from specimens.access import Access
+from specimens.addresses import page_of
 from specimens.formatting import NO_VALUE, moment
 from specimens.models.base import Moment, Record
 from specimens.models.files import StoredFile
@@ -26,10 +26,9 @@ NOTE_LENGTH = 500
 
 
 def age_between(cast_at: datetime | None, tested_at: datetime | None) -> ages.Age | None:
+    zone = timezone.get_default_timezone()
     return (
-        ages.between(timezone.localtime(cast_at), timezone.localtime(tested_at))
-        if cast_at and tested_at
-        else None
+        ages.between(cast_at.astimezone(zone), tested_at.astimezone(zone)) if cast_at and tested_at else None
     )
 
 
@@ -110,7 +109,7 @@ class Result(Record):
         return f"Result {self.pk} of {self.specimen}"
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:result_page", args=[self.pk])
+        return page_of("admin:result_page", self.pk)
 
     @property
     def is_live(self) -> bool:

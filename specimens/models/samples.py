@@ -7,10 +7,10 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 from django.utils import timezone
 
 from specimens.access import Access
+from specimens.addresses import page_of
 from specimens.models.base import Moment, Quantity, Record
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -102,7 +102,7 @@ class Sample(Record):
         return self.code
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:sample_page", args=[self.pk])
+        return page_of("admin:sample_page", self.pk)
 
     @classmethod
     def of_set(cls, specimen_set: "SpecimenSet") -> "Sample":

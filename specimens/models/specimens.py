@@ -3,11 +3,11 @@ from functools import cached_property
 
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Q
-from django.urls import reverse
+from django.db.models import F, Q
 from django.utils import timezone
 
 from specimens.access import Access
+from specimens.addresses import page_of
 from specimens.models.base import Descriptors, Moment, Record, Size
 from specimens.models.materials import Material
 from specimens.models.mixes import MixDesign
@@ -18,6 +18,9 @@ from specimens.standards import densities, loads
 from specimens.validators import validate_not_future
 
 SIZE = ["length_mm", "width_mm", "diameter_mm", "thickness_mm"]
+# See `services.screening`.
+UNSCREENED = ~Q(screened_version=F("data_version"))
+SUSPECT = UNSCREENED | Q(set_was_alarming=True)
 
 
 class SpecimenSet(Record):
@@ -62,7 +65,7 @@ class SpecimenSet(Record):
         return self.code
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:set_page", args=[self.pk])
+        return page_of("admin:set_page", self.pk)
 
     @property
     def made_of(self) -> Material | MixDesign | None:
@@ -126,7 +129,6 @@ class Specimen(Record):
 
     data_version = models.PositiveBigIntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(default=timezone.now, editable=False)
-    # See `services.screening`.
     screened_version = models.BigIntegerField(default=-1, db_default=-1, editable=False)
     set_was_alarming = models.BooleanField(default=False, db_default=False, editable=False)
 
@@ -134,13 +136,14 @@ class Specimen(Record):
 
     class Meta:
         ordering = ["code_key"]
+        indexes = [models.Index(fields=["id"], condition=SUSPECT, name="suspect_specimens")]
         constraints = [UniqueText("code", name="specimen_code_once")]
 
     def __str__(self) -> str:
         return self.code
 
     def get_absolute_url(self) -> str:
-        return reverse("admin:specimen_page", args=[self.pk])
+        return page_of("admin:specimen_page", self.pk)
 
     @property
     def area_mm2(self) -> float | None:

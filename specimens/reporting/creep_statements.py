@@ -1,11 +1,9 @@
 """The result's facts, tables, deviations and verdict."""
 
 from django.db.models import Count, Max, Min
-from django.utils import timezone
-from django.utils.formats import date_format
 
 from specimens.breaking.set_verdicts import RULE_TEXTS
-from specimens.formatting import NO_VALUE, elapsed, figure, millimetres, moment, readings_between, years
+from specimens.formatting import NO_VALUE, day, elapsed, figure, millimetres, moment, readings_between, years
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
 from specimens.reporting.sections import ReportTable, Verdict
@@ -63,7 +61,7 @@ def outlook(result: CreepResult) -> str:
         return ""
     if ahead.possible_at is None:
         return f"{years(ahead.years)} would need {ahead.test_days} days, but the constant load has ended."
-    when = f"{date_format(timezone.localdate(ahead.possible_at))} (day {ahead.test_days})"
+    when = f"{day(ahead.possible_at)} (day {ahead.test_days})"
     return f"{years(ahead.years)} becomes possible with a reading of each specimen on or after {when}."
 
 

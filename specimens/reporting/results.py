@@ -3,9 +3,6 @@
 from itertools import pairwise
 from math import ceil
 
-from django.utils import timezone
-from django.utils.formats import date_format
-
 from specimens.breaking.age_charts import age_charts
 from specimens.breaking.figures import HEADER, Figures
 from specimens.breaking.kind import observed_in
@@ -13,7 +10,7 @@ from specimens.breaking.listing import ResultLine
 from specimens.breaking.series import ResultSeries, series_of
 from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.charts import Spec
-from specimens.formatting import first_sentence
+from specimens.formatting import day, first_sentence
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.sections import Headline, NotReady, ReportTable, Section, Verdict
 from specimens.standards.reporting import reported_mean
@@ -33,7 +30,7 @@ def section_of(specimen_set: SpecimenSet, series: ResultSeries) -> Section:
     ]
     casting = {"Curing": specimen_set.curing}
     if specimen_set.cast_at:
-        casting["Cast or made on"] = date_format(timezone.localdate(specimen_set.cast_at))
+        casting["Cast or made on"] = day(specimen_set.cast_at)
     section = findings_of(series)
     section.title += " (simulated)" * specimen_set.simulated
     section.facts += [fact for fact in casting.items() if fact[1]]

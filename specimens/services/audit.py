@@ -174,14 +174,14 @@ def _specimen_filter(kind: AuditSource, specimen: Specimen) -> Q:
 def _load(kind: AuditSource, pks: list[int], named: RecordCache) -> dict[int, Any]:
     """Load rows by primary key. Each row of a history gets its previous state as `earlier`."""
     table = kind.rows()
-    rows = table.select_related(kind.who)
     if not kind.is_history:
-        return rows.select_related(*(f.name for f in kind.model._meta.fields if f.is_relation)).in_bulk(pks)
+        return table.select_related(*(f.name for f in kind.model._meta.fields if f.is_relation)).in_bulk(pks)
     before = table.filter(id=OuterRef("id"), pk__lt=OuterRef("pk")).order_by("-pk")
-    states = rows.annotate(earlier_pk=Subquery(before.values("pk")[:1])).in_bulk(pks)
+    states = table.annotate(earlier_pk=Subquery(before.values("pk")[:1])).in_bulk(pks)
     earlier = table.in_bulk([state.earlier_pk for state in states.values() if state.earlier_pk])
     for state in states.values():
         state.earlier = earlier.get(state.earlier_pk)
+        named.expect(User, state.history_user_id)
         named.expect(kind.model, state.id)
         named.expect_keys(state.tracked_fields, state)
         named.expect_keys(state.tracked_fields, state.earlier)

@@ -99,7 +99,9 @@ def _named_after(model: Any) -> list[str]:
 
 def changes_of(record: Record, reader: User) -> list[Change]:
     """Return the record's changes, newest first."""
-    states, named = list(record.history.select_related("history_user")), RecordCache(reader)
+    states, named = list(record.history.all()), RecordCache(reader)
+    for state in states:
+        named.expect(User, state.history_user_id)
     return [change_between(earlier, later, named) for later, earlier in zip_longest(states, states[1:])]
 
 
@@ -109,7 +111,7 @@ def change_between(earlier: Any, later: Any, named: RecordCache) -> Change:
     record = named.get(later.instance_type, later.id)
     return Change(
         later.history_date,
-        later.history_user,
+        later.history_user_id and named.get(User, later.history_user_id),
         later.get_history_type_display(),
         later.history_change_reason or "",
         differences(fields, earlier, later, named),

@@ -7,25 +7,23 @@ only spares the sets that were sound and have not changed since. No verdict is e
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.jobqueue.kinds import Owed
 from specimens.jobqueue.leases import Lease
 from specimens.models.results import Result
-from specimens.models.specimens import Specimen
+from specimens.models.specimens import SUSPECT, UNSCREENED, Specimen
 from specimens.services import records
-
-CHANGED = ~Q(screened_version=F("data_version"))
 
 
 def suspects() -> QuerySet[Any]:
     """Return the ids of the sets that missed a limit, or may have changed since."""
-    return _specimens(CHANGED | Q(set_was_alarming=True)).values("set")
+    return _specimens(SUSPECT).values("set")
 
 
 def unscreened() -> list[Owed]:
-    rows = _specimens(CHANGED).values_list("set").annotate(Sum("data_version"))
+    rows = _specimens(UNSCREENED).values_list("set").annotate(Sum("data_version"))
     return [Owed(pk, str(version)) for pk, version in rows]
 
 

@@ -27,13 +27,12 @@ def is_set_up(person: User) -> bool:
     return SecondFactor.objects.filter(person=person).exists()
 
 
-def is_required(person: User) -> bool:
-    groups = [Lab.Required.EVERYONE, *[Lab.Required.STAFF] * person.is_technician]
-    return Lab.objects.filter(second_factor__in=groups).exists()
+def is_required(person: User, lab: Lab) -> bool:
+    return lab.second_factor in [Lab.Required.EVERYONE, *[Lab.Required.STAFF] * person.is_technician]
 
 
-def is_missing(person: User) -> bool:
-    return is_required(person) and not is_set_up(person)
+def is_missing(person: User, lab: Lab) -> bool:
+    return is_required(person, lab) and not is_set_up(person)
 
 
 @transaction.atomic

@@ -93,5 +93,5 @@ def _typed(request: Request, data: QueryDict, shared: RoundForm) -> list[Reading
         ReadingForm(
             grids.row_data(data, one.pk, ReadingForm.base_fields, shared), prefix=str(one.pk), test=one
         )
-        for one in tests.order_by("pk")
+        for one in tests
     ]

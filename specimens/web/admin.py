@@ -23,6 +23,7 @@ from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.text_keys import key_path
 from specimens.services import history, records
+from specimens.web.changelists import RecordChangeList
 from specimens.web.conflicts import EditForm
 from specimens.web.forms import ConfirmingForm, scope_choices
 from specimens.web.pages import show
@@ -58,14 +59,6 @@ def link_column(description: str, ordering: str, css_class: str = "code") -> Any
     return link
 
 
-class TextKeyChangeList(ChangeList):
-    """A change list that sorts a text column by its text key."""
-
-    def get_ordering_field(self, field_name: Any) -> Any:
-        path = super().get_ordering_field(field_name)
-        return (isinstance(path, str) and key_path(self.model, path)) or path
-
-
 class ScopedAdmin(admin.ModelAdmin):
     """A ModelAdmin whose permissions and rows follow the model's `access`."""
 
@@ -89,7 +82,16 @@ class ScopedAdmin(admin.ModelAdmin):
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
-        return TextKeyChangeList
+        return RecordChangeList
+
+    def get_rows(self, request: Any, ids: list[Any]) -> list[Any]:
+        """Load what one page of the list shows, in the order of the ids."""
+        joined: Any = self.list_select_related or [
+            field.name for field in self.opts.fields if field.is_relation and field.name in self.list_display
+        ]
+        rows = self.get_queryset(request).order_by()
+        found = (rows.select_related(*joined) if joined else rows).in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found]
 
     def get_search_fields(self, request: Any) -> list[str]:
         paths = super().get_search_fields(request)
@@ -110,9 +112,6 @@ class ScopedAdmin(admin.ModelAdmin):
         # What starts with no field is a form's own parameter, or is turned away by the list.
         fields = {"pk", *(field.name for field in self.model._meta.get_fields())}
         return lookup.split("__")[0].removesuffix("_id") not in fields
-
-    def has_module_permission(self, request: Any) -> bool:
-        return False  # The menu is arranged by task, not by app.
 
     def has_view_permission(self, request: Any, obj: Any = None) -> bool:
         return request.user.is_at_least(access_to(self.model).read)

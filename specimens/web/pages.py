@@ -17,6 +17,7 @@ from django.utils.safestring import SafeString, mark_safe
 from specimens import sharing
 from specimens.access import Role, require_role
 from specimens.models.people import User
+from specimens.models.projects import Lab
 
 
 class Request(HttpRequest):
@@ -42,6 +43,13 @@ def page(route: str, view: View, role: Role, **extra: Any) -> URLPattern:
 
     guarded.role = role  # type: ignore[attr-defined]
     return path(route, admin.site.admin_view(guarded), name=view.__name__)
+
+
+def lab_of(request: Any) -> Lab:
+    """Return the lab's details, which are read once for each request."""
+    if not hasattr(request, "lab"):
+        request.lab = Lab.get()
+    return request.lab
 
 
 def show(request: Request, template: str, title: str, **context: Any) -> HttpResponse:

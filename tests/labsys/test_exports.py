@@ -45,8 +45,10 @@ JOINING = {"to", "of", "mean", "not", "start", "test", "tests", "d", "h", "min",
 
 def missing_from(rows, page):
     """Each word and number on the list's page that the same row of its export lacks."""
-    missing = []
-    for row, cells in zip(rows, page.context["results"], strict=False):
+    missing, lines = [], re.findall("<tr>(.*?)</tr>", page.context["cl"].body(), re.S)
+    for row, line in zip(rows, lines, strict=False):
+        cells = re.findall("<t[dh].*?</t[dh]>", line, re.S)
+        assert cells
         filled = {heading: value for heading, value in row.items() if value not in ("", None)}
         # A date is shown in words, and a yes by its heading.
         times = [date_format(one, "DATETIME_FORMAT") for one in filled.values() if isinstance(one, datetime)]
@@ -120,6 +122,7 @@ def test_text_stays_text_and_numbers_stay_whole(project, manager, web, ending):
 def test_specimens_export_their_forecasts_in_a_fixed_number_of_queries(project, manager, web):
     test, browser, counts = make_test(project, curve=MADE_UP_CURVE), web(manager), []
     work()
+    browser.get("/admin/")  # The first request also sets the lab up.
     for codes in ("B", "CDEFG"):
         make_set(project, codes)
         with CaptureQueriesContext(connection) as queries:

@@ -21,6 +21,6 @@ def test_the_out_of_limit_list_names_limit_and_project_in_a_fixed_number_of_quer
             page = client.get(concerns.OUT_OF_LIMIT.url)
         counts.append(len(queries))
     assert counts[0] == counts[1]
-    assert page.text.count(f'class="field-project nowrap">{project}<') == 3
+    assert page.text.count(f'class="field-its_project">{project}<') == 3
     assert "3.00 mm, against a limit of 2.98 mm (10 %)" in page.text
     assert page.text.count("The mean is 4.6 and must be at least 5 MPa") == 2

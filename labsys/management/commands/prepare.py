@@ -8,7 +8,6 @@ from django.core.management.base import CommandError
 from labsys import environment, schema
 from labsys.backup import tables
 from labsys.backup.saving import back_up_before
-from labsys.demo import lab as demo
 from specimens.access import Role
 from specimens.management.base import LabCommand
 from specimens.models.creep_methods import CreepMethod
@@ -41,4 +40,6 @@ class Command(LabCommand):
             self.stdout.write("It is shown only now. `labsys changepassword admin` sets another.")
             self.stdout.flush()
         if wants_demo:
+            from labsys.demo import lab as demo  # It loads pandas, which would slow every start.
+
             demo.load(User.objects.filter(role=Role.ADMINISTRATOR, is_active=True)[0])

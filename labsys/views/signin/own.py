@@ -19,7 +19,7 @@ from specimens.services import provider_accounts, second_factors
 from specimens.web.forms import errors_on
 from specimens.web.idempotency import is_repeat
 from specimens.web.identity import SignedForm
-from specimens.web.pages import Request, show
+from specimens.web.pages import Request, lab_of, show
 
 NEW_SECRET = "new_second_factor"
 
@@ -50,7 +50,7 @@ def own_sign_in(request: Request) -> HttpResponse:
         form=form,
         has_factor=bool(factor),
         codes_left=len(factor.recovery_digests) if factor else 0,
-        is_required=second_factors.is_required(user),
+        is_required=second_factors.is_required(user, lab_of(request)),
         provider=settings.OIDC_ISSUER and settings.OIDC_NAME,
         is_linked=provider_accounts.is_linked(user),
     )
@@ -77,7 +77,7 @@ def set_up_second_factor(request: Request) -> HttpResponse:
         form=form,
         secret=secret,
         qr_code=qr_code.svg_data_uri(scale=5, light="white"),
-        is_required=second_factors.is_required(user),
+        is_required=second_factors.is_required(user, lab_of(request)),
     )
 
 

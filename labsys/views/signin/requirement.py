@@ -8,6 +8,7 @@ from django.http import HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from specimens.services import second_factors
+from specimens.web.pages import lab_of
 
 STILL_OPEN = {
     *("set_up_second_factor", "provider_confirm", "logout", "jsi18n", "healthz", "chart_library"),
@@ -19,7 +20,7 @@ class RequireSecondFactor(MiddlewareMixin):
     def process_view(self, request: Any, *view: Any) -> HttpResponse | None:
         if request.resolver_match.url_name in STILL_OPEN or not request.user.is_authenticated:
             return None
-        if not second_factors.is_missing(request.user):
+        if not second_factors.is_missing(request.user, lab_of(request)):
             return None
         if request.htmx or request.path.startswith("/api/"):
             # An open page then keeps what was typed, and its link to sign in again leads to the set-up.

@@ -169,7 +169,7 @@ def test_a_sample_does_not_pass_on_its_early_cubes_alone(manager, project):
     casting.cancel(user=manager, planned=PlannedTest.objects.get(age_days=28), reason="Cracked")
     assert (verdicts(sample)[1], outcome()) == (None, "No verdict")
     [printed] = certifying.draw_up(user=manager, sample=sample).content["verdicts"]
-    assert printed["outcome"] == certifying.previews([sample])[0].verdict.outcome == "No verdict"
+    assert printed["outcome"] == certifying.previews([sample.pk])[0].verdict.outcome == "No verdict"
     assert "No specimen is crushed at 28 d" in printed["rule"]
 
 
