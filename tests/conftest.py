@@ -1,5 +1,6 @@
 """The cast, and the labs that they work in."""
 
+import gc
 import os
 
 import pytest
@@ -48,7 +49,12 @@ def group_of(item):
     # A test that commits keeps its place after those that do not.
     if item.get_closest_marker("processes") or (database and database.kwargs.get("transaction")):
         return None
-    return f"{item.path.parent.name}.{item.path.stem}"
+    folder = item.path.parent  # The files of a package share its fixtures.
+    return folder.name if (folder / "__init__.py").exists() else f"{folder.name}.{item.path.stem}"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector need not search the libraries again and again.
 
 
 @pytest.fixture
@@ -136,7 +142,8 @@ def demo_lab(tmp_path_factory):
         # Its first models serve every test. It would otherwise train again after each minute of quiet.
         lab.env |= {"LABSYS_RETRAIN_QUIET_SECONDS": "3600", "LABSYS_RETRAIN_LATEST_SECONDS": "3600"}
         lab.up("--demo")
-        lab.cancel_study()
+        lab.cancel("study_property")  # It takes minutes. test_mix_models.py runs a smaller one.
+        lab.skip_backtests()
         lab.add_cast()
         yield lab
 

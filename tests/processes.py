@@ -220,9 +220,16 @@ class Lab(Processes):
         """admin, manager, technician and client, as members of every project so far."""
         self.python(CAST.format(hashed=PBKDF2PasswordHasher().encode(self.password, secrets.token_hex(), 1)))
 
-    def cancel_study(self):
-        """The demo's study of a property takes minutes. test_mix_models.py runs a smaller one."""
-        self.sql("UPDATE specimens_job SET state = 'cancelled', lease = NULL WHERE kind = 'study_property'")
+    def cancel(self, kind):
+        self.sql(f"UPDATE specimens_job SET state = 'cancelled', lease = NULL WHERE kind = '{kind}'")
+
+    def skip_backtests(self):
+        """For a test that reads no score. Each takes six trainings, and a cancelled job is not owed again."""
+        columns = "kind, state, version, message, error, payload, awaits_quiet, attempts, progress"
+        cancelled = "'backtest_creep', 'cancelled', '', '', '', '{}', false, 0, 0"
+        rows = ", ".join(f"({cancelled}, CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, {pk})" for pk in range(1, 50))
+        self.sql(f"INSERT INTO specimens_job ({columns}, created_at, run_after, subject) VALUES {rows}")
+        self.cancel("backtest_creep")
 
     def sql(self, statement):
         """Straight to the database: quicker than `python`, and blind to what the lab's code believes."""

@@ -185,6 +185,7 @@ def stock(lab):
     lab.run("prepare")
     lab.import_foam()
     lab.train_small_models()
+    lab.skip_backtests()
 
 
 @pytest.mark.processes

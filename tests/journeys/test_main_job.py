@@ -38,6 +38,7 @@ def test_a_lab_from_files_agrees_with_the_command_and_a_burst_trains_once(new_la
     new_lab.env["LABSYS_RETRAIN_QUIET_SECONDS"] = "5"
     first_start = new_lab.run("prepare").stdout
     new_lab.import_foam()
+    new_lab.skip_backtests()
     new_lab.up()
     api = new_lab.api()
     assert re.search(r"password: \S{16}", first_start)

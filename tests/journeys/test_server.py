@@ -32,10 +32,18 @@ def server_lab(tmp_path_factory):
         lab.run("prepare")
         lab.import_foam()
         lab.train_small_models()
+        lab.skip_backtests()
         lab.python(FIRST_MODEL)
         lab.add_cast()
         lab.env["LABSYS_NIGHTLY_AT"] = f"{datetime.now(ZoneInfo('Europe/Berlin')):%H:%M:%S}"
         lab.serve(servers, quick_workers=1)
+        for kind in ("search_creep", "compare_creep"):  # They have tests of their own.
+            wait_until(
+                lambda kind=kind: lab.sql(
+                    f"SELECT 1 FROM specimens_job WHERE kind = '{kind}' AND subject IS NOT NULL"
+                )
+            )
+            lab.cancel(kind)
         yield lab
 
 

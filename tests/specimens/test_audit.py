@@ -6,7 +6,6 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from labsys.demo import lab as demo
 from specimens.models.people import User
 from specimens.models.projects import Lab
 from specimens.models.specimens import Specimen
@@ -67,19 +66,6 @@ def test_a_specimens_audit_holds_all_that_leads_to_it_and_nothing_of_its_sibling
 
     assert reasons(test.specimen) == ["void", "load", "gauge", "test", "set", "specimen"]
     assert reasons(sibling.set.specimens.first()) == ["load"]
-
-
-def test_every_kind_of_record_in_the_demo_can_be_read(web, administrator):
-    demo.load(administrator)
-    client = web(administrator)
-    for name, kind in audit.kinds().items():
-        assert bool(client.get(LAB, {"kind": name}).context["changes"]) == kind.rows().exists()
-
-    for model, lookup in {"creepevent": "creep_test__events", "result": "results", "note": "notes"}.items():
-        specimen = Specimen.objects.filter(**{f"{lookup}__isnull": False})[0]
-        changes = client.get(audit_url(specimen), {"kind": model}).context["changes"]
-        assert changes
-        assert all(specimen.code in change.subject for change in changes)
 
 
 def test_deleted_records_stay_in_the_labs_audit(web, manager, project):

@@ -5,7 +5,7 @@ from specimens.models.projects import Project
 from tests.labsys.access import two_projects
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def lab(django_db_setup, django_db_blocker):
     with django_db_blocker.unblock(), transaction.atomic():
         yield two_projects.build()

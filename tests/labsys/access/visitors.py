@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from django.db import connection, transaction
 from django.test import Client
@@ -36,7 +37,7 @@ class Visitor:
 
     def send(self, method, url, data=None, if_written=lambda: None):
         """`if_written` looks at the database before a change is undone."""
-        written, queries, options = set(), [], {"data": data, "follow": True}
+        written, queries, options = set(), [], {"data": data}
 
         def watch(execute, sql, *others):
             written.update({*WRITE.findall(sql)} - {"django_session"})
@@ -51,14 +52,20 @@ class Visitor:
             self.client.cookies.load(self.session)
         with transaction.atomic(), connection.execute_wrapper(watch):
             response = getattr(self.client, method.lower())(url, **options)
+            while response.status_code in (301, 302) and not _is_sent_off(response):
+                place = urljoin(response.request["PATH_INFO"], response["Location"])
+                response = self.client.get(place, headers=options.get("headers"))
             body, after = response.getvalue(), if_written() if written else None
             transaction.set_rollback(True)
-        is_sent_off = any("/login/" in place for place, _ in response.redirect_chain)
-        status = 401 if is_sent_off else response.status_code
+        status = 401 if _is_sent_off(response) else response.status_code
         return Seen(f"{method} {url}", status, _text_of(body), response, written, after, len(queries))
 
     def get(self, url, **query):
         return self.send("GET", url, query)
+
+
+def _is_sent_off(response):
+    return "/login/" in response.get("Location", "")
 
 
 def _text_of(body):

@@ -5,7 +5,6 @@ from collections import defaultdict
 from django.contrib import admin
 from django.urls import reverse
 
-from labsys.demo import lab as demo
 from labsys.models.reports import Basis, Report
 from labsys.urls import router
 from specimens.models.climate import ClimateReading
@@ -47,20 +46,19 @@ def delete_everywhere(browser, caller, rows):
             caller.delete(f"/api/v1/{prefix}/{pk}/")
 
 
-def test_nothing_that_has_readings_or_a_report_can_be_deleted(web, api, administrator, project):
-    demo.load(administrator)
+def test_nothing_that_has_readings_or_a_report_can_be_deleted(lab, web, api, project):
     unread = make_set(project)
-    report = add_report(administrator, project, "R1", "approved")
+    report = add_report(lab, project, "R1", "approved")
     Basis.objects.create(report=report, set=unread, specimen=unread.specimens.get())
     issued = Basis.objects.filter(report__approved_at__isnull=False)
     kept = rested_on(Reading.objects.all(), ClimateReading.objects.all(), Result.objects.all(), issued)
     assert {Reading, Result, Report, Specimen, Material} <= set(kept)
-    browser, caller = web(administrator), api(administrator)
+    browser, caller = web(lab), api(lab)
 
     delete_everywhere(browser, caller, kept)
     for model, keys in kept.items():
         assert model._base_manager.filter(pk__in=keys).count() == len(keys), model
 
-    unused = records.save(user=administrator, record=Material(name="Never tested"))
+    unused = records.save(user=lab, record=Material(name="Never tested"))
     delete_everywhere(browser, caller, {Material: {unused.pk}})
     assert not Material.objects.filter(pk=unused.pk).exists()

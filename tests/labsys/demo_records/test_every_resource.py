@@ -16,14 +16,11 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from labsys import urls
-from labsys.demo import lab as demo
 from specimens.access import Role, access_to, visible
-from specimens.models.jobs import Queue
 from specimens.models.people import User
 from specimens.models.results import Measurement
 from specimens.sharing import is_open_to
 from tests.labsys.test_exports import missing_from, table
-from tests.making import run_jobs
 
 RESOURCES = [(prefix, viewset.queryset.model, viewset) for prefix, viewset, _ in urls.router.registry]
 MODELS = {prefix: model for prefix, model, viewset in RESOURCES if hasattr(viewset, "list")}
@@ -32,15 +29,6 @@ SERVED_WITHIN_OTHERS = {"Amendment", "Forecast", "MixComponent", "StoredFile"}
 ONLY_ON_PAGES = {"Token", "DeletedReading"}
 AWKWARD = [None, True, "", " ", "x" * 600, "NaN", "1e999", 0, -1, 0.5, 1e-320, 1e12, 1e308, 2**63, 10**400]
 AWKWARD += [[], {}, [[]], [None], [{}], {"a": {}}, "0001-01-01", "9999-12-31", "2020-01-01T00:00:00Z"]
-
-
-@pytest.fixture(scope="module")
-def lab(django_db_setup, django_db_blocker):
-    with django_db_blocker.unblock(), transaction.atomic():
-        demo.load(user := User.objects.create_superuser("admin"))
-        run_jobs(Queue.QUICK)  # Forecasts, but no trainings: those take most of a minute.
-        yield user
-        transaction.set_rollback(True)
 
 
 @pytest.fixture(scope="module")
