@@ -1,4 +1,4 @@
-"""Times every page and request of a concrete lab, for staff and for a client.
+"""Times every page and request of a concrete lab, for an administrator, a technician and a client.
 
 python -m benchmarks.concrete_pages [RESULTS ...] [--only PATTERN] [--keep FOLDER]
 """

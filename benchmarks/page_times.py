@@ -6,6 +6,7 @@ The concrete samples are added to the lab of the tests' walk of routes, which ha
 import json
 import re
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
@@ -37,7 +38,7 @@ from tests.making import run_due_jobs
 IDS = Path("ids.json")
 JSON = "application/json"
 NO_PAGE = re.compile("POST|/export/|/api/v1/schema/")
-TARGET_MS, RUNS, PATIENCE_SECONDS = 60, 5, 0.5
+TARGET_MS, RUNS, PATIENCE_MS = 60, 7, 1000
 SEARCHES_AND_FILTERS = """
 search/?q=T-12 search/?q=CS1 search/?q=Concrete specimens/sample/?q=T-12 specimens/specimenset/?q=CS12
 specimens/specimen/?q=CS12 specimens/specimen/?q=Concrete specimens/specimen/?show=limit
@@ -78,9 +79,13 @@ def build(result_count: int) -> None:
 def measure(only: str) -> None:
     import labsys.wsgi  # noqa: F401  It sets the garbage collector up as the web process has it.
 
-    lines = [
-        (*timed, name) for name, send in _requests() if re.search(only, name) and (timed := _timed(send))
-    ]
+    runs = defaultdict(list)
+    for _ in range(RUNS):  # In rounds, so that no page has all its runs in one slow moment of the machine.
+        for name, send in _requests():
+            is_patient = sum(run[0] for run in runs[name]) < PATIENCE_MS
+            if re.search(only, name) and is_patient and (timed := _timed(send)):
+                runs[name].append(timed)
+    lines = [(*statistics.median_low(own), name) for name, own in runs.items() if own]
     print(f"\n{Result.objects.count():,} results\n CPU ms  queries      kB")
     for milliseconds, queries, size, name in sorted(lines, reverse=True):
         print(f"{milliseconds:7,.0f} {queries:8} {size / 1000:7,.0f}  {name}")
@@ -101,14 +106,12 @@ def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
     }
     pages |= {f"/admin/{path}": "client" for path in SEARCHES_AND_FILTERS.format(**ids).split()}
     pages |= {f"/admin/export/list/{name}.csv": "manager" for name in ("sample", "specimenset", "result")}
-    for role in ("administrator", "client"):
+    for role in ("administrator", "technician", "client"):
         browser = signed_in(role)
         for url, least in pages.items():
             if RANKS.index(least) <= RANKS.index(role):
                 yield f"{role} {url}", partial(browser.get, url)
     technician = signed_in("technician")
-    for url in ("/admin/specimens/specimen/", "/admin/specimens/sample/", "/admin/today/"):
-        yield f"technician {url}", partial(technician.get, url)
     for name, (url, body) in _largest_writes(ids).items():
         yield f"technician POST {name}", partial(_undone, technician.post, url, json.dumps(body), JSON)
     with transaction.atomic():
@@ -158,22 +161,17 @@ def _store_results() -> None:
 
 
 def _timed(send: Callable[[], Any]) -> tuple[float, int, int] | None:
-    """Return the median CPU ms, the queries and the bytes, or None if it redirects or is refused."""
-    seconds: list[float] = []
+    """Return the CPU ms, the queries and the bytes, or None if it redirects or is refused."""
     queries: list[str] = []
 
     def count(execute: Callable[..., Any], sql: str, *others: Any) -> Any:
         queries.append(sql)
         return execute(sql, *others)
 
-    while len(seconds) < RUNS and sum(seconds) < PATIENCE_SECONDS:
-        queries.clear()
-        start = process_time()
-        with connection.execute_wrapper(count):
-            response = send()
-            size = len(response.getvalue())
-        seconds.append(process_time() - start)
-        if response.status_code >= 300:
-            assert response.status_code < 500
-            return None
-    return 1000 * statistics.median_low(seconds), len(queries), size
+    start = process_time()
+    with connection.execute_wrapper(count):
+        response = send()
+        size = len(response.getvalue())
+    milliseconds = 1000 * (process_time() - start)
+    assert response.status_code < 500
+    return (milliseconds, len(queries), size) if response.status_code < 300 else None

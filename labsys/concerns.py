@@ -36,6 +36,9 @@ DEFORMED_TOO_FAR = UNDER_LOAD & (
 )
 ALARMING = {Outcome.FAILS: "Its set fails.", Outcome.CONDITIONAL_FAIL: "Its set is a conditional fail."}
 CREEPS_TOO_FAR = UNDER_LOAD & Q(forecast__within_limit=False)
+BEYOND_LIMIT = Specimen.objects.filter(
+    DEFORMED_TOO_FAR | CREEPS_TOO_FAR, pk__in=CreepTest.objects.values("specimen")
+).values("pk")
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
 
@@ -104,7 +107,7 @@ def _out_of_limit() -> Found:
         if any(reason in one["rule"] for one in printed)
     }
     news = [pk for pk, one in failures.items() if any((pk, why) not in reported for why in one.reasons)]
-    condition = _in_creep(DEFORMED_TOO_FAR | CREEPS_TOO_FAR) | Q(set__in=news)
+    condition = Q(pk__in=BEYOND_LIMIT) | Q(set__in=news)
     return Found(condition, lambda specimen: limit_missed(specimen, failures.get(specimen.set_id)))
 
 

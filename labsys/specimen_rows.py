@@ -101,16 +101,17 @@ SPECIMENS = (
     )
 )
 PLANS = PlannedTest.objects.values_list("specimen_id", "done", "opens_at", "due_at", "closes_at", named=True)
-MEASURED = [
+MEASURED = Measurement.objects.order_by("property_id").values_list(
     *("specimen_id", "property_id", "property__name", "property__unit"),
     *("value", "step", "lower_bound", "flagged", "past"),
-]
+    named=True,
+)
 
 
-def rows_of(ids: Sequence[int], measurements: QuerySet[Measurement]) -> list[SpecimenRow]:
-    """Return the rows in the order of the ids. A main result is of the first property in `measurements`."""
+def rows_of(ids: Sequence[int], property_key: str = "") -> list[SpecimenRow]:
+    """Return the rows in the order of the ids. The main result is of that property, or of the first."""
     plans = _by_specimen(PLANS, ids)
-    measured = _by_specimen(measurements.order_by("property_id").values_list(*MEASURED, named=True), ids)
+    measured = _by_specimen(MEASURED.filter(property__key=property_key) if property_key else MEASURED, ids)
     rows, now = {}, timezone.now()
     for pk, code, set_id, simulated, material, is_current, *rest in SPECIMENS.filter(pk__in=ids):
         mix, load, of_test, of_forecast = _split(rest)

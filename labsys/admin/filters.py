@@ -73,8 +73,12 @@ class PropertyFilter(admin.SimpleListFilter):
         return queryset.filter(pk__in=measurements_asked(request).values("specimen"))
 
 
+def property_asked(request: Any) -> str:
+    return request.GET.get(PropertyFilter.parameter_name, "")
+
+
 def measurements_asked(request: Any) -> QuerySet[Measurement]:
-    key = request.GET.get(PropertyFilter.parameter_name)
+    key = property_asked(request)
     return Measurement.objects.filter(property__key=key) if key else Measurement.objects.all()
 
 

@@ -19,7 +19,7 @@ from labsys.admin.filters import (
     RangesFilter,
     StatusFilter,
     mean_result,
-    measurements_asked,
+    property_asked,
 )
 from labsys.concerns import OUT_OF_LIMIT, limit_missed, with_details
 from labsys.specimen_rows import SpecimenRow, rows_of
@@ -118,7 +118,7 @@ class SpecimenAdmin(RegisteredAdmin):
         return SpecimenChangeList
 
     def get_rows(self, request: Any, ids: list[int]) -> list[SpecimenRow]:
-        rows = rows_of(ids, measurements_asked(request))
+        rows = rows_of(ids, property_asked(request))
         shows_limit = "limit" in self.get_list_display(request)
         judged = {row.set_id for row in rows if shows_limit or not row.test}
         verdicts = verdicts_of(judged) if judged else {}

@@ -15,7 +15,6 @@ from labsys.specimen_rows import rows_of
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.collation import in_order
 from specimens.models.creep import CreepTest
-from specimens.models.results import Measurement
 from specimens.models.specimens import Specimen
 from specimens.services import as_entered
 from specimens.web.sheets import CHUNK_ROWS, Sheet, exact_time
@@ -98,8 +97,8 @@ SPECIMEN: Columns = {
 }
 
 
-def specimens_sheet(specimens: QuerySet[Specimen], measurements: QuerySet[Measurement]) -> Sheet:
-    """Export the rows of the list. `measurements` are those of the property that it is filtered by."""
+def specimens_sheet(specimens: QuerySet[Specimen], property_key: str) -> Sheet:
+    """Export the rows of the list, with the results of the property that it is filtered by, if any."""
     joined = ["project", "set__material", "set__mix", "creep_test__load_level", "forecast"]
     specimens = specimens.select_related(*joined).prefetch_related("creep_test__events__load_level")
     specimens = specimens.defer(*BULKY).annotate(deformed_too_far=DEFORMED_TOO_FAR)
@@ -115,7 +114,7 @@ def specimens_sheet(specimens: QuerySet[Specimen], measurements: QuerySet[Measur
     def lines() -> Iterator[list[Any]]:
         remaining: Iterator[Any] = specimens.iterator(CHUNK_ROWS)
         while chunk := {one.pk: one for one in islice(remaining, CHUNK_ROWS)}:
-            for row in rows_of(list(chunk), measurements):
+            for row in rows_of(list(chunk), property_key):
                 specimen = chunk[row.pk]
                 specimen.row, specimen.verdict = row, verdicts.get(row.set_id)
                 yield [cell(specimen) for cell in columns.values()]

@@ -33,6 +33,10 @@ FINAL = "All planned tests are over. This is the final certificate."
 FURTHER = "Further results have been added."
 SAMPLE_OF: dict[Any, str] = {Sample: "id", Specimen: "set__sample", Result: "specimen__set__sample"}
 LISTED = ("number", "revision", "sample__code", "sample__reference", "sample__project__code")
+PREVIEWED = [
+    *("code", "reference", "strength_class", "simulated", "project__code", "project__client"),
+    *("material__name", "mix__name", "mix__revision", "mix__is_batch"),
+]
 State = Report.State
 
 
@@ -122,7 +126,7 @@ class Preview:
 def previews(sample_ids: Sequence[int]) -> list[Preview]:
     """Return the newest first."""
     rows = _with_progress().filter(pk__in=sample_ids).order_by("-pk")
-    samples = list(rows.prefetch_related("project", "material", "mix"))
+    samples = list(rows.select_related("project", "material", "mix").only(*PREVIEWED))
     figures = defaultdict(list)
     for one in figures_of(list(SpecimenSet.objects.filter(sample__in=sample_ids))):
         figures[one.set.sample_id].append(one)

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from labsys.admin.filters import measurements_asked
+from labsys.admin.filters import property_asked
 from labsys.exports import lists, results, samples, specimens, trails
 from labsys.views.clients import progress_sheet
 from specimens import sharing
@@ -60,7 +60,7 @@ def export_list(request: Request, name: str) -> Sheet:
         return progress_sheet(request)
     records = _listed(request, model_admin)
     if model_admin.model is Specimen:
-        return specimens.specimens_sheet(records, measurements_asked(request))
+        return specimens.specimens_sheet(records, property_asked(request))
     if own_sheet := OWN_SHEETS.get(model_admin.model):
         return own_sheet(records)
     title = str(model_admin.opts.verbose_name_plural)

@@ -27,6 +27,7 @@ from specimens.services.climate import open_excursions
 from specimens.web.pages import Request, lab_of, render_panels, show
 
 LISTED = 5
+NAMES = ("number", "revision", "author__name", "author__username", "project__code", "project__name")
 
 
 class Tile(NamedTuple):
@@ -97,7 +98,7 @@ def _tiles(user: User, lab: Lab) -> list[Tile]:
 def _approvals(user: User) -> Tile:
     waiting = visible(user, Report).filter(state=Report.State.SUBMITTED)
     listed = reverse("admin:labsys_report_changelist", query={"state__exact": Report.State.SUBMITTED})
-    oldest = waiting.select_related("author", "project").defer("content").order_by("submitted_at")
+    oldest = waiting.select_related("author", "project").only(*NAMES).order_by("submitted_at")
     return Tile(
         "Awaiting approval",
         "submitted reports",

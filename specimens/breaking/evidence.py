@@ -1,9 +1,14 @@
 """The results that a set has, those that it still awaits, and the specimens that were left out."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
 
 from specimens.breaking.kind import BreakingKind, Values
 from specimens.collation import sort_key
@@ -12,13 +17,17 @@ from specimens.models.results import Result, age_between
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.standards import ages
 
+_parsed = lru_cache(json.loads)  # All the results of a method have the same limits.
 PLANS = PlannedTest.objects.order_by().values_list("specimen__set", "kind", "specimen", "age_days")
 RESULTS = (
     Result.objects.listed()
     .order_by("specimen_id", "number", "pk")
+    .annotate(set_id=F("specimen__set"), cast_at=F("specimen__set__cast_at"), code=F("specimen__code"))
+    .annotate(limits_json=Cast("limits", TextField()))
     .values_list(
-        *("specimen__set", "kind", "specimen", "state", "outcome", "reported_property", "nominal_age_days"),
-        *("specimen__set__cast_at", "tested_at", "specimen__code", "age_days", "method_name", "limits"),
+        *("set_id", "cast_at", "code", "specimen_id", "kind", "state", "outcome", "reported_property"),
+        *("tested_at", "age_days", "nominal_age_days", "method_name", "limits_json"),
+        named=True,
     )
 )
 
@@ -83,23 +92,35 @@ def evidence_of(
     rows = RESULTS.filter(specimen__set__in=set_ids)
     found: dict[tuple[int, str], Evidence] = defaultdict(Evidence)
     untested = dict(planned)
-    for set_id, test, specimen, state, outcome, reported, nominal_days, cast_at, tested_at, *stored in rows:
-        if state == Result.State.LIVE or not kinds[test].repeat:
-            untested.pop((set_id, test, specimen), None)
-        if state == Result.State.LIVE:
-            values = {} if outcome["excluded"] else outcome["values"]
-            status = outcome["lower_bound"], outcome["excluded"], outcome["problem"], bool(reported)
-            # A reported age is as firm as a planned one: 91 and 100 days do not count together.
-            stated_days = nominal_days if reported else planned.get((set_id, test, specimen))
-            tested = TestedResult._make(
-                [*stored, stated_days, values, *status, age_between(cast_at, tested_at)]
-            )
-            found[set_id, test].results.append(tested)
+    for row in rows:
+        planned_test = row.set_id, row.kind, row.specimen_id
+        if row.state == Result.State.LIVE or not kinds[row.kind].repeat:
+            untested.pop(planned_test, None)
+        if row.state == Result.State.LIVE:
+            found[row.set_id, row.kind].results.append(_tested(row, planned.get(planned_test)))
     for (set_id, test, _), age in untested.items():
         found[set_id, test].untested.append(age)
     for (set_id, test, _), age in planned.items():
         found[set_id, test].planned_days.add(age)
     return found
+
+
+def _tested(row: Any, planned_days: float | None) -> TestedResult:
+    outcome, is_past = row.outcome, bool(row.reported_property)
+    return TestedResult(
+        code=row.code,
+        age_days=row.age_days,
+        method_name=row.method_name,
+        limits=_parsed(row.limits_json),
+        # A reported age is as firm as a planned one: 91 and 100 days do not count together.
+        planned_days=row.nominal_age_days if is_past else planned_days,
+        values={} if outcome["excluded"] else outcome["values"],
+        lower_bound=outcome["lower_bound"],
+        excluded=outcome["excluded"],
+        problem=outcome["problem"],
+        is_past=is_past,
+        age=age_between(row.cast_at, row.tested_at),
+    )
 
 
 def left_out_of(specimen_set: SpecimenSet) -> dict[str, list[str]]:

@@ -93,7 +93,11 @@ class Result(Record):
     objects = ResultQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=Q(unread=True), name="unread_results")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(unread=True), name="unread_results"),
+            # A list then counts and sorts without reading the wide rows.
+            models.Index(fields=["specimen", "state", "tested_at"], name="listed_results"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["specimen", "kind", "number"], condition=Q(state="live"), name="one_live_result"

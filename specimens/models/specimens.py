@@ -136,7 +136,10 @@ class Specimen(Record):
 
     class Meta:
         ordering = ["code_key"]
-        indexes = [models.Index(fields=["id"], condition=SUSPECT, name="suspect_specimens")]
+        indexes = [
+            models.Index(fields=["id"], condition=SUSPECT, name="suspect_specimens"),
+            models.Index(fields=["project", "code_key", "set"], name="searched_specimens"),
+        ]
         constraints = [UniqueText("code", name="specimen_code_once")]
 
     def __str__(self) -> str:

@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from specimens.breaking.set_verdicts import verdicts_of
 from specimens.jobqueue.kinds import Owed
 from specimens.jobqueue.leases import Lease
+from specimens.models.planning import PlannedTest
 from specimens.models.results import Result
 from specimens.models.specimens import SUSPECT, UNSCREENED, Specimen
 from specimens.services import records
@@ -42,6 +43,7 @@ def screen(lease: Lease) -> None:
 
 
 def _specimens(condition: Q) -> QuerySet[Specimen]:
-    """A set with no result has no such verdict, so a creep logger's readings make no work here."""
+    """A set with no breaking test has no such verdict, so a creep logger's readings make no work here."""
     has_results = Exists(Result.objects.filter(specimen__set=OuterRef("set")))
-    return Specimen.objects.filter(condition).filter(has_results).order_by()
+    is_planned = Exists(PlannedTest.objects.filter(specimen=OuterRef("pk")))
+    return Specimen.objects.filter(condition).filter(is_planned | has_results).order_by()

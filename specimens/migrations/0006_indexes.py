@@ -29,4 +29,12 @@ class Migration(migrations.Migration):
                 name="suspect_specimens",
             ),
         ),
+        migrations.AddIndex(
+            model_name="specimen",
+            index=models.Index(fields=["project", "code_key", "set"], name="searched_specimens"),
+        ),
+        migrations.AddIndex(
+            model_name="result",
+            index=models.Index(fields=["specimen", "state", "tested_at"], name="listed_results"),
+        ),
     ]
