@@ -45,7 +45,7 @@ specimens/specimen/?q=CS12 specimens/specimen/?q=Concrete specimens/specimen/?sh
 specimens/specimen/?show=due specimens/specimen/?show=early specimens/specimen/?o=-9 specimens/specimen/?p=30
 specimens/specimen/?project__id__exact={project} specimens/specimenset/?project__id__exact={project}
 specimens/sample/?project__id__exact={project} specimens/result/?q=CS12 labsys/report/?q=CS12
-labsys/report/?state__exact=submitted project/{project}/?rule=en206-continuous
+labsys/report/?state__exact=submitted project/{project}/?rule=en206-continuous certificates/?interim=1
 """
 
 

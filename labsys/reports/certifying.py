@@ -40,22 +40,23 @@ PREVIEWED = [
 State = Report.State
 
 
-def ready(user: User) -> QuerySet[Sample]:
+def ready(user: User, *, interim: bool = False) -> QuerySet[Sample]:
     """Return the samples with recent results that no report gives yet.
 
-    One that `is_complete` gets its final certificate. An interim one is offered once an age is complete.
+    By default they are those that are complete. An interim certificate is offered once an age is complete.
     """
     unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
     recent = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
-    return _unreported().filter(pk__in=recent.order_by().values("pk"))
+    return _unreported(interim).filter(pk__in=recent.order_by().values("pk"))
 
 
 @cache  # Building this query takes a third of the time of running it.
-def _unreported() -> QuerySet[Sample]:
-    awaited = awaited_tests()
-    own = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
-    of_whole_sets = own.exclude(Exists(awaited.filter(specimen__set=OuterRef("specimen__set"))))
-    unreported = of_whole_sets.filter(entered_at__gt=Coalesce(OuterRef("interim_at"), Value(LONG_AGO)))
+def _unreported(interim: bool) -> QuerySet[Sample]:
+    results = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
+    if interim:
+        awaited = awaited_tests().filter(specimen__set=OuterRef("specimen__set"))
+        since = Coalesce(OuterRef("interim_at"), Value(LONG_AGO))
+        results = results.exclude(Exists(awaited)).filter(entered_at__gt=since)
     taken = Basis.objects.filter(set__sample=OuterRef("pk")).exclude(
         Q(report__state=State.SUPERSEDED)
         | Q(report__state=State.APPROVED, report__interim=True)
@@ -63,9 +64,10 @@ def _unreported() -> QuerySet[Sample]:
     )
     return (
         _with_progress()
+        .filter(is_complete=not interim)
         .exclude(Exists(taken))
         .exclude(pk__in=Result.objects.live().filter(unread=True).values(SAMPLE_OF[Result]))
-        .filter(Exists(unreported) | Q(Exists(own), is_complete=True))
+        .filter(Exists(results))
     )
 
 

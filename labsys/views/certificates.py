@@ -30,8 +30,8 @@ def draft_certificates(request: Request) -> HttpResponse:
         for refusal in refused:
             messages.error(request, f"No certificate for {refusal}")
         return redirect(request.get_full_path())
-    ready, chosen = certifying.ready(user), request.GET.get("project", "")
-    codes = dict(ready.order_by("-pk").values_list("pk", "project__code"))
+    interim, chosen = "interim" in request.GET, request.GET.get("project", "")
+    codes = dict(certifying.ready(user, interim=interim).order_by("-pk").values_list("pk", "project__code"))
     sheet = paginate(request, [pk for pk, code in codes.items() if chosen in ("", code)], together.AT_ONCE)
     return show(
         request,
@@ -41,9 +41,10 @@ def draft_certificates(request: Request) -> HttpResponse:
         sheet=sheet,
         projects=sorted(Counter(codes.values()).items()),
         chosen=chosen,
+        interim=interim,
         previews=certifying.previews(list(sheet)),
-        outdated=certifying.outdated(user),
-        overtaken=certifying.overtaken(user)[: together.AT_ONCE],
+        outdated=[] if interim else certifying.outdated(user),
+        overtaken=[] if interim else certifying.overtaken(user)[: together.AT_ONCE],
         days=certifying.OFFERED_FOR.days,
     )
 

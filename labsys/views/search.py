@@ -62,7 +62,8 @@ def _group(request: Request, model: Any, words: str) -> dict[str, Any] | None:
     if not (total := matches.count()):
         return None
     views = f"admin:{model._meta.app_label}_{model._meta.model_name}"
-    first = (matches.select_related("project") if beside == "project" else matches)[:LISTED]
+    first = model.objects.filter(pk__in=matches.values("pk")[:LISTED])  # Ids are quicker to sort than rows.
+    first = first.select_related("project") if beside == "project" else first
     return {
         "label": model._meta.verbose_name_plural,
         "total": total,

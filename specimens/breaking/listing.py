@@ -103,7 +103,7 @@ class ResultLine:
             return [f"Void: {self.outcome.excluded}"]
         return [f"No result: {self.outcome.problem}"] if self.outcome.problem else self.outcome.flags
 
-    @property
+    @cached_property
     def badge(self) -> tuple[str, str]:
         result = self.result
         states = [

@@ -35,6 +35,8 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="result",
-            index=models.Index(fields=["specimen", "state", "tested_at"], name="listed_results"),
+            index=models.Index(
+                fields=["specimen", "state", "tested_at", "instrument"], name="listed_results"
+            ),
         ),
     ]

@@ -96,7 +96,7 @@ class Result(Record):
         indexes = [
             models.Index(fields=["id"], condition=Q(unread=True), name="unread_results"),
             # A list then counts and sorts without reading the wide rows.
-            models.Index(fields=["specimen", "state", "tested_at"], name="listed_results"),
+            models.Index(fields=["specimen", "state", "tested_at", "instrument"], name="listed_results"),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -9,10 +9,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from specimens import formatting
+from specimens.addresses import page_of
 
 register = template.Library()
 register.filter("mm", formatting.millimetres)
 register.filter("figure", formatting.figure)
+register.filter("moment", formatting.moment)
+register.simple_tag(page_of)
 register.filter("date_or_moment", formatting.date_or_moment)
 register.filter("elapsed", formatting.elapsed)
 

@@ -38,37 +38,34 @@ def due_list(request: Request) -> HttpResponse:
 
 
 def tasks_due(user: User, only: str) -> QuerySet[Any]:
-    tests = visible(user, CreepTest).annotate(
+    readings = _chosen(user, CreepTest.objects.all(), only, "due_from", "overdue_at").annotate(
         what=Value(READING), place=F("rig"), opens=F("due_from"), due=F("next_due_at"), closes=F("overdue_at")
     )
-    planned = (
-        visible(user, PlannedTest)
-        .filter(done=False)
-        .annotate(
-            what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
-        )
+    planned = _chosen(user, PlannedTest.objects.waiting(), only, "opens_at", "closes_at").annotate(
+        what=F("kind"), place=Value(""), opens=F("opens_at"), due=F("due_at"), closes=F("closes_at")
     )
-    return _rows(tests, only).union(_rows(planned, only), all=True).order_by("-overdue", "due", "code_key")
+    return _rows(readings).union(_rows(planned), all=True).order_by("-overdue", "due", "code_key")
 
 
-def _rows(tasks: QuerySet[Any], only: str) -> QuerySet[Any]:
+def _chosen(user: User, tasks: QuerySet[Any], only: str, opens: str, closes: str) -> QuerySet[Any]:
+    """As a subquery, or SQLite would go through all the specimens of a technician's projects."""
     now = timezone.now()
-    overdue = Q(closes__lt=now)
-    chosen = overdue if only == "overdue" else Q(opens__lte=now + timedelta(days=7 * (only == "week")))
-    return (
-        tasks.filter(chosen)
-        .order_by()
-        .values(
-            "specimen",
-            "what",
-            "place",
-            "opens",
-            "due",
-            code=F("specimen__code"),
-            code_key=F("specimen__code_key"),
-            set=F("specimen__set"),
-            simulated=F("specimen__set__simulated"),
-            project=F("specimen__project__code"),
-            overdue=ExpressionWrapper(overdue, BooleanField()),
-        )
+    until = now + timedelta(days=7 * (only == "week"))
+    chosen = Q((f"{closes}__lt", now) if only == "overdue" else (f"{opens}__lte", until))
+    return visible(user, tasks.model).filter(pk__in=tasks.filter(chosen).values("pk"))
+
+
+def _rows(tasks: QuerySet[Any]) -> QuerySet[Any]:
+    return tasks.order_by().values(
+        "specimen",
+        "what",
+        "place",
+        "opens",
+        "due",
+        code=F("specimen__code"),
+        code_key=F("specimen__code_key"),
+        set=F("specimen__set"),
+        simulated=F("specimen__set__simulated"),
+        project=F("specimen__project__code"),
+        overdue=ExpressionWrapper(Q(closes__lt=timezone.now()), BooleanField()),
     )

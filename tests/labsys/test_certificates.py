@@ -51,7 +51,11 @@ def printed(client, report):
 
 
 def offered(user):
-    return {one.code: one.is_complete for one in certifying.ready(user)}
+    return {
+        one.code: one.is_complete
+        for interim in (False, True)
+        for one in certifying.ready(user, interim=interim)
+    }
 
 
 def test_a_certificate_is_one_page_that_leads_with_the_strength(
@@ -272,6 +276,18 @@ class TestDrafting:
         previews = web(manager).get(url, {"project": "P1"}).context["previews"]
         assert [one.sample.project for one in previews] == [project]
 
+    def test_newer_samples_with_tests_to_come_do_not_bury_a_complete_one(self, web, technician, project):
+        crushed(technician, complete := booked(technician, project, [28]), 44)
+        crushed(technician, partly := booked(technician, project, [7, 28]), 30)
+        desk, url = web(technician), reverse("admin:draft_certificates")
+
+        final, interim = desk.get(url), desk.get(url, {"interim": 1})
+        assert [one.sample for one in final.context["previews"]] == [complete]
+        assert [one.sample for one in interim.context["previews"]] == [partly]
+        assert 'href="?interim=1"' in final.text
+        assert f'value="{complete.pk}" checked' in final.text
+        assert f'value="{partly.pk}">' in interim.text
+
     def test_an_old_sample_is_certified_from_its_page_or_by_api(self, web, api, technician, project):
         crushed(technician, sample := booked(technician, project, [28]), 44)
         with time_machine.travel(timezone.now() + timedelta(days=31)):
@@ -301,9 +317,11 @@ class TestDrafting:
         def queries():
             awaiting_approval(technician, project)
             crushed(technician, booked(technician, project), 30)
+            crushed(technician, booked(technician, project, [28]), 44)
+            drafting = reverse("admin:draft_certificates")
             with CaptureQueriesContext(connection) as asked:
-                for name in ("draft_certificates", "approve_reports"):
-                    assert "MPa" in client.get(reverse(f"admin:{name}")).text
+                for url in (drafting, f"{drafting}?interim=1", reverse("admin:approve_reports")):
+                    assert "MPa" in client.get(url).text
             return len(asked)
 
         client = web(manager)
