@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from random import Random
 from time import process_time
 from typing import Any
 
@@ -79,9 +80,9 @@ def build(result_count: int) -> None:
 def measure(only: str) -> None:
     import labsys.wsgi  # noqa: F401  It sets the garbage collector up as the web process has it.
 
-    runs = defaultdict(list)
+    runs, chance = defaultdict(list), Random(1)
     for _ in range(RUNS):  # In rounds, so that no page has all its runs in one slow moment of the machine.
-        for name, send in _requests():
+        for name, send in _requests(chance):
             is_patient = sum(run[0] for run in runs[name]) < PATIENCE_MS
             if re.search(only, name) and is_patient and (timed := _timed(send)):
                 runs[name].append(timed)
@@ -96,7 +97,7 @@ def measure(only: str) -> None:
         )
 
 
-def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
+def _requests(chance: Random) -> Iterator[tuple[str, Callable[[], Any]]]:
     ids, table = json.loads(IDS.read_text()), rules()
     pages = {
         route.url(ids.get(rule.record, 0)): rule.read
@@ -108,7 +109,7 @@ def _requests() -> Iterator[tuple[str, Callable[[], Any]]]:
     pages |= {f"/admin/export/list/{name}.csv": "manager" for name in ("sample", "specimenset", "result")}
     for role in ("administrator", "technician", "client"):
         browser = signed_in(role)
-        for url, least in pages.items():
+        for url, least in chance.sample([*pages.items()], len(pages)):
             if RANKS.index(least) <= RANKS.index(role):
                 yield f"{role} {url}", partial(browser.get, url)
     technician = signed_in("technician")
@@ -148,6 +149,7 @@ def signed_in(username: str) -> Client:
     user = User.objects.get(username=username)
     browser = Client(headers={"Host": "localhost", "Authorization": f"Token {tokens.issue(user=user)}"})
     browser.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    browser.handler.load_middleware()  # A web process does this at its start.
     return browser
 
 

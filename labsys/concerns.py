@@ -41,6 +41,12 @@ BEYOND_LIMIT = Specimen.objects.filter(
 ).values("pk")
 FAILURE_SHOWN_FOR = timedelta(days=30)
 BULKY = [f"forecast__{name}" for name in Forecast.BULKY]
+DETAILS = [
+    *("code", "set", "thickness_mm", "project__code", "project__name", "project__deformation_limit_pct"),
+    *("creep_test__next_due_at", "creep_test__overdue_at"),
+    *("creep_test__last_deformation_mm", "creep_test__last_strain_pct"),
+    *("forecast__within_limit", "forecast__limit_outcome", "forecast__warnings"),
+]
 
 
 class Found(NamedTuple):
@@ -69,8 +75,8 @@ class Concern:
 
 
 def with_details(specimens: QuerySet[Specimen]) -> QuerySet[Specimen]:
-    """Add the relations that any `Found.detail` reads."""
-    rows = specimens.select_related("creep_test", "forecast", "project").defer(*BULKY)
+    """Load what any `Found.detail` reads."""
+    rows = specimens.select_related("creep_test", "forecast", "project").only(*DETAILS)
     return rows.annotate(deformed_too_far=DEFORMED_TOO_FAR).prefetch_related("planned_tests")
 
 

@@ -46,8 +46,9 @@ def ready(user: User, *, interim: bool = False) -> QuerySet[Sample]:
     By default they are those that are complete. An interim certificate is offered once an age is complete.
     """
     unfinished = Report.objects.filter(state=State.APPROVED, interim=True).values("sample")
-    recent = visible(user, Sample).filter(pk__in=_lately_tested().union(unfinished.order_by()))
-    return _unreported(interim).filter(pk__in=recent.order_by().values("pk"))
+    # Asked of each that is left, or SQLite would look for every recent sample in every project.
+    is_visible = Exists(visible(user, Sample).filter(pk=OuterRef("pk")))
+    return _unreported(interim).filter(is_visible, pk__in=_lately_tested().union(unfinished.order_by()))
 
 
 @cache  # Building this query takes a third of the time of running it.
@@ -64,8 +65,8 @@ def _unreported(interim: bool) -> QuerySet[Sample]:
     )
     return (
         _with_progress()
-        .filter(is_complete=not interim)
         .exclude(Exists(taken))
+        .filter(is_complete=not interim)
         .exclude(pk__in=Result.objects.live().filter(unread=True).values(SAMPLE_OF[Result]))
         .filter(Exists(results))
     )
@@ -82,7 +83,8 @@ def _with_progress() -> QuerySet[Any]:
 
 def outdated(user: User) -> list[Report]:
     """Return the certificates that await approval, and whose data have changed."""
-    waiting = visible(user, Report).filter(state=State.SUBMITTED, sample__isnull=False)
+    submitted = Report.objects.filter(state=State.SUBMITTED, sample__isnull=False).values("pk")
+    waiting = visible(user, Report).filter(pk__in=submitted)
     reports = list(waiting.select_related("sample__project").only(*LISTED)[: together.AT_ONCE])
     changed = together.outdated(reports)
     return [one for one in reports if one.pk in changed]
@@ -102,11 +104,16 @@ def overtaken(user: User) -> QuerySet[Report]:
 
 
 def overtaken_among(reports: QuerySet[Report]) -> QuerySet[Report]:
+    return _overtaken().filter(pk__in=reports.order_by().values("pk"))
+
+
+@cache
+def _overtaken() -> QuerySet[Report]:
     later = (
         Exists(model.history.filter(**{path: OuterRef("sample")}, history_date__gt=OuterRef("drawn_up_at")))
         for model, path in SAMPLE_OF.items()
     )
-    issued = reports.filter(state=State.APPROVED, interim=False, replaced_by=None)
+    issued = Report.objects.filter(state=State.APPROVED, interim=False, replaced_by=None)
     return issued.filter(Q(*later, _connector=Q.OR))
 
 

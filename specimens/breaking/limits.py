@@ -14,13 +14,18 @@ from specimens.standards.strength_classes import Shape, StrengthClass
 
 STRENGTH = "compressive_strength"
 # Built once, since every list of verdicts runs them.
-OF_SETS = Specification.objects.select_related("property")
+OF_SETS = Specification.objects.select_related("property").only(
+    "set", "age_days", *Specification.LIMITS, "property__key"
+)
 OF_CLASSES = (
     Specimen.objects.exclude(set__sample__strength_class="")
     .order_by()
     .values_list("set", "set__sample__strength_class", *SIZE)
 )
-OF_PROJECTS = ProjectSpecification.objects.select_related("project", "mix", "material", "property")
+OF_PROJECTS = ProjectSpecification.objects.select_related("project", "mix", "material", "property").only(
+    *("age_days", *Specification.LIMITS, "property__key", "project__code", "material__name"),
+    *("mix__name", "mix__revision", "mix__is_batch", "mix__original"),
+)
 
 
 @dataclass(frozen=True)

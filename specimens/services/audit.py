@@ -88,7 +88,9 @@ def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
     for kind in kinds().values():
         if (about := _specimen_filter(kind, specimen)) and user.is_at_least(kind.model.access.read):
             rows = kind.rows().filter(about)
-            trail[kind] = rows if user.is_manager else rows.filter(_shown_or_deleted(user, kind.model))
+            # The other kinds are seen by whoever sees the specimen's project.
+            is_narrower = not user.is_manager and (kind.model.access.owner or kind.model.access.reaches)
+            trail[kind] = rows.filter(_shown_or_deleted(user, kind.model)) if is_narrower else rows
     return trail
 
 
