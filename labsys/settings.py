@@ -106,7 +106,7 @@ if "sqlite" in database["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "cached_statements": 8,  # Each thread would otherwise keep 128 compiled queries, many of them wide.
+        "cached_statements": 48,  # Enough for a page. By default each thread keeps 128, many of them wide.
     }
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True

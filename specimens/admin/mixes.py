@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Exists, Func, OuterRef, QuerySet, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
@@ -35,10 +35,11 @@ class MixAdmin(RecordAdmin):
     ordering = ["name_key", "revision"]
 
     def get_queryset(self, request: Any) -> QuerySet[MixDesign]:
-        seen = Q(sets__in=visible(request.user, SpecimenSet))
+        own = SpecimenSet.objects.filter(mix=OuterRef("pk")).order_by()
+        seen = own.filter(Exists(visible(request.user, SpecimenSet).filter(pk=OuterRef("pk"))))
         return (MixDesign.objects.with_recipes() & super().get_queryset(request)).annotate(
-            set_count=Count("sets", filter=seen),
-            simulated=Count("sets", filter=seen & Q(sets__simulated=True)),
+            set_count=Subquery(seen.values(count=Func("pk", function="COUNT"))),
+            simulated=Exists(seen.filter(simulated=True)),
         )
 
     link = link_column("mix", "name", "key")

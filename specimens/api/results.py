@@ -120,6 +120,10 @@ class ResultViewSet(BatchViewSet):
     serializer_class = ResultSerializer
     filterset_class = ResultFilter
 
+    def paginate_queryset(self, queryset: Any) -> list[Result]:
+        ids = super().paginate_queryset(queryset.values_list("pk", flat=True))  # Quicker to sort than rows.
+        return list(self.queryset.filter(pk__in=ids))
+
     @extend_schema(request=NewResultSerializer, responses={200: ResultSerializer, 201: ResultSerializer})
     def create(self, request: Any) -> Response:
         """Record one result or a list of them, all or none. Send an Idempotency-Key with it."""
