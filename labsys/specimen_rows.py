@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -86,18 +87,16 @@ class SpecimenRow:
 
 
 MIX, LOAD = ("name", "revision", "is_batch"), ("stress_kpa", "force_n", "weights_kg", "plate_kg")
-PARTS = {
-    "set__mix": MIX,
-    "creep_test__load_level": LOAD,
-    "creep_test": TestValues._fields,
-    "forecast": ForecastValues._fields,
-}
+OF_MIX = [f"set__mix__{name}" for name in MIX]
+OF_LOAD = [f"creep_test__load_level__{name}" for name in LOAD]
+OF_TEST = [f"creep_test__{name}" for name in TestValues._fields]
+OF_FORECAST = [f"forecast__{name}" for name in ForecastValues._fields]
 SPECIMENS = (
     Specimen.objects.order_by()
     .annotate(is_current=forecast_is_current())
-    .values_list(
-        *("pk", "code", "set", "set__simulated", "set__material__name", "is_current"),
-        *(f"{path}__{name}" for path, names in PARTS.items() for name in names),
+    .values(
+        *("pk", "code", "set_id", "is_current", "set__simulated", "set__material__name"),
+        *(*OF_MIX, *OF_LOAD, *OF_TEST, *OF_FORECAST),
     )
 )
 PLANS = PlannedTest.objects.values_list("specimen_id", "done", "opens_at", "due_at", "closes_at", named=True)
@@ -113,16 +112,20 @@ def rows_of(ids: Sequence[int], property_key: str = "") -> list[SpecimenRow]:
     plans = _by_specimen(PLANS, ids)
     measured = _by_specimen(MEASURED.filter(property__key=property_key) if property_key else MEASURED, ids)
     rows, now = {}, timezone.now()
-    for pk, code, set_id, simulated, material, is_current, *rest in SPECIMENS.filter(pk__in=ids):
-        mix, load, of_test, of_forecast = _split(rest)
-        test = TestValues(*of_test) if of_test[0] else None
+    for one in SPECIMENS.filter(pk__in=ids):
+        pk, load = one["pk"], _pick(one, OF_LOAD)
+        test = TestValues(*_pick(one, OF_TEST)) if one["creep_test__state"] else None
+        has_forecast = one["forecast__learned"] is not None
         rows[pk] = SpecimenRow(
-            *(pk, code, set_id, simulated),
-            made_of=material or _text_of(MixDesign, MIX, *mix),
-            load=_text_of(LoadLevel, LOAD, *load) if any(load) else "",
+            pk=pk,
+            code=one["code"],
+            set_id=one["set_id"],
+            simulated=one["set__simulated"],
+            made_of=one["set__material__name"] or _text_of(MixDesign, MIX, _pick(one, OF_MIX)),
+            load=_text_of(LoadLevel, LOAD, load) if any(load) else "",
             test=test,
-            forecast=None if of_forecast[0] is None else ForecastValues(*of_forecast),
-            forecast_is_current=is_current,
+            forecast=ForecastValues(*_pick(one, OF_FORECAST)) if has_forecast else None,
+            forecast_is_current=one["is_current"],
             status=_status(test, plans[pk], measured[pk]),
             due=_next_due(test, plans[pk], now),
             main=_main_result(measured[pk]),
@@ -130,11 +133,8 @@ def rows_of(ids: Sequence[int], property_key: str = "") -> list[SpecimenRow]:
     return [rows[pk] for pk in ids if pk in rows]
 
 
-def _split(values: list[Any]) -> list[list[Any]]:
-    parts, start = [], 0
-    for names in PARTS.values():
-        parts.append(values[start : (start := start + len(names))])
-    return parts
+def _pick(values: dict[str, Any], names: list[str]) -> tuple[Any, ...]:
+    return itemgetter(*names)(values)
 
 
 def _by_specimen(rows: QuerySet[Any], ids: Sequence[int]) -> dict[int, list[Any]]:
@@ -145,7 +145,8 @@ def _by_specimen(rows: QuerySet[Any], ids: Sequence[int]) -> dict[int, list[Any]
 
 
 @lru_cache(maxsize=1000)
-def _text_of(model: Any, names: tuple[str, ...], *values: Any) -> str:
+def _text_of(model: Any, names: tuple[str, ...], values: tuple[Any, ...]) -> str:
+    """Name a record with these values as its model does."""
     return str(model(**dict(zip(names, values, strict=True))))
 
 

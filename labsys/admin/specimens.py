@@ -80,7 +80,10 @@ class SpecimenChangeList(RecordChangeList):
 
 
 def _sorted_by(request: Any, name: str) -> Any:
-    return mean_result(request) if name == "result" else NEXT_DUE if name == "next_due" else F(name)
+    """Two columns are sorted by expressions. As annotations, they would slow every query of the list."""
+    if name == "result":
+        return mean_result(request)
+    return NEXT_DUE if name == "next_due" else F(name)
 
 
 @admin.register(Specimen)

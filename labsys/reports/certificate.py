@@ -33,7 +33,7 @@ Row = dict[str, str]
 
 def awaited_tests() -> QuerySet[PlannedTest]:
     """Return the tests that keep a certificate interim. A specimen with a void result is used up."""
-    # Typed tests may all be repeated.
+    # The tests that a lab defines may all be repeated, so this needs no query, and callers may cache it.
     once = [key for key, kind in calculated_kinds().items() if not kind.repeat]
     void = Result.objects.filter(specimen=OuterRef("specimen"), kind=OuterRef("kind"), kind__in=once)
     return PlannedTest.objects.waiting().exclude(Exists(void.filter(state=Result.State.VOID)))

@@ -92,6 +92,6 @@ def send_report(request: Request, pk: int) -> HttpResponse:
 def undelivered_reports(request: Request, user: User) -> Context:
     if not user.is_manager:
         return None
-    mails = mailing.undelivered(user).prefetch_related("report").order_by("-pk")
+    mails = mailing.undelivered(user).select_related("report").defer("report__content").order_by("-pk")
     listed = list(mails[:LISTED])
     return {"mails": listed, "more": mails.count() - len(listed)} if listed else None

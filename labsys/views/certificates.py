@@ -30,7 +30,7 @@ def draft_certificates(request: Request) -> HttpResponse:
         for refusal in refused:
             messages.error(request, f"No certificate for {refusal}")
         return redirect(request.get_full_path())
-    interim, chosen = "interim" in request.GET, request.GET.get("project", "")
+    interim, chosen = request.GET.get("interim") == "1", request.GET.get("project", "")
     codes = dict(certifying.ready(user, interim=interim).order_by("-pk").values_list("pk", "project__code"))
     sheet = paginate(request, [pk for pk, code in codes.items() if chosen in ("", code)], together.AT_ONCE)
     return show(
@@ -43,7 +43,7 @@ def draft_certificates(request: Request) -> HttpResponse:
         chosen=chosen,
         interim=interim,
         previews=certifying.previews(list(sheet)),
-        outdated=[] if interim else certifying.outdated(user),
+        outdated=certifying.outdated(user),
         overtaken=[] if interim else certifying.overtaken(user)[: together.AT_ONCE],
         days=certifying.OFFERED_FOR.days,
     )

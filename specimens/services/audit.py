@@ -14,7 +14,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Value
 
-from specimens.access import visible
+from specimens.access import Role, require_role, visible
 from specimens.formatting import NO_VALUE, millimetres, quantity_label
 from specimens.models.access_changes import AccessChange
 from specimens.models.base import Record
@@ -84,6 +84,7 @@ def of_lab() -> AuditTrail:
 
 
 def of_specimen(user: User, specimen: Specimen) -> AuditTrail:
+    require_role(user, Role.TECHNICIAN)  # It holds drafts and the staff's notes.
     trail = {}
     for kind in kinds().values():
         if (about := _specimen_filter(kind, specimen)) and user.is_at_least(kind.model.access.read):

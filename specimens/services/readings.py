@@ -55,7 +55,7 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
         self.in_strain: dict[int, bool] = {}
         """By the id of each test: whether its readings are stored as strains."""
         self.thickness: dict[int, float] = {}
-        """By the id of each test: its specimen's thickness in the unit of its readings."""
+        """Likewise: its specimen's thickness in that unit. Both are filled at a test's first entry."""
 
     def subject_or_time_error(self, test: CreepTest | None, entry: ReadingEntry) -> FieldError | None:
         if test is None:
@@ -68,7 +68,7 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
         if (in_strain := self.in_strain.get(test.id)) is None:
             if objection := self.authority.objection_to_reading(test):
                 return "specimen", objection
-            in_strain = self.in_strain[test.pk] = (
+            in_strain = self.in_strain[test.id] = (
                 entry.is_strain if test.last_value is None else test.is_strain
             )
             thickness_mm = test.specimen.thickness_mm
@@ -92,13 +92,13 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
         self, test: CreepTest, entries: Iterable[ReadingEntry]
     ) -> Iterator[tuple[ReadingEntry, GaugeSegment]]:
         """Pair each entry, in the test's unit, with the gauge setting of its time."""
-        in_strain = self.in_strain[test.pk]
+        in_strain = self.in_strain[test.id]
         for entry, segment in with_segments(test, entries):
             yield entry if entry.is_strain == in_strain else _in_other_unit(test, entry, segment), segment
 
     def stored_values(self, test: CreepTest, times: Q) -> Iterator[tuple[datetime, float, bool]]:
         segments = {segment.pk: segment for segment in test.segments.all()}
-        rows = test.readings.filter(times, is_strain=self.in_strain[test.pk]).exclude(
+        rows = test.readings.filter(times, is_strain=self.in_strain[test.id]).exclude(
             state=Reading.State.WITHDRAWN
         )
         for when, value_mm, from_gauge, segment, state in rows.values_list(
@@ -121,7 +121,7 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
         return f"{test.specimen} already has {self._text(test, stored)} at {test.time_text(when)}."
 
     def _text(self, test: CreepTest, value: float) -> str:
-        return f"{millimetres(value)} {'%' if self.in_strain[test.pk] else 'mm'}"
+        return f"{millimetres(value)} {'%' if self.in_strain[test.id] else 'mm'}"
 
 
 def check(

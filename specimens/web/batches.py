@@ -46,6 +46,7 @@ class EntryListSerializer(serializers.ListSerializer):
 
 
 def _parser_of(field: serializers.Field) -> Callable[[Any], Any]:
+    """`run_validation` adds only the validators and the handling of null, which the other refuses."""
     parse = field.run_validation if field.validators or field.allow_null else field.to_internal_value
     return cache(parse) if isinstance(field, serializers.CharField) else parse
 

@@ -63,7 +63,7 @@ class RecordChangeList(ChangeList):
             yield [f'<td class="{css}">{as_html(cell(row)) or NO_VALUE}</td>' for css, cell in columns]
 
     def _column(self, name: str) -> tuple[str, Callable[[Any], Any]]:
-        """Return its CSS classes, and the function that gives a row's cell."""
+        """Return the CSS classes and the cell function of a method of the admin, or of a model's field."""
         if callable(method := getattr(self.model_admin, name, None)):
             return f"field-{name}", method
         field: Any = self.opts.get_field(name)

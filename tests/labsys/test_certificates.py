@@ -284,7 +284,7 @@ class TestDrafting:
         final, interim = desk.get(url), desk.get(url, {"interim": 1})
         assert [one.sample for one in final.context["previews"]] == [complete]
         assert [one.sample for one in interim.context["previews"]] == [partly]
-        assert 'href="?interim=1"' in final.text
+        assert 'href="?project=P1&amp;interim=1"' in desk.get(url, {"project": "P1"}).text
         assert f'value="{complete.pk}" checked' in final.text
         assert f'value="{partly.pk}">' in interim.text
 
