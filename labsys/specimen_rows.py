@@ -1,6 +1,6 @@
 """What the list of specimens says of each one, for its page and its export alike.
 
-The rows are read as plain values, which is three times quicker than a specimen with its five related models.
+The rows are read as plain values, which is much quicker than a specimen with its five related models.
 """
 
 from collections import defaultdict

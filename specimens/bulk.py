@@ -54,4 +54,4 @@ def insert_into(
 
 def timestamp(moment: datetime) -> str:
     """Format a datetime in UTC, the zone of every connection, as Django does on SQLite."""
-    return (NAIVE_EPOCH + (moment - EPOCH)).isoformat(" ")  # Twice as quick as formatting it with its zone.
+    return (NAIVE_EPOCH + (moment - EPOCH)).isoformat(" ")  # Quicker than formatting it with its zone.

@@ -51,7 +51,7 @@ def ready(user: User, *, interim: bool = False) -> QuerySet[Sample]:
     return _unreported(interim).filter(is_visible, pk__in=_lately_tested().union(unfinished.order_by()))
 
 
-@cache  # Building this query takes a third of the time of running it.
+@cache  # It is slow to build. Callers filter it, so it never holds rows.
 def _unreported(interim: bool) -> QuerySet[Sample]:
     results = Result.objects.live().filter(reported_property="", specimen__set__sample=OuterRef("pk"))
     if interim:

@@ -34,7 +34,7 @@ def remarks_for(line: Any, user: Any) -> list[str]:
 
 @register.filter
 def as_options(choices: list[dict[str, Any]]) -> SafeString:
-    """Render a list filter's choices. There may be hundreds, and a template's loop is five times slower."""
+    """Render a list filter's choices. There may be hundreds, and a template's loop is slow."""
     options = (
         f'<option value="{escape(one["query_string"])}"{" selected" * one["selected"]}>'
         f"{escape(str(one['display']))}</option>"

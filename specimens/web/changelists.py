@@ -53,7 +53,7 @@ class RecordChangeList(ChangeList):
         return list(result_headers(self))
 
     def body(self) -> SafeString:
-        """The table's rows. Django's own cells, which can link to the edit form, take four times as long."""
+        """The table's rows. Django's own cells, which can link to the edit form, are slow."""
         rows = self._cells() if self.list_display_links is None else results(self)
         return mark_safe("".join([f"<tr>{''.join(cells)}</tr>\n" for cells in rows]))
 
@@ -74,6 +74,6 @@ class RecordChangeList(ChangeList):
 
 
 def as_html(value: Any) -> str:
-    """Show a value as the admin does. A text takes a third of the time of `conditional_escape`."""
+    """Show a value as the admin does. For a text, this is quicker than `conditional_escape`."""
     text = value if isinstance(value, str) else display_for_value(value, "")
     return text if isinstance(text, SafeString) else escape(text)
