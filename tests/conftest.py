@@ -4,9 +4,9 @@ import gc
 import os
 
 import pytest
+from _pytest import runner
 from django.test import Client
 from hypothesis import settings
-from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from labsys import schema
@@ -20,7 +20,6 @@ from tests.shared_data import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-expect.set_options(timeout=60_000)  # It catches hangs, and times nothing: the workers share the cores.
 
 LAB_FIXTURES = {"demo_lab", "server_lab", "new_lab", "servers"}
 
@@ -51,6 +50,18 @@ def group_of(item):
         return None
     folder = item.path.parent  # The files of a package share its fixtures.
     return folder.name if (folder / "__init__.py").exists() else f"{folder.name}.{item.path.stem}"
+
+
+def pytest_runtest_protocol(item, nextitem):
+    """pytest's own, called from one very large frame.
+
+    CPython keeps frames in chunks of 16 kB, and maps and unmaps one for each call that crosses a chunk's end
+    (its issue 142183). Django under pytest does so millions of times. This frame's chunk has room for all.
+    """
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
+pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=2**15)
 
 
 def pytest_collection_finish():
@@ -166,36 +177,3 @@ def new_lab(tmp_path):
 def servers():
     with processes.Servers() as started:
         yield started
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the whole session, since Django refuses queries while Playwright's event loop runs."""
-    # The headless shell is the quickest, since it draws no toolbar for each new window.
-    chromium = processes.program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        yield (launched := playwright.chromium.launch(executable_path=chromium))
-        launched.close()
-
-
-@pytest.fixture
-def browse(browser):
-    """`browse(lab, "technician")` is a signed-in Playwright page. A script error fails the test."""
-    errors = []
-
-    def sign_in(lab, username, **options):
-        page = browser.new_context(base_url=lab.url, **options).new_page()
-        page.set_default_timeout(60_000)
-        page.on("pageerror", errors.append)
-        page.password = lab.password  # For the forms that ask for it again.
-        page.goto("/")
-        page.get_by_label("Username").fill(username)
-        page.get_by_label("Password").fill(lab.password)
-        page.get_by_role("button", name="Log in").click()
-        page.wait_for_selector("#nav-sidebar", state="attached")
-        return page
-
-    yield sign_in
-    for context in browser.contexts:
-        context.close()
-    assert not errors

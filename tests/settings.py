@@ -27,7 +27,9 @@ WHITENOISE_AUTOREFRESH = True
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads have real connections to race on.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3", "MIGRATE": False}
-    DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+    # Each test runs in savepoints, whose journals would be temporary files.
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF; PRAGMA temp_store=MEMORY"
+    DATABASES["default"]["OPTIONS"]["init_command"] = pragmas
     DATABASES["default"]["OPTIONS"]["cached_statements"] = 1000
 else:
     DATABASES["default"]["TEST"] = {"NAME": f"test_labsys_{os.getpid()}", "MIGRATE": False}

@@ -5,8 +5,6 @@ import hashlib
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-PATIENCE_MS = 60_000
-
 
 def draft_and_submit(technician, set_url):
     """Returns the address of the report."""
@@ -28,8 +26,8 @@ def approve(manager, report_url):
 def download(reader, report_url):
     """The text of the PDF, whose hash is the one on the page."""
     reader.goto(report_url)
-    with reader.expect_download(timeout=PATIENCE_MS) as started:
-        reader.get_by_role("link", name="Download the PDF").click(timeout=PATIENCE_MS)
+    with reader.expect_download() as started:
+        reader.get_by_role("link", name="Download the PDF").click()
     path = started.value.path()
     assert hashlib.sha256(path.read_bytes()).hexdigest() == reader.locator("#sha256").inner_text()
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from labsys.demo import impact
-from tests.journeys.reporting import PATIENCE_MS, approved_pdf_text
+from tests.journeys.reporting import approved_pdf_text
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_compression(bench):
     curve = {"name": "curve.csv", "mimeType": "text/csv", "buffer": b"Time (s),Load (kN)\n0,0\n9,9.1\n10,2\n"}
     page.get_by_label("CRUSH-3: Or the load curve").set_input_files(curve)
     page.get_by_role("button", name="Save the results").click()
-    expect(page.locator("#set_results")).to_contain_text("The range is 26 %", timeout=PATIENCE_MS)
+    expect(page.locator("#set_results")).to_contain_text("The range is 26 %")
     text = bench.pdf()
     for expected in ("5.8", "6.0", "4.6", "The range is 26 % of the mean", "EN 12390-3", "PRESS-J"):
         assert expected in text
@@ -61,10 +61,10 @@ def test_hopkinson_bar(bench):
     trace = {"name": "shot.csv", "mimeType": "text/csv", "buffer": impact.trace(0.5)}
     page.get_by_label("SHOT-1: Or the trace").set_input_files(trace)
     page.get_by_role("button", name="Save the results").click()
-    page.get_by_role("link", name="Set the pulse windows").click(timeout=PATIENCE_MS)
+    page.get_by_role("link", name="Set the pulse windows").click()
 
     # The first gauge's line spans the whole record, from −200 to 1,000 µs.
-    line = page.locator("#pulse-windows .mark-line path").first.bounding_box(timeout=PATIENCE_MS)
+    line = page.locator("#pulse-windows .mark-line path").first.bounding_box()
     start, end = (line["x"] + line["width"] * (us + 200) / 1200 for us in (-30, 290))
     page.mouse.move(start, line["y"] + 100)
     page.mouse.down()
@@ -74,7 +74,7 @@ def test_hopkinson_bar(bench):
     page.get_by_label("Reason").fill("Wider windows")
     page.get_by_role("button", name="Set the pulse windows").click()
 
-    rate = page.locator("dt:text('Energy transmission rate') + dd").inner_text(timeout=PATIENCE_MS)
+    rate = page.locator("dt:text('Energy transmission rate') + dd").inner_text()
     assert float(rate) == pytest.approx(25, rel=0.01)
     text = bench.pdf()
     for expected in (rate, "Set by hand", "stress against strain of SHOT-1", "BAR-50"):

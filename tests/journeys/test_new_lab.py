@@ -81,7 +81,7 @@ def read_the_gauges(technician):
     fill(technician, {"Gauge showed before": "0.38", "Reason": "End of its travel"}, "Record")
     fill(technician, {"Gauge value": "0.01"}, "Log reading")
     expect(technician.locator("#latest_readings tbody tr").first).to_contain_text("0.39")
-    expect(technician.locator("#forecast")).not_to_contain_text("Updating", timeout=reporting.PATIENCE_MS)
+    expect(technician.locator("#forecast")).not_to_contain_text("Updating")
     technician.wait_for_selector(".plot svg")
 
 

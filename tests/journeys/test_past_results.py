@@ -23,7 +23,6 @@ def test_three_answers_lead_to_a_what_if(new_lab, browse, tmp_path):
     new_lab.up()
     new_lab.add_cast()
     page = browse(new_lab, "manager")
-    page.set_default_timeout(60_000)
     page.get_by_role("link", name="Import a file").first.click()
     page.get_by_label("It holds").select_option("history")
     page.get_by_label("File", exact=True).set_input_files(file)
@@ -41,4 +40,4 @@ def test_three_answers_lead_to_a_what_if(new_lab, browse, tmp_path):
     expect(page.get_by_label("w/c")).to_have_value("0.45")
     page.get_by_role("button", name="Predict").click()
     strength = page.locator("#answer").get_by_role("row", name="Compressive strength")
-    expect(strength).to_contain_text(" to ", timeout=60_000)
+    expect(strength).to_contain_text(" to ")
