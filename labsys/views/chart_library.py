@@ -4,12 +4,15 @@ import subprocess
 import sys
 from functools import cache
 from importlib.metadata import version
+from threading import Lock
 
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import etag
 
 BUNDLE = "import sys, vl_convert; sys.stdout.buffer.write(vl_convert.javascript_bundle().encode())"
+
+_bundling = Lock()  # Otherwise each request that comes before the first has ended would start a process.
 
 
 @cache
@@ -21,4 +24,5 @@ def bundle() -> bytes:
 @cache_control(public=True, max_age=86400)
 @etag(lambda request: version("vl-convert-python"))
 def chart_library(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(bundle(), content_type="text/javascript; charset=utf-8")
+    with _bundling:
+        return HttpResponse(bundle(), content_type="text/javascript; charset=utf-8")
