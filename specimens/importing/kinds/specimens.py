@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from functools import cached_property
 from math import isclose
@@ -38,7 +38,9 @@ from specimens.tables.headers import split_header
 
 CHUNK_ROWS = 10
 BULK_ROWS = 50  # Stored in bulk, they hold the database about as long as CHUNK_ROWS one by one.
-SIZES = ("length_mm", "width_mm", "diameter_mm", "thickness_mm", "mass_g")
+# What a row gives under the name of one of these fields is stored in it.
+PLAIN_FIELDS = {field.name for field in Specimen._meta.fields} - {"code", "project", "set", "descriptors"}
+OF_SPECIMEN = [field.name for field in fields(SpecimenRow) if field.name in PLAIN_FIELDS]
 PROPERTIES = ("family", "surface", "density_kg_m3", "elastic_modulus_mpa")
 OF_TEST = ("rig", "x0_mm", "limit_mm")
 CAST_NAMES = ("cast_at", "cast", "cast on", "casting date", "made on")
@@ -83,7 +85,9 @@ class SpecimenImporter(RowImporter):
         self.chunks = in_chunks(rows, BULK_ROWS if self.is_past else CHUNK_ROWS)
 
     def describe(self, row: SpecimenSetRow) -> str:
-        values = row.given(*SIZES, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at")
+        values = row.given(
+            *OF_SPECIMEN, *PROPERTIES, "load_n", "stress_kpa", *OF_TEST, "cast_at", "loaded_at"
+        )
         listed = "".join(f", {_in_words(name, value)}" for name, value in (values | row.descriptors).items())
         listed += ", past test" * self.is_past
         return f"{row.code}: {row.mix or row.product or row.family} in {row.project or self.project}{listed}"
@@ -279,7 +283,7 @@ def _specimen(row: SpecimenSetRow, its_set: SpecimenSet) -> Specimen:
         project=its_set.project,
         set=its_set,
         descriptors=row.descriptors | own,
-        **row.given(*SIZES),
+        **row.given(*OF_SPECIMEN),
     )
 
 
@@ -299,7 +303,7 @@ def _require_same(row: SpecimenSetRow, specimen: Specimen) -> None:
     """Raise RowConflict if the row differs from the stored specimen. Empty cells are ignored."""
     test, its_set = getattr(specimen, "creep_test", None), specimen.set
     load = test and test.load_level
-    stored = {name: getattr(specimen, name) for name in SIZES}
+    stored = {name: getattr(specimen, name) for name in OF_SPECIMEN}
     stored |= {
         name: specimen.descriptors.get(name, getattr(its_set.material, name, None)) for name in PROPERTIES
     }
