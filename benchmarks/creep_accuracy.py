@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from predictions.science.creep.backtest import Fold, folds_of, score_folds
 from predictions.science.creep.curves import Curve
-from predictions.science.creep.files import records
+from predictions.science.creep.files import fit_curves
 from specimens.tables.creep import parse_readings, parse_specimens
 from specimens.tables.reader import read_table
 
@@ -27,7 +27,7 @@ def pairs(curves: list[Curve], cut_day: float) -> Iterator[Fold]:
 def main(folder: Path, cut_day: float, paper_models: bool) -> None:
     specimens = parse_specimens(read_table(folder / "specimens.csv"))
     readings = parse_readings(read_table(folder / "readings.csv"))
-    curves = [record.curve for record in records(specimens, readings)]
+    curves = [fitted.curve for fitted in fit_curves(specimens, readings)]
     folds = list(folds_of(curves, cut_day))
     cases = [case for _, held in folds for case in held]
     labs: dict[str, list[Fold]] = {

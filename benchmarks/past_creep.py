@@ -13,7 +13,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from predictions.science.creep.backtest import backtest
-from predictions.science.creep.files import records
+from predictions.science.creep.files import fit_curves
 from specimens.tables.creep import parse_readings, parse_specimens
 from specimens.tables.reader import read_table
 from tests.processes import Lab
@@ -60,7 +60,7 @@ def main(folder: Path) -> None:
     print("board:", board)
     specimens = parse_specimens(read_table(folder / "specimens.csv"))
     readings = parse_readings(read_table(folder / "readings.csv"))
-    of_files = backtest([record.curve for record in records(specimens, readings)])
+    of_files = backtest([fitted.curve for fitted in fit_curves(specimens, readings)])
     print(f"held-out readings: lab {in_lab['readings']}, files {of_files['readings']}")
     shares = []
     for method in ("ml", "iso"):

@@ -64,7 +64,7 @@ class MainResult(NamedTuple):
 
 
 @dataclass
-class SpecimenRow:
+class ListedSpecimen:
     pk: int
     code: str
     set_id: int
@@ -107,7 +107,7 @@ MEASURED = Measurement.objects.order_by("property_id").values_list(
 )
 
 
-def rows_of(ids: Sequence[int], property_key: str = "") -> list[SpecimenRow]:
+def rows_of(ids: Sequence[int], property_key: str = "") -> list[ListedSpecimen]:
     """Return the rows in the order of the ids. The main result is of that property, or of the first."""
     plans = _by_specimen(PLANS, ids)
     measured = _by_specimen(MEASURED.filter(property__key=property_key) if property_key else MEASURED, ids)
@@ -116,7 +116,7 @@ def rows_of(ids: Sequence[int], property_key: str = "") -> list[SpecimenRow]:
         pk, load = one["pk"], _pick(one, OF_LOAD)
         test = TestValues(*_pick(one, OF_TEST)) if one["creep_test__state"] else None
         has_forecast = one["forecast__learned"] is not None
-        rows[pk] = SpecimenRow(
+        rows[pk] = ListedSpecimen(
             pk=pk,
             code=one["code"],
             set_id=one["set_id"],

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from datetime import date, datetime, time
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from django.utils import timezone
-from django.utils.formats import date_format
+from django.utils.formats import date_format, time_format
 
 NO_VALUE = "–"
 
@@ -57,7 +57,12 @@ def _date_text(local: date) -> str:
 def moment(when: datetime) -> str:
     """As Django's DATETIME_FORMAT, but quicker."""
     local = timezone.localtime(when)
-    return f"{_date_text(local.date())}, {local.hour:02}:{local.minute:02}"
+    return f"{_date_text(local.date())}, {_time_text(local.hour, local.minute)}"
+
+
+@cache
+def _time_text(hour: int, minute: int) -> str:
+    return time_format(time(hour, minute))
 
 
 def date_or_moment(when: datetime | None) -> str:

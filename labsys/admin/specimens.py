@@ -22,7 +22,7 @@ from labsys.admin.filters import (
     property_asked,
 )
 from labsys.concerns import OUT_OF_LIMIT, limit_missed, with_details
-from labsys.specimen_rows import SpecimenRow, rows_of
+from labsys.specimen_rows import ListedSpecimen, rows_of
 from predictions.models.forecasts import WARNING_TITLES
 from specimens.access import visible_or_404
 from specimens.addresses import page_of
@@ -120,7 +120,7 @@ class SpecimenAdmin(RegisteredAdmin):
     def get_changelist(self, request: Any, **kwargs: Any) -> type[ChangeList]:
         return SpecimenChangeList
 
-    def get_rows(self, request: Any, ids: list[int]) -> list[SpecimenRow]:
+    def get_rows(self, request: Any, ids: list[int]) -> list[ListedSpecimen]:
         rows = rows_of(ids, property_asked(request))
         shows_limit = "limit" in self.get_list_display(request)
         judged = {row.set_id for row in rows if shows_limit or not row.test}
@@ -137,46 +137,46 @@ class SpecimenAdmin(RegisteredAdmin):
         return redirect("admin:specimen_audit", specimen.pk)
 
     @admin.display(description="chart")
-    def tick(self, row: SpecimenRow) -> str:
+    def tick(self, row: ListedSpecimen) -> str:
         if not row.test or row.test.state == CreepTest.State.PLANNED:
             return NO_VALUE
         box = '<input type="checkbox" form="compare" name="specimen" value="{}" aria-label="Chart {}">'
         return format_html(box, row.pk, row.code)
 
     @admin.display(ordering="code", description="code")
-    def link(self, row: SpecimenRow) -> str:
+    def link(self, row: ListedSpecimen) -> str:
         return format_html(
             '<a class="code" href="{}">{}</a>', page_of("admin:specimen_page", row.pk), row.code
         )
 
     @admin.display(ordering="project__code", description="project")
-    def its_project(self, row: SpecimenRow) -> str:
+    def its_project(self, row: ListedSpecimen) -> str:
         return row.project
 
     @admin.display(ordering="set__material__name", description="material and load")
-    def made_of(self, row: SpecimenRow) -> str:
+    def made_of(self, row: ListedSpecimen) -> str:
         return _noted(row.made_of, row.load, badge("warn", "Simulated") if row.simulated else "")
 
     @admin.display(ordering="creep_test__state")
-    def status(self, row: SpecimenRow) -> str:
+    def status(self, row: ListedSpecimen) -> str:
         if row.test:
             return _noted(row.status, _warnings(row), _set_exceeds_limit(row))
         if row.verdict:
             return _noted(row.status, badge(row.verdict.tone, f"Set: {row.verdict.outcome}"))
         return row.status
 
-    def limit(self, row: SpecimenRow) -> str:
+    def limit(self, row: ListedSpecimen) -> str:
         return row.limit
 
     @admin.display(ordering="next_due")
-    def next_due(self, row: SpecimenRow) -> str:
+    def next_due(self, row: ListedSpecimen) -> str:
         if not (due := row.due):
             return NO_VALUE
         mark = due.status and badge("bad" if due.status == "Overdue" else "info", due.status)
         return _noted(day(due.at), mark, css="nowrap")
 
     @admin.display(ordering="result")
-    def result(self, row: SpecimenRow) -> str:
+    def result(self, row: ListedSpecimen) -> str:
         if not (main := row.main):
             return NO_VALUE
         name = main.name + (f", mean of {main.averaged}" if main.averaged > 1 else "")
@@ -184,21 +184,21 @@ class SpecimenAdmin(RegisteredAdmin):
         return _noted(format_html("{} {} {}", main.reported, main.unit, flag), name, css="key")
 
     @admin.display(ordering="creep_test__last_deformation_mm", description="last reading (mm)")
-    def last_reading(self, row: SpecimenRow) -> str:
+    def last_reading(self, row: ListedSpecimen) -> str:
         if not (test := row.test) or (test.last_deformation_mm is None and test.last_strain_pct is None):
             return NO_VALUE
         value = creep_value(test.last_deformation_mm, test.last_strain_pct)
         return _noted(value, day(test.last_read_at) if test.last_read_at else "", css="key")
 
     @admin.display(ordering="forecast__iso_mm", description="ISO, 10 years (mm)")
-    def iso(self, row: SpecimenRow) -> str:
+    def iso(self, row: ListedSpecimen) -> str:
         if not (forecast := row.forecast) or forecast.iso_mm is None:
             return NO_VALUE
         note = "valid" if forecast.iso_valid else badge("warn", "Not valid")
         return _noted(figure(forecast.iso_mm), _updating(row) or note, css="key")
 
     @admin.display(ordering="forecast__ml_mm", description="ML, 10 years (mm)")
-    def ml(self, row: SpecimenRow) -> str:
+    def ml(self, row: ListedSpecimen) -> str:
         if not (forecast := row.forecast) or forecast.ml_mm is None:
             return NO_VALUE
         band = f"{figure(forecast.ml_lower_mm)} to {figure(forecast.ml_upper_mm)}"
@@ -212,7 +212,7 @@ def _noted(text: str, *notes: str, css: str = "") -> str:
     return SafeString(f'{main} <small class="note">{" ".join(map(as_html, notes))}</small>')
 
 
-def _warnings(row: SpecimenRow) -> str:
+def _warnings(row: ListedSpecimen) -> str:
     if not (row.forecast and (warnings := row.forecast.warnings)):
         return ""
     titles = "; ".join(WARNING_TITLES[one["kind"]] for one in warnings)
@@ -220,11 +220,11 @@ def _warnings(row: SpecimenRow) -> str:
     return format_html('<span title="{}">{}</span>', titles, mark)
 
 
-def _set_exceeds_limit(row: SpecimenRow) -> str:
+def _set_exceeds_limit(row: ListedSpecimen) -> str:
     if not (row.forecast and row.forecast.within_limit is False and row.forecast_is_current):
         return ""
     return format_html('<div title="{}">{}</div>', row.forecast.limit_outcome, badge("bad", "Set: Exceeds"))
 
 
-def _updating(row: SpecimenRow) -> str:
+def _updating(row: ListedSpecimen) -> str:
     return "" if row.forecast_is_current else badge("wait", "Updating")

@@ -124,7 +124,7 @@ def _lately_tested() -> QuerySet[Any]:
 
 
 @dataclass
-class Preview:
+class CertificatePreview:
     """A sample in a list, with what its certificate would lead with."""
 
     sample: Sample
@@ -132,7 +132,7 @@ class Preview:
     verdict: SetVerdict | None
 
 
-def previews(sample_ids: Sequence[int]) -> list[Preview]:
+def previews(sample_ids: Sequence[int]) -> list[CertificatePreview]:
     """Return the newest first."""
     rows = _with_progress().filter(pk__in=sample_ids).order_by("-pk")
     samples = list(rows.select_related("project", "material", "mix").only(*PREVIEWED))
@@ -140,7 +140,9 @@ def previews(sample_ids: Sequence[int]) -> list[Preview]:
     for one in figures_of(list(SpecimenSet.objects.filter(sample__in=sample_ids))):
         figures[one.set.sample_id].append(one)
     return [
-        Preview(one, headlines_of(figures[one.pk]), sample_verdict(one.strength_class, figures[one.pk]))
+        CertificatePreview(
+            one, headlines_of(figures[one.pk]), sample_verdict(one.strength_class, figures[one.pk])
+        )
         for one in samples
     ]
 

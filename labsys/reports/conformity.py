@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 
 from django.core.exceptions import ValidationError
-from django.utils import timezone
 from django.utils.formats import date_format
 
 from labsys.models.reports import Report
@@ -13,10 +12,10 @@ from labsys.reports.findings import Chapter, Findings
 from specimens.breaking.conformity import Conformity, Period, conformity_of
 from specimens.breaking.control_chart import chart_note, control_chart
 from specimens.breaking.sample_strengths import results_near
-from specimens.formatting import NO_VALUE, figure, shortened
+from specimens.formatting import NO_VALUE, day, figure, shortened
 from specimens.models.results import Result
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import ReportTable, Section, Verdict
+from specimens.reporting.sections import PrintedVerdict, ReportTable, Section
 from specimens.standards.conformity import RULES, running_mean
 
 KIND = "conformity"
@@ -25,7 +24,7 @@ DECISION_RULE = "Simple acceptance: values are compared as reported, without mea
 
 
 def subject_of(rule: str, period: Period) -> dict[str, str]:
-    return {"rule": rule} | {name: day.isoformat() for name, day in period._asdict().items() if day}
+    return {"rule": rule} | {name: end.isoformat() for name, end in period._asdict().items() if end}
 
 
 def conformity_findings(report: Report, _: Sequence[SpecimenSet]) -> Findings:
@@ -73,7 +72,7 @@ def _section(found: Conformity) -> Section:
             row.code + " (past result)" * strength.is_past + " (late or early)" * bool(strength.off_age),
             str(place + 1),
             row.reference or NO_VALUE,
-            date_format(timezone.localdate(row.taken_at)) if row.taken_at else NO_VALUE,
+            day(row.taken_at) if row.taken_at else NO_VALUE,
             figure(found.samples[place].mpa, 1),
             figure(running_mean(found.samples, place), 1),
         ]
@@ -91,7 +90,7 @@ def _section(found: Conformity) -> Section:
         notes=[*found.reasons[3:], *found.workings, *filter(None, [chart_note(found) if chart else ""])],
         deviations=[*found.departures, *dict.fromkeys(filter(None, faults))],
         instrument_ids=sorted({one.instrument_id for one in results if one.instrument_id}),
-        verdict=Verdict(found.outcome, rule),
+        verdict=PrintedVerdict(found.outcome, rule),
     )
 
 

@@ -17,7 +17,7 @@ from labsys.reports.kinds import KINDS
 from predictions.models.versions import ModelVersion
 from specimens.formatting import NO_VALUE
 from specimens.models.projects import Lab
-from specimens.reporting.sections import ReportTable, Section, Verdict
+from specimens.reporting.sections import PrintedVerdict, ReportTable, Section
 
 NUMERIC = re.compile(r"[-−+≥≤<>± ]*\d[\d.,e+ %-]*|[–—]?")
 BULLET = re.compile(r"^[•\uf0b7\uf0a7]\s*")  # The list of deviations has its own.
@@ -123,7 +123,7 @@ def _summary(chapters: list[Chapter]) -> list[Content]:
     judged = [[one for one in chapter.sections if one.verdict] for chapter in chapters]
     if not any(judged):
         return []
-    unjudged = Section(NO_VALUE, verdict=Verdict(NO_VERDICT, "See this set's results."))
+    unjudged = Section(NO_VALUE, verdict=PrintedVerdict(NO_VERDICT, "See this set's results."))
     return [
         {"set": chapter.name, "test": one.title, **asdict(one.verdict)}
         for chapter, sections in zip(chapters, judged, strict=True)

@@ -54,7 +54,7 @@ class CertifyForm(ScopedForm, forms.Form):
     )
 
 
-class ReasonForm(VersionForm):
+class VersionAndReasonForm(VersionForm):
     reason = forms.CharField(max_length=2000, widget=forms.Textarea({"rows": 3, "cols": 70}))
 
 

@@ -14,25 +14,25 @@ AT_ONCE = 50
 T = TypeVar("T")
 
 
-class Outcome(NamedTuple):
+class BatchResult(NamedTuple):
     done: list[Report]
     refused: list[str]
     """For each, its name and the reason."""
 
 
-def each(step: Callable[[T], Report], subjects: Iterable[T]) -> Outcome:
-    outcome = Outcome([], [])
+def each(step: Callable[[T], Report], subjects: Iterable[T]) -> BatchResult:
+    result = BatchResult([], [])
     for subject in subjects:
         try:
-            outcome.done.append(step(subject))
+            result.done.append(step(subject))
         except ValidationError as error:
-            outcome.refused.append(f"{subject}: {' '.join(error.messages)}")
+            result.refused.append(f"{subject}: {' '.join(error.messages)}")
         except PermissionDenied as error:
-            outcome.refused.append(f"{subject}: {error}")
-    return outcome
+            result.refused.append(f"{subject}: {error}")
+    return result
 
 
-def approve(*, user: User, reports: Iterable[Report]) -> Outcome:
+def approve(*, user: User, reports: Iterable[Report]) -> BatchResult:
     """Approve each at the version that it carries. One whose data have changed is refused."""
 
     def step(report: Report) -> Report:

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from labsys.models.reports import Report
 from labsys.reports import content, printing, workflow
-from labsys.reports.forms import ApprovalForm, DraftForm, ReasonForm, VersionForm
+from labsys.reports.forms import ApprovalForm, DraftForm, VersionAndReasonForm, VersionForm
 from labsys.tasks import failure_of, print_report
 from labsys.views.approvals import mails_of
 from specimens.access import visible, visible_or_404
@@ -184,7 +184,7 @@ def _reason_view(
     request: Request, pk: int, step: Callable[..., Report], verb: str, intro: str
 ) -> HttpResponse:
     report = visible_or_404(request.user, Report, pk)
-    form = ReasonForm(request.POST or None, initial={"version": report.version})
+    form = VersionAndReasonForm(request.POST or None, initial={"version": report.version})
     if form.is_valid():
         report.version = form.cleaned_data["version"]
         with errors_on(form, atomic=False):

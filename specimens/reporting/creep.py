@@ -2,7 +2,7 @@
 
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting import creep_plots, creep_statements
-from specimens.reporting.sections import Section, Verdict
+from specimens.reporting.sections import PrintedVerdict, Section
 from specimens.services.creep_results import result_of
 
 
@@ -26,7 +26,9 @@ def creep_section(specimen_set: SpecimenSet) -> Section | None:
         charts=creep_plots.of(result),
         deviations=creep_statements.deviations(result)
         + [void for test in result.tests for void in creep_statements.voids(test)],
-        verdict=Verdict("; ".join(one.outcome for one in verdicts), " ".join(one.rule for one in verdicts))
+        verdict=PrintedVerdict(
+            "; ".join(one.outcome for one in verdicts), " ".join(one.rule for one in verdicts)
+        )
         if verdicts
         else None,
     )

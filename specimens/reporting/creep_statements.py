@@ -6,7 +6,7 @@ from specimens.breaking.set_verdicts import RULE_TEXTS
 from specimens.formatting import NO_VALUE, day, elapsed, figure, millimetres, moment, readings_between, years
 from specimens.models.creep import CreepTest
 from specimens.models.readings import Amendment
-from specimens.reporting.sections import ReportTable, Verdict
+from specimens.reporting.sections import PrintedVerdict, ReportTable
 from specimens.services.creep_results import CreepResult
 from specimens.services.curves import division_of
 from specimens.standards import findley, plausibility
@@ -65,37 +65,37 @@ def outlook(result: CreepResult) -> str:
     return f"{years(ahead.years)} becomes possible with a reading of each specimen on or after {when}."
 
 
-def verdicts(result: CreepResult) -> list[Verdict]:
+def verdicts(result: CreepResult) -> list[PrintedVerdict]:
     found = []
     if declared := result.declared:
         rule = (
             f"Total deformation ({declared.total_pct:.2f} %) and creep ({declared.creep_pct:.2f} %) at "
             f"{years(declared.years)}, each rounded up to 0.5 %, with the stress in kPa."
         )
-        found.append(Verdict(declared.code, rule))
+        found.append(PrintedVerdict(declared.code, rule))
     if result.limit_pct:
         found.append(against_limit(result))
     return found
 
 
-def against_limit(result: CreepResult) -> Verdict:
+def against_limit(result: CreepResult) -> PrintedVerdict:
     life, judgement = result.design_life_years, result.judgement
     within, horizon = judgement.within, judgement.horizon
     when = f"the design life of {years(life)}" if life else "the longest valid horizon"
     rule = f"The ISO figure at {when} must be at most {result.limit_pct:g} % of the thickness"
     if horizon is None:
         why = f"that figure is not valid. {' '.join(result.horizon(life).reasons)}" if life else ""
-        return Verdict("Deformation limit not judged", f"{rule}; {why or 'there is no valid figure.'}")
+        return PrintedVerdict("Deformation limit not judged", f"{rule}; {why or 'there is no valid figure.'}")
     if within is None and not judgement.is_conditional:
         lacking = f"the mean lacks {', '.join(result.lacking)}, which may have deformed the most"
-        return Verdict("Deformation limit not judged", f"{rule}; {lacking}.")
+        return PrintedVerdict("Deformation limit not judged", f"{rule}; {lacking}.")
     earlier = f" at {years(horizon.years)} already" if life and horizon.years < life else ""
     later = _later_excess(result) if within is not False and not life else ""
     found, decided = f"{horizon.total_pct:.2f} %", ""
     if (stated := result.method.uncertainty) and horizon.total_pct:
         found += f" ± {stated.text(horizon.total_pct, '%')}"
         decided = f" {RULE_TEXTS[result.method.decision_rule]}"
-    return Verdict(
+    return PrintedVerdict(
         f"{LIMIT_WORDS[within, judgement.is_conditional]} the deformation limit at {years(horizon.years)}",
         f"{rule}; it is {found}{earlier}.{later}{decided}",
     )

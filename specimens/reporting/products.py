@@ -6,7 +6,7 @@ from math import floor
 from specimens import charts
 from specimens.charts import Spec, quantity
 from specimens.formatting import NO_VALUE, figure, years
-from specimens.reporting.sections import ReportTable, Section, Verdict
+from specimens.reporting.sections import PrintedVerdict, ReportTable, Section
 from specimens.services.product_comparisons import Comparison, Level, Side
 from specimens.services.products import Series, why_left_out
 from specimens.standards.allowable_stress import Allowable, Point, isochrone
@@ -98,7 +98,7 @@ def allowable_section(series: Series, limit_pct: float, life: int) -> Section:
         tables=[ReportTable("The sets of this report that it rests on", header, rows)],
         charts=[chart] if chart else [],
         notes=list(found.reasons),
-        verdict=Verdict(f"{stress_text(found)} for {limit_pct:g} % at {years(life)}", ALLOWABLE_RULE),
+        verdict=PrintedVerdict(f"{stress_text(found)} for {limit_pct:g} % at {years(life)}", ALLOWABLE_RULE),
     )
 
 
@@ -150,5 +150,5 @@ def comparison_section(comparison: Comparison) -> Section:
         tables=[ReportTable(f"Total strain at {years(comparison.years)}", header, rows)],
         notes=comparison.reasons
         + [f"At {level.stress_kpa:.1f} kPa: {reason}" for level in levels for reason in level.reasons],
-        verdict=Verdict(f"After {years(comparison.years)}: {ratios or 'No ratio'}", RATIO_RULE),
+        verdict=PrintedVerdict(f"After {years(comparison.years)}: {ratios or 'No ratio'}", RATIO_RULE),
     )

@@ -12,7 +12,7 @@ from specimens.breaking.set_verdicts import SetVerdict, verdict_from
 from specimens.charts import Spec
 from specimens.formatting import day, first_sentence
 from specimens.models.specimens import SpecimenSet
-from specimens.reporting.sections import Headline, NotReady, ReportTable, Section, Verdict
+from specimens.reporting.sections import Headline, NotReady, PrintedVerdict, ReportTable, Section
 from specimens.standards.reporting import reported_mean
 
 PRINTED_COLUMNS = 6
@@ -106,7 +106,9 @@ def _charts(series: ResultSeries) -> list[Spec]:
     return [specs[-1] for specs in drawn if specs]
 
 
-def printed(verdict: SetVerdict | None) -> Verdict | None:
+def printed(verdict: SetVerdict | None) -> PrintedVerdict | None:
     return (
-        Verdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules)) if verdict else None
+        PrintedVerdict(verdict.outcome, " ".join(verdict.statements + verdict.decision_rules))
+        if verdict
+        else None
     )

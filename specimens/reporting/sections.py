@@ -19,7 +19,7 @@ class ReportTable:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PrintedVerdict:
     outcome: str
     """Such as "Passes", or a declaration."""
     rule: str
@@ -44,7 +44,7 @@ class Section:
     charts: list[Spec] = field(default_factory=list)
     deviations: list[str] = field(default_factory=list)
     """From the method. The report lists those of all sections together."""
-    verdict: Verdict | None = None
+    verdict: PrintedVerdict | None = None
     instrument_ids: list[int] = field(default_factory=list)
     opinion: str = ""
     """The caveat of a section that `labsys.reports.sections.OPINIONS` lists, which fills it in."""

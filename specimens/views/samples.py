@@ -25,7 +25,7 @@ from specimens.web.pages import Context, Panel, Request, render_panels, show, sh
 from specimens.web.reasons import ReasonField
 
 
-class SpecimenRow(NamedTuple):
+class SpecimenResults(NamedTuple):
     specimen: Specimen
     lines: list[ResultLine]
     waiting: list[PlannedTest]
@@ -34,7 +34,7 @@ class SpecimenRow(NamedTuple):
 class SetRows(NamedTuple):
     set: SpecimenSet
     title: str
-    specimens: list[SpecimenRow]
+    specimens: list[SpecimenResults]
     figures: list[Figures]
     to_enter: list[BreakingKind]
 
@@ -68,7 +68,7 @@ def sample_ages(request: Request, sample: Sample) -> Context:
     specimens = Specimen.objects.filter(set__in=sets).select_related("creep_test")
     for one in specimens.prefetch_related("planned_tests"):
         waiting = [plan for plan in one.planned_tests.all() if not plan.done]
-        members[one.set_id].append(SpecimenRow(one, lines[one.pk], waiting))
+        members[one.set_id].append(SpecimenResults(one, lines[one.pk], waiting))
     figures = figures_of(sets)
     groups = [
         SetRows(

@@ -16,7 +16,7 @@ from specimens.tables.escaping import escape_formula
 
 if TYPE_CHECKING:
     from predictions.science.creep.curves import Prediction
-    from predictions.science.creep.files import Record
+    from predictions.science.creep.files import FittedCurve
 
 MAX_DAYS = 1000 * DAYS_PER_YEAR
 
@@ -35,14 +35,14 @@ class Command(TableCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         days = _days(options["days"])
         # Imported here, since pandas and scikit-learn are too slow to load for --help.
-        from predictions.science.creep.files import records
+        from predictions.science.creep.files import fit_curves
         from predictions.science.creep.forecaster import CreepForecaster
         from specimens.tables.creep import parse_readings, parse_specimens
 
         with self.reading(options["specimens"]) as table:
             specimens = parse_specimens(table)
         with self.reading(options["readings"]) as table:
-            known = {record.curve.code: record for record in records(specimens, parse_readings(table))}
+            known = {fitted.curve.code: fitted for fitted in fit_curves(specimens, parse_readings(table))}
         codes = _codes(options["only"], [specimen.code for specimen in specimens])
         wanted = [known[code] for code in codes if code in known]
         if unread := [code for code in codes if code not in known]:
@@ -51,32 +51,32 @@ class Command(TableCommand):
                 raise CommandError(message)
             self._warn(message)
 
-        model = CreepForecaster().fit([record.curve for record in known.values()])
-        predictions = model.predict([record.curve for record in wanted], days)
+        model = CreepForecaster().fit([fitted.curve for fitted in known.values()])
+        predictions = model.predict([fitted.curve for fitted in wanted], days)
         self._write(wanted, predictions)
         self._caution(wanted, predictions)
 
-    def _write(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
+    def _write(self, curves: Sequence["FittedCurve"], predictions: Sequence["Prediction"]) -> None:
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(["specimen", "elapsed_days", "iso", "ml", "ml_lower", "ml_upper"])
-        for record, p in zip(records, predictions, strict=True):
-            code = escape_formula(record.curve.code)
-            for row in zip(p.days, record.iso(p.days), p.ml, p.lower, p.upper, strict=True):
+        for fitted, p in zip(curves, predictions, strict=True):
+            code = escape_formula(fitted.curve.code)
+            for row in zip(p.days, fitted.iso(p.days), p.ml, p.lower, p.upper, strict=True):
                 writer.writerow([code, *("" if math.isnan(v) else f"{v:.8g}" for v in row)])
 
-    def _caution(self, records: Sequence["Record"], predictions: Sequence["Prediction"]) -> None:
+    def _caution(self, curves: Sequence["FittedCurve"], predictions: Sequence["Prediction"]) -> None:
         from predictions.science.creep.warnings import notices
 
-        for record, prediction in zip(records, predictions, strict=True):
-            iso = record.iso(prediction.days)
-            found = [record.fall, *notices(record.curve, prediction, iso, unit=record.unit)]
+        for fitted, prediction in zip(curves, predictions, strict=True):
+            iso = fitted.iso(prediction.days)
+            found = [fitted.fall, *notices(fitted.curve, prediction, iso, unit=fitted.unit)]
             for notice in filter(None, found):
-                self._warn(f"{record.curve.code}: {notice.message}")
-            if record.fit.m is None:
-                self._warn(f"{record.curve.code}: No ISO figure. {' '.join(record.fit.flags)}")
+                self._warn(f"{fitted.curve.code}: {notice.message}")
+            if fitted.fit.m is None:
+                self._warn(f"{fitted.curve.code}: No ISO figure. {' '.join(fitted.fit.flags)}")
                 continue
-            for reason in record.reasons(prediction.days.max() / DAYS_PER_YEAR):
-                self._warn(f"{record.curve.code}: ISO figure not valid. {reason}")
+            for reason in fitted.reasons(prediction.days.max() / DAYS_PER_YEAR):
+                self._warn(f"{fitted.curve.code}: ISO figure not valid. {reason}")
         if not predictions[0].learned:
             self._warn("There are too few curves to learn from: ml continues each curve's own trend.")
         elif any(prediction.approximate for prediction in predictions):

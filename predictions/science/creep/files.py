@@ -14,7 +14,7 @@ from specimens.tables.errors import TableError, quoted
 
 
 @dataclass(frozen=True)
-class Record:
+class FittedCurve:
     """A specimen's curve, with the standard's fit of all its readings and a warning if any of them fell."""
 
     curve: Curve
@@ -33,7 +33,7 @@ class Record:
         return self.fit.reasons(years, "mm" if self.mm_per_unit else "%") + unchecked
 
 
-def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterator[Record]:
+def fit_curves(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterator[FittedCurve]:
     """In the order of the specimens; one with no reading after loading is passed over."""
     quantity = readings["quantity"].iloc[0]
     if quantity == "gauge_mm":
@@ -48,9 +48,9 @@ def records(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Iterato
     days = _elapsed_days(specimens, readings)
     for specimen in specimens:
         rows = rows_of.get(specimen.code, [])
-        record = _record(specimen, days[rows], values[rows], in_percent=quantity == "strain_pct")
-        if len(record.curve.days):
-            yield record
+        fitted = _fit_curve(specimen, days[rows], values[rows], in_percent=quantity == "strain_pct")
+        if len(fitted.curve.days):
+            yield fitted
 
 
 def _elapsed_days(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> Floats:
@@ -72,7 +72,7 @@ def _elapsed_days(specimens: Sequence[SpecimenRow], readings: pd.DataFrame) -> F
     return days.to_numpy()
 
 
-def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: bool) -> Record:
+def _fit_curve(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: bool) -> FittedCurve:
     mm_per_unit = (specimen.thickness_mm and specimen.thickness_mm / 100) if in_percent else 1
 
     def in_unit(mm: float | None) -> float | None:
@@ -95,7 +95,7 @@ def _record(specimen: SpecimenRow, days: Floats, values: Floats, in_percent: boo
     fit = findley.fit(24 * days, scale * values, curve.x0 and scale * curve.x0, thickness_mm=thickness)
     unit, division = "%" if in_percent else "mm", findley.Rules.gauge_division_mm
     fall = fell(*findley.readings(days, values), in_unit(division) or division, unit)
-    return Record(curve, fit, unit, fall, mm_per_unit)
+    return FittedCurve(curve, fit, unit, fall, mm_per_unit)
 
 
 def _load(specimen: SpecimenRow) -> float | None:
