@@ -7,9 +7,9 @@ def log_and_watch(lab, browse):
     api = lab.api()
     specimen = api.specimen_id("EPS(1)-12-C-250N")
     api.fresh_forecast(specimen, model_version=1)
-    manager, technician = browse(lab, "manager"), browse(lab, "technician")
-    for page in (manager, technician):
-        page.goto(f"/admin/specimen/{specimen}/")
+    manager, technician = (
+        browse(lab, name, f"/admin/specimen/{specimen}/") for name in ("manager", "technician")
+    )
     readings_drawn = manager.locator("#creep-chart [aria-label*='Readings'][aria-roledescription=point]")
     expect(readings_drawn).to_have_count(10)
     figures = [manager.locator(f"#horizons [data-{name}]").nth(1) for name in ("iso", "ml")]

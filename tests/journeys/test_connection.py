@@ -64,8 +64,7 @@ def test_a_board_that_has_lost_touch_shows_no_count_and_nothing_green(demo_lab, 
 
 
 def test_a_form_outlasts_a_lost_connection_and_an_expired_sign_in(demo_lab, api, browse):
-    page = browse(demo_lab, "technician")
-    page.goto(f"/admin/specimen/{start(api, 'OPEN-1')['specimen']}/")
+    page = browse(demo_lab, "technician", f"/admin/specimen/{start(api, 'OPEN-1')['specimen']}/")
     page.get_by_label("Gauge value (mm)").fill("3.21")
     button, notice = page.get_by_role("button", name="Log reading"), page.locator("#unsent")
 
@@ -83,8 +82,7 @@ def test_a_form_outlasts_a_lost_connection_and_an_expired_sign_in(demo_lab, api,
 
 
 def test_a_form_is_not_sent_under_another_name_unannounced(demo_lab, api, browse):
-    page = browse(demo_lab, "technician")
-    page.goto(f"/admin/specimen/{start(api, 'OPEN-2')['specimen']}/")
+    page = browse(demo_lab, "technician", f"/admin/specimen/{start(api, 'OPEN-2')['specimen']}/")
     page.get_by_label("Gauge value (mm)").fill("3.21")
     page.context.clear_cookies(name="sessionid")
     sign_in_again(demo_lab, page, "#stale", "manager")
@@ -98,8 +96,7 @@ def test_a_form_is_not_sent_under_another_name_unannounced(demo_lab, api, browse
 
 
 def test_an_open_specimen_follows_its_test_and_keeps_what_is_being_typed(demo_lab, api, browse):
-    page = browse(demo_lab, "technician")
-    page.goto(f"/admin/specimen/{api.specimen_id('OPEN-3')}/")
+    page = browse(demo_lab, "technician", f"/admin/specimen/{api.specimen_id('OPEN-3')}/")
     box, summary = page.get_by_label("Gauge value (mm)"), page.locator("#summary")
     expect(box).to_be_hidden()
 

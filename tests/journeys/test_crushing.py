@@ -30,8 +30,7 @@ def enter(page, *values):
 def test_a_morning_at_the_press_needs_no_mouse_and_loses_nothing(demo_lab, browse):
     ids, codes = zip(*json.loads(demo_lab.python(CUBES)), strict=True)
     labels = [f"{demo_lab.url}/admin/s/{pk}/" for pk in ids]
-    page = browse(demo_lab, "crusher")
-    page.goto("/admin/today/")
+    page = browse(demo_lab, "crusher", "/admin/today/")
     rows = [page.locator(f'tr[data-row="{pk}"]') for pk in ids]
     scan_box = page.get_by_label("Scan a label")
     scan_box.press("Shift+Enter")

@@ -8,7 +8,6 @@ def test_upload_question_preview_confirm(demo_lab, browse, tmp_path):
     with (huge := tmp_path / "huge.csv").open("wb") as sparse:
         sparse.truncate(200_000_001)
     page = browse(demo_lab, "technician")
-    page.set_default_timeout(60_000)
     page.get_by_role("link", name="Import a file").first.click()
     page.get_by_label("It holds").select_option("Specimens")
     chooser = page.get_by_label("File", exact=True)

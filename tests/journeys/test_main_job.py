@@ -24,8 +24,7 @@ def test_the_standard_passes_the_thickness_of_pe_and_the_band_never_does(demo_la
     points = api.fresh_forecast(specimen, model_version=1)["points"]
     assert max(point["ml_upper"] for point in points) <= 31 < points[-1]["iso"]
 
-    page = browse(demo_lab, "technician")
-    page.goto(f"/admin/specimen/{specimen}/")
+    page = browse(demo_lab, "technician", f"/admin/specimen/{specimen}/")
     for text in ("passes the specimen's thickness of 31 mm", "derived", "Koo, Choi and Kim", "Demo lab"):
         expect(page.locator("body")).to_contain_text(text)
     page.get_by_label("Linear time").check()

@@ -5,8 +5,7 @@ def test_a_manager_draws_a_paper_model_and_looks_back_to_day_90(demo_lab, browse
     api = demo_lab.api()
     specimen = api.specimen_id("EPS(1)-12-C-500N")
     api.fresh_forecast(specimen)
-    page = browse(demo_lab, "manager")
-    page.goto(f"/admin/specimen/{specimen}/")
+    page = browse(demo_lab, "manager", f"/admin/specimen/{specimen}/")
 
     page.get_by_role("checkbox", name="KNN").check()
     expect(page.locator("#creep-chart .role-legend-label")).to_contain_text(["KNN"])

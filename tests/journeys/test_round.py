@@ -25,8 +25,7 @@ for rig in range({count}, 0, -1):
 
 def round_of(lab, browse, code, count):
     lab.python(RIGS.format(code=code, count=count))
-    page = browse(lab, "technician")
-    page.goto("/admin/round/")
+    page = browse(lab, "technician", "/admin/round/")
     page.get_by_role("link", name=code, exact=True).click()
     expect(page.get_by_label(f"Gauge value of {code}-1", exact=True)).to_be_focused()
     return page
