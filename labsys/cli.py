@@ -1,5 +1,6 @@
 """The `labsys` command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -25,6 +26,7 @@ def main() -> None:
     os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     # By default, an eighth of a start goes into searching the libraries for garbage.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # A quarter of a short command would go into that search at its end.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # Into a file, Windows would write only its code page.
