@@ -56,7 +56,7 @@ def pytest_runtest_protocol(item, nextitem):
     """pytest's own, called from one very large frame.
 
     CPython keeps frames in chunks of 16 kB, and maps and unmaps one for each call that crosses a chunk's end
-    (its issue 142183). Django under pytest does so millions of times. This frame's chunk has room for all.
+    (its issue 142183). Django under pytest does so all the time. This frame's chunk has room for all.
     """
     return runner.pytest_runtest_protocol(item, nextitem)
 
