@@ -17,6 +17,7 @@ if platform.libc_ver()[0] == "glibc":
     ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**17)
 
+gc.set_threshold(0)  # No collection until all is loaded.
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labsys.settings")
 application = with_content_length(get_wsgi_application())
 if settings.PROXY_COUNT:

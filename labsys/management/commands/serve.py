@@ -14,5 +14,6 @@ class Command(BaseCommand):
         parser.add_argument("--processes", type=int, default=2)
 
     def handle(self, *args: Any, bind: str, processes: int, **options: Any) -> None:
+        # Preloaded, the site is imported once, and the processes share that memory.
         flags = [f"--bind={bind}", f"--workers={processes}", "--threads=4", "--no-control-socket"]
-        os.execv(sys.executable, [sys.executable, "-m", "gunicorn", *flags, "labsys.wsgi"])
+        os.execv(sys.executable, [sys.executable, "-m", "gunicorn", "--preload", *flags, "labsys.wsgi"])
