@@ -40,6 +40,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
     ]
     return Section(
         title="Creep forecast by machine learning",
+        opinion=FORECAST_CAVEAT,
         facts=[] if model else [("Model", "None yet: each curve's own trend is continued")],
         tables=[figures],
         deviations=failed + warnings,
@@ -48,7 +49,10 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
 
 
 def allowable_opinion(series: Series, limit_pct: float, life: int) -> Section:
-    """It follows the sets' own opinions, which have waited for any forecast that has not failed."""
+    """Return the section with the allowable stress that the forecasts give.
+
+    It need not check that they are up to date, since `forecast_opinion` has done so for each set.
+    """
     forecast = SeriesForecast.of(series)
     advice, models = (
         forecast.allowable(limit_pct, life),
@@ -61,6 +65,7 @@ def allowable_opinion(series: Series, limit_pct: float, life: int) -> Section:
     facts = [(f"For {limit_pct:g} % at {years(life)}", stress_text(advice.likely))]
     return Section(
         title="Allowable stress by machine learning",
+        opinion=FORECAST_CAVEAT,
         facts=facts + [("Range from the bands", text) for text in [range_text(advice)] if text],
         notes=list(advice.likely.reasons),
         model_id=next(iter(models), None),

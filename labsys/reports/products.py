@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.core.exceptions import ValidationError
 
 from labsys.models.reports import Report
 from labsys.reports.findings import Chapter
-from predictions.reporting import FORECAST_CAVEAT, allowable_opinion
+from predictions.reporting import allowable_opinion
 from specimens.models.materials import Material
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.products import allowable_section, comparison_section
@@ -44,7 +43,7 @@ def _allowable_chapters(report: Report, tested: dict[Material, list[Series]]) ->
         for series in found:
             sections = [allowable_section(series, limit_pct, life)]
             if report.with_opinion:
-                sections.append(replace(allowable_opinion(series, limit_pct, life), opinion=FORECAST_CAVEAT))
+                sections.append(allowable_opinion(series, limit_pct, life))
             name = f"{material} ({series.conditions})" if len(found) > 1 else material.name
             chapters.append(Chapter(name, f"Product {name}", series.sets, sections))
     return chapters

@@ -5,13 +5,12 @@ section on any day, since a difference is shown as a change of data.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from labsys.models.reports import Report
 from labsys.reports import frame
 from labsys.reports.findings import Chapter, Findings
 from labsys.reports.products import product_chapters
-from predictions.reporting import FORECAST_CAVEAT, forecast_opinion
+from predictions.reporting import forecast_opinion
 from specimens.collation import in_order
 from specimens.models.specimens import SpecimenSet
 from specimens.reporting.conditions import conditions
@@ -21,18 +20,15 @@ from specimens.reporting.results import results_in_report
 from specimens.reporting.sections import Section
 
 SECTIONS = [recipe_section, creep_section, results_in_report, conditions]
-OPINIONS = {forecast_opinion: FORECAST_CAVEAT}
-"""A model's advice, with the caveat that is printed above it. It follows the results, and has no verdict."""
+OPINIONS = [forecast_opinion]
+"""A model's advice. It follows the results, and a report may leave it out."""
 
 
 def sections_of(specimen_set: SpecimenSet, with_opinion: bool = True) -> list[Section]:
     sections: list[Section] = []
-    for build in SECTIONS:
+    for build in [*SECTIONS, *OPINIONS] if with_opinion else SECTIONS:
         if built := build(specimen_set):
             sections += built if isinstance(built, list) else [built]
-    for build, caveat in OPINIONS.items():
-        if with_opinion and (opinion := build(specimen_set)):
-            sections.append(replace(opinion, opinion=caveat, verdict=None))
     return sections
 
 

@@ -47,7 +47,7 @@ class Section:
     verdict: PrintedVerdict | None = None
     instrument_ids: list[int] = field(default_factory=list)
     opinion: str = ""
-    """The caveat of a section that `labsys.reports.sections.OPINIONS` lists, which fills it in."""
+    """A caveat, which marks the section as a model's advice. It is printed above the section."""
     model_id: int | None = None
     notes: list[str] = field(default_factory=list)
     """Sentences that help to read the results, printed below them."""
