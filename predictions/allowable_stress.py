@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import F
 
-from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
+from predictions.models.forecasts import Forecast
 from specimens.models.creep import CreepTest
 from specimens.services.creep_results import CreepResult
 from specimens.services.products import Series
 from specimens.standards.allowable_stress import Allowable, Point, allowable, by_stress
+from specimens.standards.findley import DAYS_PER_YEAR
 
 
 class Band(NamedTuple):

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
+from predictions.models.forecasts import Forecast
 from predictions.models.versions import CREEP, ModelVersion
+from specimens.standards.findley import DAYS_PER_YEAR
 
 MIN_FAMILY_PRODUCTS = 3
 

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from predictions.models.forecasts import DAYS_PER_YEAR, Forecast
+from predictions.models.forecasts import Forecast
 from predictions.science.creep.methods import METHODS, PAPER_MODELS
 from specimens import charts
 from specimens.charts import Key, Spec, quantity
 from specimens.formatting import quantity_label
 from specimens.models.creep import CreepTest
 from specimens.services.climate_results import excursions_of
+from specimens.standards.findley import DAYS_PER_YEAR
 
 Columns = Mapping[str, Sequence[Any]]
 

@@ -7,7 +7,6 @@ import numpy as np
 from predictions.curves import as_curve, tests_of
 from predictions.jobs.creep_training import lab_curves
 from predictions.jobs.forecasts import DAYS, json_floats
-from predictions.models.forecasts import DAYS_PER_YEAR
 from predictions.models.versions import CREEP, CreepComparison, ModelVersion
 from predictions.science import metrics
 from predictions.science.creep import backtest
@@ -20,6 +19,7 @@ from specimens.models.specimens import Specimen
 from specimens.reporting.creep_statements import against_limit
 from specimens.services.creep_results import CreepResult, result_as_of
 from specimens.services.curves import curve_of
+from specimens.standards.findley import DAYS_PER_YEAR
 
 
 def as_of(lease: Lease) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from predictions.curves import CURVE_RELATED, as_curve
 from predictions.jobs import versions
-from predictions.models.forecasts import DAYS_PER_YEAR, LISTED_YEARS, Forecast, awaiting_forecast
+from predictions.models.forecasts import LISTED_YEARS, Forecast, awaiting_forecast
 from predictions.models.versions import CREEP
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.forecaster import CreepForecaster
@@ -23,6 +23,7 @@ from specimens.services.creep_results import CreepResult, result_from, started_t
 from specimens.services.creep_stops import stop_of
 from specimens.services.curves import curve_of, division_of, under_constant_load
 from specimens.standards import findley, plausibility
+from specimens.standards.findley import DAYS_PER_YEAR
 
 HORIZON_DAYS = [years * DAYS_PER_YEAR for years in findley.HORIZON_YEARS]
 # Ten round numbers to each tenfold of time: a smooth line on either axis.

@@ -9,9 +9,8 @@ from specimens.access import Access
 from specimens.models.creep import StopStatus, started
 from specimens.models.specimens import Specimen
 from specimens.services.creep_stops import Stop
-from specimens.standards.findley import HORIZON_YEARS, Fit
+from specimens.standards.findley import DAYS_PER_YEAR, HORIZON_YEARS, Fit
 
-DAYS_PER_YEAR = 365
 LISTED_YEARS = 10
 WARNING_TITLES = {
     "fell": "Readings fell",

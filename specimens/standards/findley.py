@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-HOURS_PER_YEAR = 8760
+DAYS_PER_YEAR = 365
+HOURS_PER_YEAR = 24 * DAYS_PER_YEAR
 HORIZON_YEARS = (1, 10, 25, 50)
 MAX_YEARS = 100  # the longest design life
 
@@ -147,7 +148,9 @@ def named_for_unit(figures: dict[str, Any], unit: str) -> dict[str, Any]:
 
 def days_needed(years: float, rules: Rules = DEFAULT_RULES) -> int:
     """How long a test must run before it may be extrapolated to `years`."""
-    return max(math.ceil(rules.min_test_days), math.floor(365 * years / rules.max_extrapolation + 0.5))
+    return max(
+        math.ceil(rules.min_test_days), math.floor(DAYS_PER_YEAR * years / rules.max_extrapolation + 0.5)
+    )
 
 
 def x0_from(hours: ArrayLike, deformation_mm: ArrayLike) -> float | None:

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from predictions.models.forecasts import DAYS_PER_YEAR
 from specimens.collation import as_listed
 from specimens.management.table_command import TableCommand
-from specimens.standards.findley import HORIZON_YEARS
+from specimens.standards.findley import DAYS_PER_YEAR, HORIZON_YEARS
 from specimens.tables.errors import quoted
 from specimens.tables.escaping import escape_formula
 

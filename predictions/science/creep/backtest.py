@@ -28,7 +28,9 @@ HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, 
 # Changes worth trying against the current settings.
 CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.005}, {"penalty": 0.1}, {"kernel_width": 3.0})
 N_FOLDS = 6
-CUT_DAY = 90.0  # the standard's shortest test, and where Koo et al. freeze their fit
+# Day 90 is the standard's shortest test, and where Koo et al. freeze their fit. A shorter test is cut
+# earlier, so that it too lasts CUT_RATIO times as long as what the model sees of it.
+CUT_DAY, CUT_RATIO = 90.0, 3
 CUT_TOLERANCE = 1.01  # a reading some hours late is still that day's
 MIN_READINGS = 3  # the fewest that leave a fitted line a residual
 MIN_COVERAGE = 0.85  # what new settings must reach with their 90 % interval, unless the old ones do not
@@ -144,7 +146,9 @@ def folds_of(curves: Sequence[Curve], cut_day: float | None = None) -> Iterator[
     longest: dict[str, float] = {}
     for curve in curves:
         longest[curve.product] = max(longest.get(curve.product, 0), curve.days[-1])
-    cuts = [(name, cut_day or CUT_TOLERANCE * min(CUT_DAY, last / 3)) for name, last in longest.items()]
+    cuts = [
+        (name, cut_day or CUT_TOLERANCE * min(CUT_DAY, last / CUT_RATIO)) for name, last in longest.items()
+    ]
     for fold in range(N_FOLDS):
         held = dict(cuts[fold::N_FOLDS])
         train = [curve.until(held[curve.product]) if curve.product in held else curve for curve in curves]

@@ -14,6 +14,8 @@ COVERAGE = 0.9
 # the share P / (P + PRIOR_PRODUCTS) of the misses to P products: it aims at 94 % for 6, and 91 % for 36.
 PRIOR_PRODUCTS = 4
 LOG_OFFSET = 0.001  # a negligible share of a curve's scale, which keeps the logarithm of 0 finite
+# The model of the error smooths strongly, since single errors are mostly noise. Empirical.
+PENALTY, N_TREES, MIN_LEAF, FEATURE_SHARE = 10, 15, 40, 0.5
 
 
 class Band:
@@ -24,9 +26,9 @@ class Band:
         ln sigma = law(ln covariates) + forest(ln covariates, features)
 
     `law` is a ridge regression, and so a power law in the covariates. `forest` is fitted to its residuals,
-    since one law for all curves is too wide for the calm ones. Their settings are empirical, and smooth
-    strongly. `factor` is a weighted quantile of |e| / sigma. The same errors fit sigma and set
-    the factor, so coverage is not guaranteed as in split conformal prediction; the backtest measures it.
+    since one law for all curves is too wide for the calm ones. `factor` is a weighted quantile of
+    |e| / sigma. The same errors fit sigma and set the factor, so coverage is not guaranteed as in split
+    conformal prediction; the backtest measures it.
 
     `covariates` has shape (n_examples, 7), `features` (n_examples, 16), and all else (n_examples,).
     """
@@ -36,9 +38,11 @@ class Band:
     ) -> Self:
         logs, log_errors = _log(covariates), _log(np.abs(errors))
         weights = (weights / weights.mean()).round(DIGITS)
-        self.law = Ridge(alpha=10).fit(logs, log_errors, weights)
-        self.forest = ExtraTreesRegressor(15, min_samples_leaf=40, max_features=0.5, random_state=0)
-        self.forest.fit(np.hstack([logs, features]), log_errors - self.law.predict(logs), weights)
+        self.law = Ridge(alpha=PENALTY).fit(logs, log_errors, weights)
+        trees = ExtraTreesRegressor(
+            N_TREES, min_samples_leaf=MIN_LEAF, max_features=FEATURE_SHARE, random_state=0
+        )
+        self.forest = trees.fit(np.hstack([logs, features]), log_errors - self.law.predict(logs), weights)
         scores = np.abs(errors) / self._sigma(covariates, features)
         level = 1 - (1 - COVERAGE) * n_products / (n_products + PRIOR_PRODUCTS)
         self.factor = np.quantile(scores, level, weights=weights, method="inverted_cdf")

@@ -16,6 +16,7 @@ from predictions.science.creep.examples import Examples, examples_of, in_canonic
 from predictions.science.creep.extrapolation import continuation, extrapolated
 from predictions.science.creep.learners import BASELINE, PRIOR_WEIGHTS, Members, out_of_fold, stacking_weights
 from predictions.science.creep.trend import DIGITS, Trend, bounded, trend, unbounded
+from specimens.standards.findley import X0_SECONDS
 
 # The knots of a forecast, in h = ln(t / t0). Being fixed, they make a value independent of the other days.
 HORIZONS = np.array([0, 0.1, 0.3, 0.6, 0.9, 1.2, 1.5, 1.9, 2.3, 2.8, 3.4, 4, 4.6, 5.5, 7, 9, 12, 17, 30])
@@ -27,7 +28,7 @@ NEARLY = 0.85  # a product validates a horizon if it was read to this share of i
 # An interval is approximate until this many products validate this multiple of the curve's age. Empirical.
 MIN_VALIDATING, VALIDATED_AGE = 3, 1.5
 BATCH_SIZE = 250  # curves forecast at once, which bounds the memory
-X0_DAY = 60 / 86400  # the standard reads X0 at 60 s
+X0_DAY = X0_SECONDS / 86400
 
 
 @dataclass(eq=False, repr=False)

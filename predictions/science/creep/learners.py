@@ -15,6 +15,7 @@ N_FOLDS = 5
 N_LANDMARKS = 200  # of the Nystroem approximation, which makes kernel ridge linear in the number of examples
 BASELINE = float(np.arcsinh(1))  # the target of a curve that rises just as the baseline does
 MIN_STD = 0.05  # keeps standardising from magnifying a feature that hardly varies; empirical
+FEATURE_SHARE = 0.7  # tried at each split of a tree, so that the trees differ; empirical
 HORIZON_WEIGHT = 2  # in the kernels' distance, against 1 for each other feature; empirical
 LINEAR_PENALTY = 0.1  # the linear member's penalty for each example, as a multiple of `penalty`; empirical
 RIDGE_REFITS, STACKING_REFITS = 2, 5  # steps of iteratively reweighted least squares (IRLS); empirical
@@ -65,7 +66,7 @@ class Members:
         self.forest = ExtraTreesRegressor(
             self.n_trees,
             min_samples_leaf=1 + len(y) // self.max_leaves,
-            max_features=0.7,
+            max_features=FEATURE_SHARE,
             random_state=self.random_state,
         ).fit(scaled[:, : self.shape_end], y, weights)
         self.ridges = []

@@ -16,7 +16,7 @@ PRIOR_EXPONENT = 0.2  # the mean of an exponential prior on b: the usual size of
 # The prior on the scatter counts as one reading that is off by this share of the slope. Without it, three
 # readings would fix b exactly. Empirical.
 PRIOR_SCATTER = 0.0025
-# Two windows, in ln t. The long one has the form of `trend`'s kernel. The recent one is Gaussian, so that it
+# Two windows, in ln t. The long one has `heavy_tailed_kernel`. The recent one is Gaussian, so that it
 # forgets primary creep altogether, and it needs one reading more than the law has parameters.
 LONG_BANDWIDTH, RECENT_BANDWIDTH, MIN_RECENT_READINGS = 1.0, 0.5, 4
 MIN_EARLIER_READINGS = 6  # twice its parameters, for a law to stay clear against the last reading
@@ -49,6 +49,15 @@ class PowerLaw:
         return self.offset + self.slope * horizon * exprel(exponent * horizon)
 
 
+def heavy_tailed_kernel(lag: Floats, bandwidth: float | Floats) -> Floats:
+    """The weight (1 + a / (3 b))^-5 of a reading at the lag a = ln(t0 / t), for the bandwidth b.
+
+    The form is empirical. It falls to about a quarter at a = b, and never to zero, so that even a sparse
+    curve has a slope.
+    """
+    return (1 + lag / (3 * bandwidth)) ** -5
+
+
 def fit_power_law(days: Floats, origins: Indices, values: Floats, slope: Floats, scale: Floats) -> PowerLaw:
     """The mean of both windows' fits, weighted towards the one that shows the stronger and surer bend.
 
@@ -59,7 +68,7 @@ def fit_power_law(days: Floats, origins: Indices, values: Floats, slope: Floats,
     `slope` and `scale`, shape (n_origins,), are the trend's.
     """
     lag = np.abs(np.log(days[origins, None] / days))
-    long, recent = (1 + lag / (3 * LONG_BANDWIDTH)) ** -5, np.exp(-((lag / RECENT_BANDWIDTH) ** 2) / 2)
+    long, recent = heavy_tailed_kernel(lag, LONG_BANDWIDTH), np.exp(-((lag / RECENT_BANDWIDTH) ** 2) / 2)
     ends = np.array([origins, origins, origins - (origins >= MIN_EARLIER_READINGS)])
     weights = np.array([long, recent, long]) * (np.arange(len(days)) <= ends[..., None])
     weights /= weights.sum(axis=2, keepdims=True)  # (n_windows, n_origins, n_readings)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from predictions.science.creep.curves import Curve, Floats, Indices
-from predictions.science.creep.power_law import PowerLaw, fit_power_law
+from predictions.science.creep.power_law import PowerLaw, fit_power_law, heavy_tailed_kernel
 
 # In ln t. A short, a medium and a long memory, whose differences show the curvature. Empirical.
 BANDWIDTHS = np.array([0.25, 0.7, 2.0])
@@ -85,10 +85,8 @@ def _joined(parts: Sequence[Any]) -> Any:
 def trend(curve: Curve, origins: Indices) -> Trend:
     """The trend at each of these readings, shape (n_origins,), as if it were the last.
 
-    A reading at lag a = ln(t0 / t) has the weight (1 + a / (3 b))^-5 for the bandwidth b. This one-sided
-    kernel is empirical. It falls to about a quarter at a = b, and never to zero, so that even a sparse
-    curve has a slope. The level is that of the shortest bandwidth. The slope is the mean of the two
-    shortest, joined in quadrature with its floor.
+    Earlier readings are weighted by `heavy_tailed_kernel`, once for each bandwidth. The level is that of the
+    shortest bandwidth. The slope is the mean of the two shortest, joined in quadrature with its floor.
     """
     time = np.log(curve.days)
     raw = unbounded(curve.values, curve.bound)
@@ -96,7 +94,7 @@ def trend(curve: Curve, origins: Indices) -> Trend:
     filtered = median_filter(raw, size=3, mode="nearest")  # removes single spikes; keeps a rising curve
     lag = time[origins, None] - time  # (n_origins, n_readings)
     known = np.arange(len(time)) <= origins[:, None]
-    weights = known[:, None] / (1 + np.abs(lag[:, None]) / (3 * BANDWIDTHS[:, None])) ** 5
+    weights = known[:, None] * heavy_tailed_kernel(np.abs(lag[:, None]), BANDWIDTHS[:, None])
     weights /= weights.sum(axis=2, keepdims=True)  # (n_origins, n_bandwidths, n_readings)
     # The median filter looks one reading ahead, so it must not be used at the origin itself.
     earlier = np.arange(len(time)) < origins[:, None]

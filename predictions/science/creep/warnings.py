@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from predictions.science.creep.curves import Curve, Floats, Prediction
 from predictions.science.creep.trend import trend
 from specimens.standards import plausibility
+from specimens.standards.findley import DAYS_PER_YEAR
 
 # The edges of two equal, adjacent windows, as shares of a test's length: its last thirds, and its last 15 %.
 WINDOWS = np.array([[1 / 3, 2 / 3, 1], [0.7, 0.85, 1]])
+MIN_READINGS = 4  # one more than the edges that are interpolated
 # The later window must outrun the earlier by the larger of these multiples of the noise and of the gauge's
 # resolution, plus this share of the curve's scale. Empirical.
 NOISE_MULTIPLE, RESOLUTION_MULTIPLE, SCALE_SHARE = 8, 2, 0.015
@@ -74,7 +76,7 @@ def limit_lifted(curve: Curve, unit: str = "mm") -> Notice | None:
 
 def speeding_up(curve: Curve) -> Notice | None:
     """Detects tertiary creep. The creep rate normally falls with time, so a rising one may end in failure."""
-    if len(curve.days) < 4:
+    if len(curve.days) < MIN_READINGS:
         return None
     unlimited = Curve(curve.code, curve.product, curve.days, curve.values)
     now = trend(unlimited, np.array([len(curve.days) - 1]))
@@ -149,6 +151,6 @@ def unfamiliar(prediction: Prediction) -> Notice | None:
 
 
 def _when(day: float) -> str:
-    if day >= 730:
-        return f"{day / 365:.1f} years"
+    if day >= 2 * DAYS_PER_YEAR:
+        return f"{day / DAYS_PER_YEAR:.1f} years"
     return f"day {day:.0f}" if day >= 10 else f"day {day:.2g}"

@@ -28,8 +28,13 @@ DEGREES_OF_FREEDOM = 8  # real errors have heavier tails than the normal curve
 CURVE_ERROR = 0.22  # the standard deviation of ln(measured / EN 1992's figure), from 7 days
 LATER_ERROR = 0.2  # scales that of the gain after day 28
 FEW_BATCHES = 5  # with this many, the band is half the curve's and half the learned one
-TREES, TREE_SHARE = 50, 0.35
-MIX_MODEL_SHARE = 0.7
+TREES, TREE_SHARE = 50, 0.35  # the extra trees, and their weight against the Gaussian process
+MIX_MODEL_SHARE = 0.7  # the weight of the mix's own curve, where the model of mixes gives one
+MIN_GAIN_STD = 0.02  # of the mean early strength: gains that happen to be equal must not promise the next
+# A 28-day strength under MIN_RATIO times the early one, or over MAX_RATIO times EN 1992's figure, is taken
+# for a slip of the decimal point. No estimate is lower either.
+MIN_RATIO, MAX_RATIO = 0.5, 4
+MAX_FIRST_RATIO = 2  # of the first result to the curve, so that one wild result does not stretch the input
 # Part of a batch's departure from what its mix should give is the scatter of testing, which does not last.
 SCATTER_SHARE, MAX_SCATTER = 0.4, 0.05
 
@@ -54,20 +59,20 @@ class Batch:
         return self.strengths[self.age_days]
 
     @property
-    def maturity(self) -> float:
-        """EN 1992's share of the 28-day strength at the latest age. It stands for both age and cement."""
+    def beta(self) -> float:
+        """EN 1992's β_cc(t), the share of the 28-day strength at the latest age t. It reflects the cement."""
         return share_of_28_days(self.age_days, self.cement_class)
 
     @property
     def by_en1992(self) -> float:
-        return self.strength / self.maturity
+        return self.strength / self.beta
 
     @property
-    def head_start(self) -> float:
+    def first_excess(self) -> float:
         """How far the first result lies above the curve through the latest, as a share of that."""
         first = min(self.strengths)
         on_curve = self.by_en1992 * share_of_28_days(first, self.cement_class)
-        return min(self.strengths[first] / on_curve, 2) - 1
+        return min(self.strengths[first] / on_curve, MAX_FIRST_RATIO) - 1
 
     @property
     def ingredients(self) -> set[str]:
@@ -122,18 +127,26 @@ class EarlyStrengthModel:
         self.fitted: dict[tuple[float, bool], GainRegression | None] = {}
 
     def estimate(self, batch: Batch, of_mix: tuple[float, float] | None = None) -> Estimate:
-        """`of_mix` is what a model of the mixes expects at the batch's latest age, and at 28 days."""
+        """Shrink the regression's answer (f_ML, v_ML) towards EN 1992's curve (f_EN, v_EN), the prior.
+
+            median = (n f_ML + f_EN) / (n + 1)
+            variance = (1 - w) v_ML + w v_EN,   w = min(k² / (k² + n²) + d, 1)
+
+        n batches were learned from, k is FEW_BATCHES, and d is the batch's distance from them. Variances are
+        those of ln(strength). `of_mix` is what a model of the mixes expects at the batch's latest age, and at
+        28 days.
+        """
         median = batch.by_en1992
         variance = CURVE_ERROR**2 * (sqrt(REFERENCE_DAYS / batch.age_days) - 1)
         by_recipe = self._regression(batch.age_days, with_recipe=True) if batch.recipe else None
         count, uses_recipe = 0, by_recipe is not None and by_recipe.knows(batch)
         if gains := by_recipe if uses_recipe else self._regression(batch.age_days, with_recipe=False):
             count = gains.count
-            learned, learned_variance, strangeness = gains.predict(batch)
+            learned, learned_variance, distance = gains.predict(batch)
             # The curve counts as one more batch.
             median = (count * learned + median) / (count + 1)
-            doubt = min(FEW_BATCHES**2 / (FEW_BATCHES**2 + count**2) + strangeness, 1)
-            variance = (1 - doubt) * learned_variance + doubt * variance
+            prior_weight = min(FEW_BATCHES**2 / (FEW_BATCHES**2 + count**2) + distance, 1)
+            variance = (1 - prior_weight) * learned_variance + prior_weight * variance
         if of_mix:
             median += MIX_MODEL_SHARE * (_along_curve_of_mix(batch.strength, *of_mix) - median)
         return Estimate(median, sqrt(variance), count, uses_recipe or bool(of_mix))
@@ -150,9 +163,14 @@ class EarlyStrengthModel:
 
 
 class GainRegression:
-    """Learns the strength that is still to come, by a Gaussian process and extra trees.
+    """Regression of the gain, f(28) - f(t), by a Gaussian process and extra trees.
 
-    Each concrete has a random intercept, so a batch gains as the earlier batches of its concrete did.
+        y = g(x) + u[concrete] + noise
+
+    y is the standardised gain, shape (n_batches,). X, shape (n_batches, n_inputs), holds β_cc(t), f(t), and
+    the recipe or else `first_excess`. u is a random intercept, so a batch gains as the earlier batches of its
+    concrete did. The process estimates g and u. The trees estimate g again, from y less the posterior mean of
+    u. `L` is the Cholesky factor of the covariance K, and `weights` is K⁻¹y.
     """
 
     def __init__(self, history: Sequence[Finished], with_recipe: bool) -> None:
@@ -160,15 +178,17 @@ class GainRegression:
         self.count, self.with_recipe = len(history), with_recipe
         self.concretes = {one: at for at, one in enumerate(dict.fromkeys(one.concrete for one in batches))}
         self.ingredients = {name for one in batches for name in one.ingredients}
-        inputs = pd.DataFrame([self._inputs(one, one.maturity, one.strength) for one in batches])
-        self.maturities, self.strengths = inputs["maturity"].to_numpy(), inputs["early strength"].to_numpy()
+        inputs = pd.DataFrame([self._inputs(one, one.beta, one.strength) for one in batches])
+        self.betas, self.strengths = (
+            inputs["fraction of 28 days"].to_numpy(),
+            inputs["early strength"].to_numpy(),
+        )
         self.encoder = Encoder().fit(inputs)
         X = self.encoder.transform(inputs)
         self.lowest, self.highest = X.min(axis=0), X.max(axis=0)
 
         gains = np.array([one.strength for one in history]) - self.strengths
-        # Gains that happen to be equal must not promise that the next one is.
-        self.mean, self.std = gains.mean(), max(gains.std(), 0.02 * self.strengths.mean())
+        self.mean, self.std = gains.mean(), max(gains.std(), MIN_GAIN_STD * self.strengths.mean())
         y = (gains - self.mean) / self.std
         ones = np.ones(len(y))  # Batches that happen to be alike are not replicates, so they stay apart.
         self.points = Points(
@@ -184,7 +204,7 @@ class GainRegression:
         """Whether the batch's recipe gives all that the history's do, and no amount of anything else."""
         if not batch.recipe:
             return False
-        X = self._encode(batch, batch.maturity, batch.strength)
+        X = self._encode(batch, batch.beta, batch.strength)
         return not np.isnan(X).any() and batch.ingredients <= self.ingredients
 
     def predict(self, batch: Batch) -> tuple[float, float, float]:
@@ -193,44 +213,47 @@ class GainRegression:
         Nothing is extrapolated. A batch beyond the history is moved to its edge, in age along EN 1992's
         curve and in strength by a factor, and the answer is scaled back. The distance is in logarithms.
         """
-        maturity = np.clip(batch.maturity, self.maturities.min(), self.maturities.max())
-        moved = batch.strength * maturity / batch.maturity
+        beta = np.clip(batch.beta, self.betas.min(), self.betas.max())
+        moved = batch.strength * beta / batch.beta
         strength = np.clip(moved, self.strengths.min(), self.strengths.max())
-        X = self._encode(batch, maturity, strength).clip(self.lowest, self.highest)
+        X = self._encode(batch, beta, strength).clip(self.lowest, self.highest)
 
         of_concrete = self.kernel.mix * (self.points.mixes == self.concretes.get(batch.concrete, -1))
         k = self.kernel(X, self.points.inputs)[0] + of_concrete
         v = solve_triangular(self.L, k, lower=True)  # GPML, Algorithm 2.1
         by_trees = self.forest.predict(X)[0] + of_concrete @ self.weights
         y = (1 - TREE_SHARE) * k @ self.weights + TREE_SHARE * by_trees
-        later = max(strength + self.mean + self.std * y, strength / 2)
+        later = max(strength + self.mean + self.std * y, MIN_RATIO * strength)
         variance = (self.kernel.diag(X)[0] - v @ v) * (self.std / later) ** 2
-        distance = abs(log(maturity / batch.maturity)) + abs(log(strength / moved))
+        distance = abs(log(beta / batch.beta)) + abs(log(strength / moved))
         return float(later * moved / strength), float(variance), distance
 
-    def _encode(self, batch: Batch, maturity: float, strength: float) -> NDArray:
-        inputs = pd.DataFrame([self._inputs(batch, maturity, strength)], columns=list(self.encoder.inputs_))
+    def _encode(self, batch: Batch, beta: float, strength: float) -> NDArray:
+        inputs = pd.DataFrame([self._inputs(batch, beta, strength)], columns=list(self.encoder.inputs_))
         return self.encoder.transform(inputs)
 
-    def _inputs(self, batch: Batch, maturity: float, strength: float) -> dict[str, Any]:
+    def _inputs(self, batch: Batch, beta: float, strength: float) -> dict[str, Any]:
         """Without a recipe, the first results are the only sign of a binder that is slow to start."""
-        own = {"maturity": maturity, "early strength": strength}
+        own = {"fraction of 28 days": beta, "early strength": strength}
         if self.with_recipe and batch.recipe:
             return own | {f"recipe: {name}": value for name, value in batch.recipe.items()}
-        return own | {"head start": batch.head_start}
+        return own | {"first excess": batch.first_excess}
 
 
 def _along_curve_of_mix(strength: float, expected_now: float, expected_later: float) -> float:
-    """Shift the mix's curve through the batch's result, in square roots as the mixes' model has them."""
+    """Shift the mix's curve m(t) through the batch's result f(t), in square roots as the mixes' model does.
+
+    √f(28) = √m(28) + δ - scatter, where δ = √f(t) - √m(t), and the scatter is a capped share of δ.
+    """
     now, later = sqrt(max(expected_now, 0)), sqrt(max(expected_later, 0))
     departure = sqrt(strength) - now
     scatter = np.clip(SCATTER_SHARE * departure, -MAX_SCATTER * now, MAX_SCATTER * now)
-    return float(max(later + departure - scatter, sqrt(strength / 2)) ** 2)
+    return float(max(later + departure - scatter, sqrt(MIN_RATIO * strength)) ** 2)
 
 
 def _is_plausible(one: Finished) -> bool:
-    """A slip of the decimal point would otherwise spoil every estimate."""
-    return one.batch.strength / 2 < one.strength < 4 * one.batch.by_en1992
+    """Whether the gain is possible. One slip of the decimal point would otherwise spoil every estimate."""
+    return MIN_RATIO * one.batch.strength < one.strength < MAX_RATIO * one.batch.by_en1992
 
 
 def _some_of_each_concrete(history: Sequence[Finished]) -> list[Finished]:

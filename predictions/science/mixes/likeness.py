@@ -39,7 +39,9 @@ class Difference(NamedTuple):
 
 
 class Likeness:
-    """A pattern is a set of parts that some mix holds. Patterns are few, so distances go by them.
+    """Single-linkage clustering of recipes, and the assignment of a new recipe to its nearest cluster.
+
+    A pattern is a set of parts that some mix holds. Patterns are few, so distances are measured to them.
 
     Attributes
     ----------
@@ -120,16 +122,17 @@ class Likeness:
         return ours, np.minimum.reduceat((shares == 0) @ self.shares_.T, self.starts_, axis=1)
 
     def _clusters(self, shares: NDArray, distance: float) -> NDArray:
+        """Each row's cluster, (n_rows,): the connected components of patterns within `distance`."""
         rows, patterns = self._remember(shares)
         batches = np.split(shares[rows], range(BATCH_SIZE, len(rows), BATCH_SIZE))
         near = np.vstack([self._foreign_shares(batch)[1] <= distance for batch in batches])
         return connected_components(near & near.T, directed=False)[1][patterns]
 
     def _untried(self, shares: NDArray, kinds: NDArray) -> NDArray:
-        """What each row holds and lacks, if its kind cannot speak for it. Shape (2, n_rows, n_parts).
+        """Mark the rare parts that each outlier holds, and the usual ones it lacks: (2, n_rows, n_parts).
 
-        That is so if it has much of something new, or has swapped a part that nearly all hold for a rare one:
-        another cement would otherwise be predicted as no cement.
+        An outlier has much of something new to its kind, or has swapped a usual part for a rare one.
+        Another cement would otherwise be predicted as no cement.
         """
         holders, sizes = self.holders_[kinds], self.sizes_[kinds, None]
         rare = (shares > 0) & (holders < MIN_MIXES)
@@ -140,7 +143,9 @@ class Likeness:
 
     def _groups(self, recorded: NDArray, kinds: NDArray) -> NDArray:
         """The group of each row's kind that records most nearly the same inputs."""
-        mismatch = cdist(recorded, self.recorded_, "hamming")
+        mismatch = cdist(
+            recorded, self.recorded_, "hamming"
+        )  # At most 1, so a penalty of 2 bars other kinds.
         return np.argmin(mismatch + 2 * (kinds[:, None] != self.group_kinds_), axis=1)
 
 
