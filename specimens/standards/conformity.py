@@ -10,11 +10,16 @@ from typing import NamedTuple
 from specimens.standards.rounding import half_up
 from specimens.standards.verdicts import Outcome, at_age_text
 
-STEP_MPA = 0.1
-IN_A_ROW = 3
-IDENTITY_GROUP = 6
-CONTINUOUS_RESULTS, SIGMA_RESULTS = 15, 35
-SIGMA_FACTOR = 1.48
+STEP_MPA = 0.1  # Strengths are reported to this, and compared as reported.
+IN_A_ROW = 3  # The results of a mean, by ACI 318 and in EN 206's initial production.
+# EN 206: how far one result may lie under fck, and how far a mean of initial production must lie over it.
+SINGLE_MARGIN_MPA, INITIAL_MARGIN_MPA = 4, 4
+# ACI 318: how far one result may lie under f′c. Above ACI_HIGH_MPA, that is a share of f′c.
+ACI_MARGIN_MPA, ACI_HIGH_MPA, ACI_MARGIN_SHARE = 3.5, 35, 0.1
+# EN 206's identity testing: the largest small and full group, and how far the mean of each must lie over fck.
+SMALL_GROUP, IDENTITY_GROUP, IDENTITY_MARGINS_MPA = 4, 6, (1, 2)
+# EN 206's continuous production: the mean of 15 must reach fck + 1.48σ, with σ from at least 35 earlier ones.
+CONTINUOUS_RESULTS, SIGMA_RESULTS, SIGMA_FACTOR = 15, 35, 1.48
 SIGMA_STANDS = (0.63, 1.37)  # The deviation of the latest 15 results, as a multiple of σ.
 RANGE_TO_SIGMA = 0.886  # 1/d₂, for the range of two results.
 
@@ -102,12 +107,12 @@ def assess(rule: str, run: Run) -> Assessment:
 def single_limit_mpa(fck_mpa: float, *, is_aci: bool = False) -> float:
     """Return the least that any one result may be."""
     if is_aci:
-        return _plus(fck_mpa, -0.1 * fck_mpa if fck_mpa > 35 else -3.5)
-    return _plus(fck_mpa, -4)
+        return _plus(fck_mpa, -ACI_MARGIN_SHARE * fck_mpa if fck_mpa > ACI_HIGH_MPA else -ACI_MARGIN_MPA)
+    return _plus(fck_mpa, -SINGLE_MARGIN_MPA)
 
 
 def _initial(run: Run) -> Assessment:
-    return _in_a_row(run, _plus(run.fck_mpa, 4), single_limit_mpa(run.fck_mpa))
+    return _in_a_row(run, _plus(run.fck_mpa, INITIAL_MARGIN_MPA), single_limit_mpa(run.fck_mpa))
 
 
 def _aci(run: Run) -> Assessment:
@@ -124,13 +129,14 @@ def _in_a_row(run: Run, mean_mpa: float, single_mpa: float) -> Assessment:
 
 def _identity(run: Run) -> Assessment:
     """A longer run is cut into groups of six from its start, so a new result never regroups a failure."""
-    few_mpa, many_mpa, count = _plus(run.fck_mpa, 1), _plus(run.fck_mpa, 2), len(run.samples)
+    few_mpa, many_mpa = (_plus(run.fck_mpa, margin) for margin in IDENTITY_MARGINS_MPA)
+    count = len(run.samples)
     criteria = f"Mean of 2 to 4 results at least {few_mpa:g} MPa, and of 5 or 6 at least {many_mpa:g} MPa"
-    found = Assessment(criteria, single_limit_mpa(run.fck_mpa), many_mpa if count > 4 else few_mpa)
+    found = Assessment(criteria, single_limit_mpa(run.fck_mpa), many_mpa if count > SMALL_GROUP else few_mpa)
     found.require(run.samples, 2)
     for start in range(0, count - 1, IDENTITY_GROUP):
         end = min(start + IDENTITY_GROUP, count)
-        found.check(run.samples, start, end, many_mpa if end - start > 4 else few_mpa)
+        found.check(run.samples, start, end, many_mpa if end - start > SMALL_GROUP else few_mpa)
     if count > IDENTITY_GROUP:
         alone = " The last stands alone, and is judged as a single result." * (count % IDENTITY_GROUP == 1)
         found.notes.append(f"The results are judged in groups of {IDENTITY_GROUP}, from the first.{alone}")
@@ -191,7 +197,7 @@ def running_mean(samples: Sequence[Sampled], place: int) -> float | None:
 
 
 def chart_sigma(values_mpa: Sequence[float]) -> float | None:
-    """σ from the ranges of neighbours, which a slow drift inflates less than it does the deviation."""
+    """σ as the mean moving range over d₂. A slow drift inflates that less than the standard deviation."""
     ranges = [abs(one - other) for one, other in pairwise(values_mpa)]
     return RANGE_TO_SIGMA * fmean(ranges) if ranges else None
 

@@ -1,7 +1,7 @@
 """Detects the CSV dialect of a text. Only the delimiter varies: quoting is always with `"`.
 
-csv.Sniffer decides between delimiters. It knows neither title blocks, decimal commas nor columns that are
-aligned with spaces, so it is given a sample without those.
+csv.Sniffer knows neither title blocks, decimal commas nor columns that are aligned with spaces. So counts of
+lines first rule out the delimiters that only those explain, and the Sniffer chooses among the rest.
 """
 
 import csv
@@ -14,7 +14,11 @@ from specimens.tables.headers import split_header
 
 _DELIMITERS = "\t;|,"  # The earlier one wins a tie.
 _SAMPLE_CHARACTERS = 20_000
-_SAMPLE_LINES = 40
+_SAMPLE_LINES = 40  # From all over the text, and half as many again from its end.
+_DATA_WEIGHT = 3  # A line with numbers counts this many times, so that data outweigh a title.
+# As shares of the lines that hold the commonest delimiter: a rarer one is punctuation in a title or a note,
+# and one that less often stands beside a number is punctuation in a cell, as in `wet, cold`.
+_MIN_SHARE, _MIN_BESIDE = 0.25, 0.5
 _DECIMAL_COMMA = re.compile(r'(?<![^\t;|])([ "+-]*[\d.]+),(?=\d[^\t;|,]*(?:[\t;|]|$))')
 _NUMERIC_CELL = re.compile(r'(^|[\t;|,])[ "+-]*\d')
 _NUMBER_BESIDE = r'(?m)(^|[{0}])["+-]*\d[\d.]*"?(?=[{0}]|$)'
@@ -61,18 +65,16 @@ def detect_delimiter(text: str) -> str:
     has_one_header = len(lines) > 1 and "," not in lines[0] and split_header(lines[0].strip())[1]
     if has_one_header and all(map(_ONE_DECIMAL.fullmatch, lines[1:])):
         return "\t"
-    lines += 2 * [line for line in lines if _NUMERIC_CELL.search(line)]  # Data must outweigh a title.
+    lines += (_DATA_WEIGHT - 1) * [line for line in lines if _NUMERIC_CELL.search(line)]
     commas_are_decimal = not re.search(r",(\D|(?<=\D,))", text[:_SAMPLE_CHARACTERS])  # No header has one.
     spaced = [_space_evidence(line.replace(",", ".") if commas_are_decimal else line) for line in lines]
     lines = [_with_decimal_points(line) for line, evidence in zip(lines, spaced, strict=True) if not evidence]
     counts = {delimiter: sum(delimiter in line for line in lines) for delimiter in _DELIMITERS}
     if sum(spaced) > (most := max(counts.values())):
         return " "
-    # One that few lines hold is punctuation in a title or a note.
-    candidates = [delimiter for delimiter in counts if counts[delimiter] * 4 > most] or ["\t"]
+    candidates = [delimiter for delimiter in counts if counts[delimiter] > _MIN_SHARE * most] or ["\t"]
     sample = "\n".join(filter(_NUMERIC_CELL.search, lines))
-    # The comma in `wet, cold` stands beside no number, and is no rival to a delimiter that does.
-    beside = [d for d in candidates if len(re.findall(_NUMBER_BESIDE.format(d), sample)) * 2 > most]
+    beside = [d for d in candidates if len(re.findall(_NUMBER_BESIDE.format(d), sample)) > _MIN_BESIDE * most]
     return _most_consistent(sample, sorted(beside or candidates, key=lambda one: -counts[one]))
 
 
@@ -92,7 +94,8 @@ def _sample_lines(text: str) -> list[str]:
         starts = (0, len(text) // 2, len(text) - _SAMPLE_CHARACTERS)
         text = "\n".join(text[start : start + _SAMPLE_CHARACTERS] for start in starts)
     lines = [line for line in text.splitlines() if line.strip()]
-    return lines[: -20 : len(lines) // _SAMPLE_LINES + 1] + lines[-20:]
+    tail = _SAMPLE_LINES // 2
+    return lines[: -tail : len(lines) // _SAMPLE_LINES + 1] + lines[-tail:]
 
 
 def _with_decimal_points(line: str) -> str:
