@@ -4,17 +4,17 @@ import re
 
 from specimens.tables.errors import Ambiguous, TableError, quoted
 
-CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))? ?([ap]m)?", re.I | re.ASCII)
+CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))? ?(?:([ap])\.?m\.?)?", re.I | re.ASCII)
 # The units that tell whether `36:30` starts with hours or with minutes.
 _STARTS_WITH_MINUTES = {"h": False, "hh:mm": False, "h:mm": False, "min": True, "mm:ss": True}
 
 
 def parse_time_of_day(cell: str) -> float:
     if (clock := CLOCK.fullmatch(cell)) and (seconds := _seconds(clock)) is not None:
-        if not clock[4] and seconds < 24 * 3600:
+        if not clock[4] and seconds <= 24 * 3600:  # Some loggers end the day at 24:00.
             return seconds
         if clock[4] and seconds < 13 * 3600:
-            return seconds % (12 * 3600) + 12 * 3600 * (clock[4].lower() == "pm")
+            return seconds % (12 * 3600) + 12 * 3600 * (clock[4].lower() == "p")
     raise TableError(f"{quoted(cell)} is not a time of day such as 15:10.")
 
 
