@@ -46,7 +46,7 @@ class LabSite(admin.AdminSite):
         if request.method == "GET" and self.has_permission(request):
             return redirect("admin:index")
         context = self.each_context(request) | {"title": "Log in", "app_path": request.get_full_path()}
-        return import_string("labsys.views.signin.doors.SignInView").as_view(extra_context=context)(request)
+        return import_string("labsys.views.signin.login.SignInView").as_view(extra_context=context)(request)
 
     def password_change(self, request: Any, extra_context: Any = None) -> Any:
         view = import_string("labsys.views.signin.passwords.ChangePasswordView")

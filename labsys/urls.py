@@ -29,7 +29,7 @@ from labsys.views import (
 from labsys.views.chart_library import chart_library
 from labsys.views.exports import as_download
 from labsys.views.health import healthz
-from labsys.views.signin import doors, others, own, passwords, provider
+from labsys.views.signin import login, others, own, passwords, provider
 from predictions import urls as predictions_urls
 from specimens import urls as specimens_urls
 from specimens.access import Role
@@ -97,7 +97,7 @@ pages = [
 
 # These are open to someone who is not signed in.
 entrances = [
-    path("code/", doors.enter_code, name="enter_code"),
+    path("code/", login.enter_code, name="enter_code"),
     path("forgotten-password/", passwords.forgot_password, name="forgot_password"),
     path("password/<slug:key>/", passwords.choose_password, name="choose_password"),
     path("provider/", provider.provider_sign_in, name="provider_sign_in"),

@@ -40,7 +40,7 @@ def train(lease: Lease) -> None:
 
 
 def refit(settings: dict[str, Any], stored_curves: list[dict[str, Any]]) -> tuple[CreepForecaster, None]:
-    """Without scores, it is owed a backtest."""
+    """Fit a version again from its stored curves. It returns no scores, so a backtest job follows."""
     return CreepForecaster(**settings).fit([*map(Curve.from_json, stored_curves)]), None
 
 

@@ -164,7 +164,10 @@ def _expected_of_mix(model: PropertyModel | None, batch: Batch, like: Specimen) 
 
 
 def _against(found: Estimate, set_id: int, age_days: float, limits: dict[str, float]) -> dict[str, Any]:
-    """A mean beyond a limit for single results means that some result is beyond it too."""
+    """Return the fields that compare an estimate with a set's limits, such as its chance of meeting them.
+
+    Limits for single results count too: if the mean is beyond one, some result is.
+    """
     at_least, at_most = strictest(limits)
     then = found.at(age_days)
     return {

@@ -77,7 +77,7 @@ def history_version() -> str:
 
 
 def outdated_by_data() -> list[Owed]:
-    """Also the samples whose estimate has ended, for the job to delete it."""
+    """Return the samples whose data have changed, and those whose estimate is to be deleted."""
     rows = to_estimate().values_list("pk", "present_version", "early_estimate__data_version")
     present = {pk: version if stored != version else None for pk, version, stored in rows}
     ended = {*EarlyEstimate.objects.values_list("pk", flat=True)} - present.keys()
@@ -85,7 +85,7 @@ def outdated_by_data() -> list[Owed]:
 
 
 def outdated_by_history() -> list[Owed]:
-    """Only where a test is still to come."""
+    """Return the samples that still await a test, and whose estimate rests on an older history."""
     waiting = PlannedTest.objects.waiting().filter(specimen__set__sample=OuterRef("pk"), kind=TEST)
     stored = dict(EarlyEstimate.objects.filter(Exists(waiting)).values_list("pk", "history_version"))
     version = history_version() if stored else ""

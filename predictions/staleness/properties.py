@@ -29,7 +29,10 @@ def topic_name(measured: Property) -> str:
 
 
 def has_few_results(measured: Property) -> bool:
-    """While it has, the next model may well know better, and checking them all again costs little."""
+    """Whether the property has under FEW_RESULTS results of its own tests on mixes.
+
+    While it has, the next model may well know better, and checking them all again costs little.
+    """
     results = Measurement.objects.filter(property=measured, past=False, specimen__set__mix__isnull=False)
     return results.order_by()[:FEW_RESULTS].count() < FEW_RESULTS
 
@@ -39,7 +42,7 @@ def to_learn_from() -> QuerySet[Measurement]:
 
 
 def may_learn_from(measurements: QuerySet[Measurement]) -> QuerySet[Measurement]:
-    """Only the demo learns from simulated results."""
+    """Keep the results of projects that allow learning. Only the demo learns from simulated ones."""
     agreed = measurements.filter(specimen__project__learn_from=True)
     return agreed.filter(Q(specimen__set__simulated=False) | Exists(Lab.objects.filter(is_demo=True)))
 

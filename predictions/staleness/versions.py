@@ -13,7 +13,7 @@ def pinned_but_unusable() -> list[Owed]:
 
 
 def _is_usable(version: ModelVersion) -> bool:
-    """An upgrade is noticed here, so that nobody has to ask a model in vain before it is renewed."""
+    """Whether it has no fault, and was saved by the installed libraries. So an upgrade renews it."""
     return not version.fault and version.libraries == library_versions()
 
 

@@ -251,7 +251,7 @@ def _grouped(rows: list[SampleRow]) -> dict[tuple[Concrete, str], list[SampleRow
 
 
 def _revisions(rows: list[SampleRow]) -> list[str]:
-    """A producer adjusts a recipe as it goes, and that must not start its record afresh."""
+    """Return a note if several revisions of the mix are pooled. Adjusting a recipe starts no new record."""
     numbers = sorted({row.mix__revision for row in rows if row.mix__revision})
     return [f"Revisions {', '.join(map(str, numbers))} of the mix count as one concrete."] * (
         len(numbers) > 1

@@ -17,7 +17,7 @@ from specimens.importing.source import Source
 from specimens.models.planning import MAX_AGE_DAYS
 from specimens.models.properties import Property
 from specimens.tables.column import Column
-from specimens.tables.column_roles import Role
+from specimens.tables.column_roles import ColumnRole
 from specimens.tables.errors import TableError, quoted
 
 MAX_OF_A_CASTING = 1000  # Each is compared with all the others.
@@ -138,7 +138,7 @@ def _continuing_rows(
 
     Such a row repeats the mix's name or has an age of its own. With neither, it may well hold an average.
     """
-    rows, ages = sheet.table.rows.tolist(), sheet.columns(Role.AGE)[:1]
+    rows, ages = sheet.table.rows.tolist(), sheet.columns(ColumnRole.AGE)[:1]
     found: list[int] = []
     start = None
     for at, name in enumerate(names.cells.tolist() if names else [""] * len(rows)):
@@ -173,7 +173,7 @@ def _ages(sheet: MixSheet, cast: list[datetime | None], tested: list[datetime | 
         (timezone.localdate(end) - timezone.localdate(start)).days if start and end else None
         for start, end in zip(cast, tested, strict=True)
     ]
-    for column in sheet.columns(Role.AGE)[:1]:
+    for column in sheet.columns(ColumnRole.AGE)[:1]:
         sheet.source.roles[column.header] = "age"
         days = column.durations("d", assume="d")
         column.reject_where((days < 0) | (days > MAX_AGE_DAYS), "{} is not a possible age.")

@@ -19,7 +19,7 @@ from specimens.standards.mixes import Basis
 from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.column_roles import (
-    Role,
+    ColumnRole,
     is_percentage,
     is_water_by_volume,
     propose_roles,
@@ -37,7 +37,7 @@ BY_ROWS = re.compile(r"(raw )?(ingredient|(mat[eé]ria|componen|constitu|bestand
 AMOUNT = re.compile(r"amount|quantit[ye]|content|dosage|mass|menge|gehalt|cantidad|parts|per m")
 UNITS = {"density": ("kg/m³", Basis.KG_M3), "mass": ("g", Basis.PARTS)}
 STATED_BASES = {MixComponent.BASES[one]: one.value for one in (Basis.PCT_WHOLE, Basis.PCT_REST)}
-NO_BASIS = {"leave-out": Role.NOTHING, "condition": Role.CONDITION}
+NO_BASIS = {"leave-out": ColumnRole.NOTHING, "condition": ColumnRole.CONDITION}
 
 MixConditions = dict[str, float | str]
 
@@ -86,38 +86,42 @@ class MixSheet:
 
     def __init__(self, source: Source, *, with_results: bool) -> None:
         self.source, self.table, self.with_results = source, source.table, with_results
-        self.roles: dict[str, Role] = {}
+        self.roles: dict[str, ColumnRole] = {}
         self.bases: dict[str, str] = {}
         reasons = {}
         for header, proposal in propose_roles(self.table.columns).items():
             self.roles[header], reasons[header] = proposal
             basis = source.given("basis", header)
-            if chosen := source.given("role", header) or (basis and NO_BASIS.get(basis, Role.INGREDIENT)):
-                self.roles[header], reasons[header] = Role(chosen), ""
+            if chosen := source.given("role", header) or (
+                basis and NO_BASIS.get(basis, ColumnRole.INGREDIENT)
+            ):
+                self.roles[header], reasons[header] = ColumnRole(chosen), ""
         # The preview shows these while a question is open.
-        source.roles |= {header: role.value for header, role in self.roles.items() if role != Role.NOTHING}
+        source.roles |= {
+            header: role.value for header, role in self.roles.items() if role != ColumnRole.NOTHING
+        }
         self._settle_bases()
         for column in self.table.columns:
-            if not with_results and self.roles[column.header] in (Role.AGE, Role.RESULT):
+            if not with_results and self.roles[column.header] in (ColumnRole.AGE, ColumnRole.RESULT):
                 self.leave_out(column, "it belongs to a result. Import the file as past results to keep it")
-            elif self.roles[column.header] == Role.NOTHING:
+            elif self.roles[column.header] == ColumnRole.NOTHING:
                 self.leave_out(column, reasons[column.header] or "you said so")
-            elif self.roles[column.header] == Role.CONDITION:
+            elif self.roles[column.header] == ColumnRole.CONDITION:
                 source.roles[column.header] = "condition, for the models"
-        if conditions := [quoted(one.header) for one in self.columns(Role.CONDITION)]:
+        if conditions := [quoted(one.header) for one in self.columns(ColumnRole.CONDITION)]:
             self.table.notes.append(f"Taken as conditions, and not as ingredients: {listed(conditions)}.")
 
     def leave_out(self, column: Column, reason: str) -> None:
         self.source.roles.pop(column.header, None)
         self.table.leave_out(column, reason)
 
-    def columns(self, role: Role) -> list[Column]:
+    def columns(self, role: ColumnRole) -> list[Column]:
         return [column for column in self.table.columns if self.roles[column.header] == role]
 
     def recipes(self) -> list[Recipe]:
         """Return the recipe of each row."""
         recipes, problems = [Recipe([], {}) for _ in self.table.rows], ProblemCollector()
-        for column in self.columns(Role.INGREDIENT):
+        for column in self.columns(ColumnRole.INGREDIENT):
             with problems.collect():
                 name, amounts, basis = self._amounts(column)
                 is_unknown = ~column.filled & (np.strings.str_len(column.cells) > 1)  # n/a, but not a dash.
@@ -126,7 +130,7 @@ class MixSheet:
                 self.source.roles[column.header] = f"ingredient, {MixComponent.BASES[basis]}"
                 for at in np.flatnonzero(amounts > 0):
                     recipes[at].doses.append(Dose(name.replace("_", " "), float(amounts[at]), basis))
-        for column in self.columns(Role.CONDITION):
+        for column in self.columns(ColumnRole.CONDITION):
             with problems.collect():
                 values = (column.numbers() if column.type == CellType.NUMBER else column.text()).tolist()
                 for at in np.flatnonzero(column.filled):
@@ -139,7 +143,7 @@ class MixSheet:
 
     def _settle_bases(self) -> None:
         """Find what the amounts without a unit of mass are. One question covers all such columns."""
-        given, ingredients = self.source.given, self.columns(Role.INGREDIENT)
+        given, ingredients = self.source.given, self.columns(ColumnRole.INGREDIENT)
         for column in ingredients:
             if is_water_by_volume(column) and "/" in (unit := (column.unit or "").lower()) and unit[0] == "l":
                 column.unit = "kg/m³"
@@ -208,7 +212,7 @@ def turn_if_by_rows(source: Source) -> None:
             )
         return
     amounts.sort(key=lambda one: one.quantity != "density")
-    mixes = amounts[:1] or [one for one in numbers if proposals[one.header].role == Role.INGREDIENT]
+    mixes = amounts[:1] or [one for one in numbers if proposals[one.header].role == ColumnRole.INGREDIENT]
     if not mixes:
         return
     for column in table.columns:

@@ -14,7 +14,7 @@ from specimens.tables.cell_types import CellType
 from specimens.tables.column import Column
 from specimens.tables.column_roles import (
     KNOWN_PROPERTIES,
-    Role,
+    ColumnRole,
     age_among,
     age_in_header,
     known_property,
@@ -37,7 +37,7 @@ class ResultColumn(NamedTuple):
 
 
 def result_columns(sheet: MixSheet) -> list[ResultColumn]:
-    source, columns = sheet.source, sheet.columns(Role.RESULT)
+    source, columns = sheet.source, sheet.columns(ColumnRole.RESULT)
     if not columns:
         raise TableError("No column holds results, as “28-day strength (MPa)” would. Say which one does.")
     _refuse_meanings_by_row(sheet)
@@ -62,7 +62,7 @@ def result_columns(sheet: MixSheet) -> list[ResultColumn]:
 
 def _refuse_meanings_by_row(sheet: MixSheet) -> None:
     """Taken as a condition, a column of tests or units would turn flexure into compression, or h into d."""
-    for column in sheet.columns(Role.CONDITION):
+    for column in sheet.columns(ColumnRole.CONDITION):
         if column.type != CellType.TEXT or sheet.source.given("role", column.header):
             continue
         cells = set(column.cells[column.filled].tolist())

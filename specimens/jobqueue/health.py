@@ -36,10 +36,10 @@ def send_heartbeat(queue: Queue) -> None:
 
 def of_queues() -> list[QueueHealth]:
     seen = dict(Heartbeat.objects.values_list("queue", "seen_at"))
-    jobs = Job._base_manager.filter(state__in=[Job.OWED, Job.State.WAITING, Job.State.FAILED])
+    jobs = Job._base_manager.filter(state__in=[Job.OUTBOX_ENTRY, Job.State.WAITING, Job.State.FAILED])
     ready = Q(state=Job.State.WAITING, run_after__lte=timezone.now())
     # An outbox entry is no job yet, but its age shows a worker that is alive and gets nowhere.
-    oldest = Min("run_after", filter=ready | Q(state=Job.OWED))
+    oldest = Min("run_after", filter=ready | Q(state=Job.OUTBOX_ENTRY))
     failed = Count("pk", filter=Q(state=Job.State.FAILED))
     return [
         QueueHealth(

@@ -1,6 +1,6 @@
 """The transactional outbox. A write records the work that it causes in its own transaction.
 
-An entry is a row of the job table in the state `Job.OWED`. `scheduling` turns the entries into jobs.
+An entry is a row of the job table in the state `Job.OUTBOX_ENTRY`. `scheduling` turns the entries into jobs.
 """
 
 from collections.abc import Sequence
@@ -24,6 +24,6 @@ def owe(kinds: Sequence[JobKind]) -> None:
     Writers never share an entry, so they do not wait for each other.
     """
     if entries := [[kind.name] for kind in kinds if kind.find]:
-        bulk.insert(Job, ["kind"], entries, state=Job.OWED)
+        bulk.insert(Job, ["kind"], entries, state=Job.OUTBOX_ENTRY)
     for queue in {kind.queue for kind in kinds}:
         wake(queue)

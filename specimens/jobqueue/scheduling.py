@@ -17,7 +17,7 @@ def most_urgent(kinds: list[JobKind]) -> JobKind | None:
     entries, due = Job.outbox.values_list("kind", "state"), Job.objects.due().values_list("kind", "state")
     pending = set(entries.union(due))
     for kind in kinds:
-        if (kind.name, Job.OWED) in pending:
+        if (kind.name, Job.OUTBOX_ENTRY) in pending:
             _settle_entries(kind)
             if Job.objects.due().filter(kind=kind.name).exists():
                 return kind

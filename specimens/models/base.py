@@ -92,7 +92,10 @@ class Record(models.Model):
         abstract = True
 
     def affected_specimens(self) -> Q | None:
-        """Return a filter for the specimens whose forecasts or predictions depend on this record."""
+        """Return a filter for the specimens whose verdicts, forecasts or predictions depend on this record.
+
+        Saving or deleting the record raises their `data_version`, through `records.mark_changed`.
+        """
         return None
 
     def saved_before(self) -> Iterable["Record"]:

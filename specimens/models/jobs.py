@@ -16,7 +16,7 @@ class Queue(models.TextChoices):
 
 class JobManager(models.Manager["Job"]):
     def get_queryset(self) -> QuerySet["Job"]:
-        return super().get_queryset().exclude(state=Job.OWED)
+        return super().get_queryset().exclude(state=Job.OUTBOX_ENTRY)
 
     def due(self) -> QuerySet["Job"]:
         """Return the jobs that are ready to run.
@@ -32,7 +32,7 @@ class JobManager(models.Manager["Job"]):
 
 class OutboxManager(models.Manager["Job"]):
     def get_queryset(self) -> QuerySet["Job"]:
-        return super().get_queryset().filter(state=Job.OWED)
+        return super().get_queryset().filter(state=Job.OUTBOX_ENTRY)
 
 
 class Job(models.Model):
@@ -46,7 +46,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (State.WAITING, State.RUNNING)
-    OWED = "owed"
+    OUTBOX_ENTRY = "owed"
     """The state of an outbox entry, which is no job yet: it tells a worker to look for jobs of its kind."""
 
     kind = models.CharField(max_length=50)

@@ -68,24 +68,24 @@ class ClimateBatch(ObservationBatch[Room, ClimateEntry]):
 
 
 def check(
-    *, user: User, entries: Sequence[ClimateEntry], revive: bool = False, lock: bool = False
+    *, user: User, entries: Sequence[ClimateEntry], typed: bool = False, lock: bool = False
 ) -> ClimateBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
     known = Room.objects.select_for_update(no_key=True) if lock else Room.objects.all()
     by_key = {room.name_key: room for room in known}
     rooms = {name: named_by(name, by_key) for name in {entry.room for entry in entries}}
-    return ClimateBatch(revive).check(entries, rooms)
+    return ClimateBatch(typed).check(entries, rooms)
 
 
 @transaction.atomic
-def log(*, user: User, entries: Sequence[ClimateEntry], revive: bool = False) -> ClimateBatch:
+def log(*, user: User, entries: Sequence[ClimateEntry], typed: bool = False) -> ClimateBatch:
     """Store all of the entries or none. Entries that are stored already are skipped, so a retry is safe.
 
     Entries that equal a reading which was voided by itself are skipped too, since a logger or a file may
-    bring them again. With `revive`, which is for what a person types, they are stored again.
+    bring them again. If a person has `typed` them, they are stored again.
     """
-    batch = check(user=user, entries=entries, revive=revive, lock=True).require_valid()
+    batch = check(user=user, entries=entries, typed=typed, lock=True).require_valid()
     now = timezone.now()
     for room, new in batch.new.items():
         rows = ((room.pk, bulk.timestamp(entry.observed_at), *entry[2:]) for entry in new)

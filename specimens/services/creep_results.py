@@ -104,7 +104,7 @@ class CreepResult:
 
     @cached_property
     def record_faults(self) -> list[str]:
-        """What is against every figure, and no further reading mends."""
+        """Faults of the records, such as unequal stresses, that make every figure invalid until mended."""
         flags, stresses = [], self.stresses_kpa
         if stresses and max(stresses) - min(stresses) > SAME_STRESS_SHARE * fmean(stresses):
             flags.append(f"The stresses differ, from {min(stresses):.1f} to {max(stresses):.1f} kPa.")

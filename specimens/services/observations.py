@@ -24,12 +24,12 @@ class ObservationBatch(ABC, Generic[S, E]):
     """Sorts entries into new ones, those that are stored already, and invalid ones.
 
     An entry is a tuple that starts with the name of its subject (a test or a room) and its time.
-    An entry that equals a voided or corrected row counts as stored already, unless `revive` is set.
+    An entry that equals a voided or corrected row counts as stored already, unless a person has `typed` it.
     A correction is never skipped as stored already, since it must replace the reading that it retires.
     """
 
-    def __init__(self, revive: bool, is_correction: bool = False) -> None:
-        self.revive, self.is_correction, self.now = revive, is_correction, timezone.now()
+    def __init__(self, typed: bool, is_correction: bool = False) -> None:
+        self.typed, self.is_correction, self.now = typed, is_correction, timezone.now()
         self.new: dict[S, list[E]] = defaultdict(list)
         self.already_there = 0
         self.repeated: dict[S, set[datetime]] = defaultdict(set)
@@ -87,7 +87,7 @@ class ObservationBatch(ABC, Generic[S, E]):
         near = Q(observed_at__in=times) if is_few else Q(observed_at__range=(min(times), max(times)))
         stored = list(self.stored_values(subject, near))
         live = {when: value for when, value, is_live in stored if is_live}
-        retired = {(when, value) for when, value, is_live in stored if not (is_live or self.revive)}
+        retired = {(when, value) for when, value, is_live in stored if not (is_live or self.typed)}
         values, new = self.values_of(subject, entries.values()), []
         for position, when, value in zip(entries, times, values, strict=True):
             if not self.is_correction and (live.get(when) == value or (when, value) in retired):

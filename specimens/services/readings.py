@@ -49,8 +49,8 @@ class ReadingBatch(ObservationBatch[CreepTest, ReadingEntry]):
     A test keeps the unit of its first reading. A value in the other unit is converted by the thickness.
     """
 
-    def __init__(self, user: User, revive: bool, is_correction: bool = False) -> None:
-        super().__init__(revive, is_correction)
+    def __init__(self, user: User, typed: bool, is_correction: bool = False) -> None:
+        super().__init__(typed, is_correction)
         self.authority = Authority(user)
         self.in_strain: dict[int, bool] = {}
         """By the id of each test: whether its readings are stored as strains."""
@@ -129,7 +129,7 @@ def check(
 ) -> ReadingBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
-    return ReadingBatch(user, revive=typed).check(
+    return ReadingBatch(user, typed=typed).check(
         entries, find_tests(user, {one.specimen for one in entries}, lock)
     )
 
@@ -159,7 +159,7 @@ def correct(*, user: User, reading: Reading, entry: ReadingEntry, reason: str) -
         entry = entry._replace(from_elapsed=reading.from_elapsed)
     if is_only_moved and entry.observed_at == reading.observed_at:
         raise BatchError([EntryProblem(0, "value_mm", "This is the value that is stored already.")])
-    test, batch = _lock_test_of(user, reading), ReadingBatch(user, revive=True, is_correction=True)
+    test, batch = _lock_test_of(user, reading), ReadingBatch(user, typed=True, is_correction=True)
     with nullcontext() if is_only_moved else gauges.following_readings(user, test, reason):
         amendment = _retire(user, reading, Reading.State.SUPERSEDED, reason)
         _store(user, batch.check([entry], {entry.specimen: test}).require_valid())

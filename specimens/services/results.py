@@ -78,7 +78,7 @@ def record(
                 twins.append(twin)
                 results.append(twin)
                 continue
-            batch.admit(result, entry.confirmed)
+            batch.check_new(result, entry.confirmed)
         except ValidationError as error:
             problems += [EntryProblem(position, *error) for error in field_errors(error)]
         else:
@@ -101,7 +101,7 @@ def preview(*, user: User, entries: Sequence[ResultEntry]) -> list[Result | Vali
         try:
             result = batch.prepared(entry)
             if not (twin := batch.twin_of(result, entry.file, or_amended=False)):
-                batch.admit(result, entry.confirmed)
+                batch.check_new(result, entry.confirmed)
             outcomes.append(twin or result)
         except ValidationError as error:
             outcomes.append(error)
@@ -252,7 +252,8 @@ class _ResultBatch:
                 return stored
         return None
 
-    def admit(self, result: Result, confirmed: bool) -> None:
+    def check_new(self, result: Result, confirmed: bool) -> None:
+        """Number and validate a new result, and count it among its specimen's."""
         earlier = self.earlier[result.specimen_id, result.kind]
         if self.kinds[result.kind].repeat:
             result.number = 1 + max((one.number for one in earlier), default=0)

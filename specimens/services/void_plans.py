@@ -46,7 +46,7 @@ FORBIDDEN = "You may not change this."
 
 @dataclass
 class Line:
-    """Rows of one model that share a fate."""
+    """A line of a void's preview: rows of one model that are deleted, put back or kept for one reason."""
 
     what: str
     count: int
@@ -54,10 +54,10 @@ class Line:
     why: str = ""
 
     def __str__(self) -> str:
-        return f"{self.count:,} {self.what}{f' ({self.which})' if self.names else ''}: {self.why}"
+        return f"{self.count:,} {self.what}{f' ({self.listed_names})' if self.names else ''}: {self.why}"
 
     @property
-    def which(self) -> str:
+    def listed_names(self) -> str:
         return ", ".join([*self.names, "…"] if 0 < len(self.names) < self.count else self.names)
 
 

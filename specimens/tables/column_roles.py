@@ -19,7 +19,7 @@ from specimens.tables.errors import TableError
 from specimens.tables.units import find_time_unit, parse_unit
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     INGREDIENT = "ingredient"
     CONDITION = "condition"
     AGE = "age"
@@ -28,7 +28,7 @@ class Role(StrEnum):
 
 
 class Proposal(NamedTuple):
-    role: Role
+    role: ColumnRole
     why: str = ""
     """Why the column is nothing."""
 
@@ -181,37 +181,37 @@ def propose_roles(columns: Sequence[Column]) -> dict[str, Proposal]:
     """Return a proposal for each header. A number that nothing speaks against is an ingredient's amount."""
     proposals = {column.header: _propose(column) for column in columns}
 
-    def having(role: Role) -> list[Column]:
+    def having(role: ColumnRole) -> list[Column]:
         return [column for column in columns if proposals[column.header].role == role]
 
-    for column in having(Role.AGE)[1:]:
-        proposals[column.header] = Proposal(Role.NOTHING, "another column gives the age")
-    ingredients, results = having(Role.INGREDIENT), having(Role.RESULT)
+    for column in having(ColumnRole.AGE)[1:]:
+        proposals[column.header] = Proposal(ColumnRole.NOTHING, "another column gives the age")
+    ingredients, results = having(ColumnRole.INGREDIENT), having(ColumnRole.RESULT)
     for column in ingredients:
         if _is_total(column, [other for other in ingredients if other is not column]):
-            proposals[column.header] = Proposal(Role.NOTHING, "it is a total of other columns")
+            proposals[column.header] = Proposal(ColumnRole.NOTHING, "it is a total of other columns")
     singles = {(one.unit, age_in_header(one)) for one in results if not _MEAN.search(words_of(one.name))}
     for column in results:
         if _MEAN.search(words_of(column.name)) and any(
             column.unit in (None, unit) and age == age_in_header(column) for unit, age in singles
         ):
-            proposals[column.header] = Proposal(Role.NOTHING, "it is the mean of other columns")
-    if not having(Role.AGE) and any(map(age_in_header, results)):
+            proposals[column.header] = Proposal(ColumnRole.NOTHING, "it is the mean of other columns")
+    if not having(ColumnRole.AGE) and any(map(age_in_header, results)):
         # Beside a column for each age, an `f'c` without one is what the mix was designed for.
         for column in (one for one in results if _SPECIFIED.fullmatch(words_of(one.name))):
-            proposals[column.header] = Proposal(Role.NOTHING, "it is a target, not a measurement")
+            proposals[column.header] = Proposal(ColumnRole.NOTHING, "it is a target, not a measurement")
     return proposals
 
 
 def _propose(column: Column) -> Proposal:
     words = words_of(column.name)
     if not column.filled.any():
-        return Proposal(Role.NOTHING, "it is empty")
+        return Proposal(ColumnRole.NOTHING, "it is empty")
     for why, pattern in _NOTHING.items():
         if re.search(pattern, words):
-            return Proposal(Role.NOTHING, why)
+            return Proposal(ColumnRole.NOTHING, why)
     if re.search(r"[€$£]|eur|usd|co2", column.unit or "", re.IGNORECASE):
-        return Proposal(Role.NOTHING, "it is a cost or a footprint")
+        return Proposal(ColumnRole.NOTHING, "it is a cost or a footprint")
     is_number = column.type == CellType.NUMBER
     if not (is_number or (column.unit and (column.cell_types == CellType.NUMBER).any())):
         return _propose_for_text(column)
@@ -223,30 +223,30 @@ def _propose_for_text(column: Column) -> Proposal:
     count = len(set(cells))
     repeats = count <= min(len(cells) / 2, _MAX_CATEGORIES)
     if column.type == CellType.TEXT and (repeats or _CONDITION.search(words_of(column.name))):
-        return Proposal(Role.CONDITION)
-    return Proposal(Role.NOTHING, "it holds neither numbers nor categories")
+        return Proposal(ColumnRole.CONDITION)
+    return Proposal(ColumnRole.NOTHING, "it holds neither numbers nor categories")
 
 
 def _propose_for_numbers(column: Column, words: str) -> Proposal:
     if _STRENGTH_CLASS.search(words):
-        return Proposal(Role.CONDITION)
+        return Proposal(ColumnRole.CONDITION)
     # As a condition or an ingredient, a cube's failure load would give its strength away to the models.
     is_weighed_at_an_age = column.quantity == "mass" and _AGE_IN_HEADER.search(words)
     if column.quantity == "force" or is_weighed_at_an_age:
-        return Proposal(Role.NOTHING, "it describes a specimen or a batch, not the mix")
+        return Proposal(ColumnRole.NOTHING, "it describes a specimen or a batch, not the mix")
     names_ingredient, known = _INGREDIENT.search(words), known_property(column)
     if known or _STRENGTH.search(words) or column.quantity == "stress":
         # `Sand density` and `Cement strength` describe an ingredient.
         of_ingredient = names_ingredient and not (known and known.name == "Water absorption")
         if not of_ingredient:
-            return Proposal(Role.RESULT)
+            return Proposal(ColumnRole.RESULT)
         if not weighed_in(column) or (known and known.name == "Density"):
-            return Proposal(Role.CONDITION)
+            return Proposal(ColumnRole.CONDITION)
     if _AGE_IN_HEADER.fullmatch(words_of(column.header)) or _UNNAMED_RESULT.fullmatch(words):
-        return Proposal(Role.RESULT)
+        return Proposal(ColumnRole.RESULT)
     is_of_curing = words.startswith("curing") and column.unit in ("h", "min")  # Of steam curing, say.
     if (_AGE.search(words) and not is_of_curing) or (_CURING_TIME.match(words) and column.unit == "d"):
-        return Proposal(Role.AGE)
+        return Proposal(ColumnRole.AGE)
     return _propose_for_inputs(column, words)
 
 
@@ -254,17 +254,17 @@ def _propose_for_inputs(column: Column, words: str) -> Proposal:
     """Tell an amount from a condition, among numbers that are neither results nor ages."""
     names_ingredient = _INGREDIENT.search(words)
     if _TOTAL.search(words) and not names_ingredient:
-        return Proposal(Role.NOTHING, "it is a total of other columns")
+        return Proposal(ColumnRole.NOTHING, "it is a total of other columns")
     if weighed_in(column):
-        return Proposal(Role.INGREDIENT)
+        return Proposal(ColumnRole.INGREDIENT)
     if _VOLUME.fullmatch(column.unit or ""):  # Without its density, it gives no mass.
-        return Proposal(Role.INGREDIENT if is_water_by_volume(column) else Role.CONDITION)
+        return Proposal(ColumnRole.INGREDIENT if is_water_by_volume(column) else ColumnRole.CONDITION)
     if re.search(r"[^\W\d]/", column.unit or "") and not (names_ingredient or "kg" in (column.unit or "")):
-        return Proposal(Role.NOTHING, "its unit is not that of an amount")
+        return Proposal(ColumnRole.NOTHING, "its unit is not that of an amount")
     is_flag = set(column.cells[column.filled].tolist()) == {"0", "1"}
     if _CONDITION.search(words) or is_flag or column.quantity not in (None, "ratio"):
-        return Proposal(Role.CONDITION)
-    return Proposal(Role.INGREDIENT)
+        return Proposal(ColumnRole.CONDITION)
+    return Proposal(ColumnRole.INGREDIENT)
 
 
 def _is_total(column: Column, others: list[Column]) -> bool:

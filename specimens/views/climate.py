@@ -37,7 +37,7 @@ def room_page(request: Request, pk: int) -> HttpResponse:
         with errors_on(form):
             entry = form.entry(room)
             # What cannot be is refused before what is merely odd is questioned.
-            is_new = climate.log(user=request.user, entries=[entry], revive=True).new_count
+            is_new = climate.log(user=request.user, entries=[entry], typed=True).new_count
             form.confirm(*climate.warnings_for(room, entry) if is_new else ())
             messages.success(
                 request, "The climate is logged." if is_new else "That reading is there already."

@@ -1,1 +1,1 @@
-"""Signing in. Every way in ends at `doors.admit`."""
+"""Signing in. Every way in ends at `login.complete_login`."""

@@ -12,7 +12,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 
 from labsys.views.signin import provider
-from labsys.views.signin.doors import CodeForm, next_url_of
+from labsys.views.signin.login import CodeForm, next_url_of
 from specimens.models.credentials import SecondFactor
 from specimens.models.projects import Lab
 from specimens.services import provider_accounts, second_factors

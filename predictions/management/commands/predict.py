@@ -127,9 +127,11 @@ def _reason(refusal: "Refusal | None") -> str:
 def _ingredients(columns: list["Column"], inputs: "pd.DataFrame") -> dict[str, str]:
     """Return the columns that an import would take for ingredients, if they make up whole recipes."""
     from predictions.science.mixes.recipes import add_up_to_a_recipe
-    from specimens.tables.column_roles import Role, propose_roles
+    from specimens.tables.column_roles import ColumnRole, propose_roles
 
-    proposed = [name for name, proposal in propose_roles(columns).items() if proposal.role == Role.INGREDIENT]
+    proposed = [
+        name for name, proposal in propose_roles(columns).items() if proposal.role == ColumnRole.INGREDIENT
+    ]
     amounts = inputs[proposed].select_dtypes("number")
     return {name: name for name in amounts} if add_up_to_a_recipe(amounts) else {}
 

@@ -143,9 +143,7 @@ class Likeness:
 
     def _groups(self, recorded: NDArray, kinds: NDArray) -> NDArray:
         """The group of each row's kind that records most nearly the same inputs."""
-        mismatch = cdist(
-            recorded, self.recorded_, "hamming"
-        )  # At most 1, so a penalty of 2 bars other kinds.
+        mismatch = cdist(recorded, self.recorded_, "hamming")  # At most 1, so adding 2 bars other kinds.
         return np.argmin(mismatch + 2 * (kinds[:, None] != self.group_kinds_), axis=1)
 
 

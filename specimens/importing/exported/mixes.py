@@ -15,7 +15,7 @@ from specimens.services.as_entered import MixDetails
 CHUNK_ROWS = 10
 
 
-class MixRow(NamedTuple):
+class ExportedMixRow(NamedTuple):
     row: int
     name: str
     project: str
@@ -31,17 +31,17 @@ class ExportedMixImporter(RowImporter):
         texts = names, projects, source.texts("how to mix")
         details = take_as_entered(source, MixDetails().run_validation)
         leave_out_computed(source)
-        rows = map(MixRow, self.table.rows.tolist(), *texts, details)
+        rows = map(ExportedMixRow, self.table.rows.tolist(), *texts, details)
         self.chunks = in_chunks(sorted(rows, key=lambda row: row.details["revision"]), CHUNK_ROWS)
 
-    def describe(self, row: MixRow) -> str:
+    def describe(self, row: ExportedMixRow) -> str:
         doses = "; ".join(
             f"{one['ingredient']} {one['amount']:.10g} {MixComponent.BASES[one['basis']]}"
             for one in row.details["components"]
         )
         return f"{row.name}, revision {row.details['revision']} ({row.project or 'shared'}): {doses}"
 
-    def load(self, row: MixRow) -> bool:
+    def load(self, row: ExportedMixRow) -> bool:
         project = self.save(self.source.project(row.project)) if row.project else None
         details = dict(row.details)
         components = [self._component(one, project) for one in details.pop("components")]

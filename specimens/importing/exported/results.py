@@ -35,7 +35,7 @@ from specimens.tables.errors import quoted
 CHUNK_ROWS = 15
 
 
-class ResultRow(NamedTuple):
+class ExportedResultRow(NamedTuple):
     row: int
     code: str
     kind: BreakingKind
@@ -57,7 +57,9 @@ class ExportedResultImporter(RowImporter):
         kinds, times = self._kinds(), self._times()
         inputs = take_as_entered(source, DictField().run_validation)
         texts = map(source.texts, ("instrument", "method", "note", "reported property", "source"))
-        rows = list(map(ResultRow, self.table.rows.tolist(), codes, kinds, numbers, times, inputs, *texts))
+        rows = list(
+            map(ExportedResultRow, self.table.rows.tolist(), codes, kinds, numbers, times, inputs, *texts)
+        )
         rows = self._without_voided_and_files(rows)
         leave_out_computed(source)
         self.instruments = {one.code_key: one for one in visible(self.user, Instrument)}
@@ -75,12 +77,12 @@ class ExportedResultImporter(RowImporter):
             self.ordinals[row.row] = seen[key]
         self.chunks = in_chunks(rows, CHUNK_ROWS)
 
-    def describe(self, row: ResultRow) -> str:
+    def describe(self, row: ExportedResultRow) -> str:
         given = ", ".join(f"{name} {value}" for name, value in row.inputs.items() if value not in (None, ""))
         when = moment(row.tested_at) if row.tested_at else "no date"
         return f"{row.code}, {row.kind.label}, {when}: {given.replace('_', ' ')}"
 
-    def load(self, row: ResultRow) -> bool:
+    def load(self, row: ExportedResultRow) -> bool:
         specimen = visible(self.user, Specimen).filter(matching("code", row.code)).first()
         if specimen is None:
             message = f"There is no specimen {quoted(row.code)} in your projects. Import the specimens first."
@@ -105,7 +107,7 @@ class ExportedResultImporter(RowImporter):
         self.made.ids[Result].append(result.pk)
         return True
 
-    def _entry(self, row: ResultRow, specimen: Specimen) -> results.ResultEntry:
+    def _entry(self, row: ExportedResultRow, specimen: Specimen) -> results.ResultEntry:
         methods = BreakingMethod.objects.filter(matching("name", row.method), kind=row.kind.key)
         if not (method := methods.first()) and row.method:
             raise ValidationError(
@@ -137,7 +139,7 @@ class ExportedResultImporter(RowImporter):
         column = self.source.take("tested_at") or self.table.require("tested_at")
         return [None if pd.isna(time) else time for time in column.datetimes().to_pydatetime()]
 
-    def _without_voided_and_files(self, rows: list[ResultRow]) -> list[ResultRow]:
+    def _without_voided_and_files(self, rows: list[ExportedResultRow]) -> list[ExportedResultRow]:
         has_flags = self.table.find("voided") is not None  # The first release exported only the status.
         are_void = [status == "Void" for status in self.source.texts("status")]
         reasons = {

@@ -30,7 +30,7 @@ def rested_on(*roots):
 
 
 def delete_everywhere(browser, caller, rows):
-    """Tries the first and the last row of each kind, through every door."""
+    """Tries the first and the last row of each kind, by every route."""
 
     def tried(model):
         return {pick(rows[model]) for pick in (min, max)} if model in rows else ()

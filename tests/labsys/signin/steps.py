@@ -1,4 +1,4 @@
-"""What people do at the lab's doors."""
+"""The steps of signing in."""
 
 import re
 from datetime import timedelta

@@ -42,15 +42,15 @@ class SignInView(LoginView):
         return super().get_context_data(provider=provider, own_url=settings.SITE_URL, **context)
 
     def form_valid(self, form: Any) -> HttpResponse:
-        return admit(self.request, form.get_user(), self.get_success_url())
+        return complete_login(self.request, form.get_user(), self.get_success_url())
 
 
-def admit(request: Any, person: User, next_url: str) -> HttpResponse:
+def complete_login(request: Any, person: User, next_url: str) -> HttpResponse:
     """Sign in someone who has shown who they are. With a second factor, that waits for its code."""
     if paused := lock_out(request, person):
         return paused
     if not second_factors.is_set_up(person):
-        return _let_in(request, person, next_url)
+        return _start_session(request, person, next_url)
     request.session.cycle_key()
     request.session[AWAITS_CODE] = {
         "person": person.pk,
@@ -70,13 +70,13 @@ def enter_code(request: Any) -> HttpResponse:
         if paused := lock_out(request, person):
             return paused
         if second_factors.use_code(person=person, code=form.cleaned_data["code"]):
-            return _let_in(request, person, request.session.pop(AWAITS_CODE)["next"])
+            return _start_session(request, person, request.session.pop(AWAITS_CODE)["next"])
         # django-axes counts it like a wrong password.
         auth.user_login_failed.send(__name__, credentials={"username": person.username}, request=request)
         form.add_error("code", second_factors.WRONG_CODE)
     form.fields["code"].widget.attrs["autofocus"] = True
     intro = "Enter the code from your authenticator app, or one of your recovery codes."
-    return show_door(request, "Your second factor", intro, form=form, verb="Log in")
+    return render_signed_out(request, "Your second factor", intro, form=form, verb="Log in")
 
 
 def next_url_of(request: Any) -> str:
@@ -86,20 +86,20 @@ def next_url_of(request: Any) -> str:
     return view.get_success_url()
 
 
-def show_door(
+def render_signed_out(
     request: Any, title: str, intro: str, status: int = HTTPStatus.OK, **context: Any
 ) -> HttpResponse:
     """Render a page for someone who is not signed in. The context may hold a `form`, and its `verb`."""
     return render(
-        request, "labsys/signin/door.html", {"title": title, "intro": intro, **context}, status=status
+        request, "labsys/signin/signed_out.html", {"title": title, "intro": intro, **context}, status=status
     )
 
 
 def refuse(request: Any, title: str, why: str) -> HttpResponse:
-    return show_door(request, title, why, HTTPStatus.BAD_REQUEST)
+    return render_signed_out(request, title, why, HTTPStatus.BAD_REQUEST)
 
 
-def _let_in(request: Any, person: User, next_url: str) -> HttpResponse:
+def _start_session(request: Any, person: User, next_url: str) -> HttpResponse:
     auth.login(request, person, BACKEND)
     return HttpResponseRedirect(next_url)  # `redirect` would take a bare word for the name of a route.
 
