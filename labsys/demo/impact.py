@@ -13,7 +13,7 @@ from specimens.models.people import User
 from specimens.models.projects import Project
 from specimens.models.specimens import Specimen, SpecimenSet
 from specimens.services import casting, records, results
-from specimens.standards.hopkinson import Bar
+from specimens.standards.hopkinson.bar import Bar
 
 BAR = Bar(50, 210, 7800, incident_gauge_mm=1200, transmitted_gauge_mm=800, strain_per_unit=5e-4)
 PULSE_S = 250e-6

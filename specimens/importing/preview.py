@@ -13,7 +13,7 @@ import numpy as np
 from django.core.exceptions import PermissionDenied, ValidationError
 
 from specimens.importing.combined import CombinedImporter
-from specimens.importing.exported import importer_of_export
+from specimens.importing.exported.detection import importer_of_export
 from specimens.importing.findings import INVALID, NEW, RowFindings
 from specimens.importing.importer import Importer
 from specimens.importing.left_out import LeftOut

@@ -5,7 +5,7 @@ from django.db import models
 from specimens.access import Access, Role
 from specimens.models.base import Record, Size
 from specimens.models.instruments import Instrument
-from specimens.standards.hopkinson import Bar, ShotError
+from specimens.standards.hopkinson.bar import Bar, ShotError
 from specimens.validators import as_validation_error
 
 

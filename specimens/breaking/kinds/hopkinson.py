@@ -13,10 +13,12 @@ from specimens.breaking.fields import number, size, uncertainty_limits
 from specimens.breaking.kind import BreakingKind, Calculation, Observed, Values, Yield
 from specimens.models.bars import BarSetup
 from specimens.models.instruments import Instrument
-from specimens.standards import hopkinson
-from specimens.standards.hopkinson import Bar, Energies, ShotError, StressStrain, Windows
-from specimens.standards.hopkinson.shot import MAX_IMBALANCE_PCT
-from specimens.standards.hopkinson.stress_strain import Waves
+from specimens.standards.hopkinson.bar import Bar, ShotError
+from specimens.standards.hopkinson.energies import Energies, balance
+from specimens.standards.hopkinson.pulses import Windows
+from specimens.standards.hopkinson.shot import MAX_IMBALANCE_PCT, analyse
+from specimens.standards.hopkinson.stress_strain import StressStrain, Waves, stress_strain
+from specimens.standards.hopkinson.trace import trace_from
 
 if TYPE_CHECKING:
     from specimens.tables.table import Table
@@ -36,11 +38,11 @@ def setup(instrument: Instrument) -> Values:
 
 def read(table: "Table", observed: Observed) -> Values:
     """Analyse a trace. It is kept for drawing even without a result, so that windows can be set by hand."""
-    bar, (time_s, *gauges) = Bar(**observed.setup), hopkinson.trace_from(table)
+    bar, (time_s, *gauges) = Bar(**observed.setup), trace_from(table)
     edges_us = [observed.inputs[name] for name in EDGES]
     digest: Values
     try:
-        shot = hopkinson.analyse(
+        shot = analyse(
             time_s, gauges[0], gauges[1], bar, _windows(observed.inputs), observed.limits["max_imbalance_pct"]
         )
     except ShotError as error:
@@ -80,7 +82,7 @@ def _outline(time_us: NDArray[np.float64], strain: NDArray[np.float64]) -> dict[
 def calculate(observed: Observed) -> Calculation:
     digest = observed.digest
     if digest is None:
-        return Calculation(_values(hopkinson.balance(*(observed.inputs[f"{pulse}_j"] for pulse in PULSES))))
+        return Calculation(_values(balance(*(observed.inputs[f"{pulse}_j"] for pulse in PULSES))))
     outcome = Calculation(_values(Energies(**digest["energies"])), list(digest["flags"]))
     reached = "No" if digest["imbalance_pct"] > observed.limits["max_imbalance_pct"] else "Yes"
     outcome.facts["Equilibrium"] = f"{reached}: {digest['imbalance_pct']:.1f} % apart"
@@ -106,7 +108,7 @@ def _stress_strain(observed: Observed) -> StressStrain | None:
     length_mm, area_mm2 = observed.specimen.thickness_mm, observed.specimen.area_mm2
     if not (observed.digest and length_mm and area_mm2):
         return None
-    return hopkinson.stress_strain(_waves(observed.digest), Bar(**observed.setup), length_mm, area_mm2)
+    return stress_strain(_waves(observed.digest), Bar(**observed.setup), length_mm, area_mm2)
 
 
 def plots(observed: Observed) -> dict[str, charts.Spec]:

@@ -5,7 +5,10 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from specimens.management.table_command import TableCommand
-from specimens.standards.hopkinson import Bar, ShotError, Windows, analyse, trace_from
+from specimens.standards.hopkinson.bar import Bar, ShotError
+from specimens.standards.hopkinson.pulses import Windows
+from specimens.standards.hopkinson.shot import analyse
+from specimens.standards.hopkinson.trace import trace_from
 
 
 class Command(TableCommand):

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from specimens.models.instruments import Instrument
 from specimens.models.results import Measurement, Result
-from specimens.standards.hopkinson import Bar
+from specimens.standards.hopkinson.bar import Bar
 from tests.making import work
 from tests.shared_data import DATA, needs_shared_data
 from tests.specimens.breaking.cases import (

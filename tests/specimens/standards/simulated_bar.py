@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from specimens.standards.hopkinson import Bar
+from specimens.standards.hopkinson.bar import Bar
 
 SHAPES = {
     "trapezoid": lambda u: np.interp(u, [0, 0.06, 0.94, 1], [0, 1, 1, 0]),

@@ -4,7 +4,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from specimens.standards.hopkinson import Bar, ShotError, Windows, analyse, balance, stress_strain
+from specimens.standards.hopkinson.bar import Bar, ShotError
+from specimens.standards.hopkinson.energies import balance
+from specimens.standards.hopkinson.pulses import Windows
+from specimens.standards.hopkinson.shot import analyse
+from specimens.standards.hopkinson.stress_strain import stress_strain
 from tests.shared_data import DATA, needs_shared_data
 from tests.specimens.standards.simulated_bar import random_shot
 
