@@ -92,14 +92,11 @@ class MixSheet:
         for header, proposal in propose_roles(self.table.columns).items():
             self.roles[header], reasons[header] = proposal
             basis = source.given("basis", header)
-            if chosen := source.given("role", header) or (
-                basis and NO_BASIS.get(basis, ColumnRole.INGREDIENT)
-            ):
+            implied = basis and NO_BASIS.get(basis, ColumnRole.INGREDIENT)
+            if chosen := source.given("role", header) or implied:
                 self.roles[header], reasons[header] = ColumnRole(chosen), ""
         # The preview shows these while a question is open.
-        source.roles |= {
-            header: role.value for header, role in self.roles.items() if role != ColumnRole.NOTHING
-        }
+        source.roles |= {header: one.value for header, one in self.roles.items() if one != ColumnRole.NOTHING}
         self._settle_bases()
         for column in self.table.columns:
             if not with_results and self.roles[column.header] in (ColumnRole.AGE, ColumnRole.RESULT):

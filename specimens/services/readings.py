@@ -129,9 +129,8 @@ def check(
 ) -> ReadingBatch:
     """Say what `log` would do, and store nothing."""
     require_role(user, Role.TECHNICIAN)
-    return ReadingBatch(user, typed=typed).check(
-        entries, find_tests(user, {one.specimen for one in entries}, lock)
-    )
+    batch = ReadingBatch(user, typed)
+    return batch.check(entries, find_tests(user, {one.specimen for one in entries}, lock))
 
 
 @transaction.atomic

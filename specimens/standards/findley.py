@@ -148,9 +148,8 @@ def named_for_unit(figures: dict[str, Any], unit: str) -> dict[str, Any]:
 
 def days_needed(years: float, rules: Rules = DEFAULT_RULES) -> int:
     """How long a test must run before it may be extrapolated to `years`."""
-    return max(
-        math.ceil(rules.min_test_days), math.floor(DAYS_PER_YEAR * years / rules.max_extrapolation + 0.5)
-    )
+    by_ratio = math.floor(DAYS_PER_YEAR * years / rules.max_extrapolation + 0.5)
+    return max(math.ceil(rules.min_test_days), by_ratio)
 
 
 def x0_from(hours: ArrayLike, deformation_mm: ArrayLike) -> float | None:

@@ -76,7 +76,7 @@ def enter_code(request: Any) -> HttpResponse:
         form.add_error("code", second_factors.WRONG_CODE)
     form.fields["code"].widget.attrs["autofocus"] = True
     intro = "Enter the code from your authenticator app, or one of your recovery codes."
-    return render_signed_out(request, "Your second factor", intro, form=form, verb="Log in")
+    return signed_out_page(request, "Your second factor", intro, form=form, verb="Log in")
 
 
 def next_url_of(request: Any) -> str:
@@ -86,7 +86,7 @@ def next_url_of(request: Any) -> str:
     return view.get_success_url()
 
 
-def render_signed_out(
+def signed_out_page(
     request: Any, title: str, intro: str, status: int = HTTPStatus.OK, **context: Any
 ) -> HttpResponse:
     """Render a page for someone who is not signed in. The context may hold a `form`, and its `verb`."""
@@ -96,7 +96,7 @@ def render_signed_out(
 
 
 def refuse(request: Any, title: str, why: str) -> HttpResponse:
-    return render_signed_out(request, title, why, HTTPStatus.BAD_REQUEST)
+    return signed_out_page(request, title, why, HTTPStatus.BAD_REQUEST)
 
 
 def _start_session(request: Any, person: User, next_url: str) -> HttpResponse:

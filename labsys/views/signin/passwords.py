@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 
 from labsys.password_mail import why_links_are_not_mailed
-from labsys.views.signin.login import render_signed_out
+from labsys.views.signin.login import signed_out_page
 from specimens.services import password_links, people
 
 ASK_AN_ADMINISTRATOR = "The lab's administrator can give you a link by which you choose a new password."
@@ -54,13 +54,13 @@ class ChangePasswordView(PasswordChangeView):
 def forgot_password(request: Any) -> HttpResponse:
     title, form = "Forgotten password", AddressForm(request.POST or None)
     if why_links_are_not_mailed():
-        return render_signed_out(request, title, f"This lab sends no links by mail. {ASK_AN_ADMINISTRATOR}")
+        return signed_out_page(request, title, f"This lab sends no links by mail. {ASK_AN_ADMINISTRATOR}")
     if not form.is_valid():
         intro = "We mail you a link by which you choose a new one."
-        return render_signed_out(request, title, intro, form=form, verb="Send the link")
+        return signed_out_page(request, title, intro, form=form, verb="Send the link")
     if not password_links.ask_for_reset(**form.cleaned_data, ip_address=request.META["REMOTE_ADDR"]):
         why = "Use a link that you have been sent, or try again in an hour."
-        return render_signed_out(request, "Too many requests", why, HTTPStatus.TOO_MANY_REQUESTS)
+        return signed_out_page(request, "Too many requests", why, HTTPStatus.TOO_MANY_REQUESTS)
     messages.success(
         request,
         "If someone with that address has a password here, a link is on its way. It works for an hour. "
@@ -76,12 +76,10 @@ def choose_password(request: Any, key: str) -> HttpResponse:
         name, form = link.person.username, SetPasswordForm(link.person, request.POST or None)
         if not form.is_valid():
             intro = f"Your user name is {name}."
-            return render_signed_out(
-                request, "Choose your password", intro, form=form, verb="Set the password"
-            )
+            return signed_out_page(request, "Choose your password", intro, form=form, verb="Set the password")
         if password_links.use(link=link, password=form.cleaned_data["new_password1"]):
             auth.logout(request)  # The link may have been handed over at the administrator's own screen.
             messages.success(request, f"Your password is set. Sign in with it, as {name}.")
             return redirect("admin:login")
     why = "It is used, withdrawn or out of date. If you have just set your password, sign in."
-    return render_signed_out(request, "This link no longer works", why, HTTPStatus.GONE)
+    return signed_out_page(request, "This link no longer works", why, HTTPStatus.GONE)

@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from labsys.views.signin.login import complete_login, lock_out, next_url_of, refuse, render_signed_out
+from labsys.views.signin.login import complete_login, lock_out, next_url_of, refuse, signed_out_page
 from specimens.services import provider_accounts
 from specimens.web import identity
 from specimens.web.pages import Request, show
@@ -57,7 +57,7 @@ def provider_return(request: Any) -> HttpResponse:
         finish = {"sign in": _sign_in, "link": _link, "confirm": _confirm}[errand["purpose"]]
         return finish(request, claims, errand)
     except ValidationError as error:
-        return render_signed_out(request, "Refused", " ".join(error.messages), HTTPStatus.FORBIDDEN)
+        return signed_out_page(request, "Refused", " ".join(error.messages), HTTPStatus.FORBIDDEN)
 
 
 def _sign_in(request: Any, claims: Claims, errand: dict[str, Any]) -> HttpResponse:
@@ -142,4 +142,4 @@ def _failures() -> tuple[type[Exception], ...]:
 def _failed(request: Any, error: Exception) -> HttpResponse:
     log.warning("Signing in at the OpenID provider failed: %r", error)
     why = f"{settings.OIDC_NAME} refused, or could not be reached. The server's log has the cause."
-    return render_signed_out(request, "That did not work", why, HTTPStatus.BAD_GATEWAY)
+    return signed_out_page(request, "That did not work", why, HTTPStatus.BAD_GATEWAY)

@@ -129,9 +129,7 @@ def _ingredients(columns: list["Column"], inputs: "pd.DataFrame") -> dict[str, s
     from predictions.science.mixes.recipes import add_up_to_a_recipe
     from specimens.tables.column_roles import ColumnRole, propose_roles
 
-    proposed = [
-        name for name, proposal in propose_roles(columns).items() if proposal.role == ColumnRole.INGREDIENT
-    ]
+    proposed = [name for name, one in propose_roles(columns).items() if one.role == ColumnRole.INGREDIENT]
     amounts = inputs[proposed].select_dtypes("number")
     return {name: name for name in amounts} if add_up_to_a_recipe(amounts) else {}
 

@@ -146,9 +146,7 @@ def folds_of(curves: Sequence[Curve], cut_day: float | None = None) -> Iterator[
     longest: dict[str, float] = {}
     for curve in curves:
         longest[curve.product] = max(longest.get(curve.product, 0), curve.days[-1])
-    cuts = [
-        (name, cut_day or CUT_TOLERANCE * min(CUT_DAY, last / CUT_RATIO)) for name, last in longest.items()
-    ]
+    cuts = [(name, cut_day or CUT_TOLERANCE * min(CUT_DAY, day / CUT_RATIO)) for name, day in longest.items()]
     for fold in range(N_FOLDS):
         held = dict(cuts[fold::N_FOLDS])
         train = [curve.until(held[curve.product]) if curve.product in held else curve for curve in curves]

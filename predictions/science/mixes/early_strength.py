@@ -179,10 +179,7 @@ class GainRegression:
         self.concretes = {one: at for at, one in enumerate(dict.fromkeys(one.concrete for one in batches))}
         self.ingredients = {name for one in batches for name in one.ingredients}
         inputs = pd.DataFrame([self._inputs(one, one.beta, one.strength) for one in batches])
-        self.betas, self.strengths = (
-            inputs["fraction of 28 days"].to_numpy(),
-            inputs["early strength"].to_numpy(),
-        )
+        self.betas, self.strengths = np.array([(one.beta, one.strength) for one in batches]).T
         self.encoder = Encoder().fit(inputs)
         X = self.encoder.transform(inputs)
         self.lowest, self.highest = X.min(axis=0), X.max(axis=0)

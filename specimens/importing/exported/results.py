@@ -57,10 +57,8 @@ class ExportedResultImporter(RowImporter):
         kinds, times = self._kinds(), self._times()
         inputs = take_as_entered(source, DictField().run_validation)
         texts = map(source.texts, ("instrument", "method", "note", "reported property", "source"))
-        rows = list(
-            map(ExportedResultRow, self.table.rows.tolist(), codes, kinds, numbers, times, inputs, *texts)
-        )
-        rows = self._without_voided_and_files(rows)
+        columns = self.table.rows.tolist(), codes, kinds, numbers, times, inputs, *texts
+        rows = self._without_voided_and_files(list(map(ExportedResultRow, *columns)))
         leave_out_computed(source)
         self.instruments = {one.code_key: one for one in visible(self.user, Instrument)}
         named = {row.instrument for row in rows if row.instrument}
