@@ -4,14 +4,16 @@ import re
 
 from specimens.tables.errors import Ambiguous, TableError, quoted
 
-CLOCK = re.compile(r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))? ?(?:([ap])\.?m\.?)?", re.I | re.ASCII)
+CLOCK = re.compile(
+    r"(\d{1,6}):(\d\d?)(?::(\d\d?(?:[.,]\d{1,20})?))?[ \xa0\u202f]?(?:([ap])\.?m\.?)?", re.I | re.ASCII
+)
 # The units that tell whether `36:30` starts with hours or with minutes.
 _STARTS_WITH_MINUTES = {"h": False, "hh:mm": False, "h:mm": False, "min": True, "mm:ss": True}
 
 
 def parse_time_of_day(cell: str) -> float:
     if (clock := CLOCK.fullmatch(cell)) and (seconds := _seconds(clock)) is not None:
-        if not clock[4] and seconds <= 24 * 3600:  # Some loggers end the day at 24:00.
+        if not clock[4] and seconds < 24 * 3600:  # In a column of its own, 24:00 may be a time since loading.
             return seconds
         if clock[4] and seconds < 13 * 3600:
             return seconds % (12 * 3600) + 12 * 3600 * (clock[4].lower() == "p")

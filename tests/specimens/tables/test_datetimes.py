@@ -119,16 +119,17 @@ def test_date_and_time_of_day_in_columns_of_their_own(header):
 
 @pytest.mark.parametrize(
     ("time", "expected"),
-    [("24:00", "2024-03-22 00:00Z"), ("3:10 p.m.", "2024-03-21 15:10Z"), ("12:10 AM", "2024-03-21 00:10Z")],
+    [("3:10 p.m.", "15:10"), ("3:10\u202fPM", "15:10"), ("12:10\xa0a.m.", "00:10")],
 )
 @pytest.mark.parametrize("text", ["Date,Time,n\n21.03.2024,{},1\n", "Date,n\n21.03.2024 {},1\n"])
 def test_a_time_of_day_reads_the_same_in_its_own_column_as_beside_the_date(text, time, expected):
-    assert read_table(text.format(time).encode()).datetimes("observed_at")[0] == pd.Timestamp(expected)
+    table = read_table(text.format(time).encode())
+    assert table.datetimes("observed_at")[0] == pd.Timestamp(f"2024-03-21 {expected}Z")
 
 
-def test_a_time_of_day_past_the_end_of_the_day_is_refused():
+def test_an_elapsed_day_beside_a_date_is_not_taken_for_the_next_midnight():
     with pytest.raises(TableError, match="is not a time of day"):
-        read_table(b"Date,Time,n\n21.03.2024,24:01,1\n").datetimes("observed_at")
+        read_table(b"Date,Time (h),n\n22.03.2024,24:00,1\n").datetimes("observed_at")
 
 
 def test_date_and_time_of_day_as_spreadsheet_numbers():
