@@ -51,7 +51,7 @@ def forecast_opinion(specimen_set: SpecimenSet) -> Section | None:
 def allowable_opinion(series: Series, limit_pct: float, life: int) -> Section:
     """Return the section with the allowable stress that the forecasts give.
 
-    It need not check that they are up to date, since `forecast_opinion` has done so for each set.
+    It need not wait for them: `forecast_opinion` has waited for each one that has not failed.
     """
     forecast = SeriesForecast.of(series)
     advice, models = (

@@ -7,6 +7,8 @@ from django.urls import reverse
 from pypdf import PdfReader
 
 from labsys.models.reports import Report
+from labsys.reports.sections import set_findings
+from predictions.reporting import FORECAST_CAVEAT
 from specimens.models.jobs import Queue
 from specimens.models.materials import Material
 from specimens.services import records
@@ -97,3 +99,18 @@ def test_a_part_that_cannot_be_made_is_refused_with_its_cause(
     for name, value in [("with_allowable_stress", True), ("compared_with", old)]:
         assert "design life" in draft(program, sets, **{name: value}).json()[name][0]
     assert not Report.objects.exists()
+
+
+def test_every_opinion_has_its_caveat_and_no_verdict(api, technician, sets):
+    run_jobs(Queue.QUICK)
+    draft(api(technician), sets[:1], with_allowable_stress=True, with_opinion=True)
+    report = Report.objects.get()
+
+    def sections(with_opinion):
+        report.with_opinion = with_opinion
+        return {one.title: one for part in set_findings(report, sets[:1]).chapters for one in part.sections}
+
+    results = sections(with_opinion=False)
+    opinions = [one for title, one in sections(with_opinion=True).items() if title not in results]
+    assert not any(one.opinion for one in results.values())
+    assert [(one.opinion, one.verdict) for one in opinions] == [(FORECAST_CAVEAT, None)] * 2

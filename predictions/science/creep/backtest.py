@@ -28,8 +28,8 @@ HORIZONS = {"up to 2 times as long": 2, "2 to 5 times": 5, "5 to 30 times": 30, 
 # Changes worth trying against the current settings.
 CANDIDATES: tuple[Settings, ...] = ({"penalty": 0.005}, {"penalty": 0.1}, {"kernel_width": 3.0})
 N_FOLDS = 6
-# Day 90 is the standard's shortest test, and where Koo et al. freeze their fit. A shorter test is cut
-# earlier, so that it too lasts CUT_RATIO times as long as what the model sees of it.
+# Day 90 is the standard's shortest test, and where Koo et al. freeze their fit. A test of under 270 days is
+# cut earlier, so that it too lasts CUT_RATIO times as long as what the model sees of it.
 CUT_DAY, CUT_RATIO = 90.0, 3
 CUT_TOLERANCE = 1.01  # a reading some hours late is still that day's
 MIN_READINGS = 3  # the fewest that leave a fitted line a residual

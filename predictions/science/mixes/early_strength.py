@@ -32,7 +32,7 @@ TREES, TREE_SHARE = 50, 0.35  # the extra trees, and their weight against the Ga
 MIX_MODEL_SHARE = 0.7  # the weight of the mix's own curve, where the model of mixes gives one
 MIN_GAIN_STD = 0.02  # of the mean early strength: gains that happen to be equal must not promise the next
 # A 28-day strength under MIN_RATIO times the early one, or over MAX_RATIO times EN 1992's figure, is taken
-# for a slip of the decimal point. No estimate is lower either.
+# for a slip of the decimal point. MIN_RATIO also floors the regression's answer and the mix's curve.
 MIN_RATIO, MAX_RATIO = 0.5, 4
 MAX_FIRST_RATIO = 2  # of the first result to the curve, so that one wild result does not stretch the input
 # Part of a batch's departure from what its mix should give is the scatter of testing, which does not last.
