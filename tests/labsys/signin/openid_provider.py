@@ -1,7 +1,6 @@
 """A real OpenID provider on loopback: oidc-provider-mock, which signs its tokens and checks its clients."""
 
 from contextlib import contextmanager
-from importlib.metadata import version
 from operator import attrgetter
 from threading import Thread
 
@@ -15,8 +14,7 @@ def running():
     from werkzeug.serving import make_server
 
     with pytest.MonkeyPatch.context() as patch:
-        if version("oidc-provider-mock").startswith("0.3."):
-            _bridge_renamed_hooks(patch)
+        _bridge_renamed_hooks(patch)
         provider = app(require_client_registration=True, require_nonce=True)
         server = make_server("127.0.0.1", 0, provider, threaded=True)
         Thread(target=server.serve_forever, daemon=True).start()
@@ -27,7 +25,7 @@ def running():
 
 
 def _bridge_renamed_hooks(patch):
-    """Its last release for Python 3.11 uses names that Authlib's server side has dropped."""
+    """It uses names that Authlib's server side has dropped."""
     from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
     from oidc_provider_mock._app import OpenIDCode
 
